@@ -1,0 +1,1 @@
+"""Grids, statistics, fitting, figures and reports."""

@@ -1,0 +1,1 @@
+"""Designs, the protocol, the trial table, and sessions with people."""

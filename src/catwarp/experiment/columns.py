@@ -1,0 +1,27 @@
+"""The columns of the trial table. A design adds one for each dimension, and a model p_A, p_B, …"""
+
+COLUMNS = {
+    "participant": "The participant's ID",
+    "source": "human; or, for simulated data, the model's name or robot",
+    "design": "The design's name",
+    "condition": "The condition in the study; the design's name outside a study",
+    "phase": "training or test",
+    "stage": "Which of the design's phases this is, from 1",
+    "block": "The block, counted from 1 through all training or all testing",
+    "trial": "The trial within the session, from 1",
+    "item": "The item's name",
+    "category": "The item's category; empty if it has none",
+    "response": "The category chosen; empty if none",
+    "correct": "1 if the response is the item's category, 0 if not; empty if either is empty",
+    "feedback": "The category shown as feedback; empty if none",
+    "rt": "Seconds from the flip that showed the stimulus to the key press",
+    "key": "The key pressed",
+    "run": "1, plus the number of times that the session had been resumed",
+    "onset": "Seconds from the start of this run to the stimulus",
+    "feedback_before": "Seconds for which the previous trial's feedback really showed",
+    "blank_before": "Seconds for which the blank before the stimulus really lasted",
+    "dropped_frames": "Frames dropped from the previous response to this one",
+    "interrupted": "1 if Escape hid the stimulus and it was shown again, so that rt is of a later look",
+    "seed": "The seed of the order of trials, and of a model's random choices",
+    "stream": "Which of that seed's participants this is; 0 for a person",
+}

@@ -1,0 +1,1 @@
+"""Model learners, simulated participants and replay."""

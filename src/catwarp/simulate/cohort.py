@@ -1,0 +1,99 @@
+"""A model's participants, each with a memory of its own."""
+
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from catwarp.errors import CatwarpError
+from catwarp.experiment.design import Design
+from catwarp.simulate.compiler import compile_learner
+from catwarp.simulate.learner import Learner
+from catwarp.simulate.model import Model
+from catwarp.simulate.responding import choice_probabilities
+
+
+class Cohort:
+    """Simulation and replay both go through `probabilities`, so they cannot disagree."""
+
+    def __init__(
+        self, model: Model, design: Design, seed: int, streams: np.ndarray, trained: np.ndarray, capacity: int
+    ) -> None:
+        """`trained` are the items that may come with feedback, on at most `capacity` trials."""
+        self.model, self.streams, self.n_categories = model, streams, len(design.categories)
+        own, self.responding = model.split_values(design)
+        with blamed_on(model):
+            self.learners = [
+                model.learner(design.coordinates, trained, self.n_categories, capacity, own)
+                for _ in range(1 if model.learner.compiled else len(streams))
+            ]
+            for learner in self.learners:
+                learner.stream[0] = seed
+            if model.learner.compiled:
+                self._pack(self.learners[0])
+
+    def _pack(self, learner: Learner) -> None:
+        """Move the arrays that change into one row, of which each participant gets a copy."""
+        arrays = {name: getattr(learner, name) for name in (*learner.memory, *learner.transient)}
+        self.working = np.concatenate([array.ravel().view(np.int64) for array in arrays.values()])
+        start = 0
+        for name, array in arrays.items():
+            words = self.working[start : start + array.nbytes // 8]
+            setattr(learner, name, words.view(array.dtype).reshape(array.shape))
+            start += len(words)
+        self.states = self.working[None].repeat(len(self.streams), axis=0)
+        self.sit, as_tuple = compile_learner(type(learner), tuple(vars(learner)))
+        self.attributes = as_tuple(*vars(learner).values())
+
+    def learner(self, member: int) -> Learner:
+        """One participant's learner as it now stands; valid until the cohort is next used."""
+        if not self.model.learner.compiled:
+            return self.learners[member]
+        self.working[:] = self.states[member]
+        return self.learners[0]
+
+    def probabilities(
+        self, members: np.ndarray, trials_done: np.ndarray, items: np.ndarray, feedback: np.ndarray
+    ) -> np.ndarray:
+        """Show each member a row of items. Returns (member, trial, category), before each feedback."""
+        out, streams = np.empty((*items.shape, self.n_categories)), self.streams[members]
+        with blamed_on(self.model):
+            if self.model.learner.compiled:
+                self.sit(
+                    self.attributes, self.working, self.states, members, streams, trials_done, items, feedback, out
+                )
+            else:
+                for row, member in enumerate(members):
+                    _sit(self.learners[member], streams[row], trials_done[row], items[row], feedback[row], out[row])
+        if not self.model.learner.log_scale:
+            with np.errstate(divide="ignore", invalid="ignore"):
+                out = np.log(out)
+        if out.size and not out.max() < np.inf:
+            raise CatwarpError(f"{self.model} gave evidence that is negative, infinite or NaN. Mend `evidence`.")
+        return choice_probabilities(out, *self.responding)
+
+
+def _sit(learner: Learner, stream: int, done: int, items: np.ndarray, feedback: np.ndarray, out: np.ndarray) -> None:
+    for trial, (item, category) in enumerate(zip(items.tolist(), feedback.tolist(), strict=True)):
+        learner.stream[1:] = stream, done + trial + 1, 0
+        found = learner.evidence(item)
+        if np.shape(found) != out[trial].shape:
+            raise ValueError(f"`evidence` returned {found!r}, not one number for each category")
+        out[trial] = found
+        if category >= 0:
+            learner.learn(item, category)
+
+
+@contextmanager
+def blamed_on(model: Model) -> Iterator[None]:
+    """Turn a fault in a user's model into a message that points at its line."""
+    try:
+        yield
+    except Exception as error:
+        if isinstance(error, CatwarpError) or model.learner.__module__.startswith("catwarp."):
+            raise
+        own_file = model.learner.evidence.__code__.co_filename
+        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == own_file]
+        where = f" at {own_file}, line {frames[-1].lineno}" if frames else ""
+        raise CatwarpError(f"{model.name} failed{where}: {type(error).__name__}: {error}") from error

@@ -1,0 +1,13 @@
+"""The bundled learners. docs/models.md gives their equations."""
+
+from catwarp.simulate.learner import Learner
+from catwarp.simulate.learners.alcove import Alcove
+from catwarp.simulate.learners.flexible_weighting import GcmIsw, GcmNw, GcmSw
+from catwarp.simulate.learners.gcm import Gcm
+from catwarp.simulate.learners.gcm_gamma import GcmGamma
+from catwarp.simulate.learners.prototype import Prototype
+from catwarp.simulate.learners.sustain import Sustain
+
+BUNDLED: dict[str, type[Learner]] = {
+    learner.name: learner for learner in (GcmNw, GcmSw, GcmIsw, Gcm, GcmGamma, Prototype, Alcove, Sustain)
+}

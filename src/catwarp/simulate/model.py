@@ -1,0 +1,153 @@
+"""A model: a learner, chosen by name or by file, with values for its parameters."""
+
+import runpy
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from catwarp.errors import CatwarpError, unknown
+from catwarp.experiment.design import Design
+from catwarp.files import PathLike
+from catwarp.simulate.compiler import source_digest
+from catwarp.simulate.learner import Learner, Parameter
+from catwarp.simulate.learners import BUNDLED
+from catwarp.simulate.responding import RESPONDING
+
+Value = float | tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Model:
+    """A learner and the parameter values that were set. Get one from `load_model`."""
+
+    learner: type[Learner]
+    values: Mapping[str, Value] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return vars(self.learner).get("name") or self.learner.__name__
+
+    @property
+    def parameters(self) -> dict[str, Parameter]:
+        own = own_parameters(self.learner)
+        return own | {name: each for name, each in RESPONDING.items() if name not in own}
+
+    @property
+    def identity(self) -> tuple[Any, ...]:
+        return self.name, source_digest(self.learner), self.parameters, dict(self.values)
+
+    def __str__(self) -> str:
+        settings = [f"{name}={','.join(f'{x:.4g}' for x in np.ravel(v))}" for name, v in self.values.items()]
+        return self.name + f" ({', '.join(settings)})" * bool(settings)
+
+    def all_values(self, design: Design) -> dict[str, Any]:
+        """Every parameter's value in this design, defaults included."""
+        return {name: _value(name, each, self.values.get(name), design) for name, each in self.parameters.items()}
+
+    def split_values(self, design: Design) -> tuple[dict[str, Any], list[Any]]:
+        """The learner's values, and those for responding. A learner's own `gamma` is not applied twice."""
+        values = self.all_values(design)
+        own = {name: values.pop(name) for name in own_parameters(self.learner)}
+        return own, [values[name] if name in values else each.default for name, each in RESPONDING.items()]
+
+
+ModelLike = Model | type[Learner] | PathLike
+
+
+def labels(parameter: Parameter, design: Design) -> list[str]:
+    """What each value of an array parameter belongs to."""
+    return design.dimension_names if parameter.per == "dimension" else list(design.categories)
+
+
+def _value(name: str, parameter: Parameter, given: Any, design: Design) -> Any:
+    value = parameter.default if given is None else given
+    if parameter.per is None:
+        return int(value) if parameter.whole else float(value)
+    names = labels(parameter, design)
+    if given is None:
+        return np.full(len(names), 1 / len(names) if value is None else value, dtype=float)
+    if len(value) != len(names):
+        raise CatwarpError(f"{name} needs {len(names)} values, for {', '.join(names)}; it has {len(value)}.")
+    return np.array(value, dtype=float)
+
+
+@cache
+def own_parameters(learner: type[Learner]) -> dict[str, Parameter]:
+    names = dict.fromkeys(name for base in reversed(learner.__mro__) for name in vars(base))
+    return {name: each for name in names if isinstance(each := getattr(learner, name, None), Parameter)}
+
+
+def load_model(model: ModelLike, parameters: Mapping[str, Any] | None = None) -> Model:
+    """A bundled name, a Python file (`mine.py`, or `mine.py:Class`) or a Learner class, with checked values."""
+    if not isinstance(model, Model):
+        model = Model(model if isinstance(model, type) else _find_learner(str(model)))
+    values = dict(model.values)
+    for name, given in (parameters or {}).items():
+        if name not in model.parameters:
+            raise CatwarpError(unknown(f"{model.name} parameter", name, model.parameters))
+        values[name] = checked_value(name, model.parameters[name], given)
+    return Model(model.learner, values)
+
+
+def load_models(models: ModelLike | Iterable[ModelLike], parameters: Mapping[str, Any] | None = None) -> list[Model]:
+    """Several models; each takes those of `parameters` that it has."""
+    loaded = [load_model(each) for each in ([models] if isinstance(models, ModelLike | type) else models)]  # type: ignore
+    names = [model.name for model in loaded]
+    if len(set(names)) < len(names):
+        raise CatwarpError(f"A model occurs twice in {', '.join(names)}. Name each once.")
+    known = dict.fromkeys(name for model in loaded for name in model.parameters)
+    for name in parameters or {}:
+        if name not in known:
+            raise CatwarpError(unknown("parameter", name, known))
+    given = (parameters or {}).items()
+    return [load_model(m, {name: value for name, value in given if name in m.parameters}) for m in loaded]
+
+
+def checked_value(name: str, parameter: Parameter, given: Any) -> Value:
+    try:
+        values = np.array(given.split(",") if isinstance(given, str) else given, dtype=float).ravel()
+    except (TypeError, ValueError):
+        raise CatwarpError(f"{name}={given} is not a number. Write it like 0.5, or a list like 0.7,0.3.") from None
+    low, high = parameter.allowed
+    if parameter.per is None and len(values) != 1:
+        raise CatwarpError(f"{name}={given} must be one number. Write decimals with a point.")
+    if not np.all((values >= low) & (values <= high)) or (parameter.positive and not values.all()):
+        lowest = "above 0" if parameter.positive and low <= 0 else f"at least {low:g}"
+        raise CatwarpError(f"{name}={given} is out of range. It must be {lowest} and at most {high:g}.")
+    if parameter.per and parameter.default is None and not values.any():
+        raise CatwarpError(f"{name}={given} is all zeros. Make at least one value positive.")
+    if parameter.whole and np.any(values % 1):
+        raise CatwarpError(f"{name}={given} must be a whole number: it is {parameter.meaning}.")
+    return tuple(values.tolist()) if parameter.per else values.item()
+
+
+def _find_learner(name: str) -> type[Learner]:
+    if name in BUNDLED:
+        return BUNDLED[name]
+    stem, suffix, wanted = name.rpartition(".py")
+    if not suffix:
+        raise CatwarpError(f"{unknown('model', name, BUNDLED)} Or give the path of your own .py file.")
+    path = Path(stem + suffix)
+    if not path.is_file():
+        raise CatwarpError(f"There is no model file {path}. Check the name and the folder.")
+    try:
+        contents = runpy.run_path(str(path.resolve()), run_name="users_model")
+    except Exception as error:
+        raise CatwarpError(f"{path} does not run: {type(error).__name__}: {error}") from error
+    found = {
+        key: each
+        for key, each in contents.items()
+        if isinstance(each, type) and issubclass(each, Learner) and each.__module__ == "users_model"
+    }
+    if not wanted and len(found) != 1:
+        raise CatwarpError(f"{path} has {len(found)} subclasses of Learner. Write one, or name it: {path}:Class.")
+    if wanted and wanted[1:] not in found:
+        raise CatwarpError(f"{path}: {unknown('class', wanted[1:], found)}")
+    learner = found[wanted[1:]] if wanted else next(iter(found.values()))
+    if Model(learner).name.casefold() in ("human", *BUNDLED):
+        raise CatwarpError(f"{path}: the name {Model(learner).name!r} is taken. Give the model another `name`.")
+    return learner

@@ -1,0 +1,1 @@
+"""The stimuli: their geometry, and how figures draw them."""
