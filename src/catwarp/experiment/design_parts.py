@@ -8,9 +8,9 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from catwarp.errors import unknown
 from catwarp.settings import Settings
 from catwarp.stimuli.geometry import FEATURES
+from catwarp.tables import MISSING
 
 MOST_ITEMS = 4096
-MISSING = frozenset({"", "na", "n/a", "nan", "none", "null", "#n/a"})
 
 
 def _plain_name(name: str) -> str:

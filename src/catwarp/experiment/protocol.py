@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from catwarp.experiment.design import Design
-from catwarp.experiment.design_parts import Phase
+from catwarp.experiment.design_parts import Criterion, Phase
 from catwarp.experiment.randomness import FEEDBACK, ORDER, sampled, shuffled
 
 
@@ -53,8 +53,7 @@ def run_protocol(design: Design, seed: int, cohort: np.ndarray, answer: Callable
             responses = answer(Block(stage, phase, place, members, number, done, items, feedback))
             trials_done[members] += items.shape[1]
             if criterion := phase.criterion:
-                good = (responses == categories).mean(axis=1) >= criterion.accuracy - 1e-12
-                good_blocks = (good_blocks + 1) * good if criterion.consecutive else good_blocks + good
+                good_blocks = count_good_blocks(criterion, good_blocks, (responses == categories).mean(axis=1))
                 staying = good_blocks < criterion.blocks
                 members, good_blocks = members[staying], good_blocks[staying]
                 if not len(members):
@@ -62,3 +61,9 @@ def run_protocol(design: Design, seed: int, cohort: np.ndarray, answer: Callable
         if phase.criterion:
             reached[members] = False
     return Outcome(blocks_done["training"], reached)
+
+
+def count_good_blocks(criterion: Criterion, so_far: np.ndarray, accuracy: np.ndarray) -> np.ndarray:
+    """The blocks that count towards the criterion, after one more with this accuracy."""
+    good = accuracy >= criterion.accuracy - 1e-12
+    return (so_far + 1) * good if criterion.consecutive else so_far + good

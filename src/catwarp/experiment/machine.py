@@ -1,0 +1,34 @@
+"""What catwarp remembers about this computer."""
+
+import json
+import os
+import platform
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_config_path
+
+from catwarp.errors import CatwarpError
+from catwarp.files import to_json, writable_folder, write_atomically
+
+
+def home() -> Path:
+    # Named after the computer, because booths may share one home folder over a network.
+    return Path(os.environ.get("CATWARP_HOME") or user_config_path("catwarp")) / platform.node()
+
+
+def recall(name: str) -> dict[str, Any]:
+    path = home() / f"{name}.json"
+    if not path.is_file():
+        return {}
+    try:
+        content = json.loads(path.read_text("utf-8-sig"))
+    except ValueError:
+        content = None
+    if not isinstance(content, dict) or content.get("format") != 1:
+        raise CatwarpError(f"{path} is damaged, or from a newer catwarp. Delete it, or upgrade.")
+    return content
+
+
+def remember(name: str, content: dict[str, Any]) -> None:
+    write_atomically(writable_folder(home()) / f"{name}.json", to_json({"format": 1} | content))

@@ -1,0 +1,56 @@
+"""A model on a participant's recorded sequence. It never reruns the criterion."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from catwarp.experiment.dataset import DataLike, read_data
+from catwarp.experiment.design import DesignLike
+from catwarp.experiment.trial_table import Sitting
+from catwarp.files import Output, PathLike
+from catwarp.simulate.cohort import Cohort
+from catwarp.simulate.model import Model, ModelLike, load_model
+
+ALONE = np.zeros(1, np.int64)
+
+
+class Replay:
+    """One participant's sequence, prepared once for any number of models."""
+
+    def __init__(self, sitting: Sitting) -> None:
+        self.sitting, taught = sitting, sitting.feedback >= 0
+        self.trained = np.union1d(sitting.design.trained, sitting.items[taught])
+        self.streams, self.capacity = np.array([sitting.stream]), int(taught.sum())
+
+    def cohort(self, model: Model) -> Cohort:
+        return Cohort(model, self.sitting.design, self.sitting.seed, self.streams, self.trained, self.capacity)
+
+    def __call__(self, model: Model) -> np.ndarray:
+        """(trial, category): the probabilities before each trial's feedback."""
+        return self.cohort(model).probabilities(ALONE, ALONE, self.sitting.items[None], self.sitting.feedback[None])[0]
+
+
+def predict(
+    data: DataLike,
+    model: ModelLike,
+    parameters: Mapping[str, Any] | None = None,
+    *,
+    design: DesignLike | None = None,
+    out: PathLike | None = None,
+) -> pd.DataFrame:
+    """The trials of `data` with a `model` column and that model's p_A, p_B, …"""
+    model = load_model(model, parameters)
+    output = Output(Path(out).parent, "predict", Path(out).name) if out is not None else None
+    data = read_data(data, design)
+    categories = dict.fromkeys(name for each in data.designs.values() for name in each.categories)
+    columns = {f"p_{name}": np.full(len(data.trials), np.nan) for name in categories}
+    for sitting in data.sittings:
+        for name, p in zip(sitting.design.categories, Replay(sitting)(model).T, strict=True):
+            columns[f"p_{name}"][sitting.rows] = p
+    table = data.trials.assign(model=model.name, **columns)
+    if output and out is not None:
+        output.table(Path(out).name, table)
+    return table
