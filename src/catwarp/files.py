@@ -45,6 +45,15 @@ def write_atomically(path: Path, text: str) -> None:
             os.close(folder)
 
 
+def write_new(path: PathLike, text: str) -> Path:
+    path = Path(path)
+    if path.exists():
+        raise CatwarpError(f"{path} exists, and is left as it is. Choose another name, or remove it.")
+    writable_folder(path.parent)
+    write_atomically(path, text)
+    return path
+
+
 def to_json(content: Any) -> str:
     return json.dumps(content, indent=1, ensure_ascii=False, allow_nan=False) + "\n"
 
@@ -88,14 +97,16 @@ class Output:
             write_atomically(self.folder / MANIFEST, to_json(known | {name: self.command}))
         return self.folder / name
 
-    def clear(self) -> None:
-        """Remove this command's earlier files, which could pass for part of the new results."""
+    def begin(self, *names: str) -> None:
+        """Make way for these files. The command's earlier ones go, or they could pass for part of the new."""
+        for name in names:
+            self._check(name)
         known = results_in(self.folder)
         for name, command in known.items():
-            if command == self.command and ".." not in Path(name).parts and not Path(name).is_absolute():
+            if command == self.command and (self.folder / name).resolve().is_relative_to(self.folder.resolve()):
                 (self.folder / name).unlink(missing_ok=True)
         kept = {name: command for name, command in known.items() if command != self.command}
-        write_atomically(self.folder / MANIFEST, to_json(kept))
+        write_atomically(self.folder / MANIFEST, to_json(kept | dict.fromkeys(names, self.command)))
 
     def text(self, name: str, content: str) -> Path:
         path = self.path(name)

@@ -28,7 +28,7 @@ class Data:
 
     trials: pd.DataFrame
     designs: dict[str, Design]
-    excluded: pd.DataFrame  # design, source, participant, reason
+    excluded: pd.DataFrame  # design, source, participant, condition, reason
     notes: list[str]
     records: dict[Person, Record] = field(default_factory=dict)
 
@@ -102,11 +102,11 @@ def read_data(data: DataLike, design: DesignLike | None = None, *, study: PathLi
                     "Move the one that does not belong out of the way."
                 )
         if reason := exclusions.reason(sitting, [each for _, each in found]):
-            excluded.append((*who, reason))
+            excluded.append((*who, sitting.condition, reason))
             continue
         keep[sitting.rows], records[who] = True, source.record
         notes += _doubts(sitting, source, trials)
-    notes += [f"Excluded {who}: {reason}." for _, _, who, reason in excluded]
+    notes += [f"Excluded {who}: {reason}." for _, _, who, _, reason in excluded]
     if not keep.any():
         raise CatwarpError(f"Every participant is excluded. {notes[-1]} Give other data, or change the rules.")
     notes = list(dict.fromkeys(notes))
@@ -115,7 +115,7 @@ def read_data(data: DataLike, design: DesignLike | None = None, *, study: PathLi
         warnings.warn("\n".join(notes[:30]) + more, CatwarpWarning, stacklevel=2)
     trials = trials[keep].reset_index(drop=True)
     designs = {name: designs[name] for name in trials["design"].unique()}
-    return Data(trials, designs, pd.DataFrame(excluded, columns=[*PERSON, "reason"]), notes, records)
+    return Data(trials, designs, pd.DataFrame(excluded, columns=[*PERSON, "condition", "reason"]), notes, records)
 
 
 def typed_sources(
@@ -156,7 +156,7 @@ def _doubts(sitting: Sitting, source: Source, trials: pd.DataFrame) -> list[str]
         doubts.append(f"{sitting.participant} did not finish; their {len(numbers)} trials are included.")
     elif record.get("catwarp") == "session" and record.get("trials", len(numbers)) != len(numbers):
         doubts.append(f"{name} has {len(numbers)} trials, but its session had {record['trials']}.")
-    if sitting.training.any() and (numbers[0] > 1 or np.any(np.diff(numbers[sitting.training]) > 1) and len(design.phases) < 3):
+    if sitting.training.any() and numbers[sitting.training][-1] > np.flatnonzero(sitting.training)[-1] + 1:
         doubts.append(f"{name}: trial numbers have gaps, so a model sees less than the participant did.")
     if len(design.trained) and not taught.any():
         doubts.append(f"{name}: there are participants without any feedback, from whose trials a model learns nothing.")

@@ -129,6 +129,11 @@ class Design(Settings):
         return np.array([self.categories.index(i.category) if i.category else -1 for i in self.items])
 
     @cached_property
+    def marked(self) -> dict[str, int]:
+        """The critical items, by their marks."""
+        return dict(sorted((item.mark, index) for index, item in enumerate(self.items) if item.mark))
+
+    @cached_property
     def feedback_chances(self) -> np.ndarray | None:
         """(item, category), or None if feedback is always the item's category."""
         if not any(item.feedback for item in self.items):
@@ -149,7 +154,8 @@ class Design(Settings):
 
     def _pool(self, phase: Phase) -> np.ndarray:
         frequency = np.array([item.frequency for item in self.items])
-        choices = {item.name: [index] for index, item in enumerate(self.items)} | {
+        marked = {mark: [index] for mark, index in self.marked.items()}
+        choices = marked | {item.name: [index] for index, item in enumerate(self.items)} | {
             "trained": list(np.flatnonzero(frequency)),
             "untrained": list(np.flatnonzero(frequency == 0)),
             "all": list(range(len(self.items))),

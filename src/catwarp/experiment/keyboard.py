@@ -1,6 +1,9 @@
 """Key presses with the time at which they went down."""
 
+import socket
+import subprocess
 import sys
+from functools import cache
 from typing import NamedTuple
 
 from psychopy import logging
@@ -17,8 +20,25 @@ class Key(NamedTuple):
     rt: float
 
 
+@cache
+def _start_iohub() -> subprocess.Popen[bytes]:
+    """Start iohub's server. Returns its guard, which must stay referenced while this process lives."""
+    from psychopy.iohub import launchHubServer
+    from psychopy.iohub.devices import Computer
+
+    with socket.socket(type=socket.SOCK_DGRAM) as probe:  # on the usual port, another server might answer
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    launchHubServer(Keyboard={"use_keymap": "psychopy"}, udp_port=port)
+    # After SIGKILL the server would hang about for ever. The guard's input closes however we die.
+    guard = ["sh", "-c", 'read _; kill -9 "$0" 2>/dev/null', str(Computer.iohub_process_id)]
+    return subprocess.Popen(guard, stdin=subprocess.PIPE, start_new_session=True)
+
+
 class Keyboard:
     def __init__(self) -> None:
+        if BACKEND == "iohub":
+            _start_iohub()
         self.device = keyboard.Keyboard(backend=BACKEND)
         if self.device.getBackend() != BACKEND:  # PsychoPy falls back to a broken one with only a warning
             raise CatwarpError(f"PsychoPy's {BACKEND} keyboard did not start. Install what the README lists.")

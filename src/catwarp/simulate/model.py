@@ -1,13 +1,14 @@
 """A model: a learner, chosen by name or by file, with values for its parameters."""
 
 import runpy
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from catwarp.errors import CatwarpError, unknown
 from catwarp.experiment.design import Design
@@ -56,6 +57,7 @@ class Model:
 
 
 ModelLike = Model | type[Learner] | PathLike
+Models = ModelLike | list[Any] | tuple[Any, ...]
 
 
 def labels(parameter: Parameter, design: Design) -> list[str]:
@@ -86,25 +88,60 @@ def load_model(model: ModelLike, parameters: Mapping[str, Any] | None = None) ->
     if not isinstance(model, Model):
         model = Model(model if isinstance(model, type) else _find_learner(str(model)))
     values = dict(model.values)
-    for name, given in (parameters or {}).items():
-        if name not in model.parameters:
-            raise CatwarpError(unknown(f"{model.name} parameter", name, model.parameters))
+    for name, given in shared_out(parameters, [model])[0].items():
         values[name] = checked_value(name, model.parameters[name], given)
     return Model(model.learner, values)
 
 
-def load_models(models: ModelLike | Iterable[ModelLike], parameters: Mapping[str, Any] | None = None) -> list[Model]:
+def load_models(models: Models, parameters: Mapping[str, Any] | None = None) -> list[Model]:
     """Several models; each takes those of `parameters` that it has."""
-    loaded = [load_model(each) for each in ([models] if isinstance(models, ModelLike | type) else models)]  # type: ignore
+    loaded = [load_model(each) for each in (models if isinstance(models, list | tuple) else [models])]
     names = [model.name for model in loaded]
     if len(set(names)) < len(names):
         raise CatwarpError(f"A model occurs twice in {', '.join(names)}. Name each once.")
-    known = dict.fromkeys(name for model in loaded for name in model.parameters)
-    for name in parameters or {}:
+    return [load_model(model, own) for model, own in zip(loaded, shared_out(parameters, loaded), strict=True)]
+
+
+def shared_out(settings: Mapping[str, Any] | None, models: Sequence[Model]) -> list[dict[str, Any]]:
+    """For each model, the settings that are its own. `c` is for every model that has it; `gcm:c` for one."""
+    shares: list[dict[str, Any]] = [{} for _ in models]
+    for key, value in sorted((settings or {}).items(), key=lambda setting: ":" in setting[0]):
+        owner, _, name = key.rpartition(":")
+        meant = [place for place, model in enumerate(models) if owner in ("", model.name)]
+        if not meant:
+            raise CatwarpError(f"{key}: {unknown('model', owner, [model.name for model in models])}")
+        known = dict.fromkeys(each for place in meant for each in models[place].parameters)
         if name not in known:
             raise CatwarpError(unknown("parameter", name, known))
-    given = (parameters or {}).items()
-    return [load_model(m, {name: value for name, value in given if name in m.parameters}) for m in loaded]
+        for place in meant:
+            if name in models[place].parameters:
+                shares[place][name] = value
+    return shares
+
+
+def is_free(model: Model, name: str) -> bool:
+    """Whether a fit frees this parameter unless told otherwise."""
+    own = own_parameters(model.learner)
+    return own[name].free if name in own else name in model.learner.free_responding
+
+
+def list_models(model: ModelLike | None = None) -> pd.DataFrame:
+    """A row for each parameter of each bundled model, or of the one given."""
+    return pd.DataFrame(
+        {
+            "model": each.name,
+            "description": (each.learner.__doc__ or "").strip().partition("\n")[0],
+            "source": each.learner.source,
+            "parameter": name,
+            "default": "equal" if parameter.default is None else f"{parameter.default:g}",
+            "fitting": "{} {:g} to {:g}".format("free," if is_free(each, name) else "on request,", *parameter.fit)
+            if parameter.fit
+            else "fixed",
+            "meaning": parameter.meaning,
+        }
+        for each in map(load_model, BUNDLED if model is None else [model])
+        for name, parameter in each.parameters.items()
+    )
 
 
 def checked_value(name: str, parameter: Parameter, given: Any) -> Value:

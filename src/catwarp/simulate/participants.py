@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -51,15 +52,31 @@ def run_cohort(design: Design, model: Model, seed: int, streams: np.ndarray) -> 
     return Run(cohort, run_protocol(design, seed, streams, answer), blocks)
 
 
+def final_test(run: Run) -> list[Answered]:
+    """The blocks that follow all training. Everyone sits them."""
+    return list(takewhile(lambda each: each.block.phase.kind == "test", reversed(run.blocks)))
+
+
 def final_test_totals(design: Design, run: Run) -> np.ndarray:
-    """(item, category): summed probabilities in the tests that follow all training."""
+    """(item, category): summed probabilities."""
     totals = np.zeros((len(design.items), len(design.categories)))
-    for block, _, p in reversed(run.blocks):
-        if block.phase.kind == "training":
-            break
+    for block, _, p in final_test(run):
         for k in range(p.shape[2]):
             totals[:, k] += np.bincount(block.items.ravel(), p[:, :, k].ravel(), len(totals))
     return totals
+
+
+def final_test_counts(design: Design, run: Run) -> np.ndarray:
+    """(participant, item, category): responses."""
+    counts = np.zeros((len(run.cohort.streams), len(design.items), len(design.categories)))
+    for block, responses, _ in final_test(run):
+        np.add.at(counts, (block.members[:, None], block.items, responses), 1)
+    return counts
+
+
+def mean_grid(design: Design, model: Model, seed: int, n: int) -> np.ndarray:
+    """(item, category): the mean probability in the final test of `n` participants."""
+    return shares(final_test_totals(design, run_cohort(design, model, seed, np.arange(n))))
 
 
 def shares(totals: np.ndarray) -> np.ndarray:
@@ -171,7 +188,7 @@ def simulate_participants(
         participants = _participant_table(design, model, seed, outcomes)
         grids = grid_table(design, model.name, shares(totals))
         if output:
-            output.clear()
+            output.begin(*names[not trials :])
             if trials:
                 file.close()
                 draft.replace(output.path("trials.csv"))

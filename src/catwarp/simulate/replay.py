@@ -39,12 +39,13 @@ def predict(
     parameters: Mapping[str, Any] | None = None,
     *,
     design: DesignLike | None = None,
+    study: PathLike | None = None,
     out: PathLike | None = None,
 ) -> pd.DataFrame:
     """The trials of `data` with a `model` column and that model's p_A, p_B, …"""
     model = load_model(model, parameters)
     output = Output(Path(out).parent, "predict", Path(out).name) if out is not None else None
-    data = read_data(data, design)
+    data = read_data(data, design, study=study)
     categories = dict.fromkeys(name for each in data.designs.values() for name in each.categories)
     columns = {f"p_{name}": np.full(len(data.trials), np.nan) for name in categories}
     for sitting in data.sittings:

@@ -1,7 +1,7 @@
 """Many independent tasks: in parallel, with progress, and without losing finished work."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -95,7 +95,7 @@ def _identity(value: Any) -> Any:
     """What a task's result depends on, in a form that is the same in every process."""
     if hasattr(value, "identity"):
         return _identity(value.identity)
-    if isinstance(value, dict):
+    if isinstance(value, Mapping):
         return _identity(list(value.items()))
     if isinstance(value, list | tuple):
         return [_identity(each) for each in value]

@@ -1,0 +1,104 @@
+"""The outcome of a fit: kept for later reports, and summed up across models."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from catwarp.analysis.groups import ModelFor
+from catwarp.analysis.page import Page
+from catwarp.errors import CatwarpError
+from catwarp.experiment.dataset import Data, content
+from catwarp.experiment.trial_table import Sitting
+from catwarp.files import PathLike, read_text, to_json
+from catwarp.simulate.learners import BUNDLED
+from catwarp.simulate.model import Model, load_model
+
+FILE = "fitted-models.json"
+UNIT = ["participant", "design", "source"]  # whom one row of fits.csv is about
+
+
+@dataclass(frozen=True)
+class FittedModels:
+    models: dict[str, Model]
+    values: dict[str, dict[str, dict[str, Any]]]  # by model, then by the digest of a participant's data
+    table: pd.DataFrame
+    method: str
+
+    @staticmethod
+    def key(sitting: Sitting) -> str:
+        return f"{sitting.design.name} {sitting.condition} {content(sitting)}"
+
+    def for_each_participant(self) -> dict[str, ModelFor]:
+        def chooser(name: str) -> ModelFor:
+            return lambda sitting: load_model(self.models[name], self.values[name][self.key(sitting)])
+
+        return {name: chooser(name) for name in self.models}
+
+    def as_json(self) -> str:
+        rows = json.loads(self.table.to_json(orient="records", double_precision=15))
+        return to_json({"catwarp": "fits", "format": 1, "method": self.method, "values": self.values, "fits": rows})
+
+    @classmethod
+    def load(cls, folder: PathLike, data: Data, given: Sequence[Model]) -> Self:
+        """The models that were fitted; a user's own must be among `given`."""
+        path = (Path(folder).parent if Path(folder).is_file() else Path(folder)) / FILE
+        try:
+            saved = json.loads(read_text(path, 1000))
+            if saved["format"] != 1:
+                raise CatwarpError(f"{path} has format {saved['format']}; this catwarp reads 1. Upgrade it.")
+            values, table, method = saved["values"], pd.DataFrame(saved["fits"]), saved["method"]
+        except (ValueError, KeyError, TypeError):
+            raise CatwarpError(f"{path} is damaged. Run `catwarp fit` again.") from None
+        known = {name: Model(learner) for name, learner in BUNDLED.items()} | {model.name: model for model in given}
+        keys = {cls.key(each) for each in data.sittings}
+        for name in values:
+            if name not in known:
+                raise CatwarpError(f"{path} has the model {name}, which is not bundled. Add --model with its file.")
+            if known[name].values:
+                raise CatwarpError(f"{name} takes its parameters from {path}. Leave out -p, or --fits.")
+            if keys != values[name].keys():
+                raise CatwarpError(f"{path} has no successful {name} fits of exactly these participants. Fit them again.")
+        return cls({name: known[name] for name in values}, values, table, method)
+
+
+def with_weights(fits: pd.DataFrame) -> pd.DataFrame:
+    """Add each model's Akaike and Schwarz weight among the models of the same participant."""
+    weights = {
+        f"{criterion}_weight": fits.groupby(UNIT, sort=False)[criterion].transform(lambda x: special.softmax(-x.to_numpy() / 2))
+        for criterion in ("aic", "bic")
+    }
+    return fits.assign(**weights)
+
+
+def comparison(fits: pd.DataFrame) -> pd.DataFrame:
+    """A row for each model, over the participants for whom every model was fitted. A tie is shared."""
+    fits = fits[fits.groupby(UNIT)["aic"].transform(lambda aic: aic.notna().all()).astype(bool)]
+    losses = {"aic": fits["aic"], "bic": fits["bic"]}
+    sums = ["log_likelihood", "aic", "bic"]
+    if "cv_log_likelihood" in fits:
+        losses["cv"] = -fits["cv_log_likelihood"]
+        sums.append("cv_log_likelihood")
+    by_model, people = fits.groupby("model", sort=False), [fits[each] for each in UNIT]
+    table = by_model[sums].sum().assign(**{name: by_model[name].mean() for name in ("aic_weight", "bic_weight")})
+    for name, loss in losses.items():
+        best = loss <= loss.groupby(people).transform("min") + 1e-9
+        table[f"best_by_{name}"] = (best / best.groupby(people).transform("sum")).groupby(fits["model"]).sum()
+    table.insert(0, "fits", by_model.size())
+    table.insert(1, "k", by_model["k"].max().astype(np.int64))
+    return table.reset_index()
+
+
+def comparison_section(page: Page, fits: pd.DataFrame, method: str) -> None:
+    page.heading("Models compared")
+    page.say(f"Each model has {method}.")
+    caption = (
+        "Likelihoods and criteria are summed, and weights averaged, over participants; k counts free parameters. "
+        "Lower AIC and BIC are better. best_by counts the participants whom each model fits best."
+    )
+    page.table("comparison", comparison(fits), caption)

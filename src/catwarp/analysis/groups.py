@@ -1,0 +1,123 @@
+"""Participants who can be averaged: one design, one source, one condition."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from catwarp.analysis.statistics import bootstrap_weights, interval, mean_of_known, resampled_means
+from catwarp.experiment.quality import reached_criterion, training_blocks
+from catwarp.experiment.trial_table import Sitting
+from catwarp.simulate.model import Model
+from catwarp.simulate.participants import shares
+from catwarp.simulate.replay import Replay
+from catwarp.simulate.workers import with_progress
+
+ModelFor = Callable[[Sitting], Model]  # so that each participant can have fitted parameters
+CURVE_RULE = (
+    "Whoever has reached the criterion counts in later blocks at the accuracy of their last block, so the curve "
+    "does not fall as good learners leave. Anyone else who stopped is left out of later blocks."
+)
+
+
+def is_simulated(source: str) -> bool:
+    return source not in ("human", "unstated")
+
+
+def label_of(source: str) -> str:
+    return {"human": "people", "unstated": "participants"}.get(source, f"simulated: {source}")
+
+
+class Group:
+    """Arrays have a row for each participant, and NaN where one has no data."""
+
+    def __init__(self, sittings: Sequence[Sitting], models: Mapping[str, ModelFor], seed: int) -> None:
+        first = sittings[0]
+        self.sittings, self.design, self.label = sittings, first.design, label_of(first.source)
+        self.key = {"design": self.design.name, "condition": first.condition, "data": first.source}
+        self.name = ", ".join(dict.fromkeys([self.design.name, first.condition, self.label]))
+        self.random = np.random.default_rng(seed)
+        self.weights = bootstrap_weights(len(sittings), self.random)
+        options = np.arange(len(self.design.categories))
+        self.choices = [each.responses[:, None] == options for each in sittings]
+        self.predictions = {
+            name: [Replay(each)(model(each)) for each in with_progress(sittings, len(sittings), f"Replaying {name}")]
+            for name, model in models.items()
+        }
+
+    def totals(self, values: Sequence[np.ndarray], chosen: Callable[[Sitting], np.ndarray]) -> np.ndarray:
+        """(participant, item, category): sums over the chosen trials that have a response."""
+        totals = np.zeros((len(self.sittings), len(self.design.items), len(self.design.categories)))
+        for own, sitting, each in zip(totals, self.sittings, values, strict=True):
+            counted = chosen(sitting) & (sitting.responses >= 0)
+            np.add.at(own, sitting.items[counted], each[counted])
+        return totals
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        return self.totals(self.choices, lambda sitting: sitting.final_test)
+
+    @cached_property
+    def grids(self) -> np.ndarray:
+        return shares(self.counts)
+
+    @cached_property
+    def model_grids(self) -> dict[str, np.ndarray]:
+        final = lambda sitting: sitting.final_test  # noqa: E731
+        return {name: shares(self.totals(p, final)) for name, p in self.predictions.items()}
+
+    def resampled(self, values: np.ndarray) -> np.ndarray:
+        return resampled_means(values, self.weights)
+
+    def estimate(self, values: np.ndarray) -> tuple[Any, Any, Any]:
+        """The mean over participants, and the ends of its 95% bootstrap interval."""
+        low, high = interval(self.resampled(values))
+        return mean_of_known(values), low, high
+
+    @cached_property
+    def blocks(self) -> np.ndarray:
+        return np.array([training_blocks(each) for each in self.sittings])
+
+    @cached_property
+    def reached(self) -> np.ndarray:
+        return np.array([reached_criterion(each) for each in self.sittings], dtype=float)
+
+    def curves(self, values: Sequence[np.ndarray]) -> np.ndarray:
+        """(participant, block): the share that `values` give to the right category, by CURVE_RULE."""
+        curves = np.full((len(self.sittings), self.blocks.max()), np.nan)
+        for curve, sitting, each, reached in zip(curves, self.sittings, values, self.reached, strict=True):
+            category = self.design.item_categories[sitting.items]
+            category = np.where(category < 0, sitting.feedback, category)[sitting.training]
+            counted = (sitting.responses[sitting.training] >= 0) & (category >= 0)
+            block = np.unique(sitting.blocks[sitting.training], return_inverse=True)[1]
+            right = each[sitting.training][np.arange(len(category)), category]
+            with np.errstate(invalid="ignore"):
+                own = np.bincount(block, right * counted) / np.bincount(block, counted)
+            curve[: len(own)] = own
+            if reached == 1:
+                curve[len(own) :] = own[-1]
+        return curves
+
+    @cached_property
+    def rt_grids(self) -> np.ndarray:
+        """(participant, item): median seconds in the final test."""
+        times = np.full((len(self.sittings), len(self.design.items)), np.nan)
+        parts = [
+            (np.full(len(each.items), row)[each.final_test], each.items[each.final_test], each.rt[each.final_test])
+            for row, each in enumerate(self.sittings)
+        ]
+        row, item, rt = map(np.concatenate, zip(*parts, strict=True))
+        medians = pd.Series(rt).groupby(row * times.shape[1] + item).median()
+        times.flat[medians.index.to_numpy()] = medians.to_numpy()
+        return times
+
+
+def groups_of(sittings: Sequence[Sitting], models: Mapping[str, ModelFor], seed: int) -> list[Group]:
+    """Sorted, so that the order and the names of files change no result."""
+    found = defaultdict(list)
+    for each in sorted(sittings, key=lambda each: (each.seed, each.stream, each.items.tobytes(), each.responses.tobytes())):
+        found[each.design.name, each.condition, each.source].append(each)
+    return [Group(found[key], models, seed) for key in sorted(found)]

@@ -1,0 +1,114 @@
+"""One self-contained HTML page, with every table also as CSV and every figure as PDF and SVG."""
+
+import base64
+import html
+import io
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import pandas as pd
+from matplotlib.figure import Figure
+
+from catwarp import __version__
+from catwarp.analysis.figures import styled
+from catwarp.files import Output, PathLike
+
+MOST_ROWS_SHOWN = 200
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """What an analysis returns. Tables and figures have the names of their files."""
+
+    html: str
+    tables: dict[str, pd.DataFrame]
+    figures: dict[str, Figure]
+    path: Path | None  # of the page, if it was saved
+
+    def __repr__(self) -> str:
+        return f"<Report: tables {', '.join(self.tables)}; figures {', '.join(self.figures)}>"
+
+    def _repr_html_(self) -> str:
+        return f'<iframe sandbox srcdoc="{html.escape(self.html)}" width="100%" height="700"></iframe>'
+
+
+class Page:
+    def __init__(self, title: str, command: str, out: PathLike | None) -> None:
+        self.title, self.output = title, Output(out, command, "report.html") if out is not None else None
+        self.folder = self.output.folder if self.output else None
+        self.banners: list[str] = []
+        self.parts: list[dict[str, Any]] = []
+        self.tables: dict[str, list[pd.DataFrame]] = {}
+        self.figures: dict[str, Figure] = {}
+        self.files: dict[str, str] = {}
+
+    def add(self, kind: str, **content: Any) -> None:
+        self.parts.append({"kind": kind} | content)
+
+    def heading(self, text: str, level: int = 2) -> None:
+        self.add("heading", text=text, level=level, id=f"part-{len(self.parts)}")
+
+    def say(self, text: str) -> None:
+        self.add("text", text=text)
+
+    def bullets(self, texts: Iterable[str]) -> None:
+        self.add("list", texts=list(texts))
+
+    def table(self, name: str, table: pd.DataFrame, caption: str = "", of: Mapping[str, Any] | None = None) -> None:
+        """Shown if it has a caption. Tables of one name share a file, told apart by the columns in `of`."""
+        self.tables.setdefault(name, []).append(pd.concat([pd.DataFrame(of or {}, table.index), table], axis=1))
+        if caption and len(table):
+            shown = table.head(MOST_ROWS_SHOWN).dropna(axis=1, how="all")
+            shown = shown.loc[:, (shown != "").any()]
+            self.add(
+                "table",
+                name=name,
+                caption=caption,
+                columns=list(shown),
+                numeric=[kind.kind in "iuf" for kind in shown.dtypes],
+                rows=list(zip(*(_as_text(shown[column]) for column in shown), strict=True)),
+                more=len(table) - len(shown),
+            )
+
+    @styled
+    def figure(self, name: str, figure: Figure, caption: str) -> None:
+        name = stem = re.sub(r"[^\w-]+", "-", name).lower()[:120]
+        while name in self.figures:
+            name = f"{stem}-{len(self.figures)}"
+        drawing = io.StringIO()
+        figure.savefig(drawing, format="svg", metadata={"Date": None})
+        self.figures[name], self.files[f"figures/{name}.svg"] = figure, drawing.getvalue()
+        encoded = base64.b64encode(drawing.getvalue().encode()).decode()
+        self.add("figure", name=name, svg=encoded, caption=caption, width=round(145 * figure.get_figwidth()))
+
+    @styled
+    def finish(self) -> Report:
+        templates = jinja2.Environment(loader=jinja2.PackageLoader("catwarp.analysis"), autoescape=True, trim_blocks=True)
+        content = {"title": self.title, "banners": self.banners, "parts": self.parts, "version": __version__}
+        text = templates.get_template("page.html").render(content)
+        tables = {name: pd.concat(parts, ignore_index=True) for name, parts in self.tables.items()}
+        tables = {name: table for name, table in tables.items() if len(table.columns)}
+        if not self.output:
+            return Report(text, tables, self.figures, None)
+        pdfs = {f"figures/{name}.pdf": figure for name, figure in self.figures.items()}
+        self.output.begin("report.html", *self.files, *pdfs, *(f"{name}.csv" for name in tables))
+        for name, table in tables.items():
+            self.output.table(f"{name}.csv", table)
+        for name, file in self.files.items():
+            self.output.text(name, file)
+        for name, figure in pdfs.items():
+            figure.savefig(self.output.path(name), metadata={"CreationDate": None})
+        return Report(text, tables, self.figures, self.output.text("report.html", text))
+
+
+def _as_text(column: pd.Series) -> list[str]:
+    if column.dtype.kind != "f":
+        return ["" if pd.isna(cell) else str(cell) for cell in column]
+    known = column.dropna()
+    form = "{:.0f}" if (known == known.round()).all() else "{:.1f}" if known.abs().max() >= 20 else "{:.3f}"
+    least = 0.001 if form == "{:.3f}" else 0.1
+    return ["" if pd.isna(x) else f"{x:.2g}" if 1e-12 < abs(x) < least else form.format(x) for x in column]

@@ -1,0 +1,105 @@
+"""The report on a lab's data."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from catwarp.analysis import regions, sections, sequential
+from catwarp.analysis.fitted import FittedModels, comparison_section
+from catwarp.analysis.groups import ModelFor, groups_of, is_simulated
+from catwarp.analysis.methods import REFERENCES, analysis_methods, methods
+from catwarp.analysis.page import Page, Report
+from catwarp.analysis.people import people_section
+from catwarp.experiment.dataset import Data, DataLike, read_data
+from catwarp.experiment.design import DesignLike
+from catwarp.experiment.randomness import checked_seed
+from catwarp.files import PathLike
+from catwarp.simulate.model import Model, Models, load_models
+
+
+def report(
+    data: DataLike,
+    models: Models = (),
+    parameters: Mapping[str, Any] | None = None,
+    *,
+    fits: PathLike | None = None,
+    design: DesignLike | None = None,
+    study: PathLike | None = None,
+    seed: int = 0,
+    out: PathLike | None = None,
+) -> Report:
+    """Compare participants with models. `fits` is the folder of a `fit` of these data, whose models join in."""
+    seed, chosen, page = checked_seed(seed), load_models(models, parameters), Page("Category learning", "report", out)
+    data = read_data(data, design, study=study)
+    fitted = FittedModels.load(fits, data, chosen) if fits is not None else None
+    replayed: dict[str, ModelFor] = {model.name: _for_everyone(model) for model in chosen}
+    described = {model.name: _describe(model, data) for model in chosen}
+    if fitted:
+        replayed |= fitted.for_each_participant()
+        described |= {name: f"with {fitted.method} ({model.learner.source})" for name, model in fitted.models.items()}
+    groups = groups_of(data.sittings, replayed, seed)
+    people = [
+        regions.describe_people(group).assign(typed_strategy=[data.record(s).get("strategy", "") for s in group.sittings])
+        for group in groups
+    ]
+    mark_sources(page, data)
+    if answers := [f"{g.name}: {text}" for g, own in zip(groups, people, strict=True) if (text := regions.answer(g, own))]:
+        page.heading("Do they weight dimensions by region?")
+        page.bullets(answers)
+    page.heading("Who is included")
+    page.bullets(f"{group.name}: {len(group.sittings)}" for group in groups)
+    exclusions_section(page, data)
+    if len(groups) > 1:
+        page.heading("Conditions compared")
+    regions.conditions_section(page, groups, people)
+    if fitted:
+        comparison_section(page, fitted.table, fitted.method)
+    for group, own in zip(groups, people, strict=True):
+        page.heading(group.name)
+        if group.counts.any():
+            page.heading("The test", 3)
+            sections.test_section(page, group)
+            page.table("sequential", sequential.dependence(group), sequential.CAPTION * (len(own) > 1), group.key)
+        if not np.isnan(group.rt_grids).all():
+            sections.rt_section(page, group)
+        if group.blocks.any():
+            page.heading("Training", 3)
+            sections.learning_section(page, group)
+        sections.interim_section(page, group)
+        page.heading("Each participant", 3)
+        if "best_description" in own:
+            regions.strategy_section(page, group, own, seed)
+        people_section(page, group, own)
+    page.heading("Methods")
+    paragraphs = [*(methods(group, data) for group in groups), analysis_methods(described, seed)]
+    for paragraph in paragraphs:
+        page.say(paragraph)
+    page.bullets(REFERENCES)
+    page.files["methods.txt"] = "\n\n".join(paragraphs + REFERENCES) + "\n"
+    return page.finish()
+
+
+def _for_everyone(model: Model) -> ModelFor:
+    return lambda _: model
+
+
+def _describe(model: Model, data: Data) -> str:
+    values = [model.all_values(design) for design in data.designs.values()][0]
+    settings = ", ".join(f"{name} = {'/'.join(f'{x:.4g}' for x in np.ravel(value))}" for name, value in values.items())
+    return f"with parameters that were not fitted: {settings}" + f" ({model.learner.source})" * bool(model.learner.source)
+
+
+def mark_sources(page: Page, data: Data) -> None:
+    sources = list(dict.fromkeys(each.source for each in data.sittings))
+    if simulated := [source for source in sources if is_simulated(source)]:
+        page.banners.append(f"Simulated data: the participants from {', '.join(simulated)} are not people.")
+    if "unstated" in sources:
+        page.banners.append("Some data have no `source` column, so they do not say whether they come from people.")
+
+
+def exclusions_section(page: Page, data: Data) -> None:
+    page.table("exclusions", data.excluded, "Excluded, and left out of everything on this page.")
+    if data.excluded.empty:
+        page.say("Nobody was excluded.")
+    page.bullets(note for note in data.notes if not note.startswith("Excluded "))

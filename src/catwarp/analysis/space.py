@@ -1,0 +1,165 @@
+"""The free parameters of a model, as a unit cube to search or to sample."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from catwarp.errors import CatwarpError
+from catwarp.experiment.design import Design
+from catwarp.simulate.model import Model, Value, checked_value, is_free, labels, shared_out
+
+Range = tuple[float, float]
+
+
+class Axis(NamedTuple):
+    """One free parameter. One with `parts` has a share for each, and the shares sum to 1."""
+
+    name: str
+    bounds: Range
+    parts: tuple[str, ...]
+    whole: bool
+    condition: str | None  # None if shared
+
+    @property
+    def size(self) -> int:
+        return len(self.parts) - 1 if self.parts else 1
+
+    @property
+    def logarithmic(self) -> bool:
+        return not self.parts and self.bounds[1] >= 20 * self.bounds[0] > 0
+
+    @property
+    def columns(self) -> list[str]:
+        return columns_of(self.name, self.parts, self.condition)
+
+    def value(self, x: Sequence[float]) -> Value:
+        low, high = self.bounds
+        if self.whole:
+            return float(min(high, int(low + x[0] * (high - low + 1))))
+        if not self.parts:
+            return min(high, low * (high / low) ** x[0] if self.logarithmic else low + x[0] * (high - low))
+        shares, left = [], 1.0
+        for place, each in enumerate(x):  # break a stick, leaving what the later shares need
+            later = len(x) - place
+            least, most = max(low, left - later * high), min(high, left - later * low)
+            shares.append(least + each * (most - least))
+            left -= shares[-1]
+        return (*shares, max(left, 0.0))
+
+    def position(self, value: float) -> float:
+        """Where a value lies between the bounds, from 0 to 1."""
+        low, high, at = np.log([*self.bounds, value]) if self.logarithmic else (*self.bounds, value)
+        return (at - low) / (high - low)
+
+
+def columns_of(name: str, parts: Sequence[str], condition: str | None = None) -> list[str]:
+    suffix = "" if condition is None else f"@{condition}"
+    return [f"{name}_{part}{suffix}" for part in parts] or [name + suffix]
+
+
+@dataclass(frozen=True)
+class Freedom:
+    """A model with the bounds of its free parameters."""
+
+    model: Model
+    bounds: dict[str, Range]
+    by_condition: tuple[str, ...] = ()
+
+    @property
+    def identity(self) -> tuple[Any, ...]:
+        return self.model, self.bounds, self.by_condition
+
+    def space(self, designs: Mapping[str, Design]) -> "Space":
+        """`designs` has each condition's design."""
+        axes = []
+        for name, (low, high) in self.bounds.items():
+            parameter = self.model.parameters[name]
+            for condition in designs if name in self.by_condition else [None]:
+                served = [design for each, design in designs.items() if condition in (None, each)]
+                parts = {tuple(labels(parameter, design)) if parameter.per else () for design in served}
+                if len(parts) > 1:
+                    raise CatwarpError(f"These designs differ in what {name} is a list of. Add --by-condition {name}.")
+                axis = Axis(name, (low, high), parts.pop(), parameter.whole, condition)
+                if axis.parts and not low * len(axis.parts) <= 1 <= high * len(axis.parts):
+                    raise CatwarpError(f"The {len(axis.parts)} shares of {name} cannot sum to 1 within {low:g}:{high:g}. Widen that.")
+                axes += [axis] * bool(axis.size)
+        for design in designs.values():
+            self.model.all_values(design)  # refuses a fixed list of the wrong length
+        return Space(self.model, axes, dict(designs))
+
+
+@dataclass(frozen=True)
+class Space:
+    model: Model
+    axes: list[Axis]
+    designs: dict[str, Design]
+
+    @property
+    def identity(self) -> tuple[Any, ...]:
+        return self.model, self.axes, self.designs
+
+    @property
+    def size(self) -> int:
+        return sum(axis.size for axis in self.axes)
+
+    def values(self, x: np.ndarray) -> list[tuple[Axis, Value]]:
+        left = iter(x.tolist())
+        return [(axis, axis.value([next(left) for _ in range(axis.size)])) for axis in self.axes]
+
+    def models(self, x: np.ndarray) -> dict[str, Model]:
+        """The model of each condition at the point x."""
+        values = self.values(x)
+        return {
+            each: Model(self.model.learner, {**self.model.values, **{a.name: v for a, v in values if a.condition in (None, each)}})
+            for each in self.designs
+        }
+
+    def free_columns(self, x: np.ndarray) -> dict[str, float]:
+        return {name: float(v) for axis, value in self.values(x) for name, v in zip(axis.columns, np.ravel(value), strict=True)}
+
+    def columns(self, x: np.ndarray) -> dict[str, float]:
+        """Every parameter, fixed ones too, as columns of a table."""
+        found, own = {}, {axis.name for axis in self.axes if axis.condition is not None}
+        for condition, model in self.models(x).items():
+            for name, value in model.all_values(self.designs[condition]).items():
+                parameter = model.parameters[name]
+                parts = labels(parameter, self.designs[condition]) if parameter.per else []
+                found |= dict(zip(columns_of(name, parts, condition if name in own else None), np.ravel(value).tolist(), strict=True))
+        return found
+
+    def at_bounds(self, x: np.ndarray) -> str:
+        columns = self.free_columns(x)
+        return " ".join(name for axis in self.axes for name in axis.columns if abs(axis.position(columns[name]) - 0.5) > 0.498)
+
+
+def freedoms(
+    models: Sequence[Model], free: Sequence[str] = (), bounds: Mapping[str, Any] | None = None, by_condition: Sequence[str] = ()
+) -> list[Freedom]:
+    """Free is whatever a model frees by default and is not set, and whatever any argument names."""
+    freed, apart = (shared_out(dict.fromkeys([each] if isinstance(each, str) else each), models) for each in (free, by_condition))
+    found = []
+    for model, also, given, own in zip(models, freed, shared_out(bounds, models), apart, strict=True):
+        ranges = {}
+        for name, parameter in model.parameters.items():
+            asked = name in {*also, *given, *own}
+            if asked and name in model.values:
+                raise CatwarpError(f"{name} of {model.name} is both fixed and free. Choose one.")
+            if name in given:
+                ranges[name] = checked_range(name, model, given[name])
+            elif asked or (is_free(model, name) and name not in model.values):
+                if parameter.fit is None:
+                    raise CatwarpError(f"{name} of {model.name} has no bounds. Give --bounds {name}=LOW:HIGH.")
+                ranges[name] = parameter.fit
+        found.append(Freedom(model, ranges, tuple(own)))
+    return found
+
+
+def checked_range(name: str, model: Model, given: Any) -> Range:
+    ends = given.split(":") if isinstance(given, str) else np.ravel(given).tolist()
+    single = replace(model.parameters[name], per=None)
+    values = [float(np.ravel(checked_value(name, single, each))[0]) for each in ends]
+    if len(values) != 2 or values[0] >= values[1]:
+        raise CatwarpError(f"{name}={given} is not a range. Write the lower end first, like {name}=1:20.")
+    return values[0], values[1]

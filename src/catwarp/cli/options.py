@@ -1,0 +1,64 @@
+"""The arguments that commands share, so that each means the same everywhere."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from catwarp.errors import CatwarpError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+DESIGN = "A bundled design's name, or a TOML file."
+MODEL = "A bundled model's name, or your own .py file."
+
+Design = Annotated[str, Argument(metavar="DESIGN", help=DESIGN)]
+Data = Annotated[list[Path], Argument(metavar="DATA...", help="Trial tables, or folders that hold them.")]
+StudyFile = Annotated[Path, Argument(metavar="STUDY", help="The study's TOML file.")]
+DataDesign = Annotated[str | None, Option("--design", help=f"For a table without a JSON record. {DESIGN}")]
+Study = Annotated[Path | None, Option("--study", help="The study file with the exclusion rules, if not found.")]
+Model = Annotated[str, Option("--model", "-m", help=MODEL)]
+Models = Annotated[list[str], Option("--model", "-m", help=f"{MODEL} Repeat for more.")]
+Parameters = Annotated[
+    list[str] | None,
+    Option("--parameter", "-p", metavar="NAME=VALUE", help="Set a parameter: c=5, w=0.7,0.3 or gcm:c=5."),
+]
+Free = Annotated[list[str] | None, Option("--free", metavar="NAME", help="Also fit this parameter.")]
+Bounds = Annotated[list[str] | None, Option("--bounds", metavar="NAME=LOW:HIGH", help="Fit within these bounds.")]
+Vary = Annotated[
+    list[str] | None, Option("--vary", metavar="NAME=LOW:HIGH", help="The range of simulated people's values.")
+]
+Out = Annotated[Path, Option("--out", help="The folder for the results.")]
+Seed = Annotated[int, Option("--seed", help="The same seed gives the same result.")]
+FreshSeed = Annotated[int | None, Option("--seed", help="Without one, a fresh seed is drawn and recorded.")]
+Jobs = Annotated[int, Option("--jobs", "-j", help="Processes to use; -1 for all cores.")]
+Scheduler = Annotated[str | None, Option("--scheduler", help="The address of a Dask scheduler to run on.")]
+Width = Annotated[float | None, Option("--screen-width-cm", help="Without it, the stored calibration is used.")]
+Practice = Annotated[bool, Option("--practice", help="A practice run: marked, and never analysed.")]
+Robot = Annotated[bool, Option("--robot", help="A program presses the keys: mark the data as simulated.")]
+Resume = Annotated[bool, Option("--resume", help="Continue an interrupted session.")]
+
+
+def pairs(given: list[str] | None) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for each in given or ():
+        name, equals, value = (part.strip() for part in each.partition("="))
+        if not (name and equals and value):
+            raise CatwarpError(f"{each!r} is not NAME=VALUE. Write it like c=5, without spaces.")
+        if found.setdefault(name, value) != value:
+            raise CatwarpError(f"{name} is given twice. Give it once.")
+    return found
+
+
+def listed(given: str | None) -> list[str]:
+    return [part.strip() for part in given.split(",")] if given else []
+
+
+def show(table: "pd.DataFrame") -> None:
+    print(table.to_string(index=False, na_rep="", float_format="{:.3f}".format))
+
+
+def show_rows(table: "pd.DataFrame", template: str) -> None:
+    for row in table.to_dict("records"):
+        print(template.format_map(row))

@@ -1,0 +1,43 @@
+import os
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from catwarp.cli import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture(autouse=True)
+def own_machine(tmp_path_factory, monkeypatch):
+    """No test reads or changes this computer's real calibration."""
+    monkeypatch.setenv("CATWARP_HOME", str(tmp_path_factory.mktemp("machine")))
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Runs a command line in a scratch folder. Returns the exit status and what was printed."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "stdin", None)
+
+    def run(*arguments):
+        words = [word for each in arguments for word in (each.split() if isinstance(each, str) else [str(each)])]
+        with pytest.raises(SystemExit) as stop:
+            main(words)
+        printed = capsys.readouterr()
+        return stop.value.code, printed.out + printed.err
+
+    return run
+
+
+@pytest.fixture
+def public_data():
+    folder = Path(os.environ.get("CATWARP_PUBLIC_DATA", ROOT.parent / "shared" / "public-data"))
+    if not folder.is_dir():
+        pytest.skip("Other packages' human data cannot be bundled; docs/development.md says where to put it")
+    return folder

@@ -1,0 +1,81 @@
+"""What several test files share."""
+
+from contextlib import nullcontext
+from pathlib import Path
+
+import pandas as pd
+
+from catwarp import load_design
+from catwarp.experiment.running import conduct
+from catwarp.experiment.screen import Press
+
+ROOT = Path(__file__).parents[1]
+REFERENCE = ROOT / "tests" / "reference"
+
+# (size, position): category, from Figure 1 of Aha & Goldstone (1992)
+EXPERIMENT_1 = dict.fromkeys([(3, 7), (4, 7), (5, 7), (6, 2), (6, 3), (6, 4)], "A") | dict.fromkeys(
+    [(2, 6), (3, 6), (4, 6), (7, 3), (7, 4), (7, 5)], "B"
+)
+
+SHORT = """
+categories = ["A", "B"]
+items = [
+    { levels = [1, 1], category = "A" },
+    { levels = [1, 2], category = "A" },
+    { levels = [2, 1], category = "B" },
+    { levels = [2, 2], category = "B" },
+]
+dimensions = [{ name = "square_size", levels = 2 }, { name = "line_position", levels = 2 }]
+stimuli = { square_size = [7, 3], line_position = [0.25, 0.75] }
+timing = { feedback = 0.05, blank = 0.1 }
+phases = [
+    { kind = "training", criterion = { blocks = 1 }, blocks = 5, instructions = "Learn." },
+    { kind = "test" },
+]
+"""
+
+
+class Scripted:
+    """A screen without a window. `choose(item, presented so far)` gives each key."""
+
+    description = {"pixels": [1024, 768], "width_cm": 28.0, "calibrated": None, "keyboard": "scripted"}
+
+    def __init__(self, choose, rt=0.8, typed="", on_event=lambda kind: None):
+        self.choose, self.rt, self.typed, self.on_event = choose, rt, typed, on_event
+        self.presented, self.pages, self.feedback = 0, [], []
+
+    def page(self, text, keys, seconds=None):
+        self.pages.append(text)
+        self.on_event("page")
+        return keys[0]
+
+    def present(self, item):
+        self.on_event("present")
+        self.presented += 1
+        return Press(self.choose(item, self.presented - 1), self.rt, float(self.presented), 1.0, 0.5, 0, 0)
+
+    def acknowledge(self, feedback):
+        self.feedback.append(feedback)
+        self.on_event("acknowledge")
+
+    def take_text(self, prompt, text, keep):
+        for end in range(len(text), len(self.typed) + 1):
+            keep(self.typed[:end])
+            self.on_event("type")
+
+
+def sit(design, folder, screen, participant="p1", seed=1, resume=False):
+    fields = {"source": "robot"}
+    return conduct(load_design(design), participant, folder, lambda _: nullcontext(screen), seed, resume, fields)
+
+
+def knows(design):
+    """Answers every trained item correctly, and others by their place in the design."""
+    design = load_design(design)
+    categories, keys = design.item_categories, design.response_keys
+    return lambda item, _: keys[categories[item] if categories[item] >= 0 else item % len(keys)]
+
+
+def without_times(table):
+    times = ["rt", "onset", "feedback_before", "blank_before", "dropped_frames", "run"]
+    return pd.read_csv(table, dtype=str).drop(columns=times)

@@ -1,0 +1,125 @@
+"""A participant who sees only the screen's pixels and answers only with real key presses."""
+
+import os
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import numpy as np
+from PIL import ImageGrab
+
+WIDTH, HEIGHT, WIDTH_CM = 1024, 768, 28.0
+PIXELS_PER_CM = WIDTH / WIDTH_CM
+
+
+class Square(NamedTuple):
+    width_cm: float
+    height_cm: float
+    line: float  # as a share of the width
+    off_centre_cm: float
+
+    @property
+    def levels(self):
+        """By the paper: 7.5 cm is size 1 and 2.0 cm is size 8. The line is at level/9."""
+        return round(1 + (7.5 - self.width_cm) * 7 / 5.5), round(self.line * 9)
+
+
+@contextmanager
+def virtual_screen(width=WIDTH, height=HEIGHT):
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", f"{width}x{height}x24", "-nolisten", "tcp", "-noreset"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        try:
+            yield ":" + server.stdout.readline().strip()
+        finally:
+            server.terminate()
+
+
+class Robot:
+    def __init__(self, display, home, *arguments, prefix=(), program=("-m", "catwarp")):
+        self.display, self.last_page = display, None
+        self.environment = os.environ | {"DISPLAY": display, "HOME": str(home), "CATWARP_HOME": str(home)}
+        self.log = home / "output.txt"
+        with self.log.open("w") as log:
+            command = [*prefix, sys.executable, *program, *map(str, arguments)]
+            self.process = subprocess.Popen(
+                command, env=self.environment, cwd=home, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+            )
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+
+    def finish(self):
+        """The exit status and everything printed."""
+        return self.process.wait(60), self.log.read_text()
+
+    def leave(self):
+        """Press space until the thank-you screen has gone."""
+        while self.process.poll() is None:
+            self.press("space")
+            time.sleep(0.3)
+        return self.finish()
+
+    def xdotool(self, *arguments):
+        subprocess.run(["xdotool", *map(str, arguments)], env=self.environment | {"LC_ALL": "C.UTF-8"}, check=True)
+
+    def press(self, *keys):
+        self.xdotool("key", "--delay", 0 if len(keys) == 1 else 30, *keys)
+
+    def picture(self):
+        return ImageGrab.grab(xdisplay=self.display)
+
+    def look(self):
+        """A Square, the bytes of a page of text, or None for a blank."""
+        dark = np.asarray(self.picture().getchannel("G")) < 128
+        if not dark.any() or dark[0, 0] or dark[-1, -1]:
+            return None
+        rows, columns = np.flatnonzero(dark.any(axis=1)), np.flatnonzero(dark.any(axis=0))
+        box = dark[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+        if not (box[0].all() and box[-1].all() and box[:, 0].all() and box[:, -1].all()):
+            return np.packbits(dark).tobytes()
+        across = box[len(box) // 2]
+        inside = np.flatnonzero(across[np.argmin(across) : len(across) - np.argmin(across[::-1])]) + np.argmin(across)
+        centre = np.array([rows[0] + rows[-1] + 1, columns[0] + columns[-1] + 1]) - dark.shape
+        line = (inside.mean() + 0.5) / len(across) if len(inside) else np.nan
+        return Square(*np.array(box.shape[::-1]) / PIXELS_PER_CM, line, np.abs(centre).max() / 2 / PIXELS_PER_CM)
+
+    def wait_until(self, wanted, seconds=90):
+        """Two equal looks in a row, so that a half-drawn frame never counts."""
+        deadline, before = time.monotonic() + seconds, object()
+        while time.monotonic() < deadline:
+            seen = self.look()
+            if wanted(seen) and repr(seen) == repr(before):
+                return seen
+            assert self.process.poll() is None, self.log.read_text()
+            before = seen
+        raise AssertionError(f"The screen never showed what was expected.\n{self.log.read_text()}")
+
+    def read(self):
+        """Wait for a new page of text that stays, as feedback does not."""
+        while True:
+            page = self.wait_until(lambda seen: isinstance(seen, bytes) and seen != self.last_page)
+            time.sleep(0.15)
+            if self.look() == page:
+                self.last_page = page
+                return page
+
+    def pages(self, *keys):
+        for key in keys:
+            self.read()
+            self.press(key)
+
+    def square(self):
+        self.last_page = None
+        return self.wait_until(lambda seen: isinstance(seen, Square))
+
+    def answer(self, choose):
+        square = self.square()
+        self.press(choose(square))
+        self.wait_until(lambda seen: repr(seen) != repr(square))
+        return square
