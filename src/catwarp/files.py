@@ -22,6 +22,8 @@ def read_text(path: Path, limit_mb: int, encoding: str = "utf-8-sig") -> str:
         raise CatwarpError(f"{path} is larger than the limit of {limit_mb} MB. Split it, or check the name.")
     try:
         return path.read_text(encoding)
+    except LookupError:
+        raise CatwarpError(f"There is no encoding {encoding!r}. Try utf-8, utf-16 or cp1252.") from None
     except UnicodeError:
         raise CatwarpError(
             f"{path} is not {encoding.removesuffix('-sig').upper()} text. "
@@ -103,7 +105,9 @@ class Output:
             self._check(name)
         known = results_in(self.folder)
         for name, command in known.items():
-            if command == self.command and (self.folder / name).resolve().is_relative_to(self.folder.resolve()):
+            if command == self.command and (self.folder / name).resolve().is_relative_to(
+                self.folder.resolve()
+            ):
                 (self.folder / name).unlink(missing_ok=True)
         kept = {name: command for name, command in known.items() if command != self.command}
         write_atomically(self.folder / MANIFEST, to_json(kept | dict.fromkeys(names, self.command)))

@@ -36,6 +36,7 @@ def read_table(
     header: Sequence[str] = (),
     encoding: str = "utf-8-sig",
     may_be_cut: bool = False,
+    index_is_data: bool = False,
 ) -> pd.DataFrame:
     """The header is the row that has most of the `known` names, unless the file has none and it is given.
 
@@ -51,7 +52,9 @@ def read_table(
         rows = _text_rows(path, text, spelling)
         if unended.strip() and len(rows) > 1 and len(rows[-1]) < len(rows[-2]) + ("\0" in unended):
             if not may_be_cut:
-                raise CatwarpError(f"{path}, row {len(rows)}: the file stops in mid-row. Complete or remove it.")
+                raise CatwarpError(
+                    f"{path}, row {len(rows)}: the file stops in mid-row. Complete or remove it."
+                )
             cut = ",".join(rows.pop())
     numbered = [(number, row) for number, row in enumerate(rows, start=1) if any(row)]
     if not numbered:
@@ -60,9 +63,15 @@ def read_table(
         top = max(range(len(numbered[:TITLE_ROWS])), key=lambda n: _header_score(numbered[n][1], spelling))
         header = numbered[top][1]
         numbered = [(number, row) for number, row in numbered[top + 1 :] if row != header]
-    table = _as_frame(path, [spelling.get(folded(name), name) for name in header], numbered)
+    table = _as_frame(path, [spelling.get(folded(name), name) for name in header], numbered, index_is_data)
     table.attrs["cut"] = cut
     return table
+
+
+def respelt(table: pd.DataFrame, known: Iterable[str]) -> pd.DataFrame:
+    """The table with these names spelt as they are here."""
+    spelling = {folded(name): name for name in known}
+    return table.rename(columns={name: spelling.get(folded(name), name) for name in table})
 
 
 def _header_score(row: Sequence[str], spelling: Mapping[str, str]) -> tuple[int, int, int]:
@@ -92,16 +101,22 @@ def _sheet_rows(path: Path) -> list[list[str]]:
         with zipfile.ZipFile(path) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > LIMIT_MB * 1e6:
                 raise CatwarpError(f"{path} unpacks to more than the limit of {LIMIT_MB} MB. Save it as CSV.")
-        sheets = pd.read_excel(path, sheet_name=None, header=None, dtype=str, na_filter=False, engine="openpyxl")
+        sheets = pd.read_excel(
+            path, sheet_name=None, header=None, dtype=str, na_filter=False, engine="openpyxl"
+        )
     except (zipfile.BadZipFile, KeyError, ValueError):
         raise CatwarpError(f"{path} is not an Excel workbook. Save it again as .xlsx or as CSV.") from None
     filled = {name: sheet for name, sheet in sheets.items() if not sheet.empty}
     if len(filled) > 1:
-        raise CatwarpError(f"{path} has several sheets ({', '.join(filled)}). Save the one with the data alone.")
+        raise CatwarpError(
+            f"{path} has several sheets ({', '.join(filled)}). Save the one with the data alone."
+        )
     return [[cell.strip() for cell in row] for sheet in filled.values() for row in sheet.to_numpy()]
 
 
-def _as_frame(path: Path, names: list[str], numbered: list[tuple[int, list[str]]]) -> pd.DataFrame:
+def _as_frame(
+    path: Path, names: list[str], numbered: list[tuple[int, list[str]]], index_is_data: bool
+) -> pd.DataFrame:
     if len(names) > MOST_COLUMNS:
         raise CatwarpError(f"{path} has more than the limit of {MOST_COLUMNS} columns. Remove some.")
     rows = [row for _, row in numbered]
@@ -121,7 +136,11 @@ def _as_frame(path: Path, names: list[str], numbered: list[tuple[int, list[str]]
     kept = {
         place: name or f"column_{place + 1}"
         for place, name in enumerate(names)
-        if name or not (set(cells[:, place]) <= {""} or (place == 0 and all(map(str.isdigit, cells[:, 0]))))
+        if name
+        or not (
+            set(cells[:, place]) <= {""}
+            or (place == 0 and not index_is_data and all(map(str.isdigit, cells[:, 0])))
+        )
     }
     index = pd.MultiIndex.from_product([[str(path)], [number for number, _ in numbered]])
     return pd.DataFrame(cells[:, list(kept)], index, list(kept.values()), dtype=object)
@@ -136,7 +155,9 @@ def refuse(column: pd.Series, bad: "np.ndarray | pd.Series", problem: str) -> No
         raise CatwarpError(f"{file}, row {row}, column {column.name}: {message}")
 
 
-def require(table: pd.DataFrame, names: Iterable[str], path: object, remedy: str = "Add or rename it.") -> None:
+def require(
+    table: pd.DataFrame, names: Iterable[str], path: object, remedy: str = "Add or rename it."
+) -> None:
     for name in names:
         if name not in table:
             found = ", ".join(table.columns[:12])[:200]
@@ -156,7 +177,11 @@ def numbers(column: pd.Series) -> np.ndarray:
             commas, points = cells.str.contains(","), cells.str.contains(".", regex=False)
             like_thousands = cells[commas].str.fullmatch(r"[1-9]\d{0,2}(,\d{3})+").all()
             if points.any() or (like_thousands and cells.str.fullmatch(r"\d{3}").any()):
-                refuse(cells, commas, f"the comma in {{value}} may mark thousands. Remove such marks from {file}.")
+                refuse(
+                    cells,
+                    commas,
+                    f"the comma in {{value}} may mark thousands. Remove such marks from {file}.",
+                )
     parsed = np.array([_number(value) for value in values], dtype=float)[codes]
     refuse(column, np.isinf(parsed), "{value} is not a number. Correct it, or leave the cell empty.")
     return parsed
@@ -171,7 +196,11 @@ def _number(text: str) -> float:
 
 def whole_numbers(column: pd.Series) -> np.ndarray:
     values = numbers(column)
-    refuse(column, ~((values >= 0) & (values < 1e15)) | (values % 1 > 0), "{value} must be a whole number, 0 or more.")
+    refuse(
+        column,
+        ~((values >= 0) & (values < 1e15)) | (values % 1 > 0),
+        "{value} must be a whole number, 0 or more.",
+    )
     return values.astype(np.int64)
 
 

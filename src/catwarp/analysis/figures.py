@@ -74,9 +74,18 @@ def grids(design: Design, values: Mapping[str, np.ndarray], label: str, scale: s
         shown = np.full((len(rows), len(columns)), np.nan)
         shown[row, column] = each * factor
         mesh = axes.pcolormesh(np.ma.masked_invalid(shown), cmap=colormaps[colours], vmin=low, vmax=high)
-        _annotate(axes, design, shown[row, column], mesh.to_rgba(shown[row, column]), form, 72 * side / max(shown.shape))
+        _annotate(
+            axes,
+            design,
+            shown[row, column],
+            mesh.to_rgba(shown[row, column]),
+            form,
+            72 * side / max(shown.shape),
+        )
         axes.set_xticks(np.arange(len(columns)) + 0.5, [f"{x:g}" for x in columns], size=5.5)
-        axes.set_yticks(np.arange(len(rows)) + 0.5, [f"{x:g}" * (place % across == 0) for x in rows], size=5.5)
+        axes.set_yticks(
+            np.arange(len(rows)) + 0.5, [f"{x:g}" * (place % across == 0) for x in rows], size=5.5
+        )
         axes.set(ylim=(len(rows), 0), ylabel=design.dimension_names[0] * (place % across == 0))
         axes.set_xlabel(design.dimension_names[1] * (place + across >= len(values)))
         axes.tick_params(length=0, pad=2)
@@ -95,12 +104,25 @@ def _annotate(axes: Axes, design: Design, values: np.ndarray, fills: Any, form: 
     for item, x, y, value, ink in zip(design.items, column, row, values, inks, strict=True):
         if size > 3.5 and not np.isnan(value):
             text = form.format(value).replace("-", "−")
-            axes.text(x + 0.5, y + 0.6, "0" if text in ("+0", "−0") else text, color=ink, size=size, ha="center", va="center")
+            axes.text(
+                x + 0.5,
+                y + 0.6,
+                "0" if text in ("+0", "−0") else text,
+                color=ink,
+                size=size,
+                ha="center",
+                va="center",
+            )
         if size > 3.5 and (letter := item.mark or (item.category if item.frequency else "")):
             axes.text(x + 0.1, y + 0.1, letter[:4], color=ink, size=0.68 * size, va="top", weight="bold")
     for items, dashes in (design.trained, "-"), (list(design.marked.values()), (0, (2, 1))):
         frames = [Rectangle((column[item] + 0.04, row[item] + 0.04), 0.92, 0.92) for item in items]
-        look: Any = {"facecolor": "none", "edgecolor": list(inks[items]), "linewidth": 0.7, "linestyle": dashes}
+        look: Any = {
+            "facecolor": "none",
+            "edgecolor": list(inks[items]),
+            "linewidth": 0.7,
+            "linestyle": dashes,
+        }
         axes.add_collection(PatchCollection(frames, **look))
 
 
@@ -116,7 +138,16 @@ def structure(design: Design) -> Figure:
         name = item.mark or (item.category if item.frequency else "")
         axes.text(x + 0.5, y + 0.5, name or "·", ha="center", va="center", size=9)
         if name:
-            axes.add_patch(Rectangle((x + 0.05, y + 0.05), 0.9, 0.9, fill=False, linewidth=0.7, linestyle="--" if item.mark else "-"))
+            axes.add_patch(
+                Rectangle(
+                    (x + 0.05, y + 0.05),
+                    0.9,
+                    0.9,
+                    fill=False,
+                    linewidth=0.7,
+                    linestyle="--" if item.mark else "-",
+                )
+            )
     return figure
 
 
@@ -141,7 +172,9 @@ def legend_of(axes: Axes) -> tuple[list[Any], list[str]]:
 
 
 @styled
-def learning(curves: Mapping[str, np.ndarray], blocks: Mapping[str, np.ndarray], band: np.ndarray | None = None) -> Figure:
+def learning(
+    curves: Mapping[str, np.ndarray], blocks: Mapping[str, np.ndarray], band: np.ndarray | None = None
+) -> Figure:
     """Accuracy by block, the first curve with its `band`; beside it, how many blocks training took."""
     figure, axes = panels(1 + bool(blocks))
     for (label, curve), style in zip(curves.items(), line_styles(), strict=False):

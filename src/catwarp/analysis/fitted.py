@@ -42,7 +42,9 @@ class FittedModels:
 
     def as_json(self) -> str:
         rows = json.loads(self.table.to_json(orient="records", double_precision=15))
-        return to_json({"catwarp": "fits", "format": 1, "method": self.method, "values": self.values, "fits": rows})
+        return to_json(
+            {"catwarp": "fits", "format": 1, "method": self.method, "values": self.values, "fits": rows}
+        )
 
     @classmethod
     def load(cls, folder: PathLike, data: Data, given: Sequence[Model]) -> Self:
@@ -55,22 +57,30 @@ class FittedModels:
             values, table, method = saved["values"], pd.DataFrame(saved["fits"]), saved["method"]
         except (ValueError, KeyError, TypeError):
             raise CatwarpError(f"{path} is damaged. Run `catwarp fit` again.") from None
-        known = {name: Model(learner) for name, learner in BUNDLED.items()} | {model.name: model for model in given}
+        known = {name: Model(learner) for name, learner in BUNDLED.items()} | {
+            model.name: model for model in given
+        }
         keys = {cls.key(each) for each in data.sittings}
         for name in values:
             if name not in known:
-                raise CatwarpError(f"{path} has the model {name}, which is not bundled. Add --model with its file.")
+                raise CatwarpError(
+                    f"{path} has the model {name}, which is not bundled. Add --model with its file."
+                )
             if known[name].values:
                 raise CatwarpError(f"{name} takes its parameters from {path}. Leave out -p, or --fits.")
             if keys != values[name].keys():
-                raise CatwarpError(f"{path} has no successful {name} fits of exactly these participants. Fit them again.")
+                raise CatwarpError(
+                    f"{path} has no successful {name} fits of exactly these participants. Fit them again."
+                )
         return cls({name: known[name] for name in values}, values, table, method)
 
 
 def with_weights(fits: pd.DataFrame) -> pd.DataFrame:
     """Add each model's Akaike and Schwarz weight among the models of the same participant."""
     weights = {
-        f"{criterion}_weight": fits.groupby(UNIT, sort=False)[criterion].transform(lambda x: special.softmax(-x.to_numpy() / 2))
+        f"{criterion}_weight": fits.groupby(UNIT, sort=False)[criterion].transform(
+            lambda x: special.softmax(-x.to_numpy() / 2)
+        )
         for criterion in ("aic", "bic")
     }
     return fits.assign(**weights)
@@ -85,7 +95,9 @@ def comparison(fits: pd.DataFrame) -> pd.DataFrame:
         losses["cv"] = -fits["cv_log_likelihood"]
         sums.append("cv_log_likelihood")
     by_model, people = fits.groupby("model", sort=False), [fits[each] for each in UNIT]
-    table = by_model[sums].sum().assign(**{name: by_model[name].mean() for name in ("aic_weight", "bic_weight")})
+    table = (
+        by_model[sums].sum().assign(**{name: by_model[name].mean() for name in ("aic_weight", "bic_weight")})
+    )
     for name, loss in losses.items():
         best = loss <= loss.groupby(people).transform("min") + 1e-9
         table[f"best_by_{name}"] = (best / best.groupby(people).transform("sum")).groupby(fits["model"]).sum()

@@ -62,11 +62,16 @@ def fit(
     rows, values = [], {model.name: dict[str, Any]() for model in loaded}
     for (space, unit, _), (row, x) in zip(tasks, workers.map(fit_sittings, tasks, "Fitting"), strict=True):
         who = {"participant": "pooled" if pooled else unit[0].participant, "model": space.model.name}
-        where = {"design": " ".join(dict.fromkeys(each.design.name for each in unit)), "condition": " ".join(space.designs)}
+        where = {
+            "design": " ".join(dict.fromkeys(each.design.name for each in unit)),
+            "condition": " ".join(space.designs),
+        }
         rows.append(who | where | {"source": unit[0].source} | row)
         if x is not None:
             fitted = space.models(x)
-            values[space.model.name] |= {FittedModels.key(each): fitted[each.condition].values for each in unit}
+            values[space.model.name] |= {
+                FittedModels.key(each): fitted[each.condition].values for each in unit
+            }
     table = in_order(pd.DataFrame(rows))
     if (table["error"] != "").all():
         raise CatwarpError(f"No fit succeeded. For {table['participant'][0]}: {table['error'][0]}")
@@ -111,28 +116,51 @@ def _warn_of_best_answers(sittings: Sequence[Sitting], phase: str) -> None:
         scored = [p for p in each.design.phases if phase in ("both", p.kind) and p.model_answers == "best"]
         if scored and is_simulated(each.source) and each.source != "robot":
             message = f"In {scored[0].kind}, {each.source} gave its best answer, but the likelihood assumes a sampled one."
-            warnings.warn(f"{message} To get its parameters back, use --phase test.", CatwarpWarning, stacklevel=3)
+            warnings.warn(
+                f"{message} To get its parameters back, use --phase test.", CatwarpWarning, stacklevel=3
+            )
             return
 
 
 def in_order(fits: pd.DataFrame) -> pd.DataFrame:
     """Who, then parameters, then how good the fit is."""
-    last = ["log_likelihood", "deviance", "sse", "aic", "bic", "cv_log_likelihood", "k", "n", "converged", "at_bound", "floored", "error"]
+    last = [
+        "log_likelihood",
+        "deviance",
+        "sse",
+        "aic",
+        "bic",
+        "cv_log_likelihood",
+        "k",
+        "n",
+        "converged",
+        "at_bound",
+        "floored",
+        "error",
+    ]
     return fits[[name for name in fits if name not in last] + [name for name in last if name in fits]]
 
 
 def fits_section(page: Page, fits: pd.DataFrame, free_models: Sequence[Freedom]) -> None:
     page.heading("Parameters")
     page.bullets(
-        f"{each.model}: free are " + (", ".join(f"{name} from {low:g} to {high:g}" for name, (low, high) in each.bounds.items()) or "none")
+        f"{each.model}: free are "
+        + (
+            ", ".join(f"{name} from {low:g} to {high:g}" for name, (low, high) in each.bounds.items())
+            or "none"
+        )
         for each in free_models
     )
     caption = "at_bound names parameters that ended at a bound: widen it, or accept that these data do not pin them down."
     page.table("fits", fits, caption)
     failed = fits[fits["error"] != ""]
-    problems = [f"The fit of {row.model} to {row.participant} failed: {row.error}" for row in failed.itertuples()][:20]
+    problems = [
+        f"The fit of {row.model} to {row.participant} failed: {row.error}" for row in failed.itertuples()
+    ][:20]
     if len(failed):
-        problems.append(f"{len(failed.drop_duplicates(UNIT))} with a failed fit are left out of the comparison.")
+        problems.append(
+            f"{len(failed.drop_duplicates(UNIT))} with a failed fit are left out of the comparison."
+        )
     if stalled := int((fits["converged"] == False).sum()):  # noqa: E712  (failed fits have NaN)
         problems.append(f"{stalled} of {len(fits)} fits did not converge. Try a higher --effort.")
     page.banners += problems

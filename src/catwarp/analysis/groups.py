@@ -44,7 +44,10 @@ class Group:
         options = np.arange(len(self.design.categories))
         self.choices = [each.responses[:, None] == options for each in sittings]
         self.predictions = {
-            name: [Replay(each)(model(each)) for each in with_progress(sittings, len(sittings), f"Replaying {name}")]
+            name: [
+                Replay(each)(model(each))
+                for each in with_progress(sittings, len(sittings), f"Replaying {name}")
+            ]
             for name, model in models.items()
         }
 
@@ -106,7 +109,11 @@ class Group:
         """(participant, item): median seconds in the final test."""
         times = np.full((len(self.sittings), len(self.design.items)), np.nan)
         parts = [
-            (np.full(len(each.items), row)[each.final_test], each.items[each.final_test], each.rt[each.final_test])
+            (
+                np.full(len(each.items), row)[each.final_test],
+                each.items[each.final_test],
+                each.rt[each.final_test],
+            )
             for row, each in enumerate(self.sittings)
         ]
         row, item, rt = map(np.concatenate, zip(*parts, strict=True))
@@ -118,6 +125,8 @@ class Group:
 def groups_of(sittings: Sequence[Sitting], models: Mapping[str, ModelFor], seed: int) -> list[Group]:
     """Sorted, so that the order and the names of files change no result."""
     found = defaultdict(list)
-    for each in sorted(sittings, key=lambda each: (each.seed, each.stream, each.items.tobytes(), each.responses.tobytes())):
+    for each in sorted(
+        sittings, key=lambda each: (each.seed, each.stream, each.items.tobytes(), each.responses.tobytes())
+    ):
         found[each.design.name, each.condition, each.source].append(each)
     return [Group(found[key], models, seed) for key in sorted(found)]

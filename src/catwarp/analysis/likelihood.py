@@ -40,7 +40,9 @@ class Likelihood:
     def __init__(self, space: Space, sittings: Sequence[Sitting], phase: str) -> None:
         self.space, self.replays = space, [Replay(each) for each in sittings]
         self.scored = [
-            np.flatnonzero((each.responses >= 0) & ((phase == "both") | (each.training == (phase == "training"))))
+            np.flatnonzero(
+                (each.responses >= 0) & ((phase == "both") | (each.training == (phase == "training")))
+            )
             for each in sittings
         ]
         self.responses = [each.responses[trials] for each, trials in zip(sittings, self.scored, strict=True)]
@@ -49,7 +51,9 @@ class Likelihood:
     def log_p(self, x: np.ndarray) -> np.ndarray:
         """Of each scored response. A model learns from every trial, scored or not."""
         models, parts = self.space.models(x), zip(self.replays, self.scored, self.responses, strict=True)
-        p = [replay(models[replay.sitting.condition])[trials, responses] for replay, trials, responses in parts]
+        p = [
+            replay(models[replay.sitting.condition])[trials, responses] for replay, trials, responses in parts
+        ]
         return np.log(np.maximum(np.concatenate(p), FLOOR))
 
     def loss(self, x: np.ndarray) -> float:
@@ -59,15 +63,25 @@ class Likelihood:
         """Each fold of responses is predicted by a fresh fit to the others."""
         fold, total = np.random.default_rng(plan.seed).permutation(self.n) % plan.folds, 0.0
         for held_out in (fold == each for each in range(plan.folds)):
-            best = minimise(lambda x, seen=~held_out: -self.log_p(x)[seen].sum(), self.space.size, plan.seed, plan.effort)  # type: ignore[misc]
+            best = minimise(
+                lambda x, seen=~held_out: -self.log_p(x)[seen].sum(), self.space.size, plan.seed, plan.effort
+            )  # type: ignore[misc]
             total += self.log_p(best.x)[held_out].sum()
         return total
 
 
 def summary(space: Space, best: Best, log_likelihood: float, n: int) -> dict[str, Any]:
     k = space.size
-    criteria = {"log_likelihood": log_likelihood, "aic": 2 * k - 2 * log_likelihood, "bic": k * np.log(n) - 2 * log_likelihood}
-    return space.columns(best.x) | criteria | {"k": k, "n": n, "converged": best.converged, "at_bound": space.at_bounds(best.x)}
+    criteria = {
+        "log_likelihood": log_likelihood,
+        "aic": 2 * k - 2 * log_likelihood,
+        "bic": k * np.log(n) - 2 * log_likelihood,
+    }
+    return (
+        space.columns(best.x)
+        | criteria
+        | {"k": k, "n": n, "converged": best.converged, "at_bound": space.at_bounds(best.x)}
+    )
 
 
 def fit_sittings(space: Space, sittings: Sequence[Sitting], plan: Plan) -> Fitted:
@@ -84,5 +98,7 @@ def fit_sittings(space: Space, sittings: Sequence[Sitting], plan: Plan) -> Fitte
         if plan.intervals:
             row |= profile_intervals(likelihood.loss, space, best, plan.seed)
     except (CatwarpError, ArithmeticError, ValueError) as error:
-        return Fitted(dict.fromkeys(["log_likelihood", "aic", "bic", "k"], np.nan) | {"error": str(error)}, None)
+        return Fitted(
+            dict.fromkeys(["log_likelihood", "aic", "bic", "k"], np.nan) | {"error": str(error)}, None
+        )
     return Fitted(row | {"error": ""}, best.x)

@@ -20,23 +20,34 @@ def _each(values: Iterable[object]) -> str:
 def methods(group: Group, data: Data) -> str:
     design, source, records = group.design, group.key["data"], [data.record(each) for each in group.sittings]
     who = f"simulated participants ({source})" if is_simulated(source) else "participants"
-    excluded = data.excluded[(data.excluded[["design", "source", "condition"]] == [design.name, source, group.key["condition"]]).all(axis=1)]
+    excluded = data.excluded[
+        (
+            data.excluded[["design", "source", "condition"]] == [design.name, source, group.key["condition"]]
+        ).all(axis=1)
+    ]
     reasons = excluded["reason"].str.replace(r" \(.*?\)", "", regex=True).value_counts()
     because = "; ".join(f"{reason}: {count}" for reason, count in reasons.items())
     sentences = [
-        f"We analysed {len(records)} {who} in the design {design.name}" + f" ({design.source})" * bool(design.source),
+        f"We analysed {len(records)} {who} in the design {design.name}"
+        + f" ({design.source})" * bool(design.source),
         f"A further {len(excluded)} were excluded ({because})" * bool(len(excluded)),
         f"There were {len(design.items)} items on the dimensions {', '.join(design.dimension_names)}, "
         f"of which {len(design.trained)} were trained in the categories {', '.join(design.categories)}",
     ]
     if all(record.get("catwarp") in ("session", "simulation") for record in records):
-        sentences.append(f"The procedure was {describe_phases(design)}, with items in a fresh random order each time and feedback in training only")
+        sentences.append(
+            f"The procedure was {describe_phases(design)}, with items in a fresh random order each time and feedback in training only"
+        )
     else:
-        sentences.append("Not all of these data carry a record of their procedure, so it is not described here")
+        sentences.append(
+            "Not all of these data carry a record of their procedure, so it is not described here"
+        )
     if sessions := [record for record in records if record.get("catwarp") == "session"]:
         sentences += _apparatus(sessions)
     if not np.isnan(group.reached).all():
-        sentences.append(f"{np.sum(group.reached == 1)} reached the criterion; training took a median of {np.median(group.blocks):g} blocks")
+        sentences.append(
+            f"{np.sum(group.reached == 1)} reached the criterion; training took a median of {np.median(group.blocks):g} blocks"
+        )
     return ". ".join(filter(None, sentences)) + "."
 
 
@@ -65,7 +76,9 @@ def _apparatus(sessions: list[Record]) -> list[str]:
 def analysis_methods(models: Mapping[str, str], seed: int) -> str:
     """`models` describes each model's parameters and source."""
     versions = software()
-    replayed = " ".join(f"The model {name} replayed each participant's sequence {how}." for name, how in models.items())
+    replayed = " ".join(
+        f"The model {name} replayed each participant's sequence {how}." for name, how in models.items()
+    )
     return (
         f"The analysis used catwarp {__version__} (NumPy {versions['numpy']}, SciPy {versions['scipy']}, numba "
         f"{versions['numba']}). Each participant has equal weight in a mean. Intervals come from {RESAMPLES:,} bootstrap "

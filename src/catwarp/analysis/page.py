@@ -58,20 +58,24 @@ class Page:
     def bullets(self, texts: Iterable[str]) -> None:
         self.add("list", texts=list(texts))
 
-    def table(self, name: str, table: pd.DataFrame, caption: str = "", of: Mapping[str, Any] | None = None) -> None:
+    def table(
+        self, name: str, table: pd.DataFrame, caption: str = "", of: Mapping[str, Any] | None = None, shown: list[str] | None = None
+    ) -> None:
         """Shown if it has a caption. Tables of one name share a file, told apart by the columns in `of`."""
-        self.tables.setdefault(name, []).append(pd.concat([pd.DataFrame(of or {}, table.index), table], axis=1))
+        self.tables.setdefault(name, []).append(
+            pd.concat([pd.DataFrame(of or {}, table.index), table], axis=1)
+        )
         if caption and len(table):
-            shown = table.head(MOST_ROWS_SHOWN).dropna(axis=1, how="all")
-            shown = shown.loc[:, (shown != "").any()]
+            part = table[shown or list(table)].head(MOST_ROWS_SHOWN).dropna(axis=1, how="all")
+            part = part.loc[:, (part != "").any()]
             self.add(
                 "table",
                 name=name,
                 caption=caption,
-                columns=list(shown),
-                numeric=[kind.kind in "iuf" for kind in shown.dtypes],
-                rows=list(zip(*(_as_text(shown[column]) for column in shown), strict=True)),
-                more=len(table) - len(shown),
+                columns=list(part),
+                numeric=[kind.kind in "iuf" for kind in part.dtypes],
+                rows=list(zip(*(_as_text(part[column]) for column in part), strict=True)),
+                more=len(table) - len(part),
             )
 
     @styled
@@ -87,7 +91,9 @@ class Page:
 
     @styled
     def finish(self) -> Report:
-        templates = jinja2.Environment(loader=jinja2.PackageLoader("catwarp.analysis"), autoescape=True, trim_blocks=True)
+        templates = jinja2.Environment(
+            loader=jinja2.PackageLoader("catwarp.analysis"), autoescape=True, trim_blocks=True
+        )
         content = {"title": self.title, "banners": self.banners, "parts": self.parts, "version": __version__}
         text = templates.get_template("page.html").render(content)
         tables = {name: pd.concat(parts, ignore_index=True) for name, parts in self.tables.items()}

@@ -5,14 +5,17 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from catwarp.analysis import figures, published, sections
+from catwarp.simulate.hypotheses import BayesianCategory
+from catwarp.analysis.contest_section import contest_section
+from catwarp.analysis.decomposition import FIGURES, show_mixture
+from catwarp.analysis import contest, figures, published, sections
 from catwarp.analysis import statistics as s
 from catwarp.analysis.page import Page, Report
 from catwarp.analysis.preview import show_structure
 from catwarp.errors import check_range
 from catwarp.experiment.design import Design
 from catwarp.experiment.randomness import checked_seed
-from catwarp.files import PathLike
+from catwarp.files import PathLike, to_json
 from catwarp.simulate.learners import BUNDLED
 from catwarp.simulate.model import load_model
 from catwarp.simulate.participants import final_test_totals, grid_table, run_cohort, shares
@@ -27,10 +30,11 @@ class Simulated(NamedTuple):
     reached: np.ndarray
 
 
-def _simulate(name: str, seed: int, runs: int) -> list[Simulated]:
-    """One model in both experiments."""
+def _simulate(name: str, fits: list[contest.Values], seed: int, runs: int) -> tuple[list[Simulated], Any]:
+    """One model in both experiments: at its defaults, and as fitted."""
     cohorts = [(each, run_cohort(each, load_model(name), seed, np.arange(runs))) for each in published.experiments()]
-    return [Simulated(shares(final_test_totals(design, run)), *run.outcome) for design, run in cohorts]
+    at_defaults = [Simulated(shares(final_test_totals(design, run)), *run.outcome) for design, run in cohorts]
+    return at_defaults, contest.predictions(name, fits, seed, runs)
 
 
 def replicate(
@@ -46,8 +50,11 @@ def replicate(
     check_range("runs", runs, 1, 5000)
     seed, page = checked_seed(seed), Page("Aha & Goldstone (1992), replicated with models", "replicate", out)
     names = list(dict.fromkeys([*PAPERS_MODELS, *BUNDLED]))
-    workers = Workers(jobs, scheduler)
-    results = dict(zip(names, workers.map(_simulate, [(name, seed, runs) for name in names], "Simulating"), strict=True))
+    workers = Workers(jobs, scheduler, page.folder if refit else None)
+    fits = contest.refitted(names, workers) if refit else contest.stored()
+    tasks = [(name, fits[name], seed, runs) for name in names]
+    at_defaults, fitted = zip(*workers.map(_simulate, tasks, "Simulating"), strict=True)
+    results = dict(zip(names, at_defaults, strict=True))
     page.banners.append(
         f"The people are the paper's: {published.PEOPLE} in each experiment, from its Figures 2 and 3. "
         f"All else is simulated, unless it says “printed”: the mean of {runs} runs of each model, with seed {seed}."
@@ -60,23 +67,48 @@ def replicate(
     for place, design in enumerate(published.experiments()):
         _experiment(page, place, design, {name: both[place] for name, both in results.items()})
         _learned_weights(page, design, seed, runs)
-    return page.finish()
+    contest_section(page, fits, dict(zip(names, fitted, strict=True)), seed)
+    page.heading("Navarro: GCM-γ as a mixture of hypotheses")
+    page.say("His Figures 1 and 2. He does not give λ, so 5 is our choice.")
+    for number, (exemplars, gamma) in FIGURES.items():
+        mixture = BayesianCategory(exemplars, gamma)
+        show_mixture(page, f"navarro-figure-{number}", mixture, mixture.hypotheses(), [])
+    if refit:
+        page.files[contest.STORED.name] = to_json(fits)
+    report = page.finish()
+    workers.forget()
+    return report
 
 
 def _beside_the_paper(page: Page, results: dict[str, list[Simulated]]) -> None:
     rows: list[dict[str, Any]] = []
     for place, design in enumerate(published.experiments()):
-        ours = {name: s.agreement(design, published.printed_grid(design), results[name][place].grid) for name in PAPERS_MODELS}
+        ours = {
+            name: s.agreement(design, published.printed_grid(design), results[name][place].grid)
+            for name in PAPERS_MODELS
+        }
         for name, found in ours.items():
-            row = {"design": design.name, "model": name, "r": found["r"], "printed_r": published.R[name][place]}
-            row |= {"critical_r": found["critical_r"], "printed_critical_r": published.CRITICAL_R[name][place]}
+            row = {
+                "design": design.name,
+                "model": name,
+                "r": found["r"],
+                "printed_r": published.R[name][place],
+            }
+            row |= {
+                "critical_r": found["critical_r"],
+                "printed_critical_r": published.CRITICAL_R[name][place],
+            }
             if name in published.Z_AGAINST_ISW:
                 row["z_against_isw"] = s.papers_z(ours["gcm-isw"]["r"], found["r"], len(design.items))
                 row["printed_z"] = published.Z_AGAINST_ISW[name][place]
             rows.append(row | {"critical_items": found["critical_items"]})
     table = pd.DataFrame(rows)
     page.heading("Ours beside the paper's")
-    page.table("beside_the_paper", table, "Correlations with people over all 64 items, and over the four critical ones.")
+    page.table(
+        "beside_the_paper",
+        table,
+        "Correlations with people over all 64 items, and over the four critical ones.",
+    )
     differences = []
     for name, own in table.groupby("model", sort=False):
         right = sum(int(text.split()[0]) for text in own["critical_items"])
@@ -101,22 +133,30 @@ def _experiment(page: Page, place: int, design: Design, results: dict[str, Simul
     papers, of = {name: ours[name] for name in PAPERS_MODELS}, {"design": design.name}
     page.heading(f"Experiment {place + 1}")
     show_structure(page, f"structure-{design.name}", design)
-    sections.show_grids(page, f"grids-{design.name}", design, {"people": people} | papers, "The paper's three models.")
+    sections.show_grids(
+        page, f"grids-{design.name}", design, {"people": people} | papers, "The paper's three models."
+    )
     for name, number in [("gcm-isw", 2 + place), ("gcm-sw", 4)][: 1 + place]:
         printed = published.printed_grid(design, name)
         match = f"r = {s.correlation(printed[:, 1], ours[name][:, 1]):.2f}, RMSE {100 * s.rmse(printed[:, 1], ours[name][:, 1]):.1f} points"
         pair = {f"{name}, printed": printed, f"{name}, ours": ours[name]}
-        sections.show_grids(page, f"figure-{number}", design, pair, f"The paper's Figure {number} beside ours: {match}.")
+        sections.show_grids(
+            page, f"figure-{number}", design, pair, f"The paper's Figure {number} beside ours: {match}."
+        )
     sections.show_differences(page, f"differences-{design.name}", design, people, papers)
-    critical = sections.item_table(design, design.marked, {"people": people} | ours)
+    critical = sections.item_table(design, design.marked, {"people": people} | papers)
     page.table("critical_items", critical.round(), "% B on the critical items.", of)
     page.table("model_differences", s.correlation_tests(people, papers), sections.DESCRIPTIVE, of)
     page.heading("Every model at its defaults", 3)
     rows = [
-        {"model": name} | s.agreement(design, people, each.grid) | {"reached_criterion": each.reached.mean(), "median_blocks": np.median(each.blocks)}
+        {"model": name}
+        | s.agreement(design, people, each.grid)
+        | {"reached_criterion": each.reached.mean(), "median_blocks": np.median(each.blocks)}
         for name, each in results.items()
     ]
-    caption = "Defaults come from many sources, so this is no fair contest; that follows under “Held-out cells”."
+    caption = (
+        "Defaults come from many sources, so this is no fair contest; that follows under “Held-out cells”."
+    )
     page.table("agreement", pd.DataFrame(rows), caption, of)
     others = {name: grid for name, grid in ours.items() if name not in papers}
     sections.show_grids(page, f"rivals-{design.name}", design, others, "The other models at their defaults.")
@@ -130,11 +170,17 @@ def _learned_weights(page: Page, design: Design, seed: int, runs: int) -> None:
     for member in range(runs):
         memory = cohort.learner(member).learned()
         stored = memory["stored"][0]
-        np.add.at(totals, design.trained[memory["kind"][:stored]], np.maximum(memory["own"][:stored] - 0.5, 0))
+        np.add.at(
+            totals, design.trained[memory["kind"][:stored]], np.maximum(memory["own"][:stored] - 0.5, 0)
+        )
     weights = shares(totals)
     values = {f"weight on {name}": weights[:, i] for i, name in enumerate(design.dimension_names)}
     caption = "The weights that GCM-ISW's exemplars learned. Each region comes to weight the dimension that divides it."
     page.heading("What GCM-ISW learned", 3)
-    page.figure(f"weights-{design.name}", figures.grids(design, values, "% of the exemplar's weight"), caption)
-    table = grid_table(design, "gcm-isw", weights).set_axis(["design", "source", *design.dimension_names, *(f"w_{n}" for n in design.dimension_names)], axis=1)
+    page.figure(
+        f"weights-{design.name}", figures.grids(design, values, "% of the exemplar's weight"), caption
+    )
+    table = grid_table(design, "gcm-isw", weights).set_axis(
+        ["design", "source", *design.dimension_names, *(f"w_{n}" for n in design.dimension_names)], axis=1
+    )
     page.table("learned_weights", table)

@@ -29,12 +29,18 @@ def show_grids(page: Page, name: str, design: Design, p: Mapping[str, np.ndarray
         values, label = {title: each[:, k] for title, each in p.items()}, f"% {category}"
         named = name if len(design.categories) == 2 else f"{name}-{category}"
         if figures.is_grid(design):
-            page.figure(named, figures.grids(design, values, label), f"{label} in the final test. {caption} {FRAMES}")
+            page.figure(
+                named, figures.grids(design, values, label), f"{label} in the final test. {caption} {FRAMES}"
+            )
         else:
-            page.figure(named, figures.item_profile(design, values, label), f"{label} in the final test. {caption}")
+            page.figure(
+                named, figures.item_profile(design, values, label), f"{label} in the final test. {caption}"
+            )
 
 
-def show_differences(page: Page, name: str, design: Design, people: np.ndarray, models: Mapping[str, np.ndarray]) -> None:
+def show_differences(
+    page: Page, name: str, design: Design, people: np.ndarray, models: Mapping[str, np.ndarray]
+) -> None:
     for k, category in shown_categories(design) if models and figures.is_grid(design) else ():
         values = {title: each[:, k] - people[:, k] for title, each in models.items()}
         figure = figures.grids(design, values, f"points of % {category}", "difference")
@@ -45,7 +51,11 @@ def show_differences(page: Page, name: str, design: Design, people: np.ndarray, 
 def item_table(design: Design, items: Mapping[str, int], p: Mapping[str, np.ndarray]) -> pd.DataFrame:
     """Percentages, with a row for each named item and shown category."""
     rows = [
-        {"item": name, **dict(zip(design.dimension_names, design.levels[item], strict=True)), "percent_of": category}
+        {
+            "item": name,
+            **dict(zip(design.dimension_names, design.levels[item], strict=True)),
+            "percent_of": category,
+        }
         | {title: 100 * each[item, k] for title, each in p.items()}
         for name, item in items.items()
         for k, category in shown_categories(design)
@@ -66,11 +76,20 @@ def test_section(page: Page, group: Group, brief: bool = False) -> None:
     columns = {"responses": people, "low": low, "high": high} | models
     tested = {item.name: place for place, item in enumerate(design.items) if not np.isnan(people[place, 0])}
     caption = "Percentages, with the 95% bootstrap interval over participants (low, high)."
-    page.table("items", item_table(design, tested, columns), caption * (not figures.is_grid(design)), group.key)
+    page.table(
+        "items", item_table(design, tested, columns), caption * (not figures.is_grid(design)), group.key
+    )
     if figures.is_grid(design) and len(group.sittings) > 1 and not brief:
         ends = {"95% interval: low end": low, "95% interval: high end": high}
-        show_grids(page, f"intervals-{group.name}", design, ends, "Bootstrap over participants; also in items.csv.")
-    page.table("critical_items", item_table(design, design.marked, columns), f"The critical items. {caption}", group.key)
+        show_grids(
+            page, f"intervals-{group.name}", design, ends, "Bootstrap over participants; also in items.csv."
+        )
+    page.table(
+        "critical_items",
+        item_table(design, design.marked, columns),
+        f"The critical items. {caption}",
+        group.key,
+    )
     _agreement(page, group, people, models)
 
 
@@ -78,18 +97,28 @@ def rt_section(page: Page, group: Group) -> None:
     design, caption = group.design, "Response time in the final test: the mean of participants' medians."
     times = dict(zip(("rt", "low", "high"), group.estimate(group.rt_grids), strict=True))
     if figures.is_grid(design):
-        page.figure(f"rt-{group.name}", figures.grids(design, {group.label: times["rt"]}, "seconds", "seconds"), caption)
+        page.figure(
+            f"rt-{group.name}",
+            figures.grids(design, {group.label: times["rt"]}, "seconds", "seconds"),
+            caption,
+        )
     table = pd.DataFrame({"item": [item.name for item in design.items]} | times).dropna(subset="rt")
     page.table("rt", table, caption * (not figures.is_grid(design)), group.key)
 
 
 def _agreement(page: Page, group: Group, people: np.ndarray, models: Mapping[str, np.ndarray]) -> None:
     ceiling = s.noise_ceiling(group.grids, group.random)
-    page.table("noise_ceiling", pd.DataFrame({"participants": [len(group.sittings)], "r": ceiling}), of=group.key)
+    page.table(
+        "noise_ceiling", pd.DataFrame({"participants": [len(group.sittings)], "r": ceiling}), of=group.key
+    )
     if not np.isnan(ceiling):
-        page.say(f"Split halves of these participants put the noise ceiling at r = {ceiling:.3f}: no model can expect more.")
+        page.say(
+            f"Split halves of these participants put the noise ceiling at r = {ceiling:.3f}: no model can expect more."
+        )
     observed = s.cells(group.resampled(group.grids))
-    resampled = {name: s.correlation(observed, s.cells(group.resampled(p))) for name, p in group.model_grids.items()}
+    resampled = {
+        name: s.correlation(observed, s.cells(group.resampled(p))) for name, p in group.model_grids.items()
+    }
     rows = []
     for name, p in models.items():
         found = s.agreement(group.design, people, p)
@@ -99,7 +128,9 @@ def _agreement(page: Page, group: Group, people: np.ndarray, models: Mapping[str
     page.table("agreement", pd.DataFrame(rows), caption, group.key)
     if len(models) > 1:
         tests = s.correlation_tests(people, models)
-        ends = np.array([s.centred_interval(d, resampled[a] - resampled[b]) for a, b, d in tests.iloc[:, :3].to_numpy()])
+        ends = np.array(
+            [s.centred_interval(d, resampled[a] - resampled[b]) for a, b, d in tests.iloc[:, :3].to_numpy()]
+        )
         tests.insert(3, "low", ends[:, 0])
         tests.insert(4, "high", ends[:, 1])
         caption = f"Differences between correlations. Infer from the interval (low, high). {DESCRIPTIVE}"
@@ -108,15 +139,21 @@ def _agreement(page: Page, group: Group, people: np.ndarray, models: Mapping[str
 
 def interim_section(page: Page, group: Group) -> None:
     """Tests that came between blocks of training."""
-    stages = {stage for each in group.sittings for stage in each.stages[~each.training & ~each.final_test].tolist()}
+    stages = {
+        stage for each in group.sittings for stage in each.stages[~each.training & ~each.final_test].tolist()
+    }
     for stage in sorted(stages):
         p = {
             title: s.mean_of_known(shares(group.totals(values, lambda each, n=stage: each.stages == n)))  # type: ignore[misc]
             for title, values in ({"responses": group.choices} | group.predictions).items()
         }
-        tested = {item.name: n for n, item in enumerate(group.design.items) if not np.isnan(p["responses"][n, 0])}
+        tested = {
+            item.name: n for n, item in enumerate(group.design.items) if not np.isnan(p["responses"][n, 0])
+        }
         caption = f"Percentages in the test of stage {stage}, before training had ended."
-        page.table("interim_tests", item_table(group.design, tested, p), caption, group.key | {"stage": stage})
+        page.table(
+            "interim_tests", item_table(group.design, tested, p), caption, group.key | {"stage": stage}
+        )
 
 
 def learning_section(page: Page, group: Group) -> None:
@@ -125,7 +162,9 @@ def learning_section(page: Page, group: Group) -> None:
     has_criterion = any(phase.criterion for phase in group.design.phases)
     blocks = {group.label: group.blocks} if has_criterion else {}
     caption = "Learning, with the 95% bootstrap interval in grey. "
-    caption += "A model's curve is its probability of the right answer. " * bool(models) + CURVE_RULE * has_criterion
+    caption += (
+        "A model's curve is its probability of the right answer. " * bool(models) + CURVE_RULE * has_criterion
+    )
     figure = figures.learning({group.label: mean} | models, blocks, np.array([low, high]))
     page.figure(f"learning-{group.name}", figure, caption)
     numbers = np.arange(len(mean)) + 1
@@ -134,10 +173,20 @@ def learning_section(page: Page, group: Group) -> None:
     page.table("learning_curves", pd.DataFrame(table), of=group.key)
     if has_criterion:
         caption = "Blocks to criterion, over those who reached it."
-        page.table("blocks_to_criterion", pd.DataFrame([blocks_summary(group.blocks, group.reached)]), caption, group.key)
+        page.table(
+            "blocks_to_criterion",
+            pd.DataFrame([blocks_summary(group.blocks, group.reached)]),
+            caption,
+            group.key,
+        )
 
 
 def blocks_summary(blocks: np.ndarray, reached: np.ndarray) -> dict[str, float]:
     taken = pd.Series(blocks[reached == 1], dtype=float)
     counts = {"participants": len(blocks), "reached": len(taken), "missed": int(np.sum(reached == 0))}
-    return counts | {"mean": taken.mean(), "median": taken.median(), "fewest": taken.min(), "most": taken.max()}
+    return counts | {
+        "mean": taken.mean(),
+        "median": taken.median(),
+        "fewest": taken.min(),
+        "most": taken.max(),
+    }

@@ -80,10 +80,14 @@ class Freedom:
                 served = [design for each, design in designs.items() if condition in (None, each)]
                 parts = {tuple(labels(parameter, design)) if parameter.per else () for design in served}
                 if len(parts) > 1:
-                    raise CatwarpError(f"These designs differ in what {name} is a list of. Add --by-condition {name}.")
+                    raise CatwarpError(
+                        f"These designs differ in what {name} is a list of. Add --by-condition {name}."
+                    )
                 axis = Axis(name, (low, high), parts.pop(), parameter.whole, condition)
                 if axis.parts and not low * len(axis.parts) <= 1 <= high * len(axis.parts):
-                    raise CatwarpError(f"The {len(axis.parts)} shares of {name} cannot sum to 1 within {low:g}:{high:g}. Widen that.")
+                    raise CatwarpError(
+                        f"The {len(axis.parts)} shares of {name} cannot sum to 1 within {low:g}:{high:g}. Widen that."
+                    )
                 axes += [axis] * bool(axis.size)
         for design in designs.values():
             self.model.all_values(design)  # refuses a fixed list of the wrong length
@@ -112,12 +116,19 @@ class Space:
         """The model of each condition at the point x."""
         values = self.values(x)
         return {
-            each: Model(self.model.learner, {**self.model.values, **{a.name: v for a, v in values if a.condition in (None, each)}})
+            each: Model(
+                self.model.learner,
+                {**self.model.values, **{a.name: v for a, v in values if a.condition in (None, each)}},
+            )
             for each in self.designs
         }
 
     def free_columns(self, x: np.ndarray) -> dict[str, float]:
-        return {name: float(v) for axis, value in self.values(x) for name, v in zip(axis.columns, np.ravel(value), strict=True)}
+        return {
+            name: float(v)
+            for axis, value in self.values(x)
+            for name, v in zip(axis.columns, np.ravel(value), strict=True)
+        }
 
     def columns(self, x: np.ndarray) -> dict[str, float]:
         """Every parameter, fixed ones too, as columns of a table."""
@@ -126,19 +137,36 @@ class Space:
             for name, value in model.all_values(self.designs[condition]).items():
                 parameter = model.parameters[name]
                 parts = labels(parameter, self.designs[condition]) if parameter.per else []
-                found |= dict(zip(columns_of(name, parts, condition if name in own else None), np.ravel(value).tolist(), strict=True))
+                found |= dict(
+                    zip(
+                        columns_of(name, parts, condition if name in own else None),
+                        np.ravel(value).tolist(),
+                        strict=True,
+                    )
+                )
         return found
 
     def at_bounds(self, x: np.ndarray) -> str:
         columns = self.free_columns(x)
-        return " ".join(name for axis in self.axes for name in axis.columns if abs(axis.position(columns[name]) - 0.5) > 0.498)
+        return " ".join(
+            name
+            for axis in self.axes
+            for name in axis.columns
+            if abs(axis.position(columns[name]) - 0.5) > 0.498
+        )
 
 
 def freedoms(
-    models: Sequence[Model], free: Sequence[str] = (), bounds: Mapping[str, Any] | None = None, by_condition: Sequence[str] = ()
+    models: Sequence[Model],
+    free: Sequence[str] = (),
+    bounds: Mapping[str, Any] | None = None,
+    by_condition: Sequence[str] = (),
 ) -> list[Freedom]:
     """Free is whatever a model frees by default and is not set, and whatever any argument names."""
-    freed, apart = (shared_out(dict.fromkeys([each] if isinstance(each, str) else each), models) for each in (free, by_condition))
+    freed, apart = (
+        shared_out(dict.fromkeys([each] if isinstance(each, str) else each), models)
+        for each in (free, by_condition)
+    )
     found = []
     for model, also, given, own in zip(models, freed, shared_out(bounds, models), apart, strict=True):
         ranges = {}
@@ -150,7 +178,9 @@ def freedoms(
                 ranges[name] = checked_range(name, model, given[name])
             elif asked or (is_free(model, name) and name not in model.values):
                 if parameter.fit is None:
-                    raise CatwarpError(f"{name} of {model.name} has no bounds. Give --bounds {name}=LOW:HIGH.")
+                    raise CatwarpError(
+                        f"{name} of {model.name} has no bounds. Give --bounds {name}=LOW:HIGH."
+                    )
                 ranges[name] = parameter.fit
         found.append(Freedom(model, ranges, tuple(own)))
     return found

@@ -41,7 +41,9 @@ def calibrated_screen(width_cm: float | None) -> Callable[[Design], AbstractCont
     def open_screen(design: Design) -> Iterator[Screen]:
         stored = machine.recall("calibration") if width_cm is None else {}
         if width_cm is None and not stored:
-            raise CatwarpError("This screen is not calibrated. Run `catwarp calibrate`, or give --screen-width-cm.")
+            raise CatwarpError(
+                "This screen is not calibrated. Run `catwarp calibrate`, or give --screen-width-cm."
+            )
         width = stored.get("width_cm", 0) if width_cm is None else width_cm
         check_range("The screen's width in cm", width, *PLAUSIBLE_WIDTH_CM)
         for item in design.items:

@@ -56,7 +56,9 @@ class Data:
         )
 
     def __repr__(self) -> str:
-        return f"<Data: {len(self.sittings)} participants, {len(self.trials)} trials, {', '.join(self.designs)}>"
+        return (
+            f"<Data: {len(self.sittings)} participants, {len(self.trials)} trials, {', '.join(self.designs)}>"
+        )
 
 
 DataLike = Data | pd.DataFrame | Paths
@@ -89,7 +91,9 @@ def read_data(data: DataLike, design: DesignLike | None = None, *, study: PathLi
     sources = [each for each in sources if not each.raw.empty]
     if not sources:
         place = "the table" if isinstance(data, pd.DataFrame) else ", ".join(map(str, data))
-        raise CatwarpError(f"There are no trials in {place}. Give session files or the folder that holds them.")
+        raise CatwarpError(
+            f"There are no trials in {place}. Give session files or the folder that holds them."
+        )
     designs = _one_design_for_each_name(sources)
     trials, copies = typed_sources(sources, designs)
     exclusions, keep, excluded, records = Exclusions(study), np.zeros(len(trials), bool), [], {}
@@ -106,16 +110,22 @@ def read_data(data: DataLike, design: DesignLike | None = None, *, study: PathLi
             continue
         keep[sitting.rows], records[who] = True, source.record
         notes += _doubts(sitting, source, trials)
+    exported = (tuple(row.values()) for each in sources for row in each.record.get("excluded", ()))
+    excluded = sorted({*excluded, *exported})
     notes += [f"Excluded {who}: {reason}." for _, _, who, _, reason in excluded]
     if not keep.any():
-        raise CatwarpError(f"Every participant is excluded. {notes[-1]} Give other data, or change the rules.")
+        raise CatwarpError(
+            f"Every participant is excluded. {notes[-1]} Give other data, or change the rules."
+        )
     notes = list(dict.fromkeys(notes))
     if notes:
         more = f"\n… and {len(notes) - 30} more, which a report lists." * (len(notes) > 30)
         warnings.warn("\n".join(notes[:30]) + more, CatwarpWarning, stacklevel=2)
     trials = trials[keep].reset_index(drop=True)
     designs = {name: designs[name] for name in trials["design"].unique()}
-    return Data(trials, designs, pd.DataFrame(excluded, columns=[*PERSON, "condition", "reason"]), notes, records)
+    return Data(
+        trials, designs, pd.DataFrame(excluded, columns=[*PERSON, "condition", "reason"]), notes, records
+    )
 
 
 def typed_sources(
@@ -159,7 +169,13 @@ def _doubts(sitting: Sitting, source: Source, trials: pd.DataFrame) -> list[str]
     if sitting.training.any() and numbers[sitting.training][-1] > np.flatnonzero(sitting.training)[-1] + 1:
         doubts.append(f"{name}: trial numbers have gaps, so a model sees less than the participant did.")
     if len(design.trained) and not taught.any():
-        doubts.append(f"{name}: there are participants without any feedback, from whose trials a model learns nothing.")
-    if design.feedback_chances is None and np.any((sitting.feedback != design.item_categories[sitting.items])[taught]):
-        doubts.append(f"{name}: some feedback differs from the categories of {design.name}. Is that the design?")
+        doubts.append(
+            f"{name}: there are participants without any feedback, from whose trials a model learns nothing."
+        )
+    if design.feedback_chances is None and np.any(
+        (sitting.feedback != design.item_categories[sitting.items])[taught]
+    ):
+        doubts.append(
+            f"{name}: some feedback differs from the categories of {design.name}. Is that the design?"
+        )
     return doubts

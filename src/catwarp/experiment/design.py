@@ -149,17 +149,31 @@ class Design(Settings):
     @cached_property
     def trained(self) -> np.ndarray:
         """The items that some training phase shows."""
-        pools = [pool for pool, phase in zip(self.pools, self.phases, strict=True) if phase.kind == "training"]
+        pools = [
+            pool for pool, phase in zip(self.pools, self.phases, strict=True) if phase.kind == "training"
+        ]
         return np.unique(np.concatenate([np.empty(0, np.int64), *pools]))
+
+    @property
+    def finally_tested(self) -> list[int]:
+        """The items of the tests that follow all training."""
+        last = itertools.takewhile(
+            lambda each: each[0].kind == "test", zip(self.phases[::-1], self.pools[::-1], strict=True)
+        )
+        return [item for _, pool in last for item in pool]
 
     def _pool(self, phase: Phase) -> np.ndarray:
         frequency = np.array([item.frequency for item in self.items])
         marked = {mark: [index] for mark, index in self.marked.items()}
-        choices = marked | {item.name: [index] for index, item in enumerate(self.items)} | {
-            "trained": list(np.flatnonzero(frequency)),
-            "untrained": list(np.flatnonzero(frequency == 0)),
-            "all": list(range(len(self.items))),
-        }
+        choices = (
+            marked
+            | {item.name: [index] for index, item in enumerate(self.items)}
+            | {
+                "trained": list(np.flatnonzero(frequency)),
+                "untrained": list(np.flatnonzero(frequency == 0)),
+                "all": list(range(len(self.items))),
+            }
+        )
         for name in phase.items:
             if name not in choices:
                 raise ValueError(f"phases items: {unknown('item', name, reversed(choices))}")
@@ -169,7 +183,9 @@ class Design(Settings):
         if phase.kind == "test":
             return pool
         for index in pool[frequency[pool] == 0]:
-            raise ValueError(f"Item {self.items[index].name} is in training, so give it a category and frequency.")
+            raise ValueError(
+                f"Item {self.items[index].name} is in training, so give it a category and frequency."
+            )
         return np.repeat(pool, frequency[pool])
 
     def most_trials(self, kind: str) -> int:
@@ -179,7 +195,9 @@ class Design(Settings):
     def stimulus(self, item: int) -> Look | Path:
         if image := self.items[item].image:
             if not (self.folder / image).is_file():
-                raise CatwarpError(f"There is no image {self.folder / image}. Paths start at the design file.")
+                raise CatwarpError(
+                    f"There is no image {self.folder / image}. Paths start at the design file."
+                )
             return self.folder / image
         look = {feature: getattr(self.stimuli, feature)[0] for feature in FEATURES}
         for dimension, level in zip(self.dimensions, self.items[item].levels, strict=True):
@@ -261,6 +279,15 @@ def load_design(design: DesignLike) -> Design:
     if "grid" in content or "marks" in content:
         content = _grid_as_items(content, path)
     return Design.parse(content, path)
+
+
+def design_beside(name: str, folder: Path) -> Design:
+    """A design that another file names: a bundled one, or a path that starts in that file's folder."""
+    return load_design(
+        name
+        if name in bundled_designs() or not (Path(name).suffix or (folder / name).is_file())
+        else folder / name
+    )
 
 
 def _grid_as_items(content: dict[str, Any], path: Path) -> dict[str, Any]:

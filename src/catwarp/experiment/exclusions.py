@@ -59,8 +59,6 @@ class Exclusions:
         for copy in copies:
             if reason := excluded_by_hand(copy.path):
                 return reason
-        if reason := record.get("participants", {}).get(sitting.participant, {}).get("excluded"):
-            return str(reason)
         if "study" in record and not record.get("complete"):
             return "unfinished"
         broken = self.rules(record, path).broken_by(sitting)

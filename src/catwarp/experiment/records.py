@@ -13,6 +13,7 @@ from catwarp.experiment.design import Design
 from catwarp.files import read_text
 
 FORMAT = 1
+EXPORTED_RECORDS = "materials/records"  # in Psych-DS, a JSON beside a table means something else
 Record = dict[str, Any]
 
 
@@ -28,12 +29,19 @@ def software() -> dict[str, str]:
 
 def new_record(kind: str, design: Design, **fields: Any) -> Record:
     head = {"catwarp": kind, "format": FORMAT}
-    return head | fields | {"software": software(), "design": design.model_dump(mode="json", exclude_none=True)}
+    return (
+        head | fields | {"software": software(), "design": design.model_dump(mode="json", exclude_none=True)}
+    )
+
+
+def record_path(table: Path) -> Path:
+    exported = table.absolute().parent.parent / EXPORTED_RECORDS / f"{table.stem}.json"
+    return exported if table.stem.endswith("_data") and exported.is_file() else table.with_suffix(".json")
 
 
 def read_record(table: Path) -> Record | None:
-    """The record beside a trial table, if it has one."""
-    path = table.with_suffix(".json")
+    """The record of a trial table, if it has one."""
+    path = record_path(table)
     if not path.is_file():
         return None
     try:
@@ -43,8 +51,13 @@ def read_record(table: Path) -> Record | None:
     if not isinstance(record, dict) or "catwarp" not in record:
         return None  # another program's
     if record.get("format") != FORMAT:
-        raise CatwarpError(f"{path} has format {record.get('format')}; this catwarp reads {FORMAT}. Upgrade it.")
-    needed = ["design", *(["participant", "source", "seed", "status", "runs"] * (record["catwarp"] == "session"))]
+        raise CatwarpError(
+            f"{path} has format {record.get('format')}; this catwarp reads {FORMAT}. Upgrade it."
+        )
+    needed = [
+        "design",
+        *(["participant", "source", "seed", "status", "runs"] * (record["catwarp"] == "session")),
+    ]
     for field in needed:
         if field not in record:
             raise CatwarpError(f"{path} is damaged: it has no {field!r}. Restore it from a copy.")

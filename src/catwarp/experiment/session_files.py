@@ -35,7 +35,10 @@ def table_of(participant: str, folder: Path) -> Path:
     """The participant's trial table: the existing one in any letter case, or else where it will be."""
     name = f"participant-{participant}"
     for path in sorted(folder.glob("participant-*")):
-        if path.suffix in (".csv", ".json") and unicodedata.normalize("NFC", path.stem).casefold() == name.casefold():
+        if (
+            path.suffix in (".csv", ".json")
+            and unicodedata.normalize("NFC", path.stem).casefold() == name.casefold()
+        ):
             return path.with_suffix(".csv")
     return folder / f"{name}.csv"
 
@@ -73,7 +76,12 @@ class SessionFiles:
         whole = on_disk[: on_disk.partition(b"\0")[0].rfind(b"\n") + 1]
         header, *rows = list(csv.reader(io.StringIO(whole.decode("utf-8", "replace")))) or [[]]
         left = on_disk[len(whole) :]
-        if set(header) - set(self.columns) or not header or any(len(row) != len(header) for row in rows) or left.count(b"\n") > 1:
+        if (
+            set(header) - set(self.columns)
+            or not header
+            or any(len(row) != len(header) for row in rows)
+            or left.count(b"\n") > 1
+        ):
             raise CatwarpError(f"{self.table} was edited or damaged, so it cannot be resumed. Restore it.")
         self.columns, self.content = header, bytearray(whole)
         self.rows = [dict(zip(header, row, strict=True)) for row in rows]

@@ -8,10 +8,10 @@ import pandas as pd
 
 from catwarp.errors import CatwarpError
 from catwarp.experiment.design import Design, bundled_designs, load_design
-from catwarp.experiment.records import Record, read_record
+from catwarp.experiment.records import Record, read_record, record_path
 from catwarp.experiment.trial_table import complete_columns, known_columns
 from catwarp.files import PathLike, results_in
-from catwarp.tables import SUFFIXES, folded, read_table, refuse
+from catwarp.tables import SUFFIXES, read_table, refuse, respelt
 
 Paths = PathLike | Iterable[PathLike]
 
@@ -24,7 +24,10 @@ class Source(NamedTuple):
 
 
 def as_paths(paths: Paths) -> list[Path]:
-    return [Path(each) for each in (paths if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths])]  # type: ignore[list-item]
+    return [
+        Path(each)
+        for each in (paths if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths])
+    ]  # type: ignore[list-item]
 
 
 def find_tables(paths: Paths) -> dict[Path, bool]:
@@ -37,15 +40,37 @@ def find_tables(paths: Paths) -> dict[Path, bool]:
             table = path.with_suffix(".csv") if path.suffix == ".json" else path
             found[table.resolve()] = table, True
             continue
-        inside = [each for each in sorted(path.rglob("*")) if not any(p[0] in ".~" for p in each.relative_to(path).parts)]
-        results = {folder / name for folder in [path, *filter(Path.is_dir, inside)] for name in results_in(folder)}
+        inside = [
+            each
+            for each in sorted(path.rglob("*"))
+            if not any(p[0] in ".~" for p in each.relative_to(path).parts)
+        ]
+        results = {
+            folder / name for folder in [path, *filter(Path.is_dir, inside)] for name in results_in(folder)
+        }
         for each in inside:
             if each.match("participant-*.json"):  # so that a lost table is noticed
                 if not any(each.with_suffix(suffix).exists() for suffix in SUFFIXES):
                     found.setdefault(each.with_suffix(".csv").resolve(), (each.with_suffix(".csv"), False))
-            elif each.suffix.lower() in SUFFIXES and (each not in results or each.with_suffix(".json").is_file()):
+            elif each.suffix.lower() in SUFFIXES and (each not in results or record_path(each).is_file()):
                 found.setdefault(each.resolve(), (each, False))
     return dict(found.values())
+
+
+def as_text(frame: pd.DataFrame) -> pd.DataFrame:
+    """A user's DataFrame as `read_table` would give it."""
+    raw = frame.astype(object).where(frame.notna(), "").map(lambda cell: str(cell).strip()).astype(object)
+    raw = raw.set_axis(pd.MultiIndex.from_product([["table"], range(1, len(raw) + 1)]))
+    return respelt(raw.rename(columns=str), known_columns(None))
+
+
+def designs_named(raw: pd.DataFrame, path: Path) -> list[tuple[Design, pd.DataFrame]]:
+    """Split a table by the bundled designs that its `design` column names."""
+    if "design" not in raw or raw.empty or not set(raw["design"].str.casefold()) <= set(bundled_designs()):
+        raise CatwarpError(
+            f"{path} has no JSON record beside it, and no column that names a bundled design. Add --design."
+        )
+    return [(load_design(name), rows) for name, rows in raw.groupby(raw["design"].str.casefold(), sort=False)]
 
 
 class Reader:
@@ -67,7 +92,9 @@ class Reader:
         record = read_record(path) or {}
         design = self.recorded_design(record, path) if record else self.design
         if record and design and self.design and design.structure != self.design.structure:
-            raise CatwarpError(f"{path} was recorded with another design than {self.design.name}. Leave out --design.")
+            raise CatwarpError(
+                f"{path} was recorded with another design than {self.design.name}. Leave out --design."
+            )
         unfinished = record.get("catwarp") == "session" and record["status"] != "finished"
         raw = read_table(path, known_columns(design), may_be_cut=unfinished)
         if raw.attrs.pop("cut"):
@@ -80,37 +107,48 @@ class Reader:
         yield from self._sources(raw, design, record, path)
 
     def read_frame(self, frame: pd.DataFrame) -> Iterator[Source]:
-        raw = frame.astype(object).where(frame.notna(), "").map(lambda cell: str(cell).strip()).astype(object)
-        raw = raw.set_axis(pd.MultiIndex.from_product([["table"], range(1, len(raw) + 1)]))
-        yield from self._sources(raw.rename(columns=str), self.design, {}, Path("table"))
+        yield from self._sources(as_text(frame), self.design, {}, Path("table"))
 
-    def _sources(self, raw: pd.DataFrame, design: Design | None, record: Record, path: Path) -> Iterator[Source]:
-        parts = [(design, raw)] if design else self._by_named_design(raw, path)
+    def _sources(
+        self, raw: pd.DataFrame, design: Design | None, record: Record, path: Path
+    ) -> Iterator[Source]:
+        parts = [(design, raw)] if design else designs_named(raw, path)
         for design, rows in parts:
             if not record and "design" in rows:
                 self._check_design_column(rows["design"], design)
-            spelling = {folded(name): name for name in known_columns(design)}
-            rows = rows.rename(columns={name: spelling.get(folded(name), name) for name in rows})
-            yield Source(path, record, design, complete_columns(rows, design, path))
+            yield Source(
+                path, record, design, complete_columns(respelt(rows, known_columns(design)), design, path)
+            )
 
     def _with_recorded_id(self, raw: pd.DataFrame, record: Record, path: Path) -> pd.DataFrame:
         """A spreadsheet turns 007 into 7, and pandas NA into nothing. The record still knows."""
         recorded = record["participant"]
         others = set(raw.get("participant", ())) - {recorded}
-        if mangled := {each for each in others if each.casefold().lstrip("0") in (recorded.casefold().lstrip("0"), "")}:
-            self.notes.append(f"{path.name}: the ID {min(mangled)!r} is read as {recorded!r}, as its record says.")
+        if mangled := {
+            each for each in others if each.casefold().lstrip("0") in (recorded.casefold().lstrip("0"), "")
+        }:
+            self.notes.append(
+                f"{path.name}: the ID {min(mangled)!r} is read as {recorded!r}, as its record says."
+            )
         if others - mangled:
-            refuse(raw["participant"], raw["participant"].isin(others - mangled), f"{{value}} is not the recorded ID, {recorded!r}. Restore the file.")
-        return raw.assign(participant=pd.Series(recorded, raw.index, object)) if others or "participant" not in raw else raw
-
-    def _by_named_design(self, raw: pd.DataFrame, path: Path) -> list[tuple[Design, pd.DataFrame]]:
-        if "design" not in raw or raw.empty or not set(raw["design"].str.casefold()) <= set(bundled_designs()):
-            raise CatwarpError(f"{path} has no JSON record beside it that gives its design. Add --design.")
-        return [(load_design(name), rows) for name, rows in raw.groupby(raw["design"].str.casefold(), sort=False)]
+            refuse(
+                raw["participant"],
+                raw["participant"].isin(others - mangled),
+                f"{{value}} is not the recorded ID, {recorded!r}. Restore the file.",
+            )
+        return (
+            raw.assign(participant=pd.Series(recorded, raw.index, object))
+            if others or "participant" not in raw
+            else raw
+        )
 
     def _check_design_column(self, column: pd.Series, design: Design) -> None:
         names = column.str.casefold()
         if names.nunique() > 1:
-            refuse(column, names != names.iloc[0], "{value} is a second design. Split the file, or leave out --design.")
+            refuse(
+                column,
+                names != names.iloc[0],
+                "{value} is a second design. Split the file, or leave out --design.",
+            )
         if len(names) and names.iloc[0] != design.name.casefold():
             self.notes.append(f"Rows that name the design {column.iloc[0]!r} are read as {design.name}.")

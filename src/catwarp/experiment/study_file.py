@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from catwarp.errors import CatwarpError, unknown
-from catwarp.experiment.design import Design, bundled_designs, load_design
+from catwarp.experiment.design import Design, design_beside
 from catwarp.experiment.design_parts import Name
 from catwarp.experiment.quality import Rules
 from catwarp.experiment.randomness import LARGEST_SEED, ROSTER, shuffled, uniform
@@ -73,9 +73,11 @@ class Study(Settings):
     def cells(self) -> list[Cell]:
         cells = []
         for each in self.conditions:
-            design = load_design(each.design if each.design in bundled_designs() else self.folder / each.design)
+            design = design_beside(each.design, self.folder)
             for keys, features in itertools.product(each.keys, each.features):
-                name = " ".join([each.name, *("/".join(order).lower() for order in (keys, features) if order)])
+                name = " ".join(
+                    [each.name, *("/".join(order).lower() for order in (keys, features) if order)]
+                )
                 cells.append(Cell(name, each.name, design.counterbalanced(keys, features)))
         if len({cell.name for cell in cells}) < len(cells):
             raise CatwarpError(f"The study {self.name} lists an order of keys or features twice. Remove one.")

@@ -63,7 +63,9 @@ def compile_learner(learner: type[Learner], fields: tuple[str, ...]) -> tuple[An
     # carries a digest of the learner's source.
     name = "sit_" + hashlib.sha256(f"{source_digest(learner)}{fields}".encode()).hexdigest()[:20]
     state = globals().setdefault(name, namedtuple(name, fields, module=__name__))
-    methods = {each: njit(inline="always", **OPTIONS)(getattr(learner, each)) for each in ("evidence", "learn")}
+    methods = {
+        each: njit(inline="always", **OPTIONS)(getattr(learner, each)) for each in ("evidence", "learn")
+    }
     bound = FunctionType(_sit.__code__, globals() | methods, name)
     bound.__qualname__ = name
     return njit(cache=True, **OPTIONS)(bound), state
@@ -73,7 +75,9 @@ def compile_learner(learner: type[Learner], fields: tuple[str, ...]) -> tuple[An
 def source_digest(learner: type[Learner]) -> str:
     """Changes whenever the learner's code does, or that of the compiled functions that it calls."""
     digest = hashlib.sha256()
-    waiting = [each for base in learner.__mro__ for each in vars(base).values() if isinstance(each, FunctionType)]
+    waiting = [
+        each for base in learner.__mro__ for each in vars(base).values() if isinstance(each, FunctionType)
+    ]
     seen = set()
     while waiting:
         function = waiting.pop()

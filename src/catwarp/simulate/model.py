@@ -47,13 +47,15 @@ class Model:
 
     def all_values(self, design: Design) -> dict[str, Any]:
         """Every parameter's value in this design, defaults included."""
-        return {name: _value(name, each, self.values.get(name), design) for name, each in self.parameters.items()}
+        return {
+            name: _value(name, each, self.values.get(name), design) for name, each in self.parameters.items()
+        }
 
     def split_values(self, design: Design) -> tuple[dict[str, Any], list[Any]]:
         """The learner's values, and those for responding. A learner's own `gamma` is not applied twice."""
         values = self.all_values(design)
         own = {name: values.pop(name) for name in own_parameters(self.learner)}
-        return own, [values[name] if name in values else each.default for name, each in RESPONDING.items()]
+        return own, [values.get(name, each.default) for name, each in RESPONDING.items()]
 
 
 ModelLike = Model | type[Learner] | PathLike
@@ -93,9 +95,13 @@ def load_model(model: ModelLike, parameters: Mapping[str, Any] | None = None) ->
     return Model(model.learner, values)
 
 
+def as_list(one_or_more: Any) -> list[Any]:
+    return list(one_or_more) if isinstance(one_or_more, list | tuple) else [one_or_more]
+
+
 def load_models(models: Models, parameters: Mapping[str, Any] | None = None) -> list[Model]:
     """Several models; each takes those of `parameters` that it has."""
-    loaded = [load_model(each) for each in (models if isinstance(models, list | tuple) else [models])]
+    loaded = [load_model(each) for each in as_list(models)]
     names = [model.name for model in loaded]
     if len(set(names)) < len(names):
         raise CatwarpError(f"A model occurs twice in {', '.join(names)}. Name each once.")
@@ -134,7 +140,9 @@ def list_models(model: ModelLike | None = None) -> pd.DataFrame:
             "source": each.learner.source,
             "parameter": name,
             "default": "equal" if parameter.default is None else f"{parameter.default:g}",
-            "fitting": "{} {:g} to {:g}".format("free," if is_free(each, name) else "on request,", *parameter.fit)
+            "fitting": "{} {:g} to {:g}".format(
+                "free," if is_free(each, name) else "on request,", *parameter.fit
+            )
             if parameter.fit
             else "fixed",
             "meaning": parameter.meaning,
@@ -148,7 +156,9 @@ def checked_value(name: str, parameter: Parameter, given: Any) -> Value:
     try:
         values = np.array(given.split(",") if isinstance(given, str) else given, dtype=float).ravel()
     except (TypeError, ValueError):
-        raise CatwarpError(f"{name}={given} is not a number. Write it like 0.5, or a list like 0.7,0.3.") from None
+        raise CatwarpError(
+            f"{name}={given} is not a number. Write it like 0.5, or a list like 0.7,0.3."
+        ) from None
     low, high = parameter.allowed
     if parameter.per is None and len(values) != 1:
         raise CatwarpError(f"{name}={given} must be one number. Write decimals with a point.")
@@ -181,10 +191,14 @@ def _find_learner(name: str) -> type[Learner]:
         if isinstance(each, type) and issubclass(each, Learner) and each.__module__ == "users_model"
     }
     if not wanted and len(found) != 1:
-        raise CatwarpError(f"{path} has {len(found)} subclasses of Learner. Write one, or name it: {path}:Class.")
+        raise CatwarpError(
+            f"{path} has {len(found)} subclasses of Learner. Write one, or name it: {path}:Class."
+        )
     if wanted and wanted[1:] not in found:
         raise CatwarpError(f"{path}: {unknown('class', wanted[1:], found)}")
     learner = found[wanted[1:]] if wanted else next(iter(found.values()))
     if Model(learner).name.casefold() in ("human", *BUNDLED):
-        raise CatwarpError(f"{path}: the name {Model(learner).name!r} is taken. Give the model another `name`.")
+        raise CatwarpError(
+            f"{path}: the name {Model(learner).name!r} is taken. Give the model another `name`."
+        )
     return learner

@@ -79,6 +79,16 @@ def mean_grid(design: Design, model: Model, seed: int, n: int) -> np.ndarray:
     return shares(final_test_totals(design, run_cohort(design, model, seed, np.arange(n))))
 
 
+def mean_errors(design: Design, model: Model, seed: int, n: int) -> np.ndarray:
+    """For each training block, the mean of 1 − P(correct). Whoever has reached criterion counts as error-free."""
+    totals = np.zeros(sum(phase.blocks for phase in design.phases if phase.kind == "training"))
+    for block, _, p in run_cohort(design, model, seed, np.arange(n)).blocks:
+        if block.phase.kind == "training":
+            right = np.take_along_axis(p, design.item_categories[block.items][..., None], axis=2)
+            totals += np.bincount(block.number - 1, 1 - right.mean(axis=(1, 2)), len(totals))
+    return totals / n
+
+
 def shares(totals: np.ndarray) -> np.ndarray:
     """Each row as proportions; NaN for an item that was not tested."""
     with np.errstate(invalid="ignore"):
@@ -129,7 +139,9 @@ def trial_table(design: Design, seed: int, run: Run) -> pd.DataFrame:
     return pd.DataFrame(table).iloc[np.argsort(member, kind="stable")].reset_index(drop=True)
 
 
-def _batch(design: Design, model: Model, seed: int, streams: range, trials: str) -> tuple[Outcome, np.ndarray, Any]:
+def _batch(
+    design: Design, model: Model, seed: int, streams: range, trials: str
+) -> tuple[Outcome, np.ndarray, Any]:
     run = run_cohort(design, model, seed, np.array(streams))
     rows = trial_table(design, seed, run) if trials != "none" else None
     if rows is not None and trials == "text":
@@ -197,7 +209,9 @@ def simulate_participants(
             output.table("grids.csv", grids)
             participants.to_csv(output.path("participants.csv"), index=False, lineterminator="\n")
     workers.forget()
-    return Simulation(design, model, seed, grids, participants, pd.concat(tables, ignore_index=True) if tables else None)
+    return Simulation(
+        design, model, seed, grids, participants, pd.concat(tables, ignore_index=True) if tables else None
+    )
 
 
 def _participant_table(design: Design, model: Model, seed: int, outcomes: list[Outcome]) -> pd.DataFrame:

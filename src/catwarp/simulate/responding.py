@@ -8,7 +8,9 @@ from numba import njit
 from catwarp.simulate.learner import parameter
 
 RESPONDING = {
-    "gamma": parameter(1.0, "response scaling: evidence is raised to this power", positive=True, fit=(0.1, 20)),
+    "gamma": parameter(
+        1.0, "response scaling: evidence is raised to this power", positive=True, fit=(0.1, 20)
+    ),
     "bias": parameter(None, "the bias to each category", positive=True, fit=(0.01, 0.99), per="category"),
     "background": parameter(0.0, "a constant added to each category's evidence", fit=(1e-4, 100)),
     "lapse": parameter(0.0, "the chance of a blind guess", allowed=(0, 1), fit=(0, 0.5)),

@@ -52,12 +52,16 @@ class Workers:
         kept = [path is not None and path.is_file() for path in paths]
         if any(kept):
             print(f"{label}: continuing after {sum(kept)} finished of {len(tasks)}", file=sys.stderr)
-        waiting = (joblib.delayed(function)(*task) for task, done in zip(tasks, kept, strict=True) if not done)
+        waiting = (
+            joblib.delayed(function)(*task) for task, done in zip(tasks, kept, strict=True) if not done
+        )
         with ExitStack() as stack:
             if self.scheduler:
                 stack.enter_context(self._client())
                 stack.enter_context(joblib.parallel_config("dask"))
-            parallel = joblib.Parallel(-1 if self.scheduler else self.jobs, return_as="generator", batch_size=1)
+            parallel = joblib.Parallel(
+                -1 if self.scheduler else self.jobs, return_as="generator", batch_size=1
+            )
             fresh = parallel(waiting)
             for path, done in with_progress(zip(paths, kept, strict=True), len(tasks), label):
                 result = joblib.load(path) if done else next(fresh)
@@ -84,11 +88,15 @@ class Workers:
         try:
             from distributed import Client
         except ImportError:
-            raise CatwarpError('A scheduler needs Dask. In the catwarp folder: pip install ".[cluster]"') from None
+            raise CatwarpError(
+                'A scheduler needs Dask. In the catwarp folder: pip install ".[cluster]"'
+            ) from None
         try:
             return Client(self.scheduler, timeout=15)
         except (OSError, ValueError) as error:
-            raise CatwarpError(f"No Dask scheduler answers at {self.scheduler}. Check the address.") from error
+            raise CatwarpError(
+                f"No Dask scheduler answers at {self.scheduler}. Check the address."
+            ) from error
 
 
 def _identity(value: Any) -> Any:

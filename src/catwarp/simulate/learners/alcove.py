@@ -55,4 +55,6 @@ class Alcove(Learner):
             gradient = 0.0
             for j in range(len(self.exemplars)):
                 gradient += self.blame[j] * self.gap[item, i, j]
-            self.attention[i] = min(max(self.attention[i] - self.attention_rate * self.c * gradient, 0.0), CEILING)
+            self.attention[i] = min(
+                max(self.attention[i] - self.attention_rate * self.c * gradient, 0.0), CEILING
+            )

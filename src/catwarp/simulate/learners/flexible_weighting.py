@@ -4,9 +4,11 @@ The paper gives the weight update only in words, so this one is our reconstructi
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
+from catwarp.simulate.compiler import helper
 from catwarp.simulate.learner import Learner, parameter
 
 
@@ -42,22 +44,16 @@ class GcmNw(Learner):
         return np.zeros_like(gaps)
 
     def evidence(self, item: int) -> np.ndarray:
-        nearest = np.inf
         for y in range(self.stored[0]):
             weighted, weights, unweighted = 0.0, 0.0, 0.0
             for i in range(self.n_dimensions):
                 a, squared = self.trust[item, self.kind[y], i], self.squared_gap[item, self.kind[y], i]
                 f = a * max(self.own[y, i] - 0.5, 0.0) + (1 - a) * max(self.shared[i] - 0.5, 0.0)
                 weighted, weights, unweighted = weighted + f * squared, weights + f, unweighted + squared
-            distance = math.sqrt(weighted / weights if weights > 0 else unweighted / self.n_dimensions)
-            self.similarity[y], nearest = distance, min(nearest, distance)
-        self.output[:] = 0.0
-        for y in range(self.stored[0]):
-            self.similarity[y] = math.exp(-self.c * (self.similarity[y] - nearest))
-            self.output[self.label[y]] += self.similarity[y]
-        for k in range(self.n_categories):
-            self.output[k] = np.log(self.output[k]) - self.c * nearest
-        self.nearest[0] = nearest
+            self.similarity[y] = math.sqrt(
+                weighted / weights if weights > 0 else unweighted / self.n_dimensions
+            )
+        sum_similarities(self)
         return self.output
 
     def learn(self, item: int, category: int) -> None:
@@ -73,13 +69,30 @@ class GcmNw(Learner):
         self.stored[0] += 1
 
 
+@helper
+def sum_similarities(self: Any) -> None:
+    """Turn the distances in `similarity` into similarities, and put the logarithm of each category's sum in `output`."""
+    nearest = np.inf
+    for y in range(self.stored[0]):
+        nearest = min(nearest, self.similarity[y])
+    self.output[:] = 0.0
+    for y in range(self.stored[0]):
+        self.similarity[y] = math.exp(-self.c * (self.similarity[y] - nearest))
+        self.output[self.label[y]] += self.similarity[y]
+    for k in range(self.n_categories):
+        self.output[k] = np.log(self.output[k]) - self.c * nearest
+    self.nearest[0] = nearest
+
+
 class GcmSw(GcmNw):
     """Exemplars, with one learned set of weights."""
 
     name = "gcm-sw"
     source = "Aha & Goldstone (1992), with their parameter values; the weight update is our reconstruction"
 
-    shared_rate: float = parameter(0.01, "the learning rate of the shared weights", allowed=(0, 1), fit=(1e-4, 1))
+    shared_rate: float = parameter(
+        0.01, "the learning rate of the shared weights", allowed=(0, 1), fit=(1e-4, 1)
+    )
 
 
 class GcmIsw(GcmSw):

@@ -27,8 +27,12 @@ class Gcm(Learner):
 
     c: float = parameter(10.0, "how steeply similarity falls with distance", positive=True, fit=(0.05, 100))
     w: np.ndarray = parameter(None, "the attention to each dimension", fit=(0, 1), per="dimension")
-    r: float = parameter(1.0, "the metric: 1 is city-block, 2 Euclidean", positive=True, fit=(0.5, 4), free=False)
-    p: float = parameter(1.0, "the gradient: 1 is exponential, 2 Gaussian", positive=True, fit=(0.5, 4), free=False)
+    r: float = parameter(
+        1.0, "the metric: 1 is city-block, 2 Euclidean", positive=True, fit=(0.5, 4), free=False
+    )
+    p: float = parameter(
+        1.0, "the gradient: 1 is exponential, 2 Gaussian", positive=True, fit=(0.5, 4), free=False
+    )
 
     def start(self) -> None:
         self.strength = np.zeros((self.n_categories, len(self.exemplars)))

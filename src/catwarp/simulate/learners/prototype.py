@@ -25,7 +25,9 @@ class Prototype(Gcm):
                     largest = max(largest, abs(self.coordinates[item, i] - self.mean[k, i]))
             for i in range(self.n_dimensions):
                 if self.w[i] > 0:
-                    total += self.w[i] * (abs(self.coordinates[item, i] - self.mean[k, i]) / largest) ** self.r
+                    total += (
+                        self.w[i] * (abs(self.coordinates[item, i] - self.mean[k, i]) / largest) ** self.r
+                    )
             distance = largest * total ** (1 / self.r)
             self.output[k] = max(-self.c * distance**self.p, -1e300) if self.count[k] else -np.inf
         return self.output
@@ -33,4 +35,6 @@ class Prototype(Gcm):
     def learn(self, item: int, category: int) -> None:
         self.count[category] += 1
         for i in range(self.n_dimensions):
-            self.mean[category, i] += (self.coordinates[item, i] - self.mean[category, i]) / self.count[category]
+            self.mean[category, i] += (self.coordinates[item, i] - self.mean[category, i]) / self.count[
+                category
+            ]

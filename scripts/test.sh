@@ -1,0 +1,6 @@
+#!/usr/bin/env bash
+# Installs PsychoPy, a virtual screen and a browser if need be, and runs the tests. Arguments go to pytest.
+source "$(dirname "$0")/setup.sh"
+set_up "[lab,cluster,dev]" xvfb xauth xdotool libgl1 libglu1-mesa libgl1-mesa-dri fonts-dejavu-core \
+    libjack-jackd2-0 libasound2 libfontconfig1 chromium chromium-driver
+pytest --numprocesses 2 "$@"

@@ -1,0 +1,158 @@
+"""Finds the training set on which two models disagree most while both can learn it."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from catwarp.analysis import sections
+from catwarp.analysis.page import Page, Report
+from catwarp.analysis.preview import show_structure
+from catwarp.analysis.statistics import rmse
+from catwarp.errors import CatwarpError, check_range
+from catwarp.experiment.design import Design, DesignLike, load_design
+from catwarp.experiment.design_writer import as_toml
+from catwarp.experiment.randomness import checked_seed
+from catwarp.files import PathLike
+from catwarp.simulate.model import Model, Models, load_models
+from catwarp.simulate.participants import final_test_totals, run_cohort, shares
+from catwarp.simulate.workers import Workers
+
+LEARNABLE = 0.95  # the share of each model's participants who must reach the criterion
+FINAL_RUNS = 400
+
+
+class Verdict(NamedTuple):
+    grids: list[np.ndarray]
+    reached: list[float]
+    blocks: list[float]
+
+    @property
+    def disagreement(self) -> float:
+        return rmse(self.grids[0].ravel(), self.grids[1].ravel())
+
+    @property
+    def score(self) -> float:
+        """Any learnable set beats any other."""
+        return self.disagreement if min(self.reached) >= LEARNABLE else min(self.reached) - 1
+
+
+def _judge(design: Design, models: list[Model], seed: int, runs: int) -> Verdict:
+    done = [run_cohort(design, model, seed, np.arange(runs)) for model in models]
+    return Verdict(
+        [shares(final_test_totals(design, run)) for run in done],
+        [run.outcome.reached_criterion.mean() for run in done],
+        [float(np.median(run.outcome.blocks)) for run in done],
+    )
+
+
+def _moved(design: Design, places: np.ndarray, marks: Mapping[int, str] | None = None) -> Design:
+    """The design with its training items' roles at these places."""
+    roles = {
+        place: design.items[item].model_dump(include={"category", "frequency", "feedback"})
+        for item, place in zip(design.trained, places, strict=True)
+    }
+    kept = [item.model_dump(include={"levels", "name", "coordinates", "image"}) for item in design.items]
+    return design.changed(
+        items=[item | roles.get(n, {}) | {"mark": (marks or {}).get(n)} for n, item in enumerate(kept)]
+    )
+
+
+def _climb(design: Design, models: list[Model], seed: int, start: int, steps: int, runs: int) -> np.ndarray:
+    """Move one item at a time, and keep what is no worse. The first search starts from the design as it is."""
+    random = np.random.default_rng([seed, start])
+    places = random.choice(len(design.items), len(design.trained), replace=False) if start else design.trained
+    best = _judge(_moved(design, places), models, seed, runs).score
+    for _ in range(steps):
+        tried, moving = places.copy(), random.integers(len(places))
+        vacant = np.setdiff1d(np.arange(len(design.items)), places)
+        nearest = vacant[
+            np.argsort(
+                np.abs(design.coordinates[vacant] - design.coordinates[places[moving]]).sum(axis=1),
+                kind="stable",
+            )
+        ]
+        tried[moving] = random.choice(nearest[:8] if random.random() < 0.5 else nearest)
+        if (score := _judge(_moved(design, tried), models, seed, runs).score) >= best:
+            places, best = tried, score
+    return places
+
+
+def search_design(
+    design: DesignLike,
+    models: Models,
+    parameters: Mapping[str, Any] | None = None,
+    *,
+    steps: int = 500,
+    starts: int = 4,
+    runs: int = 20,
+    seed: int = 0,
+    out: PathLike | None = None,
+    jobs: int = 1,
+    scheduler: str | None = None,
+) -> Report:
+    """Move a design's training items among its items. With `out`, the winner is written as design.toml."""
+    design, pair, seed = load_design(design), load_models(models, parameters), checked_seed(seed)
+    for name, value, most in ("steps", steps, 1_000_000), ("starts", starts, 1000), ("runs", runs, 1000):
+        check_range(name, value, 1, most)
+    if len(pair) != 2:
+        raise CatwarpError(f"A search compares two models, not {len(pair)}. Give --model twice.")
+    by_role = all(set(phase.items) <= {"all", "trained", "untrained"} for phase in design.phases)
+    if not (
+        by_role
+        and any(p.criterion for p in design.phases)
+        and design.phases[-1].kind == "test"
+        and len(design.trained) < len(design.items)
+    ):
+        raise CatwarpError(
+            f"A search needs a criterion, a final test, untrained items, and phases that name no single item. Change {design.name}."
+        )
+    page = Page(f"Where {pair[0].name} and {pair[1].name} disagree", "search", out)
+    workers = Workers(jobs, scheduler, page.folder)
+    tasks = [(design, pair, seed, start, steps, runs) for start in range(starts)]
+    candidates = [design.trained, *workers.map(_climb, tasks, "Searching")]
+    # Fresh participants, because a search also selects for lucky ones.
+    verdicts = [_judge(_moved(design, places), pair, seed + 1, FINAL_RUNS) for places in candidates]
+    winner = int(np.argmax([each.score for each in verdicts]))
+    if verdicts[winner].score < 0:
+        raise CatwarpError(
+            f"No training set was found that {LEARNABLE:.0%} of both models' runs learn. Try more --steps."
+        )
+    gap = np.nan_to_num(np.abs(np.subtract(*verdicts[winner].grids)).max(axis=1))
+    critical = [item for item in np.argsort(-gap, kind="stable") if item not in candidates[winner]]
+    found = _moved(
+        design,
+        candidates[winner],
+        dict(zip(critical, [m for m in "WXYZ" if m not in design.categories], strict=False)),
+    )
+    source = f"catwarp search from {design.name}, between {pair[0]} and {pair[1]}"
+    found = found.changed(name=f"{design.name}-searched"[-80:], description=page.title, source=source)
+    page.banners.append(f"Simulated data: {FINAL_RUNS} fresh participants of each model for each candidate.")
+    rows = [
+        {
+            "candidate": f"search {place}" if place else design.name,
+            "disagreement": each.disagreement,
+            "chosen": place == winner,
+        }
+        | {
+            f"{model.name}_{name}": getattr(each, name)[side]
+            for side, model in enumerate(pair)
+            for name in ("reached", "blocks")
+        }
+        for place, each in enumerate(verdicts)
+    ]
+    page.table(
+        "candidates",
+        pd.DataFrame(rows),
+        "Disagreement is the RMS difference between the models' test probabilities; blocks is a median.",
+    )
+    show_structure(page, "structure", found)
+    grids = {model.name: grid for model, grid in zip(pair, verdicts[winner].grids, strict=True)}
+    sections.show_grids(
+        page, "grids", found, grids, "The chosen design; its critical items are where the models differ most."
+    )
+    page.files["design.toml"] = as_toml(found)
+    report = page.finish()
+    workers.forget()
+    return report

@@ -1,0 +1,111 @@
+"""Whether fitting gets back the parameters and the models that made the data."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from catwarp.analysis.figures import panels, styled
+from catwarp.analysis.fitted import comparison
+from catwarp.analysis.fitting import PHASES
+from catwarp.analysis.page import Page, Report
+from catwarp.analysis.population import describe, fitted_pool, phase_to_fit, populations
+from catwarp.analysis.space import Axis, freedoms
+from catwarp.analysis.statistics import correlation, rmse
+from catwarp.experiment.design import DesignLike, load_design
+from catwarp.experiment.randomness import checked_seed
+from catwarp.files import PathLike
+from catwarp.simulate.model import Models, load_models
+from catwarp.simulate.workers import Workers
+
+IDENTIFIED = 0.5  # the rank correlation under which a parameter is called not recovered
+
+
+def recover(
+    design: DesignLike,
+    models: Models,
+    parameters: Mapping[str, Any] | None = None,
+    *,
+    free: Sequence[str] = (),
+    bounds: Mapping[str, Any] | None = None,
+    vary: Mapping[str, Any] | None = None,
+    n: int = 30,
+    seed: int = 0,
+    out: PathLike | None = None,
+    jobs: int = 1,
+    scheduler: str | None = None,
+) -> Report:
+    """Simulate `n` people of each model, with parameters drawn from `vary`, and fit every model to each."""
+    design, free_models = load_design(design), freedoms(load_models(models, parameters), free, bounds)
+    people, page = populations(free_models, vary, design), Page(f"Recovery in {design.name}", "recover", out)
+    workers = Workers(jobs, scheduler, page.folder)
+    pool = fitted_pool(design, people, free_models, n, checked_seed(seed), workers)
+    page.banners.append(
+        f"Simulated data: {n} participants of each model, fitted on {PHASES[phase_to_fit(design)]}."
+    )
+    page.bullets(map(describe, people))
+    page.heading("Parameters")
+    rows = []
+    for each in free_models:
+        name, axes = each.model.name, each.space({design.name: design}).axes
+        own = pool[(pool["source"] == name) & (pool["model"] == name)]
+        shown = [(axis, column) for axis in axes for column in axis.columns[: axis.size]]
+        rows += [{"model": name, "parameter": column} | _recovered(own, column) for _, column in shown]
+        if shown:
+            page.figure(
+                f"recovery-{name}",
+                _scatter(own, shown),
+                f"{name}: fitted against true values. The line is equality.",
+            )
+    columns = ["model", "parameter", "r", "rank_r", "bias", "median_error", "rmse", "at_bound", "recovered"]
+    caption = f"bias is the mean of fitted minus true; at_bound is a share of fits. Recovered means rank_r of {IDENTIFIED} or more over these ranges."
+    page.table("parameter_recovery", pd.DataFrame(rows, columns=columns), caption)
+    page.heading("Models")
+    best = {
+        str(truth): comparison(own).set_index("model") for truth, own in pool.groupby("source", sort=False)
+    }
+    rows = [
+        {"criterion": criterion, "true_model": truth} | (table[f"best_by_{criterion}"] / n).to_dict()
+        for criterion in ("aic", "bic")
+        for truth, table in best.items()
+    ]
+    page.table(
+        "model_recovery",
+        pd.DataFrame(rows),
+        "The confusion matrix: the share of each true model's participants whom each model fits best.",
+    )
+    page.table("fits", pool)
+    report = page.finish()
+    workers.forget()
+    return report
+
+
+def _recovered(fits: pd.DataFrame, column: str) -> dict[str, Any]:
+    true, fitted = fits[f"true_{column}"], fits[column]
+    rank_r = correlation(true.rank().to_numpy(), fitted.rank().to_numpy())
+    return {
+        "r": correlation(true.to_numpy(), fitted.to_numpy()),
+        "rank_r": rank_r,
+        "bias": (fitted - true).mean(),
+        "median_error": (fitted - true).median(),
+        "rmse": rmse(fitted.to_numpy(), true.to_numpy()),
+        "at_bound": np.mean([column in names.split() for names in fits["at_bound"]]),
+        "recovered": bool(rank_r >= IDENTIFIED),
+    }
+
+
+@styled
+def _scatter(fits: pd.DataFrame, shown: list[tuple[Axis, str]]) -> Figure:
+    figure, panel = panels(len(shown), 3, 2.1)
+    for axes, (axis, column) in zip(panel, shown, strict=True):
+        true = fits[f"true_{column}"]
+        axes.plot(true, fits[column], "o", color="black", alpha=0.6)
+        axes.plot([true.min(), true.max()], [true.min(), true.max()], color="#D55E00")
+        axes.set(title=column, xlabel="true", ylabel="fitted")
+        if axis.logarithmic:
+            axes.set_yscale("log")
+            axes.yaxis.set_major_formatter("{x:g}")
+            axes.yaxis.set_minor_formatter("")
+    return figure
