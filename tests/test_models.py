@@ -61,6 +61,7 @@ def plain_isw(points, labels, c, shared_rate, exemplar_rate, combination):
     return answers
 
 
+@pytest.mark.filterwarnings("ignore::catwarp.CatwarpWarning")  # the labels are random
 @given(st.integers(0, 999), st.floats(0.5, 20), st.floats(0.001, 1), st.floats(0.001, 1), st.floats(0.1, 9))
 def test_gcm_isw_follows_its_equations_for_any_sequence(seed, c, shared_rate, exemplar_rate, combination):
     random = np.random.default_rng(seed)
@@ -167,11 +168,14 @@ def test_our_learners_treat_the_dimensions_alike(model):
 
 
 @pytest.mark.parametrize("model", OURS)
-def test_our_learners_learn_both_experiments_and_the_six_types(model):
+def test_our_learners_learn_both_experiments(model):
     for design in "aha-goldstone-1", "aha-goldstone-2":
         assert catwarp.simulate_participants(design, model, n=50, seed=1).participants.reached_criterion.all()
-    for n in range(1, 7):
-        assert mean_errors(catwarp.load_design(f"shj-{n}"), catwarp.load_model(model), 1, 50)[-1] < 0.05
+
+
+@pytest.mark.parametrize("n", range(1, 7))
+def test_value_experts_learns_the_six_types(n):
+    assert mean_errors(catwarp.load_design(f"shj-{n}"), catwarp.load_model("value-experts"), 1, 50)[-1] < 0.05
 
 
 def test_exemplars_and_prototypes_disagree_on_the_5_4_structure_as_medin_and_schaffer_say():

@@ -15,7 +15,6 @@ import catwarp
 from catwarp import BayesianCategory
 from catwarp.experiment.design import Design
 from catwarp.simulate.cohort import Cohort
-from catwarp.simulate.replay import ALONE
 
 FIGURES = {1: ([0, 0.1, 0.3, 1], 4, 5), 2: ([0, 0.2, 0.9, 1], 5, 6)}  # exemplars, γ, classes
 
@@ -84,8 +83,13 @@ def test_the_gibbs_learner_moves_through_the_exact_prior(figure):
     design = Design.parse(content | {"items": [{"levels": [x], "category": "A"} for x in exemplars]}, "line")
     members, model = np.arange(20_000), catwarp.load_model("gcm-gibbs", {"c": 5, "gamma": gamma})
     cohort = Cohort(model, design, 1, members, design.trained, 4)
-    items, feedback = np.tile(np.arange(200) % 4, (len(members), 1)), np.tile([0] * 4 + [-1] * 196, (len(members), 1))
-    cohort.probabilities(members, members * ALONE, items, feedback)
+    items = np.tile(np.arange(200) % 4, (len(members), 1))
+    cohort.probabilities(members, members * 0, items[:, :4], items[:, :4] * 0)
+    if figure == 2:  # crossing between its two far clusters takes thousands of steps, so start in the prior
+        for member, phi in enumerate(BayesianCategory(exemplars, gamma).sample(len(members), 2)):
+            cohort.learner(member).hypothesis[0] = np.repeat(np.arange(4), phi)
+            cohort.states[member] = cohort.working
+    cohort.probabilities(members, members * 0 + 4, items, np.full_like(items, -1))
     held = [np.bincount(cohort.learner(each).hypothesis[0], minlength=4) for each in members]
     assert total_variation(held, reference(figure).prior) < 0.025  # 20,000 exact draws would give about 0.015
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from catwarp.analysis.fitted import with_weights
 from catwarp.analysis.fitting import in_order
 from catwarp.analysis.likelihood import Plan, fit_sittings, refuse_random
 from catwarp.analysis.space import Freedom, Space, checked_range
@@ -97,4 +98,4 @@ def fitted_pool(
         raise CatwarpError(
             f"{len(failed)} fits failed. The first, of {failed['model'].iloc[0]}: {failed['error'].iloc[0]}"
         )
-    return in_order(pool)
+    return with_weights(in_order(pool))

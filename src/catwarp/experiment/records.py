@@ -3,6 +3,7 @@
 import hashlib
 import json
 import platform
+from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ EXPORTED_RECORDS = "materials/records"  # in Psych-DS, a JSON beside a table mea
 Record = dict[str, Any]
 
 
+@cache
 def software() -> dict[str, str]:
     found = {"catwarp": __version__, "python": platform.python_version(), "system": platform.platform()}
     for package in ("numpy", "numba", "scipy", "pandas", "psychopy"):

@@ -64,7 +64,7 @@ class Workers:
             )
             fresh = parallel(waiting)
             for path, done in with_progress(zip(paths, kept, strict=True), len(tasks), label):
-                result = joblib.load(path) if done else next(fresh)
+                result = joblib.load(path) if done else _next_result(fresh)
                 if path and not done:
                     path.parent.mkdir(exist_ok=True)
                     joblib.dump(result, path.with_suffix(".draft"))
@@ -97,6 +97,15 @@ class Workers:
             raise CatwarpError(
                 f"No Dask scheduler answers at {self.scheduler}. Check the address."
             ) from error
+
+
+def _next_result(results: Iterator[Result]) -> Result:
+    try:
+        return next(results)
+    except Exception as error:
+        if type(error).__name__ in ("TerminatedWorkerError", "KilledWorker"):  # joblib's and Dask's
+            raise CatwarpError("A worker died, perhaps for lack of memory. Give the same command to continue.") from error
+        raise
 
 
 def _identity(value: Any) -> Any:

@@ -14,7 +14,7 @@ class GcmRw(Learner):
 
     name = "gcm-rw"
     source = "ours, after the Discussion of Aha & Goldstone (1992); the defaults are fitted to their people"
-    memory = ("strength", "region", "centres", "members", "estimates")
+    memory = ("strength", "seen", "region", "centres", "members", "estimates")
     compiled = log_scale = True
     free_responding = ("gamma", "background")
 
@@ -28,7 +28,7 @@ class GcmRw(Learner):
     def start(self) -> None:
         n, self.gap = len(self.exemplars), self.gaps()
         self.agreement = np.exp(-self.c * self.gap)
-        self.strength = np.zeros((n, self.n_categories))
+        self.strength, self.seen = np.zeros((n, self.n_categories)), np.zeros(n)
         self.region = np.full(n, -1)  # of each exemplar; -1 until it is met
         self.centres, self.members = np.zeros((n, self.n_dimensions)), np.zeros(n)
         self.estimates = np.full((n, self.n_dimensions), 0.5)  # v(region, i)
@@ -59,14 +59,16 @@ class GcmRw(Learner):
         if self.region[own] < 0:
             _join_a_region(self, own)
         region = self.region[own]
-        for j in range(len(self.exemplars)):
-            if j != own and self.region[j] == region:
-                seen = 0.0
-                for k in range(self.n_categories):
-                    seen += self.strength[j, k]
-                for i in range(self.n_dimensions):
-                    error = self.strength[j, category] / seen - self.estimates[region, i]
-                    self.estimates[region, i] += self.rate * self.agreement[item, j, i] * error
+        for i in range(self.n_dimensions):
+            # The region's other exemplars count as far as they agree with the item on this dimension.
+            agreeing, alike = 0.0, 0.0
+            for j in range(len(self.exemplars)):
+                if j != own and self.region[j] == region:
+                    agreeing += self.agreement[item, j, i]
+                    alike += self.agreement[item, j, i] * self.strength[j, category] / self.seen[j]
+            error = alike - agreeing * self.estimates[region, i]
+            self.estimates[region, i] += self.rate * error / max(1.0, self.rate * agreeing)  # never overshoots
+        self.seen[own] += 1
         self.strength[own, category] += 1
 
 

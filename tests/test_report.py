@@ -1,0 +1,164 @@
+"""The report's numbers, its page in a real browser, and the export."""
+
+import json
+import os
+import platform
+import re
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import Scripted, knows, sit
+from scipy import stats
+from selenium import webdriver
+
+import catwarp
+from catwarp.analysis import statistics as s
+from catwarp.analysis.groups import groups_of
+from catwarp.analysis.strategies import Strategies
+from catwarp.experiment.catalogue import TEMPLATES
+
+pytestmark = pytest.mark.xdist_group("report")  # so that its fixtures are built once
+DESIGN = catwarp.load_design("aha-goldstone-1")
+HOSTILE = '=HYPERLINK("x") <img src=x onerror="document.title=1"> $x$ 大\nline two'
+
+
+def by_region(item, _):
+    """The strategy that 15 of 20 people described."""
+    size, line = DESIGN.levels[item]
+    return "b" if (line <= 6 if size <= 5 else size >= 7) else "a"
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """Six robots follow the two rules; two answer as in training, and then by the item's parity."""
+    folder = tmp_path_factory.mktemp("study")
+    for n in range(8):
+        sit(DESIGN, folder / "data", Scripted(by_region if n < 6 else knows(DESIGN), 0.5 + n, HOSTILE), f"00{n}", n)
+    sit(DESIGN, folder / "data", Scripted(knows(DESIGN)), "gone")
+    (folder / "data" / "participant-gone.excluded.txt").write_text("<b>Jo Bloggs</b> phoned")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def report(folder):
+    with pytest.warns(catwarp.CatwarpWarning, match="Excluded gone"):
+        return catwarp.report(folder / "data", ["gcm-isw", "gcm-nw"], out=folder / "report")
+
+
+def test_the_tables_agree_with_sums_done_in_pandas(report, folder):
+    trials = pd.concat(map(pd.read_csv, sorted((folder / "data").glob("*00*.csv"))))
+    test = trials[trials.phase == "test"]
+    people = (test.response == "B").groupby([test.square_size, test.line_position]).mean()
+    grids = pd.read_csv(folder / "report" / "grids.csv").set_index(["source", "square_size", "line_position"]).p_B
+    assert list(grids["robot"]) == pytest.approx(list(people))
+    replayed = catwarp.predict(sorted((folder / "data").glob("*00*.csv")), "gcm-isw").query("phase == 'test'")
+    model = replayed.groupby(["square_size", "line_position"]).p_B.mean()
+    found = report.tables["agreement"].iloc[0]
+    assert (found.r, found.rmse) == pytest.approx((stats.pearsonr(people, model)[0], np.sqrt(((people - model) ** 2).mean())))
+    assert found.r_low < found.r < found.r_high
+    assert list(report.tables["critical_items"].responses) == [100, 0, 100, 0]
+    assert report.tables["rt"].rt[0] == 4
+    assert list(report.tables["participants"].best_description[:6]) == ["a rule in each region"] * 6
+    assert "Yes. On W, X, Y, Z" in report.html
+    assert "A further 1 were excluded" in (folder / "report" / "methods.txt").read_text()
+
+
+def test_every_figure_and_table_is_also_a_file_and_text_is_no_formula(report, folder):
+    assert all((folder / "report" / "figures" / f"{name}.pdf").read_bytes()[:4] == b"%PDF" for name in report.figures)
+    assert all(len(pd.read_csv(folder / "report" / f"{name}.csv")) == len(t) for name, t in report.tables.items())
+    assert max(figure.get_figwidth() for figure in report.figures.values()) <= 7.2 + 1e-9
+    assert set(pd.read_csv(folder / "report" / "participants.csv").typed_strategy) == {"'" + HOSTILE}
+
+
+def test_the_page_works_offline_in_chromium_and_text_stays_text(report, tmp_path):
+    options = webdriver.ChromeOptions()
+    options.binary_location = shutil.which("chromium")
+    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update"
+    for flag in [*flags.split(), "disable-dev-shm-usage", f"user-data-dir={tmp_path}/p", *["no-sandbox"] * (os.geteuid() == 0)]:
+        options.add_argument(f"--{flag}")
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+    with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as browser:
+        browser.set_network_conditions(offline=True, latency=0, throughput=0)
+        browser.get((shutil.copy(report.path, tmp_path / "alone.html")).as_uri())
+        widths = browser.execute_script("return [...document.images].map(image => image.naturalWidth)")
+        browser.find_element("tag name", "summary").click()
+        assert browser.find_element("tag name", "blockquote").text == HOSTILE
+        assert (len(widths), min(widths) > 0) == (len(report.figures), True)
+        assert browser.title == "Category learning"
+        assert "Simulated data" in browser.find_element("class name", "banner").text
+        assert "<b>Jo Bloggs</b> phoned" in browser.find_element("tag name", "body").text
+        assert browser.get_log("browser") == []
+
+
+@pytest.mark.filterwarnings("ignore::catwarp.CatwarpWarning")
+def test_the_export_is_psych_ds_private_and_reads_back_to_the_same_analysis(report, folder, tmp_path):
+    out = catwarp.export_data(folder / "data", out=tmp_path / "osf", new_ids=tmp_path / "key.csv")
+    about = json.loads((out / "dataset_description.json").read_text())
+    assert (about["@context"], about["@type"]) == ("https://schema.org", "Dataset")
+    assert about["name"] and "Simulated" in about["description"]
+    assert len(list((out / "data").iterdir())) == 8
+    for path in (out / "data").iterdir():
+        assert re.fullmatch(r"study-[a-zA-Z0-9]+_subject-[a-zA-Z0-9]+_data\.csv", path.name)
+        lines = path.read_text("utf-8").splitlines()
+        assert lines[0].split(",") == about["variableMeasured"]
+        assert all(line and not line.endswith(",") for line in lines)
+    everything = "".join(path.read_text("utf-8") for path in out.rglob("*") if path.is_file())
+    assert not re.search(rf'HYPERLINK|Bloggs|"007"|gone|\d{{4}}-\d\d-\d\dT|"{re.escape(platform.node())}"', everything)
+    again = catwarp.report(out, ["gcm-isw", "gcm-nw"])
+    for name in "grids", "agreement", "model_differences", "conditions", "learning_curves", "strategies", "rt":
+        pd.testing.assert_frame_equal(again.tables[name], report.tables[name])
+    assert list(again.tables["exclusions"].reason) == ["excluded by hand"]
+    assert len(pd.read_csv(tmp_path / "key.csv")) == 9
+    full = catwarp.export_data(folder / "data", out=tmp_path / "full", include=["text"])
+    assert set(catwarp.read_data(full).participants.strategy) == {HOSTILE}
+    assert (full / "data" / "study-ahagoldstone1_subject-007_data.csv").is_file()
+
+
+def test_three_categories_interim_tests_and_four_dimensions_are_reported_and_compared(tmp_path):
+    for design in TEMPLATES / "design.toml", "medin-schaffer-5-4":
+        catwarp.simulate_participants(design, "gcm", n=6, seed=1, out=tmp_path / str(design)[-3:])
+    report = catwarp.report(tmp_path, "prototype")
+    assert report.tables["items"].groupby("design").size().to_dict() == {"design": 27, "medin-schaffer-5-4": 16}
+    assert len(report.tables["interim_tests"]) == 6
+    means = report.tables["conditions"].query("measure == 'blocks of training'")["mean"]
+    assert report.tables["condition_differences"].difference[0] == pytest.approx(means.iloc[0] - means.iloc[1])
+
+
+def test_those_who_finished_stay_in_the_learning_curve(tmp_path):
+    sit(DESIGN, tmp_path, Scripted(knows(DESIGN)), "quick")
+    sit(DESIGN, tmp_path, Scripted(lambda item, n: "a" if n in range(36, 60) else knows(DESIGN)(item, n)), "slow")
+    (group,) = groups_of(catwarp.read_data(tmp_path).sittings, {}, 0)
+    assert list(group.estimate(group.curves(group.choices))[0]) == [1, 1, 1, 0.75, 0.75, 1]
+
+
+def test_the_tests_of_a_difference_between_correlations():
+    assert s.papers_z(0.81, 0.65, 64) == pytest.approx(2.75, abs=0.005)  # as the paper prints
+    # By hand: |R| = .62, so t = −.1·sqrt(102·1.1 / (2·1.02·.62 + .45²·.9³))
+    assert s.williams_test(0.4, 0.5, 0.1, 103)[0] == pytest.approx(-0.8913, abs=1e-4)
+    draws = np.random.default_rng(1).multivariate_normal([0] * 3, [[1, 0.6, 0.6], [0.6, 1, 0.8], [0.6, 0.8, 1]], (2000, 64))
+    p = [s.williams_test(*np.corrcoef(each.T)[[0, 0, 1], [1, 2, 2]], 64)[1] for each in draws]
+    assert np.mean(np.array(p) < 0.05) == pytest.approx(0.05, abs=0.015)
+
+
+def test_the_noise_ceiling_is_what_the_truth_reaches():
+    random = np.random.default_rng(2)
+    truth, ceilings, reached = random.uniform(0.2, 0.8, 64), [], []
+    for _ in range(40):
+        b = 1.0 * (random.random((20, 64)) < truth)
+        ceilings.append(s.noise_ceiling(np.stack([1 - b, b], axis=-1), random))
+        reached.append(stats.pearsonr(b.mean(axis=0), truth)[0])
+    assert np.mean(ceilings) == pytest.approx(np.mean(reached), abs=0.02)
+
+
+def test_plain_strategies_get_their_labels():
+    size, line = DESIGN.levels.T
+    answers = {
+        "guessing": np.random.default_rng(1).random(64) < 0.5,
+        "one dimension": line > 3,
+        "one linear boundary": size + line > 9,
+        "a rule in each region": np.where(size <= 5, line <= 6, size >= 7),
+    }
+    counts = np.array([np.column_stack([~b, b]) for b in answers.values()], dtype=float)
+    assert list(Strategies(DESIGN).posterior(counts).idxmax(axis=1)) == list(answers)
