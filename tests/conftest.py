@@ -26,9 +26,7 @@ def cli(capsys, tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "stdin", None)
 
     def run(*arguments):
-        words = [
-            word for each in arguments for word in (each.split() if isinstance(each, str) else [str(each)])
-        ]
+        words = [word for each in arguments for word in (each.split() if isinstance(each, str) else [str(each)])]
         with pytest.raises(SystemExit) as stop:
             main(words)
         printed = capsys.readouterr()

@@ -66,9 +66,7 @@ class Scripted:
 
 def sit(design, folder, screen, participant="p1", seed=1, resume=False):
     fields = {"source": "robot"}
-    return conduct(
-        load_design(design), participant, folder, lambda _: nullcontext(screen), seed, resume, fields
-    )
+    return conduct(load_design(design), participant, folder, lambda _: nullcontext(screen), seed, resume, fields)
 
 
 def knows(design):

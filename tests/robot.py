@@ -28,17 +28,7 @@ class Square(NamedTuple):
 
 @contextmanager
 def virtual_screen(width=WIDTH, height=HEIGHT):
-    command = [
-        "Xvfb",
-        "-displayfd",
-        "1",
-        "-screen",
-        "0",
-        f"{width}x{height}x24",
-        "-nolisten",
-        "tcp",
-        "-noreset",
-    ]
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", f"{width}x{height}x24", "-nolisten", "tcp", "-noreset"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         try:
             yield ":" + server.stdout.readline().strip()
@@ -76,9 +66,7 @@ class Robot:
         return self.finish()
 
     def xdotool(self, *arguments):
-        subprocess.run(
-            ["xdotool", *map(str, arguments)], env=self.environment | {"LC_ALL": "C.UTF-8"}, check=True
-        )
+        subprocess.run(["xdotool", *map(str, arguments)], env=self.environment | {"LC_ALL": "C.UTF-8"}, check=True)
 
     def press(self, *keys):
         self.xdotool("key", "--delay", 0 if len(keys) == 1 else 30, *keys)
@@ -96,14 +84,10 @@ class Robot:
         if not (box[0].all() and box[-1].all() and box[:, 0].all() and box[:, -1].all()):
             return np.packbits(dark).tobytes()
         across = box[len(box) // 2]
-        inside = np.flatnonzero(
-            across[np.argmin(across) : len(across) - np.argmin(across[::-1])]
-        ) + np.argmin(across)
+        inside = np.flatnonzero(across[np.argmin(across) : len(across) - np.argmin(across[::-1])]) + np.argmin(across)
         centre = np.array([rows[0] + rows[-1] + 1, columns[0] + columns[-1] + 1]) - dark.shape
         line = (inside.mean() + 0.5) / len(across) if len(inside) else np.nan
-        return Square(
-            *np.array(box.shape[::-1]) / PIXELS_PER_CM, line, np.abs(centre).max() / 2 / PIXELS_PER_CM
-        )
+        return Square(*np.array(box.shape[::-1]) / PIXELS_PER_CM, line, np.abs(centre).max() / 2 / PIXELS_PER_CM)
 
     def wait_until(self, wanted, seconds=90):
         """Two equal looks in a row, so that a half-drawn frame never counts."""

@@ -16,7 +16,9 @@ import catwarp
 
 
 def test_help_imports_nothing_heavy():
-    trace = subprocess.run([sys.executable, "-X", "importtime", "-m", "catwarp", "--help"], capture_output=True, text=True)
+    trace = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "catwarp", "--help"], capture_output=True, text=True
+    )
     assert "replicate" in trace.stdout
     assert not re.search(r"\| +(numpy|pandas|numba|matplotlib|pydantic|psychopy)\n", trace.stderr)
 

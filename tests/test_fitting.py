@@ -38,7 +38,10 @@ def test_a_binomial_fit_with_its_criteria_interval_and_cross_validation():
 
     assert (fit.bias_A, fit.log_likelihood) == pytest.approx((0.7, log_likelihood(0.7)), abs=0.005)
     assert (fit.aic, fit.bic) == pytest.approx((2 - 2 * fit.log_likelihood, np.log(20) - 2 * fit.log_likelihood))
-    ends = [optimize.brentq(lambda p: log_likelihood(0.7) - log_likelihood(p) - 1.9207, *side) for side in [(0.01, 0.7), (0.7, 0.99)]]
+    ends = [
+        optimize.brentq(lambda p: log_likelihood(0.7) - log_likelihood(p) - 1.9207, *side)
+        for side in [(0.01, 0.7), (0.7, 0.99)]
+    ]
     assert [fit.bias_A_low, fit.bias_A_high] == pytest.approx(ends, abs=0.005)
     assert fit.cv_log_likelihood == pytest.approx(14 * np.log(13 / 19) + 6 * np.log(5 / 19), abs=0.1)
     assert (fit.converged, fit.at_bound, fit.lapse) == (True, "", 0)
@@ -55,7 +58,11 @@ def test_parameters_can_be_shared_or_differ_by_condition_or_be_bounded():
 
 
 def test_models_are_compared_by_weights_and_counts():
-    report = catwarp.fit(tosses(("p", "one", 19, 1), ("q", "one", 10, 10)), ["gcm-nw", "gcm-sw"], {"c": 1, "shared_rate": 0, "gcm-sw:bias": [0.5, 0.5]})
+    report = catwarp.fit(
+        tosses(("p", "one", 19, 1), ("q", "one", 10, 10)),
+        ["gcm-nw", "gcm-sw"],
+        {"c": 1, "shared_rate": 0, "gcm-sw:bias": [0.5, 0.5]},
+    )
     assert list(report.tables["comparison"].best_by_aic) == [1, 1]
     assert report.tables["fits"].aic_weight[3] == pytest.approx(1 / (1 + np.exp(-1)), abs=0.001)
 
@@ -65,9 +72,21 @@ def test_models_are_compared_by_weights_and_counts():
     [("size", 1.60, 0.10, 0.50), ("angle", 3.20, 0.98, 0.43), ("criss", 1.62, 0.80, 0.45), ("diag", 2.42, 0.81, 0.49)],
 )
 def test_nosofskys_1989_fits(public_data, condition, c, angle, bias):
-    rows = pd.read_csv(public_data / "nosofsky1989.csv").query("condition == @condition").rename(columns={"size": "extent"})
-    items = [{"levels": [r.angle, r.extent], "category": None if pd.isna(r.true_cat) else "AB"[int(r.true_cat)]} for r in rows.itertuples()]
-    content = {"name": condition, "categories": ["A", "B"], "items": items, "dimensions": [{"name": "angle"}, {"name": "extent"}]}
+    rows = (
+        pd.read_csv(public_data / "nosofsky1989.csv")
+        .query("condition == @condition")
+        .rename(columns={"size": "extent"})
+    )
+    items = [
+        {"levels": [r.angle, r.extent], "category": None if pd.isna(r.true_cat) else "AB"[int(r.true_cat)]}
+        for r in rows.itertuples()
+    ]
+    content = {
+        "name": condition,
+        "categories": ["A", "B"],
+        "items": items,
+        "dimensions": [{"name": "angle"}, {"name": "extent"}],
+    }
     design = Design.parse(content | {"phases": [{"kind": "training"}, {"kind": "test"}]}, condition)
     counts = rows[["angle", "extent"]].assign(n=rows.N, n_B=rows.obs_cat)
     fit = catwarp.fit_counts(counts, "gcm", {"r": 2, "p": 2, "gamma": 1}, design=design, runs=1).tables["fits"].iloc[0]
@@ -107,7 +126,9 @@ def test_recovery_finds_what_the_data_pin_down_and_what_they_do_not():
 
 
 def test_unlike_models_are_told_apart_and_a_users_own_takes_part():
-    design = catwarp.load_design("aha-goldstone-1").changed(phases=[{"kind": "training"}, {"kind": "test", "blocks": 2}])
+    design = catwarp.load_design("aha-goldstone-1").changed(
+        phases=[{"kind": "training"}, {"kind": "test", "blocks": 2}]
+    )
     fixed = {"decay": 0, "w": [0.5, 0.5], "bias": [0.5, 0.5], "fading:gamma": 4}
     report = catwarp.recover(design, [ROOT / "simulate" / "my_model.py", "prototype"], fixed, n=3)
     assert report.tables["model_recovery"].query("criterion == 'bic'").fading.iloc[0] == 1
@@ -119,7 +140,7 @@ def test_power_and_false_alarms_match_the_binomial_answer():
     fixed = {"c": 1, "shared_rate": 0, "gcm-nw:bias": [0.6, 0.4], "gcm-sw:bias": [0.4, 0.6]}
     report = catwarp.power(COIN, "gcm-nw", "gcm-sw", fixed, n=500, largest=30)
     for truth, p in ("gcm-nw", 0.6), ("gcm-sw", 0.4):
-        curve = report.tables["power"].query("true_model == @truth")
+        curve = report.tables["power"].set_index("true_model").loc[truth]
         exact = stats.binom.sf(3 * curve.n // 2, 3 * curve.n, p)
         assert (abs(curve.chosen - exact) < 3 * curve.monte_carlo_error).all()
         assert curve.monte_carlo_error.max() < 0.06
@@ -142,7 +163,11 @@ def test_a_search_finds_a_learnable_design_that_separates_the_models_better(cli)
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [({"free": ["c"]}, "both fixed and free"), ({"bounds": {"lapse": "0.5:0.1"}}, "not a range"), ({"bounds": {"bias": "0.6:0.9"}}, "cannot sum to 1")],
+    [
+        ({"free": ["c"]}, "both fixed and free"),
+        ({"bounds": {"lapse": "0.5:0.1"}}, "not a range"),
+        ({"bounds": {"bias": "0.6:0.9"}}, "cannot sum to 1"),
+    ],
 )
 def test_contradictory_settings_are_refused(options, message):
     with pytest.raises(CatwarpError, match=message):

@@ -10,19 +10,29 @@ LEVELS = '[dimensions]\nsquare_size = "size"\nline_position = "pos"\n'
 EXPECTED = [["007", "training", 3, 7, "A"], ["007", "training", 2, 6, "A"], ["007", "test", 1, 1, "B"]]
 CASES = {
     "Builder: the ID in the name, instruction rows, a response column for each phase": (
-        {"sub_007_2026-01-05.csv": "\ufeffsize,pos,train.keys,train.rt,test.keys,test.rt,intro.keys,\n,,,,,,space,\n"
-         "3,7,f,0.5,,,,\n2,6,['f'],0.6,,,,\n,,,,,,space,\n1,1,,,j,0.7,,\n"},
-        DESIGN + 'participant_in_name = "sub_{id}_*"\nphase_if_filled = { training = "train.keys", test = "test.keys" }\n'
+        {
+            "sub_007_2026-01-05.csv": (
+                "\ufeffsize,pos,train.keys,train.rt,test.keys,test.rt,intro.keys,\n,,,,,,space,\n"
+                "3,7,f,0.5,,,,\n2,6,['f'],0.6,,,,\n,,,,,,space,\n1,1,,,j,0.7,,\n"
+            )
+        },
+        DESIGN
+        + 'participant_in_name = "sub_{id}_*"\nphase_if_filled = { training = "train.keys", test = "test.keys" }\n'
         '[columns]\nresponse = ["train.keys", "test.keys"]\nrt = ["train.rt", "test.rt"]\n'
         '[values]\nresponse = { f = "A", j = "B" }\n' + LEVELS,
     ),
     "jsPsych: fixation rows, key codes, milliseconds, levels from 0": (
-        {"all.csv": '"id","type","part","size","pos","key","rt"\n"007","fixation","learn",2,6,null,null\n'
-         '"007","image","demo",2,6,70,1\n"007","image","learn",2,6,70,500\n"007","image","learn",1,5,70.0,600\n'
-         '"007","image","transfer",0,0,74,700\n'},
+        {
+            "all.csv": (
+                '"id","type","part","size","pos","key","rt"\n"007","fixation","learn",2,6,null,null\n'
+                '"007","image","demo",2,6,70,1\n"007","image","learn",2,6,70,500\n"007","image","learn",1,5,70.0,600\n'
+                '"007","image","transfer",0,0,74,700\n'
+            )
+        },
         DESIGN + 'rt_unit = "ms"\nkeep = { type = "image" }\nadd_to_levels = { square_size = 1, line_position = 1 }\n'
         '[columns]\nparticipant = "id"\nphase = "part"\nresponse = "key"\nrt = "rt"\n'
-        '[values]\nresponse = { 70 = "A", 74 = "B" }\nphase = { learn = "training", transfer = "test", demo = "" }\n' + LEVELS,
+        '[values]\nresponse = { 70 = "A", 74 = "B" }\nphase = { learn = "training", transfer = "test", demo = "" }\n'
+        + LEVELS,
     ),
     "no header": (
         {"007.csv": "1;3;7;1;0,5\n1;2;6;1;0,6\n2;1;1;2;0,7\n"},
@@ -31,14 +41,22 @@ CASES = {
         '[values]\nresponse = { 1 = "A", 2 = "B" }\nphase = { 1 = "training", 2 = "test" }\n' + LEVELS,
     ),
     "E-Prime: UTF-16, a title, only accuracy, a table of stimuli": (
-        {"run.txt": "task.edat2\nSubject\tProc\tPic\tCat\tS.ACC\tS.RT\n007\ttraining\tx.bmp\tA\t1\t500\n"
-         "007\ttraining\ty.bmp\tB\t0\t600\n007\ttest\tz.bmp\tA\t0\t700\n".encode("utf-16"),
-         "stimuli.csv": "picture,size,pos\nX.bmp,3,7\ny.bmp,2,6\nz.bmp,1,1\n"},
-        DESIGN + 'encoding = "utf-16"\npattern = "*.txt"\nrt_unit = "ms"\nstimulus_table = "raw/stimuli.csv"\n'
-        '[columns]\nparticipant = "Subject"\nphase = "Proc"\nitem = "Pic"\ncategory = "Cat"\ncorrect = "S.ACC"\nrt = "S.RT"\n' + LEVELS,
+        {
+            "run.txt": (
+                "task.edat2\nSubject\tProc\tPic\tCat\tS.ACC\tS.RT\n007\ttraining\tx.bmp\tA\t1\t500\n"
+                "007\ttraining\ty.bmp\tB\t0\t600\n007\ttest\tz.bmp\tA\t0\t700\n".encode("utf-16")
+            ),
+            "stimuli.csv": "picture,size,pos\nX.bmp,3,7\ny.bmp,2,6\nz.bmp,1,1\n",
+        },
+        DESIGN + 'encoding = "utf-16"\npattern = "*.txt"\nrt_unit = "ms"\nstimulus_table ='
+        ' "raw/stimuli.csv"\n[columns]\nparticipant = "Subject"\nphase = "Proc"\nitem = "Pic"\ncategory ='
+        ' "Cat"\ncorrect = "S.ACC"\nrt = "S.RT"\n' + LEVELS,
     ),
-}  # fmt: skip
-PLAIN = 'source = "made up"\n[columns]\nparticipant = "id"\nphase = "phase"\nresponse = "key"\ncategory = "cat"\nrt = "rt"\n'
+}
+PLAIN = (
+    'source = "made up"\n[columns]\nparticipant = "id"\nphase = "phase"\nresponse = "key"\ncategory ='
+    ' "cat"\nrt = "rt"\n'
+)
 
 
 def imported(folder, files, mapping):
@@ -66,8 +84,13 @@ def test_each_programs_files_give_the_same_trials(tmp_path, case):
 
 
 def test_missing_responses_and_impossible_times_are_kept_and_counted(tmp_path):
-    rows = "".join(f"p,training,3,7,A,{key},{rt}\n" for key, rt in [("None", ""), ("null", ""), ("space", 1), ("f", 0), ("f", -1)])
-    files, mapping = {"d.csv": "id,phase,size,pos,cat,key,rt\n" + rows}, 'design = "aha-goldstone-1"\n' + PLAIN + LEVELS
+    rows = "".join(
+        f"p,training,3,7,A,{key},{rt}\n" for key, rt in [("None", ""), ("null", ""), ("space", 1), ("f", 0), ("f", -1)]
+    )
+    files, mapping = (
+        {"d.csv": "id,phase,size,pos,cat,key,rt\n" + rows},
+        'design = "aha-goldstone-1"\n' + PLAIN + LEVELS,
+    )
     with pytest.raises(CatwarpError, match=r"row 4, column response: 'space' is not under \[values\]"):
         imported(tmp_path, files, mapping + '[values]\nresponse = { f = "A" }')
     result = imported(tmp_path, files, mapping + '[values]\nresponse = { f = "A", "*" = "" }')
@@ -77,19 +100,25 @@ def test_missing_responses_and_impossible_times_are_kept_and_counted(tmp_path):
 
 
 def test_a_derived_design_with_continuous_coordinates_and_a_partial_test_works_everywhere(cli, tmp_path):
-    training = "".join(f"{who},training,{x},{y},{c},{c.lower()},1\n" for who in "pq" for x, y, c in [(0.11, 2.5, "Dax"), (0.93, 0.4, "Wug")] * 3)
+    training = "".join(
+        f"{who},training,{x},{y},{c},{c.lower()},1\n"
+        for who in "pq"
+        for x, y, c in [(0.11, 2.5, "Dax"), (0.93, 0.4, "Wug")] * 3
+    )
     tests = "p,test,0.5,0.77,,Dax,1\nq,test,0.5,0.77,,Wug,1\nq,test,0.11,2.5,,Dax,1\n"
     design = imported(tmp_path, {"d.csv": "id,phase,size,pos,cat,key,rt\n" + training + tests}, PLAIN + LEVELS).design
     assert design.categories == ("Dax", "Wug")
     assert design.coordinates.tolist() == [[0.11, 2.5], [0.5, 0.77], [0.93, 0.4]]
     assert [(phase.kind, phase.blocks) for phase in design.phases] == [("training", 3), ("test", 1)]
     assert catwarp.load_design(tmp_path / "out" / "design.toml") == design
-    for command in "report out -m gcm --out r", "predict out -m alcove --out p.csv", "fit out -m gcm-nw --out f":
+    for command in ("report out -m gcm --out r", "predict out -m alcove --out p.csv", "fit out -m gcm-nw --out f"):
         assert cli(command)[0] == 0
 
 
 def test_labels_that_differ_between_people_are_not_averaged_away(tmp_path):
-    files = {"d.csv": "id,phase,size,pos,cat,key,rt\np,training,1,1,A,A,1\np,training,2,2,B,A,1\nq,training,1,1,B,A,1\n"}
+    files = {
+        "d.csv": "id,phase,size,pos,cat,key,rt\np,training,1,1,A,A,1\np,training,2,2,B,A,1\nq,training,1,1,B,A,1\n"
+    }
     with pytest.raises(CatwarpError, match="row 4, column category: this stimulus is 'B' here but 'A' before"):
         imported(tmp_path, files, PLAIN + LEVELS)
 

@@ -67,7 +67,9 @@ def test_gcm_isw_follows_its_equations_for_any_sequence(seed, c, shared_rate, ex
     random = np.random.default_rng(seed)
     points, labels = random.integers(1, 12, (25, 2)) / 8, random.integers(0, 3, 25)
     values = {"c": c, "shared_rate": shared_rate, "exemplar_rate": exemplar_rate, "combination": combination}
-    assert replayed("gcm-isw", values, points, labels)[:, 1] == pytest.approx(plain_isw(points, labels, **values), abs=1e-9)
+    assert replayed("gcm-isw", values, points, labels)[:, 1] == pytest.approx(
+        plain_isw(points, labels, **values), abs=1e-9
+    )
 
 
 @pytest.mark.parametrize("case", sorted(path.stem for path in (REFERENCE / "catlearn").glob("*.json")))
@@ -122,9 +124,14 @@ def test_gcm_dw_learns_only_the_side_that_it_saw():
     """A like item above the first exemplar raises its weight upwards, and leaves it at 0 downwards."""
     points = [[0.5, 0.5], [0.6, 0.9], [0.4, 0.2], [0.6, 0.8]]
     values = {"c": 1, "shared_rate": 0, "exemplar_rate": 0.2}
-    directed, equal, undirected = (replayed(*each, points, [1, 1, 0, 0]) for each in [
-        ("gcm-dw", values | {"background": 1}), ("gcm-nw", {"c": 1, "background": 1}), ("gcm-isw", values | {"background": 1})
-    ])  # fmt: skip
+    directed, equal, undirected = (
+        replayed(*each, points, [1, 1, 0, 0])
+        for each in [
+            ("gcm-dw", values | {"background": 1}),
+            ("gcm-nw", {"c": 1, "background": 1}),
+            ("gcm-isw", values | {"background": 1}),
+        ]
+    )
     assert directed[2, 0] == pytest.approx(equal[2, 0], abs=1e-12) != undirected[2, 0]
     assert directed[3, 0] == pytest.approx(undirected[3, 0], abs=1e-12) != equal[3, 0]
 

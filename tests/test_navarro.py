@@ -42,7 +42,7 @@ def test_the_priors_of_his_figures(cli, figure):
 @given(st.integers(0, 999), st.integers(1, 4), st.integers(1, 3), st.integers(1, 5))
 def test_summing_over_hypotheses_gives_equation_6(seed, n, dimensions, gamma):
     random = np.random.default_rng(seed)
-    exemplars, x, w = random.random((n, dimensions)), random.random((6, dimensions)), random.random(dimensions) + 0.1
+    exemplars, x, w = (random.random((n, dimensions)), random.random((6, dimensions)), random.random(dimensions) + 0.1)
     strength = random.integers(1, 4, n)
     category = BayesianCategory(exemplars, gamma, 3, w=w, strength=strength)
     joint = category.likelihood(x) * category.hypotheses().prior.to_numpy()
@@ -79,7 +79,12 @@ def test_the_sampler_is_exact_where_the_density_peaks_between_exemplars():
 @pytest.mark.parametrize("figure", FIGURES)
 def test_the_gibbs_learner_moves_through_the_exact_prior(figure):
     exemplars, gamma, _ = FIGURES[figure]
-    content = {"name": "line", "categories": ["A", "B"], "dimensions": [{"name": "x"}], "phases": [{"kind": "training"}]}
+    content = {
+        "name": "line",
+        "categories": ["A", "B"],
+        "dimensions": [{"name": "x"}],
+        "phases": [{"kind": "training"}],
+    }
     design = Design.parse(content | {"items": [{"levels": [x], "category": "A"} for x in exemplars]}, "line")
     members, model = np.arange(20_000), catwarp.load_model("gcm-gibbs", {"c": 5, "gamma": gamma})
     cohort = Cohort(model, design, 1, members, design.trained, 4)
@@ -99,7 +104,9 @@ def test_only_the_gibbs_learner_shows_sequential_dependence():
         trials = catwarp.simulate_participants(design, model, {"gamma": 4}, n=300, seed=1).trials
         return catwarp.sequential_dependence(trials, design=design).iloc[0]
 
-    design = catwarp.load_design("aha-goldstone-1").changed(phases=[{"kind": "training", "blocks": 2}, {"kind": "test"}])
+    design = catwarp.load_design("aha-goldstone-1").changed(
+        phases=[{"kind": "training", "blocks": 2}, {"kind": "test"}]
+    )
     gibbs, summed = near("gcm-gibbs"), near("gcm-gamma")
     assert summed.low < 0 < summed.high < gibbs.low
 

@@ -88,7 +88,9 @@ def test_frequencies_uncertain_feedback_and_interim_tests():
 
 @given(st.integers(0, 10**15 - 1), st.integers(1, 6))
 def test_a_participant_does_not_depend_on_how_many_others_there_are(seed, n):
-    few, many = (catwarp.simulate_participants("medin-schaffer-5-4", "gcm-gibbs", n=k, seed=seed).trials for k in (n, 7))
+    few, many = (
+        catwarp.simulate_participants("medin-schaffer-5-4", "gcm-gibbs", n=k, seed=seed).trials for k in (n, 7)
+    )
     pd.testing.assert_frame_equal(few, many.head(len(few)))
 
 

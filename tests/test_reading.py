@@ -24,12 +24,16 @@ SAVED_AS = {
     "trailing commas": lambda text: text.replace("\n", ",,\n"),
     "empty rows": lambda text: "\n" + text.replace("\n", "\n,,,,,,\n\n"),
     "a title": lambda text: "Study 4; spring, room 2\n\n" + text,
-    "letter case and spaces": lambda text: text.replace("square_size", " Square Size").replace("training", "Training ").replace(",B", ", b"),
+    "letter case and spaces": lambda text: (
+        text.replace("square_size", " Square Size").replace("training", "Training ").replace(",B", ", b")
+    ),
     "NA": lambda text: text.replace(",,", ",NA,").replace(",\n", ",NA\n"),
     "an index column": lambda text: "".join(f'"{n or ""}",{line}\n' for n, line in enumerate(text.splitlines())),
-    "R's row names": lambda text: "".join(f"{n}," * bool(n) + line + ("NA" * line.endswith(",")) + "\n" for n, line in enumerate(text.splitlines())),
+    "R's row names": lambda text: "".join(
+        f"{n}," * bool(n) + line + ("NA" * line.endswith(",")) + "\n" for n, line in enumerate(text.splitlines())
+    ),
     "no last line end": str.rstrip,
-}  # fmt: skip
+}
 
 
 def read(tmp_path, text, name="t.csv"):

@@ -56,7 +56,9 @@ def test_the_tables_agree_with_sums_done_in_pandas(report, folder):
     replayed = catwarp.predict(sorted((folder / "data").glob("*00*.csv")), "gcm-isw").query("phase == 'test'")
     model = replayed.groupby(["square_size", "line_position"]).p_B.mean()
     found = report.tables["agreement"].iloc[0]
-    assert (found.r, found.rmse) == pytest.approx((stats.pearsonr(people, model)[0], np.sqrt(((people - model) ** 2).mean())))
+    assert (found.r, found.rmse) == pytest.approx(
+        (stats.pearsonr(people, model)[0], np.sqrt(((people - model) ** 2).mean()))
+    )
     assert found.r_low < found.r < found.r_high
     assert list(report.tables["critical_items"].responses) == [100, 0, 100, 0]
     assert report.tables["rt"].rt[0] == 4
@@ -76,7 +78,12 @@ def test_the_page_works_offline_in_chromium_and_text_stays_text(report, tmp_path
     options = webdriver.ChromeOptions()
     options.binary_location = shutil.which("chromium")
     flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update"
-    for flag in [*flags.split(), "disable-dev-shm-usage", f"user-data-dir={tmp_path}/p", *["no-sandbox"] * (os.geteuid() == 0)]:
+    for flag in [
+        *flags.split(),
+        "disable-dev-shm-usage",
+        f"user-data-dir={tmp_path}/p",
+        *["no-sandbox"] * (os.geteuid() == 0),
+    ]:
         options.add_argument(f"--{flag}")
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
     with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as browser:
@@ -107,7 +114,7 @@ def test_the_export_is_psych_ds_private_and_reads_back_to_the_same_analysis(repo
     everything = "".join(path.read_text("utf-8") for path in out.rglob("*") if path.is_file())
     assert not re.search(rf'HYPERLINK|Bloggs|"007"|gone|\d{{4}}-\d\d-\d\dT|"{re.escape(platform.node())}"', everything)
     again = catwarp.report(out, ["gcm-isw", "gcm-nw"])
-    for name in "grids", "agreement", "model_differences", "conditions", "learning_curves", "strategies", "rt":
+    for name in ("grids", "agreement", "model_differences", "conditions", "learning_curves", "strategies", "rt"):
         pd.testing.assert_frame_equal(again.tables[name], report.tables[name])
     assert list(again.tables["exclusions"].reason) == ["excluded by hand"]
     assert len(pd.read_csv(tmp_path / "key.csv")) == 9
@@ -137,7 +144,9 @@ def test_the_tests_of_a_difference_between_correlations():
     assert s.papers_z(0.81, 0.65, 64) == pytest.approx(2.75, abs=0.005)  # as the paper prints
     # By hand: |R| = .62, so t = −.1·sqrt(102·1.1 / (2·1.02·.62 + .45²·.9³))
     assert s.williams_test(0.4, 0.5, 0.1, 103)[0] == pytest.approx(-0.8913, abs=1e-4)
-    draws = np.random.default_rng(1).multivariate_normal([0] * 3, [[1, 0.6, 0.6], [0.6, 1, 0.8], [0.6, 0.8, 1]], (2000, 64))
+    draws = np.random.default_rng(1).multivariate_normal(
+        [0] * 3, [[1, 0.6, 0.6], [0.6, 1, 0.8], [0.6, 0.8, 1]], (2000, 64)
+    )
     p = [s.williams_test(*np.corrcoef(each.T)[[0, 0, 1], [1, 2, 2]], 64)[1] for each in draws]
     assert np.mean(np.array(p) < 0.05) == pytest.approx(0.05, abs=0.015)
 

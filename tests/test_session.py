@@ -90,7 +90,13 @@ def test_several_interruptions_and_any_typed_text(tmp_path_factory, design, stop
     folder = tmp_path_factory.mktemp("sessions")
     whole = sit(design, folder / "whole", Scripted(knows(design)), seed=seed).path
     for run, event in enumerate([*stops, -1]):
-        result = sit(design, folder, Scripted(knows(design), 0.8, typed, stop_at(event, Stopped("quit"))), seed=seed, resume=bool(run))
+        result = sit(
+            design,
+            folder,
+            Scripted(knows(design), 0.8, typed, stop_at(event, Stopped("quit"))),
+            seed=seed,
+            resume=bool(run),
+        )
         if result.status == "finished":
             break
     pd.testing.assert_frame_equal(without_times(result.path), without_times(whole))
@@ -189,5 +195,10 @@ def test_mistakes_are_named_before_anyone_is_seated(cli, tmp_path, monkeypatch, 
 
 def test_without_psychopy_it_says_what_to_install(tmp_path):
     program = "import sys; sys.modules['psychopy'] = None; from catwarp.cli import main; main()"
-    command = [sys.executable, "-c", program, *"run shj-1 --participant p --data d --screen-width-cm 40".split()]
+    command = [
+        sys.executable,
+        "-c",
+        program,
+        *["run", "shj-1", "--participant", "p", "--data", "d", "--screen-width-cm", "40"],
+    ]
     assert 'pip install ".[lab]"' in subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stderr

@@ -33,9 +33,7 @@ def start(display, home, design, *more, prefix=()):
 
 def saved(home):
     table = home / "data" / "participant-007.csv"
-    return pd.read_csv(table, dtype={"participant": str}), json.loads(
-        table.with_suffix(".json").read_text("utf-8")
-    )
+    return pd.read_csv(table, dtype={"participant": str}), json.loads(table.with_suffix(".json").read_text("utf-8"))
 
 
 def short_design(home, more=""):
@@ -72,19 +70,12 @@ def test_a_whole_session_of_experiment_1_by_a_user_who_is_not_root(display, tmp_
     trials, record = saved(tmp_path)
     assert status == 0, output
     assert (tmp_path / "data" / "participant-007.csv").stat().st_uid != 0
-    assert [square.levels for square in seen] == list(
-        zip(trials.square_size, trials.line_position, strict=True)
-    )
+    assert [square.levels for square in seen] == list(zip(trials.square_size, trials.line_position, strict=True))
     assert [choose(square).upper() for square in seen] == list(trials.response)
     assert len({square.levels for square in seen[48:]}) == 64
     for square, size, line in zip(seen, trials.square_size, trials.line_position, strict=True):
         cm = 7.5 - (size - 1) * 5.5 / 7
-        errors = (
-            square.width_cm - cm,
-            square.height_cm - cm,
-            (square.line - line / 9) * cm,
-            square.off_centre_cm,
-        )
+        errors = (square.width_cm - cm, square.height_cm - cm, (square.line - line / 9) * cm, square.off_centre_cm)
         assert np.abs(errors).max() < 0.1
     assert (record["status"], record["blocks"], record["reached_criterion"]) == ("finished", 4, True)
     assert record["strategy"] == 'é, "大" \nz'
@@ -148,9 +139,7 @@ def test_a_session_killed_three_times_resumes_to_the_uninterrupted_one(display, 
         assert len(saved(tmp_path)[0]) == done
     trials, record = saved(tmp_path)
     whole = sit(design, tmp_path / "whole", Scripted(lambda item, _: "a" if item < 2 else "b"), "007", seed=5)
-    pd.testing.assert_frame_equal(
-        without_times(tmp_path / "data" / whole.path.name), without_times(whole.path)
-    )
+    pd.testing.assert_frame_equal(without_times(tmp_path / "data" / whole.path.name), without_times(whole.path))
     assert [run["status"] for run in record["runs"]] == ["killed", "terminated", "killed", "finished"]
     assert list(trials.run) == [1, 1, 1, 2, 3, 4, 4, 4]
 
@@ -162,17 +151,13 @@ def test_calibration_serves_a_double_click_until_the_resolution_changes(display,
         robot.press(*["Up"] * (steps // 10), *["Right"] * (steps % 10), "Return")
         status, output = robot.finish()
     assert status == 0, output
-    assert all(
-        line in output for line in ("width cm: 28.0", "refresh hz", "dropped frames", "keyboard: iohub")
-    )
+    assert all(line in output for line in ("width cm: 28.0", "refresh hz", "dropped frames", "keyboard: iohub"))
 
     # Pictures, consent and a lab's own words, through the script that assistants start.
     shutil.copy(ROOT / "experiment" / "run.py", tmp_path)
     frame = np.pad(np.full((80, 180), 255, np.uint8), 10)
     Image.fromarray(frame).save(tmp_path / "wide.png")
-    items = "".join(
-        f'{{ levels = [{n}], category = "{c}", image = "wide.png" }},' for n, c in [(1, "A"), (2, "B")]
-    )
+    items = "".join(f'{{ levels = [{n}], category = "{c}", image = "wide.png" }},' for n, c in [(1, "A"), (2, "B")])
     (tmp_path / "pictures.toml").write_text(
         f'categories = ["A", "B"]\nitems = [{items}]\ndimensions = [{{ name = "x", levels = 2 }}]\n'
         'phases = [{ kind = "training" }]\nstimuli.image_size_cm = 10\ntext.consent = "Согласие, «да»?"',
@@ -189,10 +174,7 @@ def test_calibration_serves_a_double_click_until_the_resolution_changes(display,
     assert (picture.width_cm, picture.height_cm) == pytest.approx((10, 5), abs=0.1)
     assert len(pd.read_csv(tmp_path / "data" / "one" / "participant-P001-one.csv")) == 2
 
-    with (
-        virtual_screen(800, 600) as smaller,
-        Robot(smaller, tmp_path, "--robot", program=["run.py"]) as robot,
-    ):
+    with virtual_screen(800, 600) as smaller, Robot(smaller, tmp_path, "--robot", program=["run.py"]) as robot:
         status, output = robot.finish()
     assert status == 2
     assert "calibrated at [1024, 768]" in output

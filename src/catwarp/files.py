@@ -87,8 +87,7 @@ class Output:
     def _check(self, name: str) -> None:
         if (self.folder / name).exists() and results_in(self.folder).get(name) != self.command:
             raise CatwarpError(
-                f"{self.folder / name} exists and `catwarp {self.command}` did not write it. "
-                "Choose another --out."
+                f"{self.folder / name} exists and `catwarp {self.command}` did not write it. Choose another --out."
             )
 
     def path(self, name: str) -> Path:
@@ -105,9 +104,7 @@ class Output:
             self._check(name)
         known = results_in(self.folder)
         for name, command in known.items():
-            if command == self.command and (self.folder / name).resolve().is_relative_to(
-                self.folder.resolve()
-            ):
+            if command == self.command and (self.folder / name).resolve().is_relative_to(self.folder.resolve()):
                 (self.folder / name).unlink(missing_ok=True)
         kept = {name: command for name, command in known.items() if command != self.command}
         write_atomically(self.folder / MANIFEST, to_json(kept | dict.fromkeys(names, self.command)))

@@ -52,9 +52,7 @@ def read_table(
         rows = _text_rows(path, text, spelling)
         if unended.strip() and len(rows) > 1 and len(rows[-1]) < len(rows[-2]) + ("\0" in unended):
             if not may_be_cut:
-                raise CatwarpError(
-                    f"{path}, row {len(rows)}: the file stops in mid-row. Complete or remove it."
-                )
+                raise CatwarpError(f"{path}, row {len(rows)}: the file stops in mid-row. Complete or remove it.")
             cut = ",".join(rows.pop())
     numbered = [(number, row) for number, row in enumerate(rows, start=1) if any(row)]
     if not numbered:
@@ -101,22 +99,16 @@ def _sheet_rows(path: Path) -> list[list[str]]:
         with zipfile.ZipFile(path) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > LIMIT_MB * 1e6:
                 raise CatwarpError(f"{path} unpacks to more than the limit of {LIMIT_MB} MB. Save it as CSV.")
-        sheets = pd.read_excel(
-            path, sheet_name=None, header=None, dtype=str, na_filter=False, engine="openpyxl"
-        )
+        sheets = pd.read_excel(path, sheet_name=None, header=None, dtype=str, na_filter=False, engine="openpyxl")
     except (zipfile.BadZipFile, KeyError, ValueError):
         raise CatwarpError(f"{path} is not an Excel workbook. Save it again as .xlsx or as CSV.") from None
     filled = {name: sheet for name, sheet in sheets.items() if not sheet.empty}
     if len(filled) > 1:
-        raise CatwarpError(
-            f"{path} has several sheets ({', '.join(filled)}). Save the one with the data alone."
-        )
+        raise CatwarpError(f"{path} has several sheets ({', '.join(filled)}). Save the one with the data alone.")
     return [[cell.strip() for cell in row] for sheet in filled.values() for row in sheet.to_numpy()]
 
 
-def _as_frame(
-    path: Path, names: list[str], numbered: list[tuple[int, list[str]]], index_is_data: bool
-) -> pd.DataFrame:
+def _as_frame(path: Path, names: list[str], numbered: list[tuple[int, list[str]]], index_is_data: bool) -> pd.DataFrame:
     if len(names) > MOST_COLUMNS:
         raise CatwarpError(f"{path} has more than the limit of {MOST_COLUMNS} columns. Remove some.")
     rows = [row for _, row in numbered]
@@ -138,8 +130,7 @@ def _as_frame(
         for place, name in enumerate(names)
         if name
         or not (
-            set(cells[:, place]) <= {""}
-            or (place == 0 and not index_is_data and all(map(str.isdigit, cells[:, 0])))
+            set(cells[:, place]) <= {""} or (place == 0 and not index_is_data and all(map(str.isdigit, cells[:, 0])))
         )
     }
     index = pd.MultiIndex.from_product([[str(path)], [number for number, _ in numbered]])
@@ -155,9 +146,7 @@ def refuse(column: pd.Series, bad: "np.ndarray | pd.Series", problem: str) -> No
         raise CatwarpError(f"{file}, row {row}, column {column.name}: {message}")
 
 
-def require(
-    table: pd.DataFrame, names: Iterable[str], path: object, remedy: str = "Add or rename it."
-) -> None:
+def require(table: pd.DataFrame, names: Iterable[str], path: object, remedy: str = "Add or rename it.") -> None:
     for name in names:
         if name not in table:
             found = ", ".join(table.columns[:12])[:200]
@@ -177,11 +166,7 @@ def numbers(column: pd.Series) -> np.ndarray:
             commas, points = cells.str.contains(","), cells.str.contains(".", regex=False)
             like_thousands = cells[commas].str.fullmatch(r"[1-9]\d{0,2}(,\d{3})+").all()
             if points.any() or (like_thousands and cells.str.fullmatch(r"\d{3}").any()):
-                refuse(
-                    cells,
-                    commas,
-                    f"the comma in {{value}} may mark thousands. Remove such marks from {file}.",
-                )
+                refuse(cells, commas, f"the comma in {{value}} may mark thousands. Remove such marks from {file}.")
     parsed = np.array([_number(value) for value in values], dtype=float)[codes]
     refuse(column, np.isinf(parsed), "{value} is not a number. Correct it, or leave the cell empty.")
     return parsed
@@ -196,11 +181,7 @@ def _number(text: str) -> float:
 
 def whole_numbers(column: pd.Series) -> np.ndarray:
     values = numbers(column)
-    refuse(
-        column,
-        ~((values >= 0) & (values < 1e15)) | (values % 1 > 0),
-        "{value} must be a whole number, 0 or more.",
-    )
+    refuse(column, ~((values >= 0) & (values < 1e15)) | (values % 1 > 0), "{value} must be a whole number, 0 or more.")
     return values.astype(np.int64)
 
 

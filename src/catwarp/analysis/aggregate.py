@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -26,7 +26,7 @@ from catwarp.simulate.participants import grid_table, mean_errors, mean_grid, sh
 from catwarp.simulate.workers import Workers
 from catwarp.tables import numbers, read_table, refuse, require, respelt, whole_numbers
 
-Table = pd.DataFrame | PathLike
+Table: TypeAlias = pd.DataFrame | PathLike
 
 
 class Target(NamedTuple):
@@ -61,13 +61,8 @@ def fit_counts(
     if isinstance(counts, str | Path) and str(counts) == "published":
         designs = published.experiments() if design is None else [load_design(design)]
         if any(each.name not in published.EXPERIMENTS for each in designs):
-            raise CatwarpError(
-                f"The published grids are of {' and '.join(published.EXPERIMENTS)}. Name one, or none."
-            )
-        source, targets = (
-            "human",
-            [Target(each, published.PEOPLE * published.printed_grid(each)) for each in designs],
-        )
+            raise CatwarpError(f"The published grids are of {' and '.join(published.EXPERIMENTS)}. Name one, or none.")
+        source, targets = ("human", [Target(each, published.PEOPLE * published.printed_grid(each)) for each in designs])
     else:
         source, parts = _read(counts, design)
         targets = [Target(each, _counts(rows, each)) for each, rows in parts]
@@ -110,11 +105,7 @@ def _read(table: Table, design: DesignLike | None) -> tuple[str, list[tuple[Desi
         raise CatwarpError(f"{path} has no rows. Check that it is the right file.")
     for name in ("source", "design")[: 2 if given else 1]:
         if name in rows:
-            refuse(
-                rows[name],
-                rows[name] != rows[name].iloc[0],
-                f"{{value}} is a second {name}. Keep the rows of one.",
-            )
+            refuse(rows[name], rows[name] != rows[name].iloc[0], f"{{value}} is a second {name}. Keep the rows of one.")
     parts = [(given, rows)] if given else designs_named(rows, path)
     return rows["source"].iloc[0] if "source" in rows else "unstated", parts
 
@@ -126,9 +117,7 @@ def _counts(rows: pd.DataFrame, design: Design) -> np.ndarray:
     found = {name: numbers(rows[name]) for name in ["n", *sum(names, [])] if name in rows}
     for name, values in found.items():
         most = {"p": 1, "percent": 100}.get(name.partition("_")[0], 1e12)
-        refuse(
-            rows[name], ~((values >= 0) & (values <= most)), f"{{value}} must be a number from 0 to {most:g}."
-        )
+        refuse(rows[name], ~((values >= 0) & (values <= most)), f"{{value}} must be a number from 0 to {most:g}.")
     columns = {
         k: found[count] if count in found else found["n"] * (found[p] if p in found else found[percent] / 100)
         for k, (count, p, percent) in enumerate(zip(*names, strict=True))
@@ -143,15 +132,9 @@ def _counts(rows: pd.DataFrame, design: Design) -> np.ndarray:
         columns[k] = (found["n"] - sum(columns.values())).round(9)
         refuse(rows["n"], columns[k] < 0, "{value} is less than this row's responses. Correct it.")
     items, counts = item_indices(rows, design), np.zeros((len(design.items), len(design.categories)))
-    refuse(
-        rows.iloc[:, 0], pd.Index(items).duplicated(), "this row's item came before. Give each item one row."
-    )
+    refuse(rows.iloc[:, 0], pd.Index(items).duplicated(), "this row's item came before. Give each item one row.")
     untested = ~np.isin(items, design.finally_tested)
-    refuse(
-        rows.iloc[:, 0],
-        untested,
-        f"the final test of {design.name} does not have this row's item. Remove the row.",
-    )
+    refuse(rows.iloc[:, 0], untested, f"the final test of {design.name} does not have this row's item. Remove the row.")
     counts[items] = np.column_stack([columns[k] for k in sorted(columns)])
     return counts
 
@@ -165,19 +148,13 @@ def _errors(rows: pd.DataFrame, design: Design) -> np.ndarray:
         (blocks < 1) | (blocks > len(errors)),
         f"{design.name} has blocks 1 to {len(errors)}, not {{value}}.",
     )
-    refuse(
-        rows["block"],
-        pd.Index(blocks).duplicated(),
-        "block {value} came before. Give each design's block one row.",
-    )
+    refuse(rows["block"], pd.Index(blocks).duplicated(), "block {value} came before. Give each design's block one row.")
     refuse(rows["error"], ~((values >= 0) & (values <= 1)), "{value} must be a proportion from 0 to 1.")
     errors[blocks - 1] = values
     return errors
 
 
-def _fit_one(
-    space: Space, targets: list[Target], plan: Plan, runs: int
-) -> tuple[dict[str, Any], list[np.ndarray]]:
+def _fit_one(space: Space, targets: list[Target], plan: Plan, runs: int) -> tuple[dict[str, Any], list[np.ndarray]]:
     observed = np.concatenate([each.observed.ravel() for each in targets])
     of_counts = targets[0].observed.ndim == 2
 
@@ -202,9 +179,7 @@ def _fit_one(
         row = {name: value for name, value in row.items() if name not in ("log_likelihood", "aic", "bic")} | {
             "sse": best.loss / 100
         }
-    return row | (profile_intervals(loss, space, best, plan.seed) if plan.intervals else {}) | {
-        "error": ""
-    }, values
+    return (row | (profile_intervals(loss, space, best, plan.seed) if plan.intervals else {}) | {"error": ""}, values)
 
 
 def _fit_all(
@@ -224,14 +199,10 @@ def _fit_all(
         Workers(jobs, scheduler, page.folder),
         [(each.space(designs), targets, plan, runs) for each in free_models],
     )
-    results = dict(
-        zip([each.model.name for each in free_models], workers.map(_fit_one, tasks, "Fitting"), strict=True)
-    )
+    results = dict(zip([each.model.name for each in free_models], workers.map(_fit_one, tasks, "Fitting"), strict=True))
     who = {"design": " ".join(designs), "source": source}
     table = in_order(
-        pd.DataFrame(
-            {"participant": "group", "model": name} | who | row for name, (row, _) in results.items()
-        )
+        pd.DataFrame({"participant": "group", "model": name} | who | row for name, (row, _) in results.items())
     )
     page.banners.append(
         f"The data's source is {source}. Each model is the mean of {runs} simulated participants in each design."
@@ -242,13 +213,9 @@ def _fit_all(
         predicted = {name: values[place] for name, (_, values) in results.items()}
         if observed.ndim == 2:
             grids = {source: shares(observed)} | predicted
-            sections.show_grids(
-                page, f"grids-{design.name}", design, grids, "The data and the fitted models."
-            )
+            sections.show_grids(page, f"grids-{design.name}", design, grids, "The data and the fitted models.")
             rows = [{"model": name} | agreement(design, grids[source], p) for name, p in predicted.items()]
-            page.table(
-                "agreement", pd.DataFrame(rows), "Agreement with the fitted data.", {"design": design.name}
-            )
+            page.table("agreement", pd.DataFrame(rows), "Agreement with the fitted data.", {"design": design.name})
             page.table("grids", pd.concat(grid_table(design, name, p) for name, p in grids.items()))
         else:
             curves = {source: observed} | predicted
@@ -258,10 +225,7 @@ def _fit_all(
                 figure,
                 "A simulated participant who has reached criterion counts as error-free.",
             )
-            page.table(
-                "errors",
-                pd.DataFrame({"design": design.name, "block": np.arange(len(observed)) + 1} | curves),
-            )
+            page.table("errors", pd.DataFrame({"design": design.name, "block": np.arange(len(observed)) + 1} | curves))
     report = page.finish()
     workers.forget()
     return report

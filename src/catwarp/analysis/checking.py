@@ -59,17 +59,10 @@ def check_data(data: Paths, *, study: PathLike | None = None, accept: Sequence[s
             sessions += _read(path, tables[path], reader, exclusions)
         except CatwarpError as error:
             findings.append(
-                Finding(
-                    "unreadable",
-                    path.stem.removeprefix("participant-"),
-                    str(error),
-                    bool(excluded_by_hand(path)),
-                )
+                Finding("unreadable", path.stem.removeprefix("participant-"), str(error), bool(excluded_by_hand(path)))
             )
     if not sessions and not findings:
-        raise CatwarpError(
-            f"There are no sessions in {', '.join(map(str, as_paths(data)))}. Give the booths' folders."
-        )
+        raise CatwarpError(f"There are no sessions in {', '.join(map(str, as_paths(data)))}. Give the booths' folders.")
     findings += [finding for each in sessions for finding in _changed_files(each)]
     findings += _clashing_ids(sessions)
     distinct = list({(each.participant.casefold(), each.content): each for each in sessions}.values())
@@ -79,9 +72,7 @@ def check_data(data: Paths, *, study: PathLike | None = None, accept: Sequence[s
         place, _, attempt = each.participant.partition("-r") if "study" in each.record else ("", "", "")
         replaced = bool(place) and f"{place}-r{int(attempt) + 1 if attempt.isdigit() else 1}" in started
         settled = each.participant in by_hand or replaced or each.record.get("status") == "declined"
-        findings += [
-            Finding(fault, each.participant, detail, settled) for fault, detail in _own_faults(each).items()
-        ]
+        findings += [Finding(fault, each.participant, detail, settled) for fault, detail in _own_faults(each).items()]
     kept = [each for each in distinct if not each.excluded and each.participant not in by_hand]
     findings += _differences([each for each in kept if each.record.get("runs")])
     plans = {
@@ -90,15 +81,11 @@ def check_data(data: Paths, *, study: PathLike | None = None, accept: Sequence[s
         if "study" in each.record
     }
     for name, plan in ({exclusions.given.name: exclusions.given} if exclusions.given else plans).items():
-        own = [
-            each for each in distinct if exclusions.given or each.record.get("study", {}).get("name") == name
-        ]
+        own = [each for each in distinct if exclusions.given or each.record.get("study", {}).get("name") == name]
         lost = Finding("roster", name, "the study file was not found, so balance is unchecked. Give --study.")
         findings += _against_roster(plan, own, {each.participant for each in kept}) if plan else [lost]
     table = pd.DataFrame(dict.fromkeys(findings).keys(), columns=Finding._fields)
-    return Check(
-        len(distinct), table.assign(settled=table["settled"].astype(bool) | table["fault"].isin(accept))
-    )
+    return Check(len(distinct), table.assign(settled=table["settled"].astype(bool) | table["fault"].isin(accept)))
 
 
 def _read(path: Path, named: bool, reader: Reader, exclusions: Exclusions) -> Iterator[Session]:
@@ -109,9 +96,7 @@ def _read(path: Path, named: bool, reader: Reader, exclusions: Exclusions) -> It
         return
     for source in reader.read(path, named):
         if source.raw.empty:
-            yield Session(
-                path, source.record, source.design, source.record.get("participant", path.stem), "", {}, True
-            )
+            yield Session(path, source.record, source.design, source.record.get("participant", path.stem), "", {}, True)
             continue
         for ((sitting, _),) in typed_sources([source], {source.design.name: source.design})[1].values():
             broken = exclusions.rules(source.record, path).or_usual().broken_by(sitting)
@@ -139,16 +124,12 @@ def _clashing_ids(sessions: list[Session]) -> Iterator[Finding]:
     for same in by_id.values():
         if len({(each.design.name, each.content) for each in same}) > 1:
             yield Finding(
-                "same ID",
-                same[0].participant,
-                "different data in " + " and ".join(str(each.path) for each in same),
+                "same ID", same[0].participant, "different data in " + " and ".join(str(each.path) for each in same)
             )
 
 
 def _own_faults(session: Session) -> dict[str, str]:
-    status = (
-        session.record.get("status", "finished") if session.record.get("catwarp") == "session" else "finished"
-    )
+    status = session.record.get("status", "finished") if session.record.get("catwarp") == "session" else "finished"
     if status == "finished":
         return session.broken
     how = "was killed, or is running now" if status == "running" else f"ended as {status}"
@@ -181,20 +162,13 @@ def _differences(sessions: list[Session]) -> Iterator[Finding]:
     booths = {each.booth: screens(each) for each in sessions}
     if len(set().union(*booths.values())) > 1 and len(booths) > 1:
         detail = "; ".join(f"{booth}: {', '.join(map(str, own))}" for booth, own in booths.items())
-        yield Finding(
-            "calibration", "all", f"the booths differ, which is right if their screens do ({detail})", True
-        )
+        yield Finding("calibration", "all", f"the booths differ, which is right if their screens do ({detail})", True)
     if len(sources := {each.record["source"] for each in sessions}) > 1:
-        yield Finding(
-            "source", "all", f"the sessions mix {' and '.join(sorted(sources))}. Keep simulated ones apart."
-        )
+        yield Finding("source", "all", f"the sessions mix {' and '.join(sorted(sources))}. Keep simulated ones apart.")
 
 
 def _odd_ones_out(
-    fault: str,
-    sessions: list[Session],
-    peers: Callable[[Session], str],
-    values: Callable[[Session], set[Hashable]],
+    fault: str, sessions: list[Session], peers: Callable[[Session], str], values: Callable[[Session], set[Hashable]]
 ) -> Iterator[Finding]:
     found, counts = [values(each) for each in sessions], defaultdict[str, Counter[Hashable]](Counter)
     for each, own in zip(sessions, found, strict=True):

@@ -52,11 +52,7 @@ def decompose(
     table = mixture.hypotheses(sample, checked_seed(seed))
     page = Page("GCM-γ as a mixture of hypotheses", "decompose", out)
     show_mixture(page, "decomposition", mixture, table, names)
-    classes = (
-        table.groupby("class")[["prior", "token_prior"]]
-        .sum()
-        .assign(hypotheses=table["class"].value_counts())
-    )
+    classes = table.groupby("class")[["prior", "token_prior"]].sum().assign(hypotheses=table["class"].value_counts())
     page.table("classes", classes.sort_values("prior", ascending=False).reset_index(), "A class is φ sorted.")
     how = (
         f"{sample:,} exact draws"
@@ -65,28 +61,23 @@ def decompose(
         if mixture.has_closed_form
         else "Monte Carlo integration"
     )
-    caption = (
-        f"prior is Eq. 5, from {how}, with its standard error. token_prior samples exemplars independently."
-    )
+    caption = f"prior is Eq. 5, from {how}, with its standard error. token_prior samples exemplars independently."
     page.table("hypotheses", table, caption)
     return page.finish()
 
 
-def show_mixture(
-    page: Page, name: str, mixture: BayesianCategory, table: pd.DataFrame, names: list[str]
-) -> None:
+def show_mixture(page: Page, name: str, mixture: BayesianCategory, table: pd.DataFrame, names: list[str]) -> None:
     n, dimensions = mixture.exemplars.shape
-    about = (
-        f"{n} exemplars, γ = {mixture.gamma} and λ = {mixture.steepness:g} give {mixture.count:,} hypotheses."
-    )
+    about = f"{n} exemplars, γ = {mixture.gamma} and λ = {mixture.steepness:g} give {mixture.count:,} hypotheses."
     shown = table.nlargest(MOST_CURVES if dimensions == 1 else MOST_MAPS, "prior")
     share = f"the {len(shown)} most probable hypotheses, {shown['prior'].sum():.0%} of the prior,"
     share = share if len(shown) < mixture.count else "all hypotheses"
     if dimensions == 1:
-        caption = f"Left: {share} by class, each scaled by its prior, with the category's density at the back on a scale of its own. Right: what each class adds to that density."
-        page.figure(
-            name, _curves(mixture, shown.sort_values(["class", "phi"], ascending=False)), f"{about} {caption}"
+        caption = (
+            f"Left: {share} by class, each scaled by its prior, with the category's density at the back on a"
+            " scale of its own. Right: what each class adds to that density."
         )
+        page.figure(name, _curves(mixture, shown.sort_values(["class", "phi"], ascending=False)), f"{about} {caption}")
     elif dimensions == 2:
         caption = f"The category's density, then {share} each on its own scale. A dot grows with φ."
         page.figure(name, _maps(mixture, shown, names), f"{about} {caption}")
@@ -123,9 +114,7 @@ def _curves(mixture: BayesianCategory, table: pd.DataFrame) -> Figure:
     layers = right.stackplot(x, stacked, colors=colours, edgecolor="white", linewidth=0.3)
     right.plot(x, density, color="black")
     right.plot(mixture.exemplars, np.zeros(len(mixture.exemplars)), "k^", clip_on=False)
-    right.legend(
-        [layers[k] for k in named[::-1]], [labels[k] for k in named[::-1]], title="class", fontsize=6
-    )
+    right.legend([layers[k] for k in named[::-1]], [labels[k] for k in named[::-1]], title="class", fontsize=6)
     return figure
 
 
@@ -138,13 +127,8 @@ def _maps(mixture: BayesianCategory, table: pd.DataFrame, names: list[str]) -> F
     figure, axes = panels(len(surfaces), 4, 1.8)
     for each, surface, title, counts in zip(axes, surfaces, titles, [phi[0] * 0, *phi], strict=True):
         each.contourf(across, down, surface.reshape(down.shape), 8, cmap="Greys")
-        each.scatter(
-            *mixture.exemplars.T[::-1],
-            4 + 50 * counts / mixture.gamma,
-            "#D55E00",
-            edgecolors="white",
-            linewidths=0.4,
-        )
+        y, x = mixture.exemplars.T
+        each.scatter(x, y, s=4 + 50 * counts / mixture.gamma, c="#D55E00", edgecolors="white", linewidths=0.4)
         each.set(title=title, ylim=(down.max(), down.min()))
     figure.supylabel(names[0])
     figure.supxlabel(names[1])

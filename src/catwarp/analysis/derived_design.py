@@ -21,7 +21,8 @@ def derive_design(rows: pd.DataFrame, name: str, dimensions: list[str]) -> Desig
     places, item = np.unique(levels, axis=0, return_inverse=True)
     if len(places) > MOST_ITEMS:
         raise CatwarpError(
-            f"These data have {len(places):,} different stimuli, past the limit of {MOST_ITEMS:,}. Import fewer participants at a time."
+            f"These data have {len(places):,} different stimuli, past the limit of {MOST_ITEMS:,}. Import"
+            " fewer participants at a time."
         )
     training = (rows["phase"] == "training").to_numpy()
     labels = {each: _spelt_alike(rows[each]) for each in ("category", "feedback") if each in rows}
@@ -29,13 +30,17 @@ def derive_design(rows: pd.DataFrame, name: str, dimensions: list[str]) -> Desig
         raise CatwarpError(
             "A design cannot be derived without categories. Map `category` under [columns], or give a `design`."
         )
-    shown = labels.get("feedback", labels.get("category")).to_numpy()  # type: ignore[union-attr]
+    shown = labels["feedback" if "feedback" in labels else "category"].to_numpy()
     counts, items = np.bincount(item[training], minlength=len(places)), []
     for index, own in pd.Series(item).groupby(item).indices.items():
         taught = pd.Series(shown[own][training[own]]).value_counts(normalize=True)
         category = taught.index[0] if len(taught) else None
         if "category" in labels and len(known := labels["category"].iloc[own].dropna()):
-            problem = f"this stimulus is {{value}} here but {known.iloc[0]!r} before. If feedback was probabilistic, map the column as `feedback`; if labels were counterbalanced, import each assignment apart."
+            problem = (
+                f"this stimulus is {{value}} here but {known.iloc[0]!r} before. If feedback was"
+                " probabilistic, map the column as `feedback`; if labels were counterbalanced, import each"
+                " assignment apart."
+            )
             refuse(known, known != known.iloc[0], problem)
             category = known.iloc[0]
         entry: dict[str, Any] = {"levels": places[index].tolist(), "category": category, "frequency": 0}
@@ -48,15 +53,10 @@ def derive_design(rows: pd.DataFrame, name: str, dimensions: list[str]) -> Desig
         "name": name,
         "description": "Derived from imported data",
         "categories": sorted({label for each in labels.values() for label in each.dropna()}),
-        "dimensions": [
-            _dimension(each, np.unique(values)) for each, values in zip(dimensions, levels.T, strict=True)
-        ],
+        "dimensions": [_dimension(each, np.unique(values)) for each, values in zip(dimensions, levels.T, strict=True)],
         "items": items,
     }
-    names = [
-        each.name
-        for each in Design.parse(content | {"phases": [{"kind": "test"}]}, "The derived design").items
-    ]
+    names = [each.name for each in Design.parse(content | {"phases": [{"kind": "test"}]}, "The derived design").items]
     pools = {
         "training": ["trained"],
         "test": ["all"] if sizes["test"] == len(items) else [names[n] for n in np.unique(item[~training])],

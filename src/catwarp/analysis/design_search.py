@@ -69,8 +69,7 @@ def _climb(design: Design, models: list[Model], seed: int, start: int, steps: in
         vacant = np.setdiff1d(np.arange(len(design.items)), places)
         nearest = vacant[
             np.argsort(
-                np.abs(design.coordinates[vacant] - design.coordinates[places[moving]]).sum(axis=1),
-                kind="stable",
+                np.abs(design.coordinates[vacant] - design.coordinates[places[moving]]).sum(axis=1), kind="stable"
             )
         ]
         tried[moving] = random.choice(nearest[:8] if random.random() < 0.5 else nearest)
@@ -106,7 +105,8 @@ def search_design(
         and len(design.trained) < len(design.items)
     ):
         raise CatwarpError(
-            f"A search needs a criterion, a final test, untrained items, and phases that name no single item. Change {design.name}."
+            "A search needs a criterion, a final test, untrained items, and phases that name no single item."
+            f" Change {design.name}."
         )
     page = Page(f"Where {pair[0].name} and {pair[1].name} disagree", "search", out)
     workers = Workers(jobs, scheduler, page.folder)
@@ -122,9 +122,7 @@ def search_design(
     gap = np.nan_to_num(np.abs(np.subtract(*verdicts[winner].grids)).max(axis=1))
     critical = [item for item in np.argsort(-gap, kind="stable") if item not in candidates[winner]]
     found = _moved(
-        design,
-        candidates[winner],
-        dict(zip(critical, [m for m in "WXYZ" if m not in design.categories], strict=False)),
+        design, candidates[winner], dict(zip(critical, [m for m in "WXYZ" if m not in design.categories], strict=False))
     )
     source = f"catwarp search from {design.name}, between {pair[0]} and {pair[1]}"
     found = found.changed(name=f"{design.name}-searched"[-80:], description=page.title, source=source)

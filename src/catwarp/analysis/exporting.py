@@ -19,16 +19,13 @@ from catwarp.experiment.trial_table import PERSON, Sitting
 from catwarp.files import Output, PathLike, to_csv, to_json, write_new
 
 # What each option adds to a record or to one of its runs. Fields that no list names are never exported.
-PRIVATE = {
-    "text": ["strategy"],
-    "dates": ["consented", "started", "ended", "calibrated"],
-    "machines": ["machine"],
-}
-SHARED = ["catwarp", "format", "source", "condition", "seed", "status", "complete", "trials", "blocks", "reached_criterion",
-          "parameters", "software", "design", "runs", "first_trial", "screen", "pixels", "width_cm", "refresh_hz", "keyboard"]  # fmt: skip
-STANDARD_REASON = (
-    r"a practice run|unfinished|abandoned|((missed criterion|fast responses|one key) \([^()]*\)(; )?)+"
-)
+PRIVATE = {"text": ["strategy"], "dates": ["consented", "started", "ended", "calibrated"], "machines": ["machine"]}
+SHARED = [
+    *("catwarp", "format", "source", "condition", "seed", "status", "complete", "trials", "blocks"),
+    *("reached_criterion", "parameters", "software", "design", "runs", "first_trial"),
+    *("screen", "pixels", "width_cm", "refresh_hz", "keyboard"),
+]
+STANDARD_REASON = r"a practice run|unfinished|abandoned|((missed criterion|fast responses|one key) \([^()]*\)(; )?)+"
 
 
 def export_data(
@@ -69,20 +66,14 @@ def export_data(
         files[f"data/{subject}_data.csv"] = to_csv(
             data.trials.iloc[sitting.rows][list(codebook)].assign(participant=who)
         )
-        record = _record(data, sitting, fields) | {
-            "participant": who,
-            "excluded": excluded.to_dict("records"),
-        }
+        record = _record(data, sitting, fields) | {"participant": who, "excluded": excluded.to_dict("records")}
         files[f"{EXPORTED_RECORDS}/{subject}_data.json"] = to_json(record)
     files |= {f"materials/designs/{each.name}.toml": as_toml(each) for each in data.designs.values()}
     files["materials/codebook.csv"] = to_csv(pd.DataFrame(codebook.items(), columns=["variable", "meaning"]))
     files["materials/exclusions.csv"] = to_csv(excluded)
     files["dataset_description.json"] = to_json(_description(data, name, description, codebook))
     if new_ids is not None:
-        write_new(
-            new_ids,
-            to_csv(pd.DataFrame([(*who, new) for who, new in ids.items()], columns=[*PERSON, "new_id"])),
-        )
+        write_new(new_ids, to_csv(pd.DataFrame([(*who, new) for who, new in ids.items()], columns=[*PERSON, "new_id"])))
     output.begin(*files)
     for file, text in files.items():
         output.text(file, text)
@@ -106,14 +97,8 @@ def _codebook(data: Data, with_unknown: bool) -> dict[str, str]:
     known = dict(COLUMNS)
     for design in data.designs.values():
         known |= {name: f"The item's level on the dimension {name}" for name in design.dimension_names}
-        known |= {
-            f"p_{name}": f"A model's probability of {name}, before feedback" for name in design.categories
-        }
-    return {
-        name: known.get(name, "From the original files")
-        for name in data.trials
-        if with_unknown or name in known
-    }
+        known |= {f"p_{name}": f"A model's probability of {name}, before feedback" for name in design.categories}
+    return {name: known.get(name, "From the original files") for name in data.trials if with_unknown or name in known}
 
 
 def _record(data: Data, sitting: Sitting, fields: list[str]) -> Record:
@@ -129,9 +114,7 @@ def _record(data: Data, sitting: Sitting, fields: list[str]) -> Record:
 
 
 def _description(data: Data, name: str, description: str, codebook: dict[str, str]) -> dict[str, Any]:
-    text = (
-        description or f"Category learning: {len(data.sittings)} participants in {', '.join(data.designs)}."
-    )
+    text = description or f"Category learning: {len(data.sittings)} participants in {', '.join(data.designs)}."
     if simulated := sorted({each.source for each in data.sittings if is_simulated(each.source)}):
         text += f" Simulated data: the participants from {', '.join(simulated)} are not people."
     head = {"@context": "https://schema.org", "@type": "Dataset", "name": name, "description": text}

@@ -75,17 +75,10 @@ def grids(design: Design, values: Mapping[str, np.ndarray], label: str, scale: s
         shown[row, column] = each * factor
         mesh = axes.pcolormesh(np.ma.masked_invalid(shown), cmap=colormaps[colours], vmin=low, vmax=high)
         _annotate(
-            axes,
-            design,
-            shown[row, column],
-            mesh.to_rgba(shown[row, column]),
-            form,
-            72 * side / max(shown.shape),
+            axes, design, shown[row, column], mesh.to_rgba(shown[row, column]), form, 72 * side / max(shown.shape)
         )
         axes.set_xticks(np.arange(len(columns)) + 0.5, [f"{x:g}" for x in columns], size=5.5)
-        axes.set_yticks(
-            np.arange(len(rows)) + 0.5, [f"{x:g}" * (place % across == 0) for x in rows], size=5.5
-        )
+        axes.set_yticks(np.arange(len(rows)) + 0.5, [f"{x:g}" * (place % across == 0) for x in rows], size=5.5)
         axes.set(ylim=(len(rows), 0), ylabel=design.dimension_names[0] * (place % across == 0))
         axes.set_xlabel(design.dimension_names[1] * (place + across >= len(values)))
         axes.tick_params(length=0, pad=2)
@@ -105,24 +98,13 @@ def _annotate(axes: Axes, design: Design, values: np.ndarray, fills: Any, form: 
         if size > 3.5 and not np.isnan(value):
             text = form.format(value).replace("-", "−")
             axes.text(
-                x + 0.5,
-                y + 0.6,
-                "0" if text in ("+0", "−0") else text,
-                color=ink,
-                size=size,
-                ha="center",
-                va="center",
+                x + 0.5, y + 0.6, "0" if text in ("+0", "−0") else text, color=ink, size=size, ha="center", va="center"
             )
         if size > 3.5 and (letter := item.mark or (item.category if item.frequency else "")):
             axes.text(x + 0.1, y + 0.1, letter[:4], color=ink, size=0.68 * size, va="top", weight="bold")
     for items, dashes in (design.trained, "-"), (list(design.marked.values()), (0, (2, 1))):
         frames = [Rectangle((column[item] + 0.04, row[item] + 0.04), 0.92, 0.92) for item in items]
-        look: Any = {
-            "facecolor": "none",
-            "edgecolor": list(inks[items]),
-            "linewidth": 0.7,
-            "linestyle": dashes,
-        }
+        look: Any = {"facecolor": "none", "edgecolor": list(inks[items]), "linewidth": 0.7, "linestyle": dashes}
         axes.add_collection(PatchCollection(frames, **look))
 
 
@@ -140,12 +122,7 @@ def structure(design: Design) -> Figure:
         if name:
             axes.add_patch(
                 Rectangle(
-                    (x + 0.05, y + 0.05),
-                    0.9,
-                    0.9,
-                    fill=False,
-                    linewidth=0.7,
-                    linestyle="--" if item.mark else "-",
+                    (x + 0.05, y + 0.05), 0.9, 0.9, fill=False, linewidth=0.7, linestyle="--" if item.mark else "-"
                 )
             )
     return figure

@@ -42,9 +42,7 @@ class FittedModels:
 
     def as_json(self) -> str:
         rows = json.loads(self.table.to_json(orient="records", double_precision=15))
-        return to_json(
-            {"catwarp": "fits", "format": 1, "method": self.method, "values": self.values, "fits": rows}
-        )
+        return to_json({"catwarp": "fits", "format": 1, "method": self.method, "values": self.values, "fits": rows})
 
     @classmethod
     def load(cls, folder: PathLike, data: Data, given: Sequence[Model]) -> Self:
@@ -57,15 +55,11 @@ class FittedModels:
             values, table, method = saved["values"], pd.DataFrame(saved["fits"]), saved["method"]
         except (ValueError, KeyError, TypeError):
             raise CatwarpError(f"{path} is damaged. Run `catwarp fit` again.") from None
-        known = {name: Model(learner) for name, learner in BUNDLED.items()} | {
-            model.name: model for model in given
-        }
+        known = {name: Model(learner) for name, learner in BUNDLED.items()} | {model.name: model for model in given}
         keys = {cls.key(each) for each in data.sittings}
         for name in values:
             if name not in known:
-                raise CatwarpError(
-                    f"{path} has the model {name}, which is not bundled. Add --model with its file."
-                )
+                raise CatwarpError(f"{path} has the model {name}, which is not bundled. Add --model with its file.")
             if known[name].values:
                 raise CatwarpError(f"{name} takes its parameters from {path}. Leave out -p, or --fits.")
             if keys != values[name].keys():
@@ -78,8 +72,8 @@ class FittedModels:
 def with_weights(fits: pd.DataFrame) -> pd.DataFrame:
     """Add each model's Akaike and Schwarz weight among the models of the same participant."""
     weights = {
-        f"{criterion}_weight": fits.groupby(UNIT, sort=False)[criterion].transform(
-            lambda x: special.softmax(-x.to_numpy() / 2)
+        f"{criterion}_weight": (
+            fits.groupby(UNIT, sort=False)[criterion].transform(lambda x: special.softmax(-x.to_numpy() / 2))
         )
         for criterion in ("aic", "bic")
     }
@@ -95,9 +89,7 @@ def comparison(fits: pd.DataFrame) -> pd.DataFrame:
         losses["cv"] = -fits["cv_log_likelihood"]
         sums.append("cv_log_likelihood")
     by_model, people = fits.groupby("model", sort=False), [fits[each] for each in UNIT]
-    table = (
-        by_model[sums].sum().assign(**{name: by_model[name].mean() for name in ("aic_weight", "bic_weight")})
-    )
+    table = by_model[sums].sum().assign(**{name: by_model[name].mean() for name in ("aic_weight", "bic_weight")})
     for name, loss in losses.items():
         best = loss <= loss.groupby(people).transform("min") + 1e-9
         table[f"best_by_{name}"] = (best / best.groupby(people).transform("sum")).groupby(fits["model"]).sum()
@@ -110,7 +102,8 @@ def comparison_section(page: Page, fits: pd.DataFrame, method: str) -> None:
     page.heading("Models compared")
     page.say(f"Each model has {method}.")
     caption = (
-        "Likelihoods and criteria are summed, and weights averaged, over participants; k counts free parameters. "
-        "Lower AIC and BIC are better. best_by counts the participants whom each model fits best."
+        "Likelihoods and criteria are summed, and weights averaged, over participants; k counts free"
+        " parameters. Lower AIC and BIC are better. best_by counts the participants whom each model fits"
+        " best."
     )
     page.table("comparison", comparison(fits), caption)

@@ -69,14 +69,14 @@ def fit(
         rows.append(who | where | {"source": unit[0].source} | row)
         if x is not None:
             fitted = space.models(x)
-            values[space.model.name] |= {
-                FittedModels.key(each): fitted[each.condition].values for each in unit
-            }
+            values[space.model.name] |= {FittedModels.key(each): fitted[each.condition].values for each in unit}
     table = in_order(pd.DataFrame(rows))
     if (table["error"] != "").all():
         raise CatwarpError(f"No fit succeeded. For {table['participant'][0]}: {table['error'][0]}")
     whom = "everyone together" if pooled else "each participant"
-    method = f"parameters fitted by maximum likelihood to {PHASES[phase]} of {whom}, with probabilities floored at {FLOOR:g}"
+    method = (
+        f"parameters fitted by maximum likelihood to {PHASES[phase]} of {whom}, with probabilities floored at {FLOOR:g}"
+    )
     everyone = {FittedModels.key(each) for each in data.sittings}
     whole = {model.name: model for model in loaded if values[model.name].keys() == everyone}
     result = FittedModels(whole, values, with_weights(table), method)
@@ -115,10 +115,10 @@ def _warn_of_best_answers(sittings: Sequence[Sitting], phase: str) -> None:
     for each in sittings:
         scored = [p for p in each.design.phases if phase in ("both", p.kind) and p.model_answers == "best"]
         if scored and is_simulated(each.source) and each.source != "robot":
-            message = f"In {scored[0].kind}, {each.source} gave its best answer, but the likelihood assumes a sampled one."
-            warnings.warn(
-                f"{message} To get its parameters back, use --phase test.", CatwarpWarning, stacklevel=3
+            message = (
+                f"In {scored[0].kind}, {each.source} gave its best answer, but the likelihood assumes a sampled one."
             )
+            warnings.warn(f"{message} To get its parameters back, use --phase test.", CatwarpWarning, stacklevel=3)
             return
 
 
@@ -145,22 +145,17 @@ def fits_section(page: Page, fits: pd.DataFrame, free_models: Sequence[Freedom])
     page.heading("Parameters")
     page.bullets(
         f"{each.model}: free are "
-        + (
-            ", ".join(f"{name} from {low:g} to {high:g}" for name, (low, high) in each.bounds.items())
-            or "none"
-        )
+        + (", ".join(f"{name} from {low:g} to {high:g}" for name, (low, high) in each.bounds.items()) or "none")
         for each in free_models
     )
-    caption = "at_bound names parameters that ended at a bound: widen it, or accept that these data do not pin them down."
+    caption = (
+        "at_bound names parameters that ended at a bound: widen it, or accept that these data do not pin them down."
+    )
     page.table("fits", fits, caption)
     failed = fits[fits["error"] != ""]
-    problems = [
-        f"The fit of {row.model} to {row.participant} failed: {row.error}" for row in failed.itertuples()
-    ][:20]
+    problems = [f"The fit of {row.model} to {row.participant} failed: {row.error}" for row in failed.itertuples()][:20]
     if len(failed):
-        problems.append(
-            f"{len(failed.drop_duplicates(UNIT))} with a failed fit are left out of the comparison."
-        )
+        problems.append(f"{len(failed.drop_duplicates(UNIT))} with a failed fit are left out of the comparison.")
     if stalled := int((fits["converged"] == False).sum()):  # noqa: E712  (failed fits have NaN)
         problems.append(f"{stalled} of {len(fits)} fits did not converge. Try a higher --effort.")
     page.banners += problems

@@ -18,8 +18,8 @@ from catwarp.simulate.workers import with_progress
 
 ModelFor = Callable[[Sitting], Model]  # so that each participant can have fitted parameters
 CURVE_RULE = (
-    "Whoever has reached the criterion counts in later blocks at the accuracy of their last block, so the curve "
-    "does not fall as good learners leave. Anyone else who stopped is left out of later blocks."
+    "Whoever has reached the criterion counts in later blocks at the accuracy of their last block, so the"
+    " curve does not fall as good learners leave. Anyone else who stopped is left out of later blocks."
 )
 
 
@@ -44,24 +44,21 @@ class Group:
         options = np.arange(len(self.design.categories))
         self.choices = [each.responses[:, None] == options for each in sittings]
         self.predictions = {
-            name: [
-                Replay(each)(model(each))
-                for each in with_progress(sittings, len(sittings), f"Replaying {name}")
-            ]
+            name: [Replay(each)(model(each)) for each in with_progress(sittings, len(sittings), f"Replaying {name}")]
             for name, model in models.items()
         }
 
-    def totals(self, values: Sequence[np.ndarray], chosen: Callable[[Sitting], np.ndarray]) -> np.ndarray:
-        """(participant, item, category): sums over the chosen trials that have a response."""
+    def totals(self, values: Sequence[np.ndarray], stage: int | None = None) -> np.ndarray:
+        """(participant, item, category): sums over the answered trials of a stage, or else of the final test."""
         totals = np.zeros((len(self.sittings), len(self.design.items), len(self.design.categories)))
         for own, sitting, each in zip(totals, self.sittings, values, strict=True):
-            counted = chosen(sitting) & (sitting.responses >= 0)
+            counted = (sitting.final_test if stage is None else sitting.stages == stage) & (sitting.responses >= 0)
             np.add.at(own, sitting.items[counted], each[counted])
         return totals
 
     @cached_property
     def counts(self) -> np.ndarray:
-        return self.totals(self.choices, lambda sitting: sitting.final_test)
+        return self.totals(self.choices)
 
     @cached_property
     def grids(self) -> np.ndarray:
@@ -69,8 +66,7 @@ class Group:
 
     @cached_property
     def model_grids(self) -> dict[str, np.ndarray]:
-        final = lambda sitting: sitting.final_test  # noqa: E731
-        return {name: shares(self.totals(p, final)) for name, p in self.predictions.items()}
+        return {name: shares(self.totals(p)) for name, p in self.predictions.items()}
 
     def resampled(self, values: np.ndarray) -> np.ndarray:
         return resampled_means(values, self.weights)
@@ -109,11 +105,7 @@ class Group:
         """(participant, item): median seconds in the final test."""
         times = np.full((len(self.sittings), len(self.design.items)), np.nan)
         parts = [
-            (
-                np.full(len(each.items), row)[each.final_test],
-                each.items[each.final_test],
-                each.rt[each.final_test],
-            )
+            (np.full(len(each.items), row)[each.final_test], each.items[each.final_test], each.rt[each.final_test])
             for row, each in enumerate(self.sittings)
         ]
         row, item, rt = map(np.concatenate, zip(*parts, strict=True))

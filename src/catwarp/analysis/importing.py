@@ -34,8 +34,7 @@ class Imported:
     def summary(self) -> pd.DataFrame:
         counts = self.rows.groupby(["outcome", "reason"]).size().rename("rows").reset_index()
         return pd.concat(
-            [pd.DataFrame([{"outcome": "read", "reason": "", "rows": len(self.rows)}]), counts],
-            ignore_index=True,
+            [pd.DataFrame([{"outcome": "read", "reason": "", "rows": len(self.rows)}]), counts], ignore_index=True
         )
 
 
@@ -58,9 +57,7 @@ def import_data(files: Paths, mapping: PathLike, *, out: PathLike | None = None)
     rows, account = (pd.concat(each) for each in zip(*parts, strict=True))
     _refuse_split_participants(rows)
     design = (
-        design_beside(how.design, how.folder)
-        if how.design
-        else derive_design(rows, how.name, list(how.dimensions))
+        design_beside(how.design, how.folder) if how.design else derive_design(rows, how.name, list(how.dimensions))
     )
     for name in how.dimensions.keys() - design.dimension_names:
         raise CatwarpError(f"{mapping}: {unknown('dimension', name, design.dimension_names)}")
@@ -90,30 +87,18 @@ def _stimulus_table(how: ImportMapping) -> pd.DataFrame | None:
     if not how.stimulus_table:
         return None
     table = read_table(
-        how.folder / how.stimulus_table,
-        [name for each in how.sources.values() for name in each],
-        index_is_data=True,
+        how.folder / how.stimulus_table, [name for each in how.sources.values() for name in each], index_is_data=True
     )
     names = table.iloc[:, 0]
     refuse(names, names.str.casefold().duplicated(), "{value} came before. Give each stimulus one row.")
     return table.iloc[:, 1:].set_axis(names.str.casefold().to_numpy())
 
 
-def _translate(
-    path: Path, how: ImportMapping, stimuli: pd.DataFrame | None
-) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _translate(path: Path, how: ImportMapping, stimuli: pd.DataFrame | None) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The file's trials as text under our names, and the fate of each of its rows."""
-    wanted = [name for each in how.sources.values() for name in each] + [
-        *how.keep,
-        *how.phase_if_filled.values(),
-    ]
+    wanted = [name for each in how.sources.values() for name in each] + [*how.keep, *how.phase_if_filled.values()]
     table = read_table(path, wanted, header=how.header, encoding=how.encoding)
-    require(
-        table,
-        [name for name in wanted if stimuli is None or name not in stimuli],
-        path,
-        "Correct the mapping.",
-    )
+    require(table, [name for name in wanted if stimuli is None or name not in stimuli], path, "Correct the mapping.")
     lines = pd.MultiIndex.from_product([[str(path)], range(1, table.index[-1][1] + 1 if len(table) else 2)])
     account = pd.DataFrame({"outcome": "set aside", "reason": "header, title or empty row"}, lines)
 
@@ -123,10 +108,7 @@ def _translate(
         table = table[~unwanted]
 
     for name, values in how.keep.items():
-        set_aside(
-            ~table[name].map(_plain).isin(map(_plain, values)).to_numpy(),
-            f"{name} is not {' or '.join(values)}",
-        )
+        set_aside(~table[name].map(_plain).isin(map(_plain, values)).to_numpy(), f"{name} is not {' or '.join(values)}")
     shown = (
         how.columns.item
         if stimuli is not None or not how.dimensions
@@ -137,18 +119,12 @@ def _translate(
     if stimuli is not None:
         names = _one_of(table, how.columns.item)
         refuse(
-            names,
-            ~names.str.casefold().isin(stimuli.index),
-            f"{{value}} is not in {how.stimulus_table}. Add it there.",
+            names, ~names.str.casefold().isin(stimuli.index), f"{{value}} is not in {how.stimulus_table}. Add it there."
         )
         table = table.assign(**stimuli.loc[names.str.casefold()].set_axis(table.index))
     rows = pd.DataFrame({ours: _one_of(table, theirs) for ours, theirs in how.sources.items()})
     rows = rows.assign(
-        **{
-            name: _mapped(rows[name], values)
-            for name, values in how.values
-            if name in rows and name != "phase"
-        }
+        **{name: _mapped(rows[name], values) for name, values in how.values if name in rows and name != "phase"}
     )
     rows = rows.assign(phase=_phase(table, how), source=how.source)
     if how.participant_in_name:
@@ -214,17 +190,12 @@ def _refuse_split_participants(rows: pd.DataFrame) -> None:
     files = pd.Series(rows.index.get_level_values(0), rows.index)
     first = files.groupby(rows["participant"]).transform("first")
     refuse(
-        rows["participant"],
-        files != first,
-        "{value} is also in an earlier file. Join the two files, or leave one out.",
+        rows["participant"], files != first, "{value} is also in an earlier file. Join the two files, or leave one out."
     )
 
 
 def _responses_from_accuracy(rows: pd.DataFrame, design: Design) -> pd.Series:
-    correct, category = (
-        choices(rows["correct"], ["0", "1"], TRUTH),
-        choices(rows["category"], design.categories),
-    )
+    correct, category = (choices(rows["correct"], ["0", "1"], TRUTH), choices(rows["category"], design.categories))
     if len(design.categories) > 2:
         refuse(
             rows["correct"],

@@ -1,6 +1,7 @@
 """Maximum likelihood of recorded responses, by replay."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -40,9 +41,7 @@ class Likelihood:
     def __init__(self, space: Space, sittings: Sequence[Sitting], phase: str) -> None:
         self.space, self.replays = space, [Replay(each) for each in sittings]
         self.scored = [
-            np.flatnonzero(
-                (each.responses >= 0) & ((phase == "both") | (each.training == (phase == "training")))
-            )
+            np.flatnonzero((each.responses >= 0) & ((phase == "both") | (each.training == (phase == "training"))))
             for each in sittings
         ]
         self.responses = [each.responses[trials] for each, trials in zip(sittings, self.scored, strict=True)]
@@ -51,21 +50,17 @@ class Likelihood:
     def log_p(self, x: np.ndarray) -> np.ndarray:
         """Of each scored response. A model learns from every trial, scored or not."""
         models, parts = self.space.models(x), zip(self.replays, self.scored, self.responses, strict=True)
-        p = [
-            replay(models[replay.sitting.condition])[trials, responses] for replay, trials, responses in parts
-        ]
+        p = [replay(models[replay.sitting.condition])[trials, responses] for replay, trials, responses in parts]
         return np.log(np.maximum(np.concatenate(p), FLOOR))
 
-    def loss(self, x: np.ndarray) -> float:
-        return -self.log_p(x).sum()
+    def loss(self, x: np.ndarray, seen: np.ndarray | slice = slice(None)) -> float:
+        return -self.log_p(x)[seen].sum()
 
     def cross_validated(self, plan: Plan) -> float:
         """Each fold of responses is predicted by a fresh fit to the others."""
         fold, total = np.random.default_rng(plan.seed).permutation(self.n) % plan.folds, 0.0
         for held_out in (fold == each for each in range(plan.folds)):
-            best = minimise(
-                lambda x, seen=~held_out: -self.log_p(x)[seen].sum(), self.space.size, plan.seed, plan.effort
-            )  # type: ignore[misc]
+            best = minimise(partial(self.loss, seen=~held_out), self.space.size, plan.seed, plan.effort)
             total += self.log_p(best.x)[held_out].sum()
         return total
 
@@ -98,7 +93,5 @@ def fit_sittings(space: Space, sittings: Sequence[Sitting], plan: Plan) -> Fitte
         if plan.intervals:
             row |= profile_intervals(likelihood.loss, space, best, plan.seed)
     except (CatwarpError, ArithmeticError, ValueError) as error:
-        return Fitted(
-            dict.fromkeys(["log_likelihood", "aic", "bic", "k"], np.nan) | {"error": str(error)}, None
-        )
+        return Fitted(dict.fromkeys(["log_likelihood", "aic", "bic", "k"], np.nan) | {"error": str(error)}, None)
     return Fitted(row | {"error": ""}, best.x)

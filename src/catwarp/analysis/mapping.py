@@ -69,9 +69,7 @@ class ImportMapping(Settings):
         if self.participant_in_name and self.participant_in_name.count("{id}") != 1:
             raise ValueError('participant_in_name needs {id} once, as in "sub_{id}_*".')
         if bool(self.columns.phase) + bool(self.phase) + bool(self.phase_if_filled) != 1:
-            raise ValueError(
-                "Give one of `phase` under [columns], `phase_if_filled` and, for all rows, `phase`."
-            )
+            raise ValueError("Give one of `phase` under [columns], `phase_if_filled` and, for all rows, `phase`.")
         if not (self.columns.response or self.columns.correct):
             raise ValueError("Give `response` or `correct` under [columns].")
         if not self.dimensions and not (self.design and self.columns.item):
@@ -107,6 +105,7 @@ def original_files(files: Paths, pattern: str = "") -> list[Path]:
         )
     if not found:
         raise CatwarpError(
-            f"There are no {pattern or '/'.join(SUFFIXES)} files there. Name the files, or set `pattern` in the mapping."
+            f"There are no {pattern or '/'.join(SUFFIXES)} files there. Name the files, or set `pattern` in"
+            " the mapping."
         )
     return list({each.resolve(): each for each in found}.values())

@@ -36,9 +36,7 @@ def minimise(loss: Loss, size: int, seed: int, effort: int = 1, start: np.ndarra
     return best
 
 
-def evolve(
-    loss: Loss, size: int, seed: int, members: int, generations: int, start: np.ndarray | None = None
-) -> Any:
+def evolve(loss: Loss, size: int, seed: int, members: int, generations: int, start: np.ndarray | None = None) -> Any:
     """The cube is padded, because maxima often lie right on a bound, which evolution only creeps up to."""
     random = np.random.default_rng(seed)
     first = stats.qmc.LatinHypercube(size, rng=random).random(max(members, 12)) * 1.2 - 0.1
@@ -66,9 +64,7 @@ def polish(loss: Loss, x: np.ndarray, evaluations: int) -> Best:
     angles = np.arcsin(2 * x - 1)
     options = {"initial_simplex": np.vstack([angles, angles + 0.25 * np.eye(len(x))]), "maxfev": evaluations}
     options |= {"xatol": 0.01, "fatol": TOLERANCE / 4, "adaptive": len(x) > 2}
-    found = optimize.minimize(
-        lambda at: loss((np.sin(at) + 1) / 2), angles, method="Nelder-Mead", options=options
-    )
+    found = optimize.minimize(lambda at: loss((np.sin(at) + 1) / 2), angles, method="Nelder-Mead", options=options)
     return Best((np.sin(found.x) + 1) / 2, float(found.fun), False)
 
 
@@ -83,7 +79,5 @@ def profile_intervals(loss: Loss, space: Space, best: Best, seed: int) -> dict[s
                     excess = loss(x) - best.loss - CHI_SQUARED_95 / 2
                     return 10 * sign * axis.position(space.free_columns(x)[column]) + 100 * max(excess, 0)
 
-                ends[f"{column}_{end}"] = space.free_columns(
-                    minimise(pushed, space.size, seed, start=best.x).x
-                )[column]
+                ends[f"{column}_{end}"] = space.free_columns(minimise(pushed, space.size, seed, start=best.x).x)[column]
     return ends

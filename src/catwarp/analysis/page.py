@@ -59,12 +59,15 @@ class Page:
         self.add("list", texts=list(texts))
 
     def table(
-        self, name: str, table: pd.DataFrame, caption: str = "", of: Mapping[str, Any] | None = None, shown: list[str] | None = None
+        self,
+        name: str,
+        table: pd.DataFrame,
+        caption: str = "",
+        of: Mapping[str, Any] | None = None,
+        shown: list[str] | None = None,
     ) -> None:
         """Shown if it has a caption. Tables of one name share a file, told apart by the columns in `of`."""
-        self.tables.setdefault(name, []).append(
-            pd.concat([pd.DataFrame(of or {}, table.index), table], axis=1)
-        )
+        self.tables.setdefault(name, []).append(pd.concat([pd.DataFrame(of or {}, table.index), table], axis=1))
         if caption and len(table):
             part = table[shown or list(table)].head(MOST_ROWS_SHOWN).dropna(axis=1, how="all")
             part = part.loc[:, (part != "").any()]

@@ -22,9 +22,7 @@ def people_section(page: Page, group: Group, people: pd.DataFrame) -> None:
         "participant": people["participant"].to_numpy()[person],
         "item": np.array([i.name for i in design.items])[item],
     }
-    long |= {
-        f"n_{name}": group.counts[person, item, k].astype(int) for k, name in enumerate(design.categories)
-    }
+    long |= {f"n_{name}": group.counts[person, item, k].astype(int) for k, name in enumerate(design.categories)}
     page.table("participant_grids", pd.DataFrame(long), of=group.key)
     shades = f"from white for {design.categories[0]} to black for {design.categories[-1]}"
     layout = f" Grids are laid out as above, {shades}; an untested item is left out." * is_grid(design)
@@ -32,8 +30,7 @@ def people_section(page: Page, group: Group, people: pd.DataFrame) -> None:
     page.say(f"Open a line to see that participant; all are in participants.csv.{layout}{more}")
     places, curves, rows = grid_places(design), group.curves(group.choices), people.to_dict("records")
     entries = [
-        _entry(rows[row], curves[row])
-        | {"cells": _cells(group.grids[row], places) if is_grid(design) else []}
+        _entry(rows[row], curves[row]) | {"cells": _cells(group.grids[row], places) if is_grid(design) else []}
         for row in order[:MOST_SHOWN]
     ]
     page.add("people", people=entries, shape=[len(levels) for levels, _ in places])
@@ -50,9 +47,7 @@ def _entry(person: dict[Any, Any], curve: np.ndarray) -> dict[str, Any]:
     if isinstance(person.get("best_description"), str):
         summary.append(f"{person['best_description']} (probability {person['its_probability']:.2f})")
     points = [
-        f"{x:.0f},{165 - 155 * y:.0f}"
-        for x, y in zip(np.linspace(40, 245, blocks), curve, strict=False)
-        if y >= 0
+        f"{x:.0f},{165 - 155 * y:.0f}" for x, y in zip(np.linspace(40, 245, blocks), curve, strict=False) if y >= 0
     ]
     drawn = " ".join(points + points[-1:])  # the last twice, so that a single block shows as a dot
     return {

@@ -53,11 +53,7 @@ def power(
     free_models = freedoms(load_models([model, *as_list(rivals)], parameters), free, bounds)
     if len(free_models) < 2 or len({each.name for each in loaded}) < len(loaded):
         raise CatwarpError("Give at least one rival, and designs of different names.")
-    names, seed, page = (
-        [each.model.name for each in free_models],
-        checked_seed(seed),
-        Page("Power", "power", out),
-    )
+    names, seed, page = ([each.model.name for each in free_models], checked_seed(seed), Page("Power", "power", out))
     people = [populations(free_models, vary, design) for design in loaded]
     phases, workers = [phase_to_fit(design) for design in loaded], Workers(jobs, scheduler, page.folder)
     curves, needs = [], []
@@ -69,9 +65,7 @@ def power(
             scores = pool[pool["source"] == truth].pivot(
                 index="participant", columns="model", values=rule.replace("majority", "aic")
             )
-            found[truth] = chance_of_choosing(
-                scores[names].to_numpy(), rule, largest, np.random.default_rng(seed)
-            )
+            found[truth] = chance_of_choosing(scores[names].to_numpy(), rule, largest, np.random.default_rng(seed))
             curve = {
                 "n": np.arange(largest) + 1,
                 "chosen": found[truth][0],
@@ -88,25 +82,23 @@ def power(
             for name, size in [("n_needed", needed), ("low", low), ("high", high)]
         }
         rates = {f"false_alarms_{truth}": found[truth][0][at] for truth in names[1:]}
-        needs.append(
-            {"design": design.name, "phase_fitted": phase} | sizes | {"power": found[names[0]][0][at]} | rates
-        )
+        needs.append({"design": design.name, "phase_fitted": phase} | sizes | {"power": found[names[0]][0][at]} | rates)
     page.banners.append(f"Simulated data: a pool of {n} participants of each model in each design.")
     page.say(
-        f"A study chooses {names[0]} if it has {RULES[rule]}; a tie chooses nothing. Studies are drawn from the pool, with replacement."
+        f"A study chooses {names[0]} if it has {RULES[rule]}; a tie chooses nothing. Studies are drawn from"
+        " the pool, with replacement."
     )
     page.bullets(map(describe, people[0]))
     caption = (
-        f"n_needed is the smallest sample from which power stays at {target:.0%} or more, with its 95% Monte Carlo interval; "
-        f"it is empty if that takes over {largest}. Power and false alarms are at that size, or at {largest}."
+        f"n_needed is the smallest sample from which power stays at {target:.0%} or more, with its 95% Monte"
+        f" Carlo interval; it is empty if that takes over {largest}. Power and false alarms are at that size,"
+        f" or at {largest}."
     )
-    page.table(
-        "sample_size",
-        pd.DataFrame(needs).astype(dict.fromkeys(["n_needed", "low", "high"], "Int64")),
-        caption,
-    )
+    page.table("sample_size", pd.DataFrame(needs).astype(dict.fromkeys(["n_needed", "low", "high"], "Int64")), caption)
     table = pd.concat(curves, ignore_index=True)
-    caption = "Bands are two Monte Carlo errors, which come from resampling the pool itself. A larger pool narrows them."
+    caption = (
+        "Bands are two Monte Carlo errors, which come from resampling the pool itself. A larger pool narrows them."
+    )
     page.figure("power", _plot(table, names[0], target), caption)
     page.table("power", table)
     report = page.finish()
@@ -146,16 +138,9 @@ def _plot(table: pd.DataFrame, model: str, target: float) -> Figure:
         table.groupby(["design", "true_model"], sort=False), line_styles(), strict=False
     ):
         axes, error = left if truth == model else right, 2 * own["monte_carlo_error"]
-        axes.plot(
-            own["n"], own["chosen"], label=f"{design}, {truth} true", markevery=len(own) // 10 + 1, **style
-        )
+        axes.plot(own["n"], own["chosen"], label=f"{design}, {truth} true", markevery=len(own) // 10 + 1, **style)
         axes.fill_between(
-            own["n"],
-            own["chosen"] - error,
-            own["chosen"] + error,
-            color=style["color"],
-            alpha=0.15,
-            linewidth=0,
+            own["n"], own["chosen"] - error, own["chosen"] + error, color=style["color"], alpha=0.15, linewidth=0
         )
     left.axhline(target, color="0.5", linewidth=0.5)
     for axes, title in (left, "Power"), (right, "False alarms"):

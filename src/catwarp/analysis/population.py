@@ -18,9 +18,7 @@ from catwarp.simulate.participants import run_cohort, trial_table
 from catwarp.simulate.workers import Workers
 
 
-def populations(
-    free_models: Sequence[Freedom], vary: Mapping[str, Any] | None, design: Design
-) -> list[Freedom]:
+def populations(free_models: Sequence[Freedom], vary: Mapping[str, Any] | None, design: Design) -> list[Freedom]:
     """Each free parameter ranges from half to twice its default, within its bounds, unless `vary` gives a range."""
     found = []
     for each, given in zip(free_models, shared_out(vary, [each.model for each in free_models]), strict=True):
@@ -33,17 +31,13 @@ def populations(
         for name in given.keys() & each.model.values.keys():
             raise CatwarpError(f"{name} of {each.model.name} is both fixed and varied. Choose one.")
         found.append(
-            Freedom(
-                each.model, ranges | {name: checked_range(name, each.model, given[name]) for name in given}
-            )
+            Freedom(each.model, ranges | {name: checked_range(name, each.model, given[name]) for name in given})
         )
     return found
 
 
 def describe(population: Freedom) -> str:
-    ranges = ", ".join(
-        f"{name} from {low:.3g} to {high:.3g}" for name, (low, high) in population.bounds.items()
-    )
+    ranges = ", ".join(f"{name} from {low:.3g} to {high:.3g}" for name, (low, high) in population.bounds.items())
     return f"{population.model}: {ranges or 'all alike'}"
 
 
@@ -53,9 +47,7 @@ def phase_to_fit(design: Design) -> str:
         phase.kind for phase in design.phases if phase.model_answers == "best"
     }
     if not kinds:
-        raise CatwarpError(
-            f'{design.name} has no sampled responses to fit. Set model_answers = "sampled" in a phase.'
-        )
+        raise CatwarpError(f'{design.name} has no sampled responses to fit. Set model_answers = "sampled" in a phase.')
     return "both" if len(kinds) == 2 else kinds.pop()
 
 
@@ -67,19 +59,11 @@ def _simulate_and_fit(
     (sitting,) = sittings_of(trial_table(design, plan.seed, run), {design.name: design})
     truth = {f"true_{name}": value for name, value in population.free_columns(x).items()}
     who = {"participant": sitting.participant, "design": design.name, "source": sitting.source}
-    return [
-        who | {"model": space.model.name} | truth | fit_sittings(space, [sitting], plan).row
-        for space in spaces
-    ]
+    return [who | {"model": space.model.name} | truth | fit_sittings(space, [sitting], plan).row for space in spaces]
 
 
 def fitted_pool(
-    design: Design,
-    people: Sequence[Freedom],
-    free_models: Sequence[Freedom],
-    n: int,
-    seed: int,
-    workers: Workers,
+    design: Design, people: Sequence[Freedom], free_models: Sequence[Freedom], n: int, seed: int, workers: Workers
 ) -> pd.DataFrame:
     """A row for each simulated person and fitted model. `source` is the true model."""
     check_range("n", n, 2, 10_000)
@@ -87,9 +71,7 @@ def fitted_pool(
     one, plan = {design.name: design}, Plan(phase_to_fit(design), seed)
     spaces, truths = [each.space(one) for each in free_models], [each.space(one) for each in people]
     tasks = [
-        (design, truth, place * n + person, spaces, plan)
-        for place, truth in enumerate(truths)
-        for person in range(n)
+        (design, truth, place * n + person, spaces, plan) for place, truth in enumerate(truths) for person in range(n)
     ]
     pool = pd.DataFrame(
         [row for rows in workers.map(_simulate_and_fit, tasks, f"Fitting in {design.name}") for row in rows]

@@ -28,8 +28,5 @@ def experiments() -> tuple[Design, ...]:
 def printed_grid(design: Design, source: str = "human") -> np.ndarray:
     """(item, category), from the paper's Figures 2 to 4."""
     table = pd.read_csv(DATA / "published_grids.csv").set_index(["design", "source", *design.dimension_names])
-    p_b = (
-        table["percent_B"].reindex([(design.name, source, *levels) for levels in design.levels]).to_numpy()
-        / 100
-    )
+    p_b = table["percent_B"].reindex([(design.name, source, *levels) for levels in design.levels]).to_numpy() / 100
     return np.column_stack([1 - p_b, p_b])

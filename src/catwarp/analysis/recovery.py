@@ -42,9 +42,7 @@ def recover(
     people, page = populations(free_models, vary, design), Page(f"Recovery in {design.name}", "recover", out)
     workers = Workers(jobs, scheduler, page.folder)
     pool = fitted_pool(design, people, free_models, n, checked_seed(seed), workers)
-    page.banners.append(
-        f"Simulated data: {n} participants of each model, fitted on {PHASES[phase_to_fit(design)]}."
-    )
+    page.banners.append(f"Simulated data: {n} participants of each model, fitted on {PHASES[phase_to_fit(design)]}.")
     page.bullets(map(describe, people))
     page.heading("Parameters")
     rows = []
@@ -55,17 +53,16 @@ def recover(
         rows += [{"model": name, "parameter": column} | _recovered(own, column) for _, column in shown]
         if shown:
             page.figure(
-                f"recovery-{name}",
-                _scatter(own, shown),
-                f"{name}: fitted against true values. The line is equality.",
+                f"recovery-{name}", _scatter(own, shown), f"{name}: fitted against true values. The line is equality."
             )
     columns = ["model", "parameter", "r", "rank_r", "bias", "median_error", "rmse", "at_bound", "recovered"]
-    caption = f"bias is the mean of fitted minus true; at_bound is a share of fits. Recovered means rank_r of {IDENTIFIED} or more over these ranges."
+    caption = (
+        "bias is the mean of fitted minus true; at_bound is a share of fits. Recovered means rank_r of"
+        f" {IDENTIFIED} or more over these ranges."
+    )
     page.table("parameter_recovery", pd.DataFrame(rows, columns=columns), caption)
     page.heading("Models")
-    best = {
-        str(truth): comparison(own).set_index("model") for truth, own in pool.groupby("source", sort=False)
-    }
+    best = {str(truth): comparison(own).set_index("model") for truth, own in pool.groupby("source", sort=False)}
     rows = [
         {"criterion": criterion, "true_model": truth} | (table[f"best_by_{criterion}"] / n).to_dict()
         for criterion in ("aic", "bic")

@@ -25,23 +25,17 @@ def telling_items(design: Design) -> dict[int, int]:
     regional, equal = (mean_grid(design, load_model(name), 0, 100) for name in ("gcm-isw", "gcm-nw"))
     its, theirs = s.favourite(regional), s.favourite(equal)
     clear = np.abs(regional - equal).max(axis=1) > 0.1
-    return {
-        item: its[item] for item in design.marked.values() if clear[item] and -1 < its[item] != theirs[item]
-    }
+    return {item: its[item] for item in design.marked.values() if clear[item] and -1 < its[item] != theirs[item]}
 
 
 def describe_people(group: Group) -> pd.DataFrame:
     """A row for each participant, with NaN for whatever the design or the data do not allow."""
-    table = pd.DataFrame(
-        {"participant": [each.participant for each in group.sittings], "blocks": group.blocks}
-    )
+    table = pd.DataFrame({"participant": [each.participant for each in group.sittings], "blocks": group.blocks})
     table["reached_criterion"] = pd.array(group.reached, dtype="boolean")
     table["test_rt"] = s.mean_of_known(group.rt_grids, axis=1)
     tested = group.counts.any(axis=(1, 2))
     if tested.any() and (telling := telling_items(group.design)):
-        table["regional_share"] = s.mean_of_known(
-            group.grids[:, list(telling), list(telling.values())], axis=1
-        )
+        table["regional_share"] = s.mean_of_known(group.grids[:, list(telling), list(telling.values())], axis=1)
     if tested.any() and strategies.applies_to(group.design):
         posterior = strategies.strategies_for(group.design).posterior(group.counts)[tested]
         table["best_description"], table["its_probability"] = posterior.idxmax(axis=1), posterior.max(axis=1)
@@ -64,21 +58,20 @@ def answer(group: Group, people: pd.DataFrame) -> str:
     sentences = []
     if REGIONAL in (found := measures(people)):
         share, low, high = group.estimate(found[REGIONAL])
-        marks = ", ".join(
-            mark for mark, item in group.design.marked.items() if item in telling_items(group.design)
-        )
+        marks = ", ".join(mark for mark, item in group.design.marked.items() if item in telling_items(group.design))
         verdict = "Yes" if low > 0.5 else "No" if high < 0.5 else "Undecided"
         verdict = verdict if np.sum(~np.isnan(found[REGIONAL])) >= 5 else "Too few to say"
         spread = "" if np.isnan(low) else f" (95% interval {low:.0%} to {high:.0%})"
         sentences.append(
-            f"{verdict}. On {marks}, weights that differ by region (GCM-ISW) and equal weights (GCM-NW) favour "
-            f"different categories; {share:.0%} of the responses{spread} side with regional weights."
+            f"{verdict}. On {marks}, weights that differ by region (GCM-ISW) and equal weights (GCM-NW)"
+            f" favour different categories; {share:.0%} of the responses{spread} side with regional weights."
         )
     if "best_description" in people:
         labels = people["best_description"].dropna()
         count = np.sum(labels == strategies.BY_REGION)
         sentences.append(
-            f"{count} of {len(labels)} are best described by a different rule in each region; a learner without rules can earn that label too."
+            f"{count} of {len(labels)} are best described by a different rule in each region; a learner"
+            " without rules can earn that label too."
         )
     return " ".join(sentences)
 
@@ -86,23 +79,17 @@ def answer(group: Group, people: pd.DataFrame) -> str:
 def strategy_section(page: Page, group: Group, people: pd.DataFrame, seed: int) -> None:
     counts = people["best_description"].value_counts().reindex(strategies.LABELS, fill_value=0)
     table = counts.rename("participants").reset_index()
-    page.table(
-        "strategies", table, "The strategy that best describes each participant's final test.", group.key
-    )
-    tested = (
-        np.median(group.counts.sum(axis=2)[people["best_description"].notna()], axis=0).round().astype(int)
-    )
+    page.table("strategies", table, "The strategy that best describes each participant's final test.", group.key)
+    tested = np.median(group.counts.sum(axis=2)[people["best_description"].notna()], axis=0).round().astype(int)
     if tested.any():
         caption = (
-            f"How often the label is right: % of {strategies.SIMULATED} simulated people of each known strategy who "
-            "get each label in this test. They misperceive each dimension with an SD of 4% of its range, and slip "
-            "on 10% of trials. A last row for gcm-nw shows what a learner with no regional weights is called."
+            f"How often the label is right: % of {strategies.SIMULATED} simulated people of each known"
+            " strategy who get each label in this test. They misperceive each dimension with an SD of 4% of"
+            " its range, and slip on 10% of trials. A last row for gcm-nw shows what a learner with no"
+            " regional weights is called."
         )
         page.table(
-            "strategy_accuracy",
-            strategies.strategies_for(group.design).accuracy(tested, seed),
-            caption,
-            group.key,
+            "strategy_accuracy", strategies.strategies_for(group.design).accuracy(tested, seed), caption, group.key
         )
 
 
@@ -123,14 +110,7 @@ def conditions_section(page: Page, groups: list[Group], people: list[pd.DataFram
             low, high = s.interval(a.resampled(first[name]) - b.resampled(second[name])[::-1])
             difference = s.mean_of_known(first[name]) - s.mean_of_known(second[name])
             rows.append(
-                {
-                    "first": a.name,
-                    "second": b.name,
-                    "measure": name,
-                    "difference": difference,
-                    "low": low,
-                    "high": high,
-                }
+                {"first": a.name, "second": b.name, "measure": name, "difference": difference, "low": low, "high": high}
             )
     caption = "First minus second, as independent groups. The intervals are not corrected for their number."
     page.table("condition_differences", pd.DataFrame(rows), caption)

@@ -5,17 +5,17 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from catwarp.simulate.hypotheses import BayesianCategory
-from catwarp.analysis.contest_section import contest_section
-from catwarp.analysis.decomposition import FIGURES, show_mixture
 from catwarp.analysis import contest, figures, published, sections
 from catwarp.analysis import statistics as s
+from catwarp.analysis.contest_section import contest_section
+from catwarp.analysis.decomposition import FIGURES, show_mixture
 from catwarp.analysis.page import Page, Report
 from catwarp.analysis.preview import show_structure
 from catwarp.errors import check_range
 from catwarp.experiment.design import Design
 from catwarp.experiment.randomness import checked_seed
 from catwarp.files import PathLike, to_json
+from catwarp.simulate.hypotheses import BayesianCategory
 from catwarp.simulate.learners import BUNDLED
 from catwarp.simulate.model import load_model
 from catwarp.simulate.participants import final_test_totals, grid_table, run_cohort, shares
@@ -56,12 +56,13 @@ def replicate(
     at_defaults, fitted = zip(*workers.map(_simulate, tasks, "Simulating"), strict=True)
     results = dict(zip(names, at_defaults, strict=True))
     page.banners.append(
-        f"The people are the paper's: {published.PEOPLE} in each experiment, from its Figures 2 and 3. "
-        f"All else is simulated, unless it says “printed”: the mean of {runs} runs of each model, with seed {seed}."
+        f"The people are the paper's: {published.PEOPLE} in each experiment, from its Figures 2 and 3. All"
+        f" else is simulated, unless it says “printed”: the mean of {runs} runs of each model, with seed"
+        f" {seed}."
     )
     page.say(
-        "The paper describes the weight update of GCM-SW and GCM-ISW only in words. Ours is a reconstruction, "
-        "with the paper's parameter values, so it comes close to the printed figures without matching them."
+        "The paper describes the weight update of GCM-SW and GCM-ISW only in words. Ours is a reconstruction,"
+        " with the paper's parameter values, so it comes close to the printed figures without matching them."
     )
     _beside_the_paper(page, results)
     for place, design in enumerate(published.experiments()):
@@ -88,16 +89,8 @@ def _beside_the_paper(page: Page, results: dict[str, list[Simulated]]) -> None:
             for name in PAPERS_MODELS
         }
         for name, found in ours.items():
-            row = {
-                "design": design.name,
-                "model": name,
-                "r": found["r"],
-                "printed_r": published.R[name][place],
-            }
-            row |= {
-                "critical_r": found["critical_r"],
-                "printed_critical_r": published.CRITICAL_R[name][place],
-            }
+            row = {"design": design.name, "model": name, "r": found["r"], "printed_r": published.R[name][place]}
+            row |= {"critical_r": found["critical_r"], "printed_critical_r": published.CRITICAL_R[name][place]}
             if name in published.Z_AGAINST_ISW:
                 row["z_against_isw"] = s.papers_z(ours["gcm-isw"]["r"], found["r"], len(design.items))
                 row["printed_z"] = published.Z_AGAINST_ISW[name][place]
@@ -105,23 +98,24 @@ def _beside_the_paper(page: Page, results: dict[str, list[Simulated]]) -> None:
     table = pd.DataFrame(rows)
     page.heading("Ours beside the paper's")
     page.table(
-        "beside_the_paper",
-        table,
-        "Correlations with people over all 64 items, and over the four critical ones.",
+        "beside_the_paper", table, "Correlations with people over all 64 items, and over the four critical ones."
     )
     differences = []
     for name, own in table.groupby("model", sort=False):
         right = sum(int(text.split()[0]) for text in own["critical_items"])
         gap = (own["r"] - own["printed_r"]).mean()
         differences.append(
-            f"{str(name).upper()}: our r is {abs(gap):.2f} {'lower' if gap < 0 else 'higher'} than printed, on average. It sides "
-            f"with people on {right} of 8 critical items; the paper reports {published.CRITICAL_ITEMS_OF_8[str(name)]}."
+            f"{str(name).upper()}: our r is {abs(gap):.2f} {'lower' if gap < 0 else 'higher'} than printed,"
+            f" on average. It sides with people on {right} of 8 critical items; the paper reports"
+            f" {published.CRITICAL_ITEMS_OF_8[str(name)]}."
         )
     page.bullets(
         [
             *differences,
-            "The printed grids look like single runs, and ours are means: Figure 4 weights the dimensions unequally, "
-            "although the design treats them alike.",
+            (
+                "The printed grids look like single runs, and ours are means: Figure 4 weights the dimensions"
+                " unequally, although the design treats them alike."
+            ),
             "The printed figures for GCM-NW do not follow from the paper's equations, which leave nothing open.",
             "The two printed Z values of Experiment 2 follow from the printed correlations only in swapped order.",
         ]
@@ -133,12 +127,13 @@ def _experiment(page: Page, place: int, design: Design, results: dict[str, Simul
     papers, of = {name: ours[name] for name in PAPERS_MODELS}, {"design": design.name}
     page.heading(f"Experiment {place + 1}")
     show_structure(page, f"structure-{design.name}", design)
-    sections.show_grids(
-        page, f"grids-{design.name}", design, {"people": people} | papers, "The paper's three models."
-    )
+    sections.show_grids(page, f"grids-{design.name}", design, {"people": people} | papers, "The paper's three models.")
     for name, number in [("gcm-isw", 2 + place), ("gcm-sw", 4)][: 1 + place]:
         printed = published.printed_grid(design, name)
-        match = f"r = {s.correlation(printed[:, 1], ours[name][:, 1]):.2f}, RMSE {100 * s.rmse(printed[:, 1], ours[name][:, 1]):.1f} points"
+        match = (
+            f"r = {s.correlation(printed[:, 1], ours[name][:, 1]):.2f}, RMSE"
+            f" {100 * s.rmse(printed[:, 1], ours[name][:, 1]):.1f} points"
+        )
         pair = {f"{name}, printed": printed, f"{name}, ours": ours[name]}
         sections.show_grids(
             page, f"figure-{number}", design, pair, f"The paper's Figure {number} beside ours: {match}."
@@ -154,9 +149,7 @@ def _experiment(page: Page, place: int, design: Design, results: dict[str, Simul
         | {"reached_criterion": each.reached.mean(), "median_blocks": np.median(each.blocks)}
         for name, each in results.items()
     ]
-    caption = (
-        "Defaults come from many sources, so this is no fair contest; that follows under “Held-out cells”."
-    )
+    caption = "Defaults come from many sources, so this is no fair contest; that follows under “Held-out cells”."
     page.table("agreement", pd.DataFrame(rows), caption, of)
     others = {name: grid for name, grid in ours.items() if name not in papers}
     sections.show_grids(page, f"rivals-{design.name}", design, others, "The other models at their defaults.")
@@ -170,16 +163,12 @@ def _learned_weights(page: Page, design: Design, seed: int, runs: int) -> None:
     for member in range(runs):
         memory = cohort.learner(member).learned()
         stored = memory["stored"][0]
-        np.add.at(
-            totals, design.trained[memory["kind"][:stored]], np.maximum(memory["own"][:stored] - 0.5, 0)
-        )
+        np.add.at(totals, design.trained[memory["kind"][:stored]], np.maximum(memory["own"][:stored] - 0.5, 0))
     weights = shares(totals)
     values = {f"weight on {name}": weights[:, i] for i, name in enumerate(design.dimension_names)}
     caption = "The weights that GCM-ISW's exemplars learned. Each region comes to weight the dimension that divides it."
     page.heading("What GCM-ISW learned", 3)
-    page.figure(
-        f"weights-{design.name}", figures.grids(design, values, "% of the exemplar's weight"), caption
-    )
+    page.figure(f"weights-{design.name}", figures.grids(design, values, "% of the exemplar's weight"), caption)
     table = grid_table(design, "gcm-isw", weights).set_axis(
         ["design", "source", *design.dimension_names, *(f"w_{n}" for n in design.dimension_names)], axis=1
     )

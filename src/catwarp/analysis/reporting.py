@@ -30,20 +30,14 @@ def report(
     out: PathLike | None = None,
 ) -> Report:
     """Compare participants with models. `fits` is the folder of a `fit` of these data, whose models join in."""
-    seed, chosen, page = (
-        checked_seed(seed),
-        load_models(models, parameters),
-        Page("Category learning", "report", out),
-    )
+    seed, chosen, page = (checked_seed(seed), load_models(models, parameters), Page("Category learning", "report", out))
     data = read_data(data, design, study=study)
     fitted = FittedModels.load(fits, data, chosen) if fits is not None else None
     replayed: dict[str, ModelFor] = {model.name: _for_everyone(model) for model in chosen}
     described = {model.name: _describe(model, data) for model in chosen}
     if fitted:
         replayed |= fitted.for_each_participant()
-        described |= {
-            name: f"with {fitted.method} ({model.learner.source})" for name, model in fitted.models.items()
-        }
+        described |= {name: f"with {fitted.method} ({model.learner.source})" for name, model in fitted.models.items()}
     groups = groups_of(data.sittings, replayed, seed)
     people = [
         regions.describe_people(group).assign(
@@ -70,9 +64,7 @@ def report(
         if group.counts.any():
             page.heading("The test", 3)
             sections.test_section(page, group)
-            page.table(
-                "sequential", sequential.dependence(group), sequential.CAPTION * (len(own) > 1), group.key
-            )
+            page.table("sequential", sequential.dependence(group), sequential.CAPTION * (len(own) > 1), group.key)
         if not np.isnan(group.rt_grids).all():
             sections.rt_section(page, group)
         if group.blocks.any():
@@ -98,9 +90,7 @@ def _for_everyone(model: Model) -> ModelFor:
 
 def _describe(model: Model, data: Data) -> str:
     values = [model.all_values(design) for design in data.designs.values()][0]
-    settings = ", ".join(
-        f"{name} = {'/'.join(f'{x:.4g}' for x in np.ravel(value))}" for name, value in values.items()
-    )
+    settings = ", ".join(f"{name} = {'/'.join(f'{x:.4g}' for x in np.ravel(value))}" for name, value in values.items())
     return f"with parameters that were not fitted: {settings}" + f" ({model.learner.source})" * bool(
         model.learner.source
     )
@@ -111,9 +101,7 @@ def mark_sources(page: Page, data: Data) -> None:
     if simulated := [source for source in sources if is_simulated(source)]:
         page.banners.append(f"Simulated data: the participants from {', '.join(simulated)} are not people.")
     if "unstated" in sources:
-        page.banners.append(
-            "Some data have no `source` column, so they do not say whether they come from people."
-        )
+        page.banners.append("Some data have no `source` column, so they do not say whether they come from people.")
 
 
 def exclusions_section(page: Page, data: Data) -> None:

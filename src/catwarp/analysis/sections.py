@@ -14,8 +14,8 @@ from catwarp.simulate.participants import grid_table, shares
 
 FRAMES = "A solid frame marks a training item with its category, and a dashed one a critical item."
 DESCRIPTIVE = (
-    "Williams's test allows for the grid that both correlations share; papers_z is the test of Aha & Goldstone, "
-    "which does not. Both treat neighbouring cells as independent, so they are descriptive."
+    "Williams's test allows for the grid that both correlations share; papers_z is the test of Aha &"
+    " Goldstone, which does not. Both treat neighbouring cells as independent, so they are descriptive."
 )
 
 
@@ -29,13 +29,9 @@ def show_grids(page: Page, name: str, design: Design, p: Mapping[str, np.ndarray
         values, label = {title: each[:, k] for title, each in p.items()}, f"% {category}"
         named = name if len(design.categories) == 2 else f"{name}-{category}"
         if figures.is_grid(design):
-            page.figure(
-                named, figures.grids(design, values, label), f"{label} in the final test. {caption} {FRAMES}"
-            )
+            page.figure(named, figures.grids(design, values, label), f"{label} in the final test. {caption} {FRAMES}")
         else:
-            page.figure(
-                named, figures.item_profile(design, values, label), f"{label} in the final test. {caption}"
-            )
+            page.figure(named, figures.item_profile(design, values, label), f"{label} in the final test. {caption}")
 
 
 def show_differences(
@@ -51,11 +47,7 @@ def show_differences(
 def item_table(design: Design, items: Mapping[str, int], p: Mapping[str, np.ndarray]) -> pd.DataFrame:
     """Percentages, with a row for each named item and shown category."""
     rows = [
-        {
-            "item": name,
-            **dict(zip(design.dimension_names, design.levels[item], strict=True)),
-            "percent_of": category,
-        }
+        {"item": name, **dict(zip(design.dimension_names, design.levels[item], strict=True)), "percent_of": category}
         | {title: 100 * each[item, k] for title, each in p.items()}
         for name, item in items.items()
         for k, category in shown_categories(design)
@@ -76,19 +68,12 @@ def test_section(page: Page, group: Group, brief: bool = False) -> None:
     columns = {"responses": people, "low": low, "high": high} | models
     tested = {item.name: place for place, item in enumerate(design.items) if not np.isnan(people[place, 0])}
     caption = "Percentages, with the 95% bootstrap interval over participants (low, high)."
-    page.table(
-        "items", item_table(design, tested, columns), caption * (not figures.is_grid(design)), group.key
-    )
+    page.table("items", item_table(design, tested, columns), caption * (not figures.is_grid(design)), group.key)
     if figures.is_grid(design) and len(group.sittings) > 1 and not brief:
         ends = {"95% interval: low end": low, "95% interval: high end": high}
-        show_grids(
-            page, f"intervals-{group.name}", design, ends, "Bootstrap over participants; also in items.csv."
-        )
+        show_grids(page, f"intervals-{group.name}", design, ends, "Bootstrap over participants; also in items.csv.")
     page.table(
-        "critical_items",
-        item_table(design, design.marked, columns),
-        f"The critical items. {caption}",
-        group.key,
+        "critical_items", item_table(design, design.marked, columns), f"The critical items. {caption}", group.key
     )
     _agreement(page, group, people, models)
 
@@ -98,9 +83,7 @@ def rt_section(page: Page, group: Group) -> None:
     times = dict(zip(("rt", "low", "high"), group.estimate(group.rt_grids), strict=True))
     if figures.is_grid(design):
         page.figure(
-            f"rt-{group.name}",
-            figures.grids(design, {group.label: times["rt"]}, "seconds", "seconds"),
-            caption,
+            f"rt-{group.name}", figures.grids(design, {group.label: times["rt"]}, "seconds", "seconds"), caption
         )
     table = pd.DataFrame({"item": [item.name for item in design.items]} | times).dropna(subset="rt")
     page.table("rt", table, caption * (not figures.is_grid(design)), group.key)
@@ -108,17 +91,13 @@ def rt_section(page: Page, group: Group) -> None:
 
 def _agreement(page: Page, group: Group, people: np.ndarray, models: Mapping[str, np.ndarray]) -> None:
     ceiling = s.noise_ceiling(group.grids, group.random)
-    page.table(
-        "noise_ceiling", pd.DataFrame({"participants": [len(group.sittings)], "r": ceiling}), of=group.key
-    )
+    page.table("noise_ceiling", pd.DataFrame({"participants": [len(group.sittings)], "r": ceiling}), of=group.key)
     if not np.isnan(ceiling):
         page.say(
             f"Split halves of these participants put the noise ceiling at r = {ceiling:.3f}: no model can expect more."
         )
     observed = s.cells(group.resampled(group.grids))
-    resampled = {
-        name: s.correlation(observed, s.cells(group.resampled(p))) for name, p in group.model_grids.items()
-    }
+    resampled = {name: s.correlation(observed, s.cells(group.resampled(p))) for name, p in group.model_grids.items()}
     rows = []
     for name, p in models.items():
         found = s.agreement(group.design, people, p)
@@ -139,21 +118,15 @@ def _agreement(page: Page, group: Group, people: np.ndarray, models: Mapping[str
 
 def interim_section(page: Page, group: Group) -> None:
     """Tests that came between blocks of training."""
-    stages = {
-        stage for each in group.sittings for stage in each.stages[~each.training & ~each.final_test].tolist()
-    }
+    stages = {stage for each in group.sittings for stage in each.stages[~each.training & ~each.final_test].tolist()}
     for stage in sorted(stages):
         p = {
-            title: s.mean_of_known(shares(group.totals(values, lambda each, n=stage: each.stages == n)))  # type: ignore[misc]
+            title: s.mean_of_known(shares(group.totals(values, stage)))
             for title, values in ({"responses": group.choices} | group.predictions).items()
         }
-        tested = {
-            item.name: n for n, item in enumerate(group.design.items) if not np.isnan(p["responses"][n, 0])
-        }
+        tested = {item.name: n for n, item in enumerate(group.design.items) if not np.isnan(p["responses"][n, 0])}
         caption = f"Percentages in the test of stage {stage}, before training had ended."
-        page.table(
-            "interim_tests", item_table(group.design, tested, p), caption, group.key | {"stage": stage}
-        )
+        page.table("interim_tests", item_table(group.design, tested, p), caption, group.key | {"stage": stage})
 
 
 def learning_section(page: Page, group: Group) -> None:
@@ -162,9 +135,7 @@ def learning_section(page: Page, group: Group) -> None:
     has_criterion = any(phase.criterion for phase in group.design.phases)
     blocks = {group.label: group.blocks} if has_criterion else {}
     caption = "Learning, with the 95% bootstrap interval in grey. "
-    caption += (
-        "A model's curve is its probability of the right answer. " * bool(models) + CURVE_RULE * has_criterion
-    )
+    caption += "A model's curve is its probability of the right answer. " * bool(models) + CURVE_RULE * has_criterion
     figure = figures.learning({group.label: mean} | models, blocks, np.array([low, high]))
     page.figure(f"learning-{group.name}", figure, caption)
     numbers = np.arange(len(mean)) + 1
@@ -174,19 +145,11 @@ def learning_section(page: Page, group: Group) -> None:
     if has_criterion:
         caption = "Blocks to criterion, over those who reached it."
         page.table(
-            "blocks_to_criterion",
-            pd.DataFrame([blocks_summary(group.blocks, group.reached)]),
-            caption,
-            group.key,
+            "blocks_to_criterion", pd.DataFrame([blocks_summary(group.blocks, group.reached)]), caption, group.key
         )
 
 
 def blocks_summary(blocks: np.ndarray, reached: np.ndarray) -> dict[str, float]:
     taken = pd.Series(blocks[reached == 1], dtype=float)
     counts = {"participants": len(blocks), "reached": len(taken), "missed": int(np.sum(reached == 0))}
-    return counts | {
-        "mean": taken.mean(),
-        "median": taken.median(),
-        "fewest": taken.min(),
-        "most": taken.max(),
-    }
+    return counts | {"mean": taken.mean(), "median": taken.median(), "fewest": taken.min(), "most": taken.max()}

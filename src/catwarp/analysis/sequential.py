@@ -15,9 +15,9 @@ from catwarp.experiment.trial_table import Sitting
 
 LONGEST_BLOCK = 1024
 CAPTION = (
-    "Sequential dependence in the final test: how much more two responses deviate alike from the group's grid when "
-    "they are successive than when they are not, as a correlation. Near pairs are the closest quarter. It is 0 for "
-    "a model without trial-to-trial memory, if the order was shuffled."
+    "Sequential dependence in the final test: how much more two responses deviate alike from the group's grid"
+    " when they are successive than when they are not, as a correlation. Near pairs are the closest quarter."
+    " It is 0 for a model without trial-to-trial memory, if the order was shuffled."
 )
 
 

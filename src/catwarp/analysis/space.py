@@ -80,9 +80,7 @@ class Freedom:
                 served = [design for each, design in designs.items() if condition in (None, each)]
                 parts = {tuple(labels(parameter, design)) if parameter.per else () for design in served}
                 if len(parts) > 1:
-                    raise CatwarpError(
-                        f"These designs differ in what {name} is a list of. Add --by-condition {name}."
-                    )
+                    raise CatwarpError(f"These designs differ in what {name} is a list of. Add --by-condition {name}.")
                 axis = Axis(name, (low, high), parts.pop(), parameter.whole, condition)
                 if axis.parts and not low * len(axis.parts) <= 1 <= high * len(axis.parts):
                     raise CatwarpError(
@@ -132,7 +130,7 @@ class Space:
 
     def columns(self, x: np.ndarray) -> dict[str, float]:
         """Every parameter, fixed ones too, as columns of a table."""
-        found, own = {}, {axis.name for axis in self.axes if axis.condition is not None}
+        found, own = dict[str, float](), {axis.name for axis in self.axes if axis.condition is not None}
         for condition, model in self.models(x).items():
             for name, value in model.all_values(self.designs[condition]).items():
                 parameter = model.parameters[name]
@@ -149,10 +147,7 @@ class Space:
     def at_bounds(self, x: np.ndarray) -> str:
         columns = self.free_columns(x)
         return " ".join(
-            name
-            for axis in self.axes
-            for name in axis.columns
-            if abs(axis.position(columns[name]) - 0.5) > 0.498
+            name for axis in self.axes for name in axis.columns if abs(axis.position(columns[name]) - 0.5) > 0.498
         )
 
 
@@ -164,8 +159,7 @@ def freedoms(
 ) -> list[Freedom]:
     """Free is whatever a model frees by default and is not set, and whatever any argument names."""
     freed, apart = (
-        shared_out(dict.fromkeys([each] if isinstance(each, str) else each), models)
-        for each in (free, by_condition)
+        shared_out(dict.fromkeys([each] if isinstance(each, str) else each), models) for each in (free, by_condition)
     )
     found = []
     for model, also, given, own in zip(models, freed, shared_out(bounds, models), apart, strict=True):
@@ -178,9 +172,7 @@ def freedoms(
                 ranges[name] = checked_range(name, model, given[name])
             elif asked or (is_free(model, name) and name not in model.values):
                 if parameter.fit is None:
-                    raise CatwarpError(
-                        f"{name} of {model.name} has no bounds. Give --bounds {name}=LOW:HIGH."
-                    )
+                    raise CatwarpError(f"{name} of {model.name} has no bounds. Give --bounds {name}=LOW:HIGH.")
                 ranges[name] = parameter.fit
         found.append(Freedom(model, ranges, tuple(own)))
     return found

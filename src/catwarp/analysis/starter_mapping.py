@@ -47,19 +47,12 @@ def start_mapping(files: Paths, mapping: PathLike, *, encoding: str = "utf-8-sig
     for name in table:
         values = table[name].value_counts().index
         shown = ", ".join(_quoted(value[:30]) for value in values[:SHOWN])
-        listing.append(
-            f"#   {_quoted(name)}: {shown}" + f", … ({len(values)} in all)" * (len(values) > SHOWN)
-        )
+        listing.append(f"#   {_quoted(name)}: {shown}" + f", … ({len(values)} in all)" * (len(values) > SHOWN))
     theirs = {folded(name): name for name in table}
     columns = [
-        f"{ours} = {_quoted(theirs[ours])}" if ours in theirs else f'# {ours} = ""'
-        for ours in Columns.model_fields
+        f"{ours} = {_quoted(theirs[ours])}" if ours in theirs else f'# {ours} = ""' for ours in Columns.model_fields
     ]
-    parts = {
-        "listing": "\n".join(listing),
-        "columns": "\n".join(columns),
-        "by_name": "# " * ("participant" in theirs),
-    }
+    parts = {"listing": "\n".join(listing), "columns": "\n".join(columns), "by_name": "# " * ("participant" in theirs)}
     text = STARTER.format(rows=len(table), **parts)
     if encoding != "utf-8-sig":
         text = text.replace('# encoding = "utf-16"', f"encoding = {_quoted(encoding)}")

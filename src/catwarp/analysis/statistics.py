@@ -18,9 +18,7 @@ def correlation(a: np.ndarray, b: np.ndarray) -> Any:
     """Pearson's r along the last axis, over the cells that both have; NaN if either is flat."""
     both = ~np.isnan(a + b)
     with np.errstate(invalid="ignore", divide="ignore"):
-        a, b = (
-            np.where(both, x - (np.where(both, x, 0).sum(-1) / both.sum(-1))[..., None], 0) for x in (a, b)
-        )
+        a, b = (np.where(both, x - (np.where(both, x, 0).sum(-1) / both.sum(-1))[..., None], 0) for x in (a, b))
         spread_a, spread_b = (a * a).sum(-1), (b * b).sum(-1)
         r = (a * b).sum(-1) / np.sqrt(spread_a * spread_b)
     return np.where((np.minimum(spread_a, spread_b) > 1e-20) & (both.sum(-1) > 2), r.clip(-1, 1), np.nan)[()]
@@ -122,7 +120,5 @@ def noise_ceiling(grids: np.ndarray, random: np.random.Generator) -> float:
     if len(grids) < 4:
         return np.nan
     half = random.permuted(np.tile(np.arange(len(grids)) % 2.0, (200, 1)), axis=1)
-    r = mean_of_known(
-        correlation(cells(resampled_means(grids, half)), cells(resampled_means(grids, 1 - half)))
-    )
+    r = mean_of_known(correlation(cells(resampled_means(grids, half)), cells(resampled_means(grids, 1 - half))))
     return float(np.sqrt(2 * r / (1 + r))) if r > 0 else np.nan

@@ -35,11 +35,7 @@ def _cuts(along: np.ndarray, most: int = MOST_CUTS) -> np.ndarray:
     """Places between the items' values."""
     values = np.unique(along.round(9))
     between = (values[1:] + values[:-1]) / 2
-    return (
-        between[np.unique(np.linspace(0, len(between) - 1, most).round().astype(int))]
-        if len(between)
-        else between
-    )
+    return between[np.unique(np.linspace(0, len(between) - 1, most).round().astype(int))] if len(between) else between
 
 
 def _half_planes(points: np.ndarray, degrees: list[int], most: int = MOST_CUTS) -> np.ndarray:
@@ -51,9 +47,7 @@ def _half_planes(points: np.ndarray, degrees: list[int], most: int = MOST_CUTS) 
 class Strategies:
     def __init__(self, design: Design) -> None:
         self.design = design
-        self.points = (design.coordinates - design.coordinates.min(axis=0)) / np.ptp(
-            design.coordinates, axis=0
-        )
+        self.points = (design.coordinates - design.coordinates.min(axis=0)) / np.ptp(design.coordinates, axis=0)
         first, second = _half_planes(self.points, [0, 180]), _half_planes(self.points, [90, 270])
         oblique = _half_planes(self.points, [d for d in range(15, 360, 15) if d % 90], 20)
         regions = _half_planes(self.points, list(range(0, 360, 45)))
@@ -65,10 +59,7 @@ class Strategies:
             BY_REGION: np.stack([regions[pairs[0]], first[pairs[1]], second[pairs[2]]], axis=1),
         }
         self.rules, self.answers, seen = {}, {}, set()
-        for (
-            label,
-            rules,
-        ) in families.items():  # a pattern of answers belongs to the simplest family that has it
+        for label, rules in families.items():  # a pattern of answers belongs to the simplest family that has it
             answers, new = _follow(rules, self.points), []
             for place, pattern in enumerate(map(bytes, np.packbits(answers, axis=1))):
                 if pattern not in seen and 0 < answers[place].sum() < answers.shape[1]:
@@ -83,9 +74,7 @@ class Strategies:
         evidence = {GUESSING: special.betaln(a + 1, b + 1)}  # at any bias
         for label, answers in self.answers.items():
             evidence[label] = np.array([_log_evidence(own, answers) for own in counts])
-        return pd.DataFrame(
-            special.softmax(np.column_stack(list(evidence.values())), axis=1), columns=list(evidence)
-        )
+        return pd.DataFrame(special.softmax(np.column_stack(list(evidence.values())), axis=1), columns=list(evidence))
 
     def accuracy(self, tested: np.ndarray, seed: int) -> pd.DataFrame:
         """Percent of simulated people given each label, when item i is tested `tested[i]` times."""
@@ -96,9 +85,7 @@ class Strategies:
             usable = np.flatnonzero(np.abs(self.answers[label].mean(axis=1) - 0.5) <= 0.25)
             people = rules[random.choice(usable if len(usable) else len(rules), SIMULATED)]
             seen = self.points[items] + random.normal(0, 0.04, (SIMULATED, len(items), 2))
-            answers = np.concatenate(
-                [_follow(rule[None], points) for rule, points in zip(people, seen, strict=True)]
-            )
+            answers = np.concatenate([_follow(rule[None], points) for rule, points in zip(people, seen, strict=True)])
             known[label] = answers ^ (random.random(answers.shape) < 0.1)
         shown = np.eye(len(tested))[items]
         counts = {label: np.stack([~each @ shown, each @ shown], axis=-1) for label, each in known.items()}

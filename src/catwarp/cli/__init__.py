@@ -29,9 +29,7 @@ def _show_version(wanted: bool) -> None:
 
 
 @app.callback()
-def _options(
-    _: bool = typer.Option(False, "--version", callback=_show_version, help="Show the version."),
-) -> None:
+def _options(_: bool = typer.Option(False, "--version", callback=_show_version, help="Show the version.")) -> None:
     pass
 
 

@@ -17,9 +17,7 @@ app = typer.Typer()
 def replicate(
     out: o.Out,
     runs: Annotated[int, Option(help="Simulated participants of each model in each experiment.")] = 400,
-    refit: Annotated[
-        bool, Option("--refit", help="Fit every model again. This takes about an hour.")
-    ] = False,
+    refit: Annotated[bool, Option("--refit", help="Fit every model again. This takes about an hour.")] = False,
     seed: o.Seed = 0,
     jobs: o.Jobs = 1,
     scheduler: o.Scheduler = None,
@@ -36,9 +34,7 @@ def report(
     out: o.Out,
     model: Annotated[list[str] | None, Option("--model", "-m", help=f"{o.MODEL} Repeat for more.")] = None,
     parameter: o.Parameters = None,
-    fits: Annotated[
-        Path | None, Option(help="Use the parameters that `catwarp fit` left in this folder.")
-    ] = None,
+    fits: Annotated[Path | None, Option(help="Use the parameters that `catwarp fit` left in this folder.")] = None,
     design: o.DataDesign = None,
     study: o.Study = None,
     seed: o.Seed = 0,
@@ -52,9 +48,7 @@ def report(
 
 @app.command("import")
 def import_(
-    files: Annotated[
-        list[Path], Argument(metavar="FILE...", help="Another program's files, or their folder.")
-    ],
+    files: Annotated[list[Path], Argument(metavar="FILE...", help="Another program's files, or their folder.")],
     mapping: Annotated[Path, Option(help="The TOML file that says what their columns mean.")],
     out: Annotated[Path | None, Option(help="The folder for the trial table.")] = None,
     start: Annotated[bool, Option("--start", help="Write a starter mapping from the first file.")] = False,
@@ -63,7 +57,8 @@ def import_(
     """Turn other programs' files into a trial table."""
     if start:
         print(
-            f"Wrote {catwarp.start_mapping(files, mapping, encoding=encoding)}. Edit it, then give --out instead of --start."
+            f"Wrote {catwarp.start_mapping(files, mapping, encoding=encoding)}. Edit it, then give --out"
+            " instead of --start."
         )
     elif out is None:
         raise CatwarpError("Give --out for the trial table, or --start to write a mapping first.")
@@ -79,8 +74,7 @@ def export(
     name: Annotated[str, Option(help="The data set's name.")] = "catwarp",
     description: Annotated[str, Option(help="A sentence or two about it.")] = "",
     new_ids: Annotated[
-        Path | None,
-        Option(metavar="KEY_FILE", help="Replace the IDs, and keep the key in this private file."),
+        Path | None, Option(metavar="KEY_FILE", help="Replace the IDs, and keep the key in this private file.")
     ] = None,
     include: Annotated[list[str] | None, Option(help="Also export: text, dates or machines.")] = None,
     design: o.DataDesign = None,

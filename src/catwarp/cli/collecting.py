@@ -72,9 +72,7 @@ def study_next(
     file: o.StudyFile,
     booth: Annotated[str | None, Option(help="This computer's booth. It is remembered.")] = None,
     resume: o.Resume = False,
-    abandon: Annotated[
-        bool, Option("--abandon", help="Give up an interrupted session and replace it.")
-    ] = False,
+    abandon: Annotated[bool, Option("--abandon", help="Give up an interrupted session and replace it.")] = False,
     screen_width_cm: o.Width = None,
     practice: o.Practice = False,
     robot: o.Robot = False,
@@ -119,8 +117,7 @@ def check(
     data: o.Data,
     study: o.Study = None,
     accept: Annotated[
-        list[str] | None,
-        Option(metavar="FAULT", help="A kind of fault that you know about, such as software."),
+        list[str] | None, Option(metavar="FAULT", help="A kind of fault that you know about, such as software.")
     ] = None,
 ) -> None:
     """Look for faults in the booths' data. Exits with 1 if any needs attention."""

@@ -17,9 +17,7 @@ app = typer.Typer()
 def designs(
     design: Annotated[str | None, Argument(metavar="[DESIGN]", help=o.DESIGN)] = None,
     copy: Annotated[Path | None, Option(help="Copy DESIGN, or a commented template, to this file.")] = None,
-    preview: Annotated[
-        Path | None, Option(help="Draw DESIGN's stimuli and structure in this folder.")
-    ] = None,
+    preview: Annotated[Path | None, Option(help="Draw DESIGN's stimuli and structure in this folder.")] = None,
 ) -> None:
     """List, copy or preview designs."""
     if copy:
@@ -63,15 +61,7 @@ def simulate(
 ) -> None:
     """Run model participants through a design."""
     result = catwarp.simulate_participants(
-        design,
-        model,
-        o.pairs(parameter),
-        n=n,
-        seed=seed,
-        out=out,
-        trials=trials,
-        jobs=jobs,
-        scheduler=scheduler,
+        design, model, o.pairs(parameter), n=n, seed=seed, out=out, trials=trials, jobs=jobs, scheduler=scheduler
     )
     print(f"Simulated {n:,} participants of {result.model} with seed {result.seed}. The tables are in {out}")
 
@@ -115,30 +105,15 @@ def fit(
     scheduler: o.Scheduler = None,
 ) -> None:
     """Fit models by maximum likelihood, and compare them."""
-    shared: dict[str, Any] = {
-        "free": free or (),
-        "bounds": o.pairs(bounds),
-        "by_condition": by_condition or (),
-    }
-    shared |= {
-        "design": design,
-        "effort": effort,
-        "seed": seed,
-        "out": out,
-        "jobs": jobs,
-        "scheduler": scheduler,
-    }
+    shared: dict[str, Any] = {"free": free or (), "bounds": o.pairs(bounds), "by_condition": by_condition or ()}
+    shared |= {"design": design, "effort": effort, "seed": seed, "out": out, "jobs": jobs, "scheduler": scheduler}
     if to == "trials":
         own = {"study": study, "phase": phase, "pooled": pooled, "folds": folds, "intervals": intervals}
         result = catwarp.fit(data, model, o.pairs(parameter), **shared, **own)
     elif len(data) > 1 or study or folds or phase != "both" or (intervals and to == "curves"):
-        raise CatwarpError(
-            f"--to {to} takes one file, and no --study, --phase or --folds; curves no --intervals."
-        )
+        raise CatwarpError(f"--to {to} takes one file, and no --study, --phase or --folds; curves no --intervals.")
     elif to == "counts":
-        result = catwarp.fit_counts(
-            data[0], model, o.pairs(parameter), **shared, runs=runs, intervals=intervals
-        )
+        result = catwarp.fit_counts(data[0], model, o.pairs(parameter), **shared, runs=runs, intervals=intervals)
     else:
         result = catwarp.fit_curves(data[0], model, o.pairs(parameter), **shared, runs=runs)
     o.show(result.tables.get("comparison", result.tables["fits"]).dropna(axis=1, how="all"))
@@ -213,9 +188,7 @@ def search(
 ) -> None:
     """Move DESIGN's training items to where two models disagree most."""
     plan = {"steps": steps, "starts": starts, "runs": runs, "seed": seed}
-    result = catwarp.search_design(
-        design, model, o.pairs(parameter), **plan, out=out, jobs=jobs, scheduler=scheduler
-    )
+    result = catwarp.search_design(design, model, o.pairs(parameter), **plan, out=out, jobs=jobs, scheduler=scheduler)
     o.show(result.tables["candidates"])
     print(f"Wrote {result.path} and {out / 'design.toml'}")
 
@@ -223,16 +196,12 @@ def search(
 @app.command()
 def decompose(
     out: o.Out,
-    exemplars: Annotated[
-        str | None, Option(help="Such as 0,0.1,0.3,1; in two dimensions, 0:0,0.2:0.5.")
-    ] = None,
+    exemplars: Annotated[str | None, Option(help="Such as 0,0.1,0.3,1; in two dimensions, 0:0,0.2:0.5.")] = None,
     gamma: Annotated[float, Option(help="How many exemplars a hypothesis samples.")] = 4,
     steepness: Annotated[float, Option("--lambda", help="How steeply similarity falls.")] = 5,
     design: Annotated[str | None, Option(help=f"Take the exemplars from a design. {o.DESIGN}")] = None,
     category: Annotated[str | None, Option(help="The design's category.")] = None,
-    figure: Annotated[
-        int | None, Option(help="Take the exemplars and gamma of Navarro's Figure 1 or 2.")
-    ] = None,
+    figure: Annotated[int | None, Option(help="Take the exemplars and gamma of Navarro's Figure 1 or 2.")] = None,
     w: Annotated[str | None, Option(help="The attention to each dimension, such as 0.7,0.3.")] = None,
     r: Annotated[float, Option(help="The metric: 1 is city-block, 2 Euclidean.")] = 1,
     sample: Annotated[int, Option(help="Draw this many hypotheses instead of listing them all.")] = 0,
@@ -242,6 +211,4 @@ def decompose(
     points = [each.split(":") for each in o.listed(exemplars)] or None
     source = {"design": design, "category": category, "figure": figure}
     metric = {"steepness": steepness, "w": o.listed(w) or None, "r": r}
-    print(
-        f"Wrote {catwarp.decompose(points, gamma, **source, **metric, sample=sample, seed=seed, out=out).path}"
-    )
+    print(f"Wrote {catwarp.decompose(points, gamma, **source, **metric, sample=sample, seed=seed, out=out).path}")

@@ -17,9 +17,7 @@ Design = Annotated[str, Argument(metavar="DESIGN", help=DESIGN)]
 Data = Annotated[list[Path], Argument(metavar="DATA...", help="Trial tables, or folders that hold them.")]
 StudyFile = Annotated[Path, Argument(metavar="STUDY", help="The study's TOML file.")]
 DataDesign = Annotated[str | None, Option("--design", help=f"For a table without a JSON record. {DESIGN}")]
-Study = Annotated[
-    Path | None, Option("--study", help="The study file with the exclusion rules, if not found.")
-]
+Study = Annotated[Path | None, Option("--study", help="The study file with the exclusion rules, if not found.")]
 Model = Annotated[str, Option("--model", "-m", help=MODEL)]
 Models = Annotated[list[str], Option("--model", "-m", help=f"{MODEL} Repeat for more.")]
 Parameters = Annotated[
@@ -27,21 +25,16 @@ Parameters = Annotated[
     Option("--parameter", "-p", metavar="NAME=VALUE", help="Set a parameter: c=5, w=0.7,0.3 or gcm:c=5."),
 ]
 Free = Annotated[list[str] | None, Option("--free", metavar="NAME", help="Also fit this parameter.")]
-Bounds = Annotated[
-    list[str] | None, Option("--bounds", metavar="NAME=LOW:HIGH", help="Fit within these bounds.")
-]
+Bounds = Annotated[list[str] | None, Option("--bounds", metavar="NAME=LOW:HIGH", help="Fit within these bounds.")]
 Vary = Annotated[
-    list[str] | None,
-    Option("--vary", metavar="NAME=LOW:HIGH", help="The range of simulated people's values."),
+    list[str] | None, Option("--vary", metavar="NAME=LOW:HIGH", help="The range of simulated people's values.")
 ]
 Out = Annotated[Path, Option("--out", help="The folder for the results.")]
 Seed = Annotated[int, Option("--seed", help="The same seed gives the same result.")]
 FreshSeed = Annotated[int | None, Option("--seed", help="Without one, a fresh seed is drawn and recorded.")]
 Jobs = Annotated[int, Option("--jobs", "-j", help="Processes to use; -1 for all cores.")]
 Scheduler = Annotated[str | None, Option("--scheduler", help="The address of a Dask scheduler to run on.")]
-Width = Annotated[
-    float | None, Option("--screen-width-cm", help="Without it, the stored calibration is used.")
-]
+Width = Annotated[float | None, Option("--screen-width-cm", help="Without it, the stored calibration is used.")]
 Practice = Annotated[bool, Option("--practice", help="A practice run: marked, and never analysed.")]
 Robot = Annotated[bool, Option("--robot", help="A program presses the keys: mark the data as simulated.")]
 Resume = Annotated[bool, Option("--resume", help="Continue an interrupted session.")]

@@ -41,9 +41,7 @@ def calibrated_screen(width_cm: float | None) -> Callable[[Design], AbstractCont
     def open_screen(design: Design) -> Iterator[Screen]:
         stored = machine.recall("calibration") if width_cm is None else {}
         if width_cm is None and not stored:
-            raise CatwarpError(
-                "This screen is not calibrated. Run `catwarp calibrate`, or give --screen-width-cm."
-            )
+            raise CatwarpError("This screen is not calibrated. Run `catwarp calibrate`, or give --screen-width-cm.")
         width = stored.get("width_cm", 0) if width_cm is None else width_cm
         check_range("The screen's width in cm", width, *PLAUSIBLE_WIDTH_CM)
         for item in design.items:
@@ -53,8 +51,8 @@ def calibrated_screen(width_cm: float | None) -> Callable[[Design], AbstractCont
         with display.open_window(design.text) as window:
             if stored and stored.get("pixels") != window.pixels:
                 raise CatwarpError(
-                    f"The screen was calibrated at {stored.get('pixels')} pixels but now has {window.pixels}, so "
-                    "sizes would be wrong. Restore the resolution, or run `catwarp calibrate`."
+                    f"The screen was calibrated at {stored.get('pixels')} pixels but now has {window.pixels},"
+                    " so sizes would be wrong. Restore the resolution, or run `catwarp calibrate`."
                 )
             room = width * min(window.pixels) / window.pixels[0]
             if design.largest_cm > room:

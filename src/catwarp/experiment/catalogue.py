@@ -36,7 +36,7 @@ def list_designs(design: DesignLike | None = None) -> pd.DataFrame:
         {
             "design": each.name,
             "description": each.description,
-            "structure": f"{len(each.items)} items on {', '.join(each.dimension_names)}; {describe_phases(each)}",
+            "structure": (f"{len(each.items)} items on {', '.join(each.dimension_names)}; {describe_phases(each)}"),
             "source": each.source,
         }
         for each in map(load_design, bundled_designs() if design is None else [design])

@@ -6,6 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -56,12 +57,10 @@ class Data:
         )
 
     def __repr__(self) -> str:
-        return (
-            f"<Data: {len(self.sittings)} participants, {len(self.trials)} trials, {', '.join(self.designs)}>"
-        )
+        return f"<Data: {len(self.sittings)} participants, {len(self.trials)} trials, {', '.join(self.designs)}>"
 
 
-DataLike = Data | pd.DataFrame | Paths
+DataLike: TypeAlias = Data | pd.DataFrame | Paths
 
 
 def person(sitting: Sitting) -> Person:
@@ -91,9 +90,7 @@ def read_data(data: DataLike, design: DesignLike | None = None, *, study: PathLi
     sources = [each for each in sources if not each.raw.empty]
     if not sources:
         place = "the table" if isinstance(data, pd.DataFrame) else ", ".join(map(str, data))
-        raise CatwarpError(
-            f"There are no trials in {place}. Give session files or the folder that holds them."
-        )
+        raise CatwarpError(f"There are no trials in {place}. Give session files or the folder that holds them.")
     designs = _one_design_for_each_name(sources)
     trials, copies = typed_sources(sources, designs)
     exclusions, keep, excluded, records = Exclusions(study), np.zeros(len(trials), bool), [], {}
@@ -114,18 +111,14 @@ def read_data(data: DataLike, design: DesignLike | None = None, *, study: PathLi
     excluded = sorted({*excluded, *exported})
     notes += [f"Excluded {who}: {reason}." for _, _, who, _, reason in excluded]
     if not keep.any():
-        raise CatwarpError(
-            f"Every participant is excluded. {notes[-1]} Give other data, or change the rules."
-        )
+        raise CatwarpError(f"Every participant is excluded. {notes[-1]} Give other data, or change the rules.")
     notes = list(dict.fromkeys(notes))
     if notes:
         more = f"\n… and {len(notes) - 30} more, which a report lists." * (len(notes) > 30)
         warnings.warn("\n".join(notes[:30]) + more, CatwarpWarning, stacklevel=2)
     trials = trials[keep].reset_index(drop=True)
     designs = {name: designs[name] for name in trials["design"].unique()}
-    return Data(
-        trials, designs, pd.DataFrame(excluded, columns=[*PERSON, "condition", "reason"]), notes, records
-    )
+    return Data(trials, designs, pd.DataFrame(excluded, columns=[*PERSON, "condition", "reason"]), notes, records)
 
 
 def typed_sources(
@@ -169,13 +162,7 @@ def _doubts(sitting: Sitting, source: Source, trials: pd.DataFrame) -> list[str]
     if sitting.training.any() and numbers[sitting.training][-1] > np.flatnonzero(sitting.training)[-1] + 1:
         doubts.append(f"{name}: trial numbers have gaps, so a model sees less than the participant did.")
     if len(design.trained) and not taught.any():
-        doubts.append(
-            f"{name}: there are participants without any feedback, from whose trials a model learns nothing."
-        )
-    if design.feedback_chances is None and np.any(
-        (sitting.feedback != design.item_categories[sitting.items])[taught]
-    ):
-        doubts.append(
-            f"{name}: some feedback differs from the categories of {design.name}. Is that the design?"
-        )
+        doubts.append(f"{name}: there are participants without any feedback, from whose trials a model learns nothing.")
+    if design.feedback_chances is None and np.any((sitting.feedback != design.item_categories[sitting.items])[taught]):
+        doubts.append(f"{name}: some feedback differs from the categories of {design.name}. Is that the design?")
     return doubts

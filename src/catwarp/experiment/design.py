@@ -149,9 +149,7 @@ class Design(Settings):
     @cached_property
     def trained(self) -> np.ndarray:
         """The items that some training phase shows."""
-        pools = [
-            pool for pool, phase in zip(self.pools, self.phases, strict=True) if phase.kind == "training"
-        ]
+        pools = [pool for pool, phase in zip(self.pools, self.phases, strict=True) if phase.kind == "training"]
         return np.unique(np.concatenate([np.empty(0, np.int64), *pools]))
 
     @property
@@ -183,9 +181,7 @@ class Design(Settings):
         if phase.kind == "test":
             return pool
         for index in pool[frequency[pool] == 0]:
-            raise ValueError(
-                f"Item {self.items[index].name} is in training, so give it a category and frequency."
-            )
+            raise ValueError(f"Item {self.items[index].name} is in training, so give it a category and frequency.")
         return np.repeat(pool, frequency[pool])
 
     def most_trials(self, kind: str) -> int:
@@ -195,9 +191,7 @@ class Design(Settings):
     def stimulus(self, item: int) -> Look | Path:
         if image := self.items[item].image:
             if not (self.folder / image).is_file():
-                raise CatwarpError(
-                    f"There is no image {self.folder / image}. Paths start at the design file."
-                )
+                raise CatwarpError(f"There is no image {self.folder / image}. Paths start at the design file.")
             return self.folder / image
         look = {feature: getattr(self.stimuli, feature)[0] for feature in FEATURES}
         for dimension, level in zip(self.dimensions, self.items[item].levels, strict=True):
@@ -284,9 +278,7 @@ def load_design(design: DesignLike) -> Design:
 def design_beside(name: str, folder: Path) -> Design:
     """A design that another file names: a bundled one, or a path that starts in that file's folder."""
     return load_design(
-        name
-        if name in bundled_designs() or not (Path(name).suffix or (folder / name).is_file())
-        else folder / name
+        name if name in bundled_designs() or not (Path(name).suffix or (folder / name).is_file()) else folder / name
     )
 
 
@@ -303,8 +295,8 @@ def _grid_as_items(content: dict[str, Any], path: Path) -> dict[str, Any]:
         raise CatwarpError(f"{path}: a grid needs two dimensions, at most {MOST_ITEMS} cells and no `items`.")
     if [len(row) for row in rows] != [len(levels[1])] * len(levels[0]):
         raise CatwarpError(
-            f"{path}: the grid must have {len(levels[0])} rows of {len(levels[1])} cells, with spaces between; "
-            f"its rows have {[len(row) for row in rows]}."
+            f"{path}: the grid must have {len(levels[0])} rows of {len(levels[1])} cells, with spaces"
+            f" between; its rows have {[len(row) for row in rows]}."
         )
     meaning: dict[str, dict[str, str]] = {".": {}}
     meaning |= {str(mark): {"mark": mark} for mark in marks}

@@ -127,20 +127,14 @@ class Phase(Settings):
             return given
         if given.get("kind") != "training":
             return {"items": "all"} | given
-        return {
-            "items": "trained",
-            "model_answers": "best",
-            "blocks": 60 if given.get("criterion") else 1,
-        } | given
+        return {"items": "trained", "model_answers": "best", "blocks": 60 if given.get("criterion") else 1} | given
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         if self.criterion and self.kind == "test":
             raise ValueError("A test has no feedback, so it cannot have a criterion. Remove it.")
         if self.criterion and self.criterion.blocks > self.blocks:
-            raise ValueError(
-                f"The criterion needs {self.criterion.blocks} blocks. Raise blocks to that or more."
-            )
+            raise ValueError(f"The criterion needs {self.criterion.blocks} blocks. Raise blocks to that or more.")
         return self
 
 

@@ -24,9 +24,10 @@ def as_toml(design: Design) -> str:
 
 def _unusual(item: Item) -> dict[str, Any]:
     """What cannot be left to the defaults."""
-    usual = Item.model_validate({"levels": item.levels, "category": item.category}).model_dump(
-        mode="json"
-    ) | {"levels": None, "category": None}
+    usual = Item.model_validate({"levels": item.levels, "category": item.category}).model_dump(mode="json") | {
+        "levels": None,
+        "category": None,
+    }
     return {key: value for key, value in item.model_dump(mode="json").items() if value != usual[key]}
 
 
@@ -41,8 +42,5 @@ def _as_grid(design: Design, items: list[dict[str, Any]]) -> dict[str, Any] | No
         return None
     if [item.levels for item in design.items] != list(itertools.product(*levels)):
         return None
-    rows = [
-        " ".join(cells[start : start + len(levels[1])]) + "\n"
-        for start in range(0, len(cells), len(levels[1]))
-    ]
+    rows = [" ".join(cells[start : start + len(levels[1])]) + "\n" for start in range(0, len(cells), len(levels[1]))]
     return {"marks": list(design.marked), "grid": "".join(rows)}

@@ -69,12 +69,7 @@ class Window:
         """Text that shrinks until it fits in `room`, a share of the window's height."""
         height = LETTER_HEIGHT
         while True:
-            look = {
-                "font": self.text.font,
-                "languageStyle": self.text.direction,
-                "color": "black",
-                "autoLog": False,
-            }
+            look = {"font": self.text.font, "languageStyle": self.text.direction, "color": "black", "autoLog": False}
             width = min(1.2, 0.9 * self.pixels[0] / self.pixels[1])
             stim = visual.TextStim(self.win, text, pos=(0, y), height=height, wrapWidth=width, **look)
             if stim.boundingBox[1] <= room * self.win.clientSize[1] or height < 0.01:
@@ -86,9 +81,7 @@ class Window:
         shift_x, shift_y = (side % 2 / 2 for side in self.pixels)
         for left, bottom, width, height, shade in parts:
             self.box.size = np.array([width, height]) / self.pixels[1]
-            self.box.pos = (
-                np.array([left + width / 2 + shift_x, bottom + height / 2 + shift_y]) / self.pixels[1]
-            )
+            self.box.pos = np.array([left + width / 2 + shift_x, bottom + height / 2 + shift_y]) / self.pixels[1]
             self.box.fillColor = [1 - 2 * shade] * 3
             self.box.draw()
 
@@ -163,9 +156,7 @@ class TrialScreen:
         if not isinstance(stimulus, Path):
             parts = in_pixels(stimulus, self.pixels_per_cm)
             return lambda: self.window.paint(parts)
-        image = visual.ImageStim(
-            self.window.win, str(stimulus), units="height", interpolate=True, autoLog=False
-        )
+        image = visual.ImageStim(self.window.win, str(stimulus), units="height", interpolate=True, autoLog=False)
         longer_side = self.design.stimuli.image_size_cm * self.pixels_per_cm / self.window.pixels[1]
         image.size = image.size * longer_side / max(image.size)
         return image.draw
@@ -220,9 +211,7 @@ class TrialScreen:
                 key = self.window.wait_for([*self.design.response_keys, "escape"], draw)
                 if key and key.name != "escape":
                     dropped, self.dropped, self.blank_since = self.dropped, 0, None
-                    return Press(
-                        *key, onset - self.started, feedback_before, onset - since, dropped, interrupted
-                    )
+                    return Press(*key, onset - self.started, feedback_before, onset - since, dropped, interrupted)
                 interrupted = 1
             self._confirm_quit()
 

@@ -31,9 +31,7 @@ class Outcome(NamedTuple):
     reached_criterion: np.ndarray  # every criterion that the design has
 
 
-def run_protocol(
-    design: Design, seed: int, cohort: np.ndarray, answer: Callable[[Block], np.ndarray]
-) -> Outcome:
+def run_protocol(design: Design, seed: int, cohort: np.ndarray, answer: Callable[[Block], np.ndarray]) -> Outcome:
     """`cohort` numbers each participant's random stream. `answer` returns a response for each item."""
     trials_done = np.zeros(len(cohort), np.int64)
     blocks_done = {kind: np.zeros(len(cohort), np.int64) for kind in ("training", "test")}
@@ -55,9 +53,7 @@ def run_protocol(
             responses = answer(Block(stage, phase, place, members, number, done, items, feedback))
             trials_done[members] += items.shape[1]
             if criterion := phase.criterion:
-                good_blocks = count_good_blocks(
-                    criterion, good_blocks, (responses == categories).mean(axis=1)
-                )
+                good_blocks = count_good_blocks(criterion, good_blocks, (responses == categories).mean(axis=1))
                 staying = good_blocks < criterion.blocks
                 members, good_blocks = members[staying], good_blocks[staying]
                 if not len(members):

@@ -24,7 +24,7 @@ class Rules(Settings):
     def or_usual(self) -> "Rules":
         """What is worth a warning: these rules, and usual ones where these are silent."""
         usual = {"fast_share": 0.1, "one_key_share": 0.95}
-        return Rules(**usual | self.model_dump(exclude_none=True) | {"missed_criterion": True})
+        return Rules.model_validate(usual | self.model_dump(exclude_none=True) | {"missed_criterion": True})
 
     def broken_by(self, sitting: Sitting) -> dict[str, str]:
         """The name of each broken rule, with the evidence."""
@@ -32,11 +32,7 @@ class Rules(Settings):
         if self.missed_criterion and reached_criterion(sitting) is False:
             broken["missed criterion"] = f"not reached in {training_blocks(sitting)} blocks"
         timed = sitting.rt[~np.isnan(sitting.rt)]
-        if (
-            self.fast_share is not None
-            and len(timed)
-            and (fast := np.mean(timed < self.fast_rt)) > self.fast_share
-        ):
+        if self.fast_share is not None and len(timed) and (fast := np.mean(timed < self.fast_rt)) > self.fast_share:
             broken["fast responses"] = f"{fast:.0%} under {self.fast_rt:g} s"
         for phase, part in ("training", sitting.training), ("test", ~sitting.training):
             responses = sitting.responses[part & (sitting.responses >= 0)]
@@ -65,9 +61,7 @@ def reached_criterion(sitting: Sitting) -> bool | None:
         _, block, sizes = np.unique(sitting.blocks[own], return_inverse=True, return_counts=True)
         right = np.bincount(block, sitting.correct[own] == 1, len(sizes))
         good_blocks, best = np.zeros(1, np.int64), 0
-        for accuracy in right / np.maximum(
-            sizes, phase.shuffles * len(pool)
-        ):  # a part block is not a good one
+        for accuracy in right / np.maximum(sizes, phase.shuffles * len(pool)):  # a part block is not a good one
             good_blocks = count_good_blocks(phase.criterion, good_blocks, accuracy)
             best = max(best, good_blocks[0])
         went_on = own.any() and (not own[-1] or own.sum() >= phase.blocks * phase.shuffles * len(pool))

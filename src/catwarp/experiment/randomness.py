@@ -18,7 +18,7 @@ LARGEST_SEED = 10**15 - 1  # a spreadsheet keeps 15 digits
 _LOW, _HALF = np.uint64(0xFFFFFFFF), np.uint64(32)
 
 
-@njit(cache=True)
+@njit(cache=True, inline="always")
 def philox(key: int, counter: tuple[int, int, int, int]) -> tuple[np.uint64, ...]:
     k0, k1 = np.uint64(key) & _LOW, np.uint64(key) >> _HALF
     a, b, c, d = np.uint64(counter[0]), np.uint64(counter[1]), np.uint64(counter[2]), np.uint64(counter[3])
@@ -29,7 +29,7 @@ def philox(key: int, counter: tuple[int, int, int, int]) -> tuple[np.uint64, ...
     return a, b, c, d
 
 
-@njit(cache=True)
+@njit(cache=True, inline="always")
 def uniform(seed: int, participant: int, stream: int, trial: int, draw: int) -> float:
     """A number strictly between 0 and 1."""
     words = philox(seed, (participant, stream, trial, draw))
@@ -37,33 +37,44 @@ def uniform(seed: int, participant: int, stream: int, trial: int, draw: int) -> 
 
 
 @njit(cache=True)
+def _uniforms(seed: int, stream: int, cohort: np.ndarray, trials_done: np.ndarray, length: int) -> np.ndarray:
+    """A number for each participant's next `length` trials. One flat loop lets the processor do several at once."""
+    counters, u = np.empty((2, len(cohort) * length), np.int64), np.empty(len(cohort) * length)
+    for row in range(len(cohort)):
+        for place in range(length):
+            counters[0, row * length + place] = cohort[row]
+            counters[1, row * length + place] = trials_done[row] + place + 1
+    for n in range(len(u)):
+        u[n] = uniform(seed, counters[0, n], stream, counters[1, n], 0)
+    return u.reshape(len(cohort), length)
+
+
+@njit(cache=True)
 def shuffled(
     pool: np.ndarray, shuffles: int, seed: int, stream: int, cohort: np.ndarray, trials_done: np.ndarray
 ) -> np.ndarray:
     """For each participant, `shuffles` fresh orders of `pool`, end to end (Fisher-Yates, inside out)."""
-    order = np.empty((len(cohort), shuffles * len(pool)), np.int64)
+    u = _uniforms(seed, stream, cohort, trials_done, shuffles * len(pool))
+    order = np.empty(u.shape, np.int64)
     for row in range(len(cohort)):
         for start in range(0, order.shape[1], len(pool)):
             for place in range(len(pool)):
-                trial = trials_done[row] + start + place + 1
-                other = int(uniform(seed, cohort[row], stream, trial, 0) * (place + 1))
+                other = int(u[row, start + place] * (place + 1))
                 order[row, start + place] = order[row, start + other]
                 order[row, start + other] = pool[place]
     return order
 
 
 @njit(cache=True)
-def sampled(
-    chances: np.ndarray, seed: int, stream: int, cohort: np.ndarray, trials_done: np.ndarray
-) -> np.ndarray:
+def sampled(chances: np.ndarray, seed: int, stream: int, cohort: np.ndarray, trials_done: np.ndarray) -> np.ndarray:
     """One category for each participant and trial, from `chances` of shape (participant, trial, category)."""
-    choice = np.zeros(chances.shape[:2], np.int64)
-    for row in range(chances.shape[0]):
-        for place in range(chances.shape[1]):
-            left = uniform(seed, cohort[row], stream, trials_done[row] + place + 1, 0)
-            for k in range(chances.shape[2] - 1):
-                left -= chances[row, place, k]
-                choice[row, place] += left >= 0
+    left = _uniforms(seed, stream, cohort, trials_done, chances.shape[1])
+    choice = np.zeros(left.shape, np.int64)
+    for k in range(chances.shape[2] - 1):
+        for row in range(chances.shape[0]):
+            for place in range(chances.shape[1]):
+                left[row, place] -= chances[row, place, k]
+                choice[row, place] += left[row, place] >= 0
     return choice
 
 

@@ -31,9 +31,7 @@ def software() -> dict[str, str]:
 
 def new_record(kind: str, design: Design, **fields: Any) -> Record:
     head = {"catwarp": kind, "format": FORMAT}
-    return (
-        head | fields | {"software": software(), "design": design.model_dump(mode="json", exclude_none=True)}
-    )
+    return head | fields | {"software": software(), "design": design.model_dump(mode="json", exclude_none=True)}
 
 
 def record_path(table: Path) -> Path:
@@ -53,13 +51,8 @@ def read_record(table: Path) -> Record | None:
     if not isinstance(record, dict) or "catwarp" not in record:
         return None  # another program's
     if record.get("format") != FORMAT:
-        raise CatwarpError(
-            f"{path} has format {record.get('format')}; this catwarp reads {FORMAT}. Upgrade it."
-        )
-    needed = [
-        "design",
-        *(["participant", "source", "seed", "status", "runs"] * (record["catwarp"] == "session")),
-    ]
+        raise CatwarpError(f"{path} has format {record.get('format')}; this catwarp reads {FORMAT}. Upgrade it.")
+    needed = ["design", *(["participant", "source", "seed", "status", "runs"] * (record["catwarp"] == "session"))]
     for field in needed:
         if field not in record:
             raise CatwarpError(f"{path} is damaged: it has no {field!r}. Restore it from a copy.")

@@ -47,9 +47,7 @@ def run_session(
     design = load_design(design).counterbalanced(keys, features)
     source = "practice" if practice else "robot" if robot else "human"
     folder = Path(data) / "practice" if practice else Path(data)
-    return conduct(
-        design, participant, folder, calibrated_screen(screen_width_cm), seed, resume, {"source": source}
-    )
+    return conduct(design, participant, folder, calibrated_screen(screen_width_cm), seed, resume, {"source": source})
 
 
 def conduct(
@@ -63,9 +61,7 @@ def conduct(
 ) -> SessionResult:
     """`fields` go into a new session's record."""
     stimuli = [design.stimulus(item) for item in range(len(design.items))]
-    images = checksum(
-        b"".join(checksum(each.read_bytes()).encode() for each in stimuli if isinstance(each, Path))
-    )
+    images = checksum(b"".join(checksum(each.read_bytes()).encode() for each in stimuli if isinstance(each, Path)))
     table = table_of(checked_id(participant), writable_folder(folder))
     with sole_writer(table):
         if resume:
@@ -73,15 +69,10 @@ def conduct(
             discarded = files.load()
         else:
             if table.exists() or table.with_suffix(".json").exists():
-                raise CatwarpError(
-                    f"{table} exists. Use another ID, or add --resume to continue that session."
-                )
+                raise CatwarpError(f"{table} exists. Use another ID, or add --resume to continue that session.")
             start = {"participant": checked_id(participant), "condition": design.name} | fields
             start |= {"seed": checked_seed(seed), "status": "running", "complete": False, "runs": []}
-            files, discarded = (
-                SessionFiles(table, design, new_record("session", design, **start, images=images)),
-                "",
-            )
+            files, discarded = (SessionFiles(table, design, new_record("session", design, **start, images=images)), "")
         session = Session(design, files)
         session.check_recorded_rows()
         with open_screen(design) as screen:
@@ -94,35 +85,20 @@ def conduct(
 def _resumable(table: Path, design: Design, images: str, seed: int | None) -> Record:
     record = read_record(table)
     if record is None or record["catwarp"] != "session":
-        raise CatwarpError(
-            f"There is no session {table.with_suffix('.json')} to resume. Check the ID and the folder."
-        )
+        raise CatwarpError(f"There is no session {table.with_suffix('.json')} to resume. Check the ID and the folder.")
     if record["status"] in ("finished", "declined"):
-        raise CatwarpError(
-            f"{table} ended as {record['status']}, so there is nothing to resume. Use another ID."
-        )
+        raise CatwarpError(f"{table} ended as {record['status']}, so there is nothing to resume. Use another ID.")
     if seed not in (None, record["seed"]):
         raise CatwarpError(f"{table} was started with seed {record['seed']}, not {seed}. Leave out --seed.")
     then, today = Design.parse(record["design"], table).model_dump(), design.model_dump()
-    if changed := [key for key in today if then[key] != today[key]] + ["images"] * (
-        images != record["images"]
-    ):
-        raise CatwarpError(
-            f"The design has changed since {table} began ({', '.join(changed)}). Restore it to resume."
-        )
+    if changed := [key for key in today if then[key] != today[key]] + ["images"] * (images != record["images"]):
+        raise CatwarpError(f"The design has changed since {table} began ({', '.join(changed)}). Restore it to resume.")
     return record
 
 
 def _begin_run(files: SessionFiles, screen: Screen, discarded: str) -> None:
-    run = {
-        "started": now(),
-        "status": "running",
-        "first_trial": len(files.rows) + 1,
-        "machine": platform.node(),
-    }
-    run |= {"screen": screen.description, "software": software()} | (
-        {"discarded": discarded} if discarded else {}
-    )
+    run = {"started": now(), "status": "running", "first_trial": len(files.rows) + 1, "machine": platform.node()}
+    run |= {"screen": screen.description, "software": software()} | ({"discarded": discarded} if discarded else {})
     if files.record["runs"] and files.record["runs"][-1]["status"] == "running":
         files.record["runs"][-1]["status"] = "killed"
     files.record["runs"].append(run)
@@ -162,10 +138,7 @@ def _end(files: SessionFiles, status: str) -> None:
     try:
         files.save_all()
     except OSError as error:
-        proper, files.table = (
-            files.table,
-            machine.home() / "rescued" / now().replace(":", "") / files.table.name,
-        )
+        proper, files.table = (files.table, machine.home() / "rescued" / now().replace(":", "") / files.table.name)
         files.save_all()
         raise CatwarpError(
             f"Could not save {proper}: {error.strerror}. All trials are in {files.table.parent}; "

@@ -56,18 +56,14 @@ class Session:
             if screen.page(f"{text.consent}\n\n{text.agree}", ["y", "n"]) == "n":
                 raise Stopped("declined")
             self._note(consented=now())
-        outcome = run_protocol(
-            self.design, self.record["seed"], PERSON, lambda block: self._answer(block, self._ask)
-        )
+        outcome = run_protocol(self.design, self.record["seed"], PERSON, lambda block: self._answer(block, self._ask))
         has_criterion = any(phase.criterion for phase in self.design.phases)
         reached = bool(outcome.reached_criterion[0]) if has_criterion else None
         self.files.seal()
         self._note(complete=True, blocks=int(outcome.blocks[0]), reached_criterion=reached)
         if text.strategy:
             prompt = f"{text.strategy}\n{text.finish_typing}"
-            screen.take_text(
-                prompt, self.record.get("strategy", ""), lambda typed: self._note(strategy=typed)
-            )
+            screen.take_text(prompt, self.record.get("strategy", ""), lambda typed: self._note(strategy=typed))
         self.record["runs"][-1] |= {"ended": now(), "status": "finished"}
         self._note(status="finished")
         screen.page(text.thanks, ["space", "return", "escape"], THANKS_SECONDS)
@@ -80,9 +76,7 @@ class Session:
                 ask(block, place)
             row = self.files.rows[done]
             expected = (str(done + 1), self.design.items[item].name)
-            if (str(row.get("trial")), row.get("item")) != expected or row[
-                "response"
-            ] not in self.design.categories:
+            if (str(row.get("trial")), row.get("item")) != expected or row["response"] not in self.design.categories:
                 raise CatwarpError(
                     f"{self.files.table}, row {done + 2} is not what the session wrote. Restore the file."
                 )
@@ -107,9 +101,7 @@ class Session:
         keys = [{"key": key.upper(), "category": category} for key, category in pairs]
         pages = self.design.phases[stage - 1].instructions
         if first:  # after a break, a phase without instructions of its own borrows the last ones
-            pages = next(
-                (each.instructions for each in self.design.phases[stage - 1 :: -1] if each.instructions), ()
-            )
+            pages = next((each.instructions for each in self.design.phases[stage - 1 :: -1] if each.instructions), ())
         legend = ", ".join(fill(text.key_for_category, **each) for each in keys)
         for page in pages:
             self.screen.page(f"{fill(page, keys=legend)}\n\n{text.go_on}", ["space"])
@@ -149,13 +141,11 @@ class Session:
             try:
                 return write()
             except OSError as error:
-                self.record["runs"][-1].setdefault("pauses", []).append(
-                    {"at": now(), "cause": error.strerror}
-                )
+                self.record["runs"][-1].setdefault("pauses", []).append({"at": now(), "cause": error.strerror})
                 self.screen.page(
-                    "Please fetch the experimenter.\n\n"
-                    f"The data cannot be saved in {self.files.table.parent}: {error.strerror}. No trial is lost. "
-                    "Put that right, then press F5 to try again.",
+                    "Please fetch the experimenter.\n\nThe data cannot be saved in"
+                    f" {self.files.table.parent}: {error.strerror}. No trial is lost. Put that right, then"
+                    " press F5 to try again.",
                     ["f5"],
                 )
                 write = self.files.save_all

@@ -35,10 +35,7 @@ def table_of(participant: str, folder: Path) -> Path:
     """The participant's trial table: the existing one in any letter case, or else where it will be."""
     name = f"participant-{participant}"
     for path in sorted(folder.glob("participant-*")):
-        if (
-            path.suffix in (".csv", ".json")
-            and unicodedata.normalize("NFC", path.stem).casefold() == name.casefold()
-        ):
+        if path.suffix in (".csv", ".json") and unicodedata.normalize("NFC", path.stem).casefold() == name.casefold():
             return path.with_suffix(".csv")
     return folder / f"{name}.csv"
 

@@ -24,10 +24,7 @@ class Source(NamedTuple):
 
 
 def as_paths(paths: Paths) -> list[Path]:
-    return [
-        Path(each)
-        for each in (paths if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths])
-    ]  # type: ignore[list-item]
+    return [Path(each) for each in (paths if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths])]
 
 
 def find_tables(paths: Paths) -> dict[Path, bool]:
@@ -41,13 +38,9 @@ def find_tables(paths: Paths) -> dict[Path, bool]:
             found[table.resolve()] = table, True
             continue
         inside = [
-            each
-            for each in sorted(path.rglob("*"))
-            if not any(p[0] in ".~" for p in each.relative_to(path).parts)
+            each for each in sorted(path.rglob("*")) if not any(p[0] in ".~" for p in each.relative_to(path).parts)
         ]
-        results = {
-            folder / name for folder in [path, *filter(Path.is_dir, inside)] for name in results_in(folder)
-        }
+        results = {folder / name for folder in [path, *filter(Path.is_dir, inside)] for name in results_in(folder)}
         for each in inside:
             if each.match("participant-*.json"):  # so that a lost table is noticed
                 if not any(each.with_suffix(suffix).exists() for suffix in SUFFIXES):
@@ -92,9 +85,7 @@ class Reader:
         record = read_record(path) or {}
         design = self.recorded_design(record, path) if record else self.design
         if record and design and self.design and design.structure != self.design.structure:
-            raise CatwarpError(
-                f"{path} was recorded with another design than {self.design.name}. Leave out --design."
-            )
+            raise CatwarpError(f"{path} was recorded with another design than {self.design.name}. Leave out --design.")
         unfinished = record.get("catwarp") == "session" and record["status"] != "finished"
         raw = read_table(path, known_columns(design), may_be_cut=unfinished)
         if raw.attrs.pop("cut"):
@@ -109,27 +100,19 @@ class Reader:
     def read_frame(self, frame: pd.DataFrame) -> Iterator[Source]:
         yield from self._sources(as_text(frame), self.design, {}, Path("table"))
 
-    def _sources(
-        self, raw: pd.DataFrame, design: Design | None, record: Record, path: Path
-    ) -> Iterator[Source]:
+    def _sources(self, raw: pd.DataFrame, design: Design | None, record: Record, path: Path) -> Iterator[Source]:
         parts = [(design, raw)] if design else designs_named(raw, path)
         for design, rows in parts:
             if not record and "design" in rows:
                 self._check_design_column(rows["design"], design)
-            yield Source(
-                path, record, design, complete_columns(respelt(rows, known_columns(design)), design, path)
-            )
+            yield Source(path, record, design, complete_columns(respelt(rows, known_columns(design)), design, path))
 
     def _with_recorded_id(self, raw: pd.DataFrame, record: Record, path: Path) -> pd.DataFrame:
         """A spreadsheet turns 007 into 7, and pandas NA into nothing. The record still knows."""
         recorded = record["participant"]
         others = set(raw.get("participant", ())) - {recorded}
-        if mangled := {
-            each for each in others if each.casefold().lstrip("0") in (recorded.casefold().lstrip("0"), "")
-        }:
-            self.notes.append(
-                f"{path.name}: the ID {min(mangled)!r} is read as {recorded!r}, as its record says."
-            )
+        if mangled := {each for each in others if each.casefold().lstrip("0") in (recorded.casefold().lstrip("0"), "")}:
+            self.notes.append(f"{path.name}: the ID {min(mangled)!r} is read as {recorded!r}, as its record says.")
         if others - mangled:
             refuse(
                 raw["participant"],
@@ -145,10 +128,6 @@ class Reader:
     def _check_design_column(self, column: pd.Series, design: Design) -> None:
         names = column.str.casefold()
         if names.nunique() > 1:
-            refuse(
-                column,
-                names != names.iloc[0],
-                "{value} is a second design. Split the file, or leave out --design.",
-            )
+            refuse(column, names != names.iloc[0], "{value} is a second design. Split the file, or leave out --design.")
         if len(names) and names.iloc[0] != design.name.casefold():
             self.notes.append(f"Rows that name the design {column.iloc[0]!r} are read as {design.name}.")

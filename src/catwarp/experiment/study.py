@@ -55,9 +55,7 @@ def new_study(path: PathLike) -> Path:
 
 def attempts(study: Study, booth: str, data: Path) -> Iterator[Attempt]:
     """The booth's roster as the files under `data` fill it. Each slot ends with one who is not excluded."""
-    found = {
-        path.name.partition(".")[0]: path.parent for path in sorted(data.rglob(f"participant-P*-{booth}*"))
-    }
+    found = {path.name.partition(".")[0]: path.parent for path in sorted(data.rglob(f"participant-P*-{booth}*"))}
     for slot in study.roster(booth):
         for number in count():
             stem = f"participant-{slot.participant(number)}"
@@ -111,9 +109,7 @@ def exclude_participant(study: PathLike, participant: str, reason: str) -> Path:
             has_begun = each.state != "planned" or each.participant in started
             if has_begun and each.participant.casefold() == participant.casefold():
                 return _exclude(each, reason)
-    raise CatwarpError(
-        f"{plan.name} has no session of {participant!r} here. See `catwarp study status --roster`."
-    )
+    raise CatwarpError(f"{plan.name} has no session of {participant!r} here. See `catwarp study status --roster`.")
 
 
 def _exclude(attempt: Attempt, reason: str) -> Path:
@@ -139,9 +135,7 @@ def run_next(
         raise CatwarpError("Give only one of --resume, --abandon and --practice.")
     if practice:
         name, folder = re.sub(r"\D", "", now()[:19]), plan.folder / plan.data / "practice"
-        return conduct(
-            plan.cells[0].design, f"practice-{name}", folder, screen, None, False, {"source": "practice"}
-        )
+        return conduct(plan.cells[0].design, f"practice-{name}", folder, screen, None, False, {"source": "practice"})
     booth = _this_booth(plan, booth, ask)
     attempt, resume = choose_next(plan, booth, resume, abandon, ask)
     return seat(plan, Path(study).name, attempt, screen, "robot" if robot else "human", resume)
@@ -152,18 +146,14 @@ def _memory(plan: Study) -> dict[str, Any]:
 
 
 def _remember(plan: Study, **fields: Any) -> None:
-    machine.remember(
-        "studies", machine.recall("studies") | {f"{plan.name} {plan.seed}": _memory(plan) | fields}
-    )
+    machine.remember("studies", machine.recall("studies") | {f"{plan.name} {plan.seed}": _memory(plan) | fields})
 
 
 def _this_booth(plan: Study, booth: str | None, ask: Ask) -> str:
     booth = booth or _memory(plan).get("booth") or (plan.booths[0] if len(plan.booths) == 1 else None)
     if not booth and not ask:
         raise CatwarpError(f"This computer has no booth yet. Give --booth once: {', '.join(plan.booths)}.")
-    booth = plan.booth(
-        booth or (ask(f"Which booth is this ({', '.join(plan.booths)})? ").strip() if ask else "")
-    )
+    booth = plan.booth(booth or (ask(f"Which booth is this ({', '.join(plan.booths)})? ").strip() if ask else ""))
     _remember(plan, booth=booth)
     return booth
 
@@ -175,15 +165,13 @@ def choose_next(plan: Study, booth: str, resume: bool, abandon: bool, ask: Ask) 
     for each in roster:
         record = read_record(each.table) or {}
         if record and record["seed"] != plan.session_seed(each.slot, each.number):
-            raise CatwarpError(
-                f"The study's seed or order of booths has changed since {each.table}. Restore it."
-            )
+            raise CatwarpError(f"The study's seed or order of booths has changed since {each.table}. Restore it.")
         if record and record.get("study", {}).get("cell") != each.slot.cell.name:
             raise CatwarpError(f"The study's conditions have changed since {each.table}. Restore them.")
         if each.state == "planned" and each.participant in _memory(plan).get("started", []):
             raise CatwarpError(
-                f"{each.participant} sat at this computer, but {each.table} is gone. Copy the session's files back; "
-                "if they are lost, use `catwarp study exclude`."
+                f"{each.participant} sat at this computer, but {each.table} is gone. Copy the session's files"
+                " back; if they are lost, use `catwarp study exclude`."
             )
         if resume and each.state == "done":  # every trial is there, but the closing screen may be cut short
             closing = each if record["status"] != "finished" else None
@@ -206,20 +194,14 @@ def choose_next(plan: Study, booth: str, resume: bool, abandon: bool, ask: Ask) 
     for each in roster:
         if each.state == "planned":
             return each, False
-    raise CatwarpError(
-        f"The booth {booth} has all its sessions. For more, raise `participants` in the study file."
-    )
+    raise CatwarpError(f"The booth {booth} has all its sessions. For more, raise `participants` in the study file.")
 
 
-def seat(
-    plan: Study, file: str, attempt: Attempt, screen: OpenScreen, source: str, resume: bool
-) -> SessionResult:
+def seat(plan: Study, file: str, attempt: Attempt, screen: OpenScreen, source: str, resume: bool) -> SessionResult:
     slot, participant = attempt.slot, attempt.participant
     for other in attempt.table.parent.glob("participant-*.json"):
         if (read_record(other) or {}).get("source", source) != source:
-            raise CatwarpError(
-                f"{other} and this session would mix people and robots. Rehearse in another study."
-            )
+            raise CatwarpError(f"{other} and this session would mix people and robots. Rehearse in another study.")
     about = {"name": plan.name, "file": file, "booth": slot.booth, "cell": slot.cell.name}
     fields = {
         "source": source,

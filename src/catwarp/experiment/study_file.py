@@ -64,8 +64,9 @@ class Study(Settings):
         cells = sum(len(each.keys) * len(each.features) for each in self.conditions)
         if self.participants % (unit := cells * len(self.booths)):
             raise ValueError(
-                f"{self.participants} participants cannot be balanced over {cells} cells in each of "
-                f"{len(self.booths)} booths. Use a multiple of {unit}, such as {-(-self.participants // unit) * unit}."
+                f"{self.participants} participants cannot be balanced over {cells} cells in each of"
+                f" {len(self.booths)} booths. Use a multiple of {unit}, such as"
+                f" {-(-self.participants // unit) * unit}."
             )
         return self
 
@@ -75,9 +76,7 @@ class Study(Settings):
         for each in self.conditions:
             design = design_beside(each.design, self.folder)
             for keys, features in itertools.product(each.keys, each.features):
-                name = " ".join(
-                    [each.name, *("/".join(order).lower() for order in (keys, features) if order)]
-                )
+                name = " ".join([each.name, *("/".join(order).lower() for order in (keys, features) if order)])
                 cells.append(Cell(name, each.name, design.counterbalanced(keys, features)))
         if len({cell.name for cell in cells}) < len(cells):
             raise CatwarpError(f"The study {self.name} lists an order of keys or features twice. Remove one.")

@@ -50,24 +50,12 @@ def complete_columns(raw: pd.DataFrame, design: Design, path: Path) -> pd.DataFr
         items = item_indices(raw, design)
         implied = dict(zip(design.dimension_names, design.levels[items].T.astype(str), strict=True))
         implied["category"] = np.array([*design.categories, ""])[design.item_categories[items]]
-        raw = raw.assign(
-            **{name: pd.Series(v, raw.index, object) for name, v in implied.items() if name not in raw}
-        )
-    defaults = {
-        "participant": path.stem,
-        "source": "unstated",
-        "condition": design.name,
-        "seed": "0",
-        "stream": "0",
-    }
+        raw = raw.assign(**{name: pd.Series(v, raw.index, object) for name, v in implied.items() if name not in raw})
+    defaults = {"participant": path.stem, "source": "unstated", "condition": design.name, "seed": "0", "stream": "0"}
     added: dict[str, object] = {name: value for name, value in defaults.items() if name not in raw}
     if "feedback" not in raw:
         added["feedback"] = raw["category"].where(phase_indices(raw["phase"]) == 0, "")
-    return (
-        raw.assign(**{name: pd.Series(value, raw.index, object) for name, value in added.items()})
-        if added
-        else raw
-    )
+    return raw.assign(**{name: pd.Series(value, raw.index, object) for name, value in added.items()}) if added else raw
 
 
 def phase_indices(column: pd.Series) -> np.ndarray:
@@ -86,20 +74,14 @@ def item_indices(raw: pd.DataFrame, design: Design) -> np.ndarray:
     levels = [numbers(raw[name]).round(6) for name in design.dimension_names]
     for name, given, valid in zip(design.dimension_names, levels, design.levels.T, strict=True):
         span = f"{valid.min():g} to {valid.max():g}"
-        problem = (
-            f"{{value}} is not a level in {design.name}, which has {span}. Correct it, or check --design."
-        )
+        problem = f"{{value}} is not a level in {design.name}, which has {span}. Correct it, or check --design."
         refuse(raw[name], ~np.isin(given, valid.round(6)), problem)
     in_design = pd.MultiIndex.from_arrays(list(design.levels.T.astype(float).round(6)))
     items = in_design.get_indexer(pd.MultiIndex.from_arrays(levels))
     refuse(raw[design.dimension_names[-1]], items < 0, f"{design.name} has no item with this row's levels.")
     if "item" in raw:
         named = pd.Index(names).get_indexer(raw["item"])
-        refuse(
-            raw["item"],
-            (named >= 0) & (named != items),
-            "{value} has other levels than this row. Correct one.",
-        )
+        refuse(raw["item"], (named >= 0) & (named != items), "{value} has other levels than this row. Correct one.")
     return items
 
 
@@ -107,11 +89,7 @@ def typed_trials(raw: pd.DataFrame, design: Design) -> pd.DataFrame:
     """Check and convert the output of `complete_columns`. Rows keep their order, and other columns their text."""
     raw = raw.fillna("").astype(object)
     raw = raw.assign(
-        **{
-            name: pd.Series("", raw.index, object)
-            for name in ("response", "correct", "rt")
-            if name not in raw
-        }
+        **{name: pd.Series("", raw.index, object) for name in ("response", "correct", "rt") if name not in raw}
     )
     refuse(raw["participant"], raw["participant"] == "", "it is empty. Give every row its participant.")
     items, names = item_indices(raw, design), np.array([*design.categories, ""], dtype=object)
@@ -136,20 +114,12 @@ def typed_trials(raw: pd.DataFrame, design: Design) -> pd.DataFrame:
         seed=whole_numbers(raw["seed"]),
         stream=whole_numbers(raw["stream"]),
         **dict(zip(design.dimension_names, design.levels[items].T, strict=True)),
-        **{
-            name: numbers(raw[name])
-            for name in (*MEASURES, *(f"p_{c}" for c in design.categories))
-            if name in raw
-        },
+        **{name: numbers(raw[name]) for name in (*MEASURES, *(f"p_{c}" for c in design.categories)) if name in raw},
     )
     _refuse_near_twins(table["participant"])
     refuse(raw["rt"], table["rt"] < 0, "{value} is negative. Empty the cell, or use `catwarp import`.")
     if table["rt"].median() > 100:
-        refuse(
-            raw["rt"],
-            table["rt"] > 100,
-            "{value} looks like milliseconds. Give seconds, or use `catwarp import`.",
-        )
+        refuse(raw["rt"], table["rt"] > 100, "{value} looks like milliseconds. Give seconds, or use `catwarp import`.")
     table = _numbered(table, design)
     front = list(COLUMNS)
     front[front.index("item") + 1 : front.index("item") + 1] = design.dimension_names
@@ -165,18 +135,12 @@ def _refuse_near_twins(ids: pd.Series) -> None:
     for each in ids.unique():
         other = first.setdefault(re.sub(r"\s+", " ", each).casefold(), each)
         if other != each:
-            refuse(
-                ids, ids == each, f"{{value}} and {other!r} may be one person. Spell them alike, or apart."
-            )
+            refuse(ids, ids == each, f"{{value}} and {other!r} may be one person. Spell them alike, or apart.")
 
 
 def _numbered(table: pd.DataFrame, design: Design) -> pd.DataFrame:
     """Give every row its trial, block and stage, from the order of rows wherever a whole column is missing."""
-    person = (
-        table.groupby([table.index.get_level_values(0), "source", "participant"], sort=False)
-        .ngroup()
-        .to_numpy()
-    )
+    person = table.groupby([table.index.get_level_values(0), "source", "participant"], sort=False).ngroup().to_numpy()
 
     def counted(name: str, default: np.ndarray) -> np.ndarray:
         given = ~is_missing(table[name]) if name in table else np.zeros(len(table), bool)
@@ -190,25 +154,16 @@ def _numbered(table: pd.DataFrame, design: Design) -> pd.DataFrame:
         problem = "this participant has trial {value} twice. Remove the copy; or, if trials restart in each "
         twice = pd.MultiIndex.from_arrays([person, trial]).duplicated()
         refuse(table["trial"], twice, problem + "block, remove the column, so that the order of rows counts.")
-    ordered = pd.DataFrame({"person": person, "phase": table["phase"].to_numpy()}).iloc[
-        np.lexsort((trial, person))
-    ]
+    ordered = pd.DataFrame({"person": person, "phase": table["phase"].to_numpy()}).iloc[np.lexsort((trial, person))]
     phases = list(zip(design.phases, design.pools, strict=True))[::-1]
     lengths = {phase.kind: phase.shuffles * len(pool) for phase, pool in phases}
-    block = (
-        ordered.groupby(["person", "phase"]).cumcount() // ordered["phase"].map(lengths).fillna(len(table))
-        + 1
-    )
-    stage = (
-        (ordered["phase"] != ordered.groupby("person")["phase"].shift()).groupby(ordered["person"]).cumsum()
-    )
+    block = ordered.groupby(["person", "phase"]).cumcount() // ordered["phase"].map(lengths).fillna(len(table)) + 1
+    stage = (ordered["phase"] != ordered.groupby("person")["phase"].shift()).groupby(ordered["person"]).cumsum()
     block, stage = (each.sort_index().to_numpy(np.int64) for each in (block, stage))
     return table.assign(trial=trial, block=counted("block", block), stage=counted("stage", stage))
 
 
-def sittings_of(
-    trials: pd.DataFrame, designs: dict[str, Design], apart: pd.Index | None = None
-) -> list[Sitting]:
+def sittings_of(trials: pd.DataFrame, designs: dict[str, Design], apart: pd.Index | None = None) -> list[Sitting]:
     """Split a typed table into its participants, and also wherever `apart` differs."""
     found, extra = [], np.zeros(len(trials)) if apart is None else pd.factorize(apart)[0]
     for name, rows in trials.groupby("design", sort=False).indices.items():
@@ -224,9 +179,7 @@ def sittings_of(
             "stages": table["stage"].to_numpy(),
             "rows": rows,
         }
-        trial, condition, seed, stream = (
-            table[each].to_numpy() for each in ("trial", "condition", "seed", "stream")
-        )
+        trial, condition, seed, stream = (table[each].to_numpy() for each in ("trial", "condition", "seed", "stream"))
         kinds = [phase.kind for phase in design.phases]
         interim = [n for n, kind in enumerate(kinds, 1) if kind == "test" and "training" in kinds[n:]]
         people = table.groupby(["source", "participant", extra[rows]], sort=False)
@@ -236,5 +189,5 @@ def sittings_of(
             final = (np.cumsum(arrays["training"][::-1])[::-1] == 0) & ~np.isin(arrays["stages"], interim)
             first = own[0]
             keyed = {"seed": int(seed[first]), "stream": int(stream[first]), "final_test": final}
-            found.append(Sitting(participant, source, condition[first], design, **keyed, **arrays))  # type: ignore[arg-type]
+            found.append(Sitting(participant, source, condition[first], design, **keyed, **arrays))
     return sorted(found, key=lambda sitting: sitting.rows.min())

@@ -61,39 +61,20 @@ class Cohort:
         with blamed_on(self.model):
             if self.model.learner.compiled:
                 self.sit(
-                    self.attributes,
-                    self.working,
-                    self.states,
-                    members,
-                    streams,
-                    trials_done,
-                    items,
-                    feedback,
-                    out,
+                    self.attributes, self.working, self.states, members, streams, trials_done, items, feedback, out
                 )
             else:
                 for row, member in enumerate(members):
-                    _sit(
-                        self.learners[member],
-                        streams[row],
-                        trials_done[row],
-                        items[row],
-                        feedback[row],
-                        out[row],
-                    )
+                    _sit(self.learners[member], streams[row], trials_done[row], items[row], feedback[row], out[row])
         if not self.model.learner.log_scale:
             with np.errstate(divide="ignore", invalid="ignore"):
                 out = np.log(out)
         if out.size and not out.max() < np.inf:
-            raise CatwarpError(
-                f"{self.model} gave evidence that is negative, infinite or NaN. Mend `evidence`."
-            )
+            raise CatwarpError(f"{self.model} gave evidence that is negative, infinite or NaN. Mend `evidence`.")
         return choice_probabilities(out, *self.responding)
 
 
-def _sit(
-    learner: Learner, stream: int, done: int, items: np.ndarray, feedback: np.ndarray, out: np.ndarray
-) -> None:
+def _sit(learner: Learner, stream: int, done: int, items: np.ndarray, feedback: np.ndarray, out: np.ndarray) -> None:
     for trial, (item, category) in enumerate(zip(items.tolist(), feedback.tolist(), strict=True)):
         learner.stream[1:] = stream, done + trial + 1, 0
         found = learner.evidence(item)

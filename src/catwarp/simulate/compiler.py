@@ -16,8 +16,6 @@ import numpy as np
 from numba import njit
 from numba.extending import is_jitted
 
-from catwarp.simulate.learner import Learner
-
 # Counting references to the arrays in `self` would cost more than a model's arithmetic. Without it,
 # compiled learners cannot allocate arrays.
 OPTIONS = {"error_model": "numpy", "_nrt": False}
@@ -57,27 +55,23 @@ def _sit(
 
 
 @cache
-def compile_learner(learner: type[Learner], fields: tuple[str, ...]) -> tuple[Any, Any]:
+def compile_learner(learner: type, fields: tuple[str, ...]) -> tuple[Any, Any]:
     """The compiled `_sit` for this learner, and the tuple type that stands for `self`."""
     # numba's cache finds code and types by name, and notices edits only in this file. So the name
     # carries a digest of the learner's source.
     name = "sit_" + hashlib.sha256(f"{source_digest(learner)}{fields}".encode()).hexdigest()[:20]
     state = globals().setdefault(name, namedtuple(name, fields, module=__name__))
-    methods = {
-        each: njit(inline="always", **OPTIONS)(getattr(learner, each)) for each in ("evidence", "learn")
-    }
+    methods = {each: njit(inline="always", **OPTIONS)(getattr(learner, each)) for each in ("evidence", "learn")}
     bound = FunctionType(_sit.__code__, globals() | methods, name)
     bound.__qualname__ = name
     return njit(cache=True, **OPTIONS)(bound), state
 
 
 @cache
-def source_digest(learner: type[Learner]) -> str:
+def source_digest(learner: type) -> str:
     """Changes whenever the learner's code does, or that of the compiled functions that it calls."""
     digest = hashlib.sha256()
-    waiting = [
-        each for base in learner.__mro__ for each in vars(base).values() if isinstance(each, FunctionType)
-    ]
+    waiting = [each for base in learner.__mro__ for each in vars(base).values() if isinstance(each, FunctionType)]
     seen = set()
     while waiting:
         function = waiting.pop()

@@ -35,9 +35,7 @@ class _Trial:
     def replay(
         self, items: np.ndarray, feedback: np.ndarray, model: Model | None = None, seed: int = SEED
     ) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-        cohort = Cohort(
-            model or self.model, self.design, seed, ALONE + STREAM, self.design.trained, len(self.items)
-        )
+        cohort = Cohort(model or self.model, self.design, seed, ALONE + STREAM, self.design.trained, len(self.items))
         return cohort.probabilities(ALONE, ALONE, items[None], feedback[None])[0], cohort.learner(0).learned()
 
 

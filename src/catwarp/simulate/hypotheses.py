@@ -42,14 +42,10 @@ class BayesianCategory:
             self.w = np.full(m, 1 / m) if w is None else np.array(w, dtype=float).reshape(m)
             self.strength = np.ones(n) if strength is None else np.array(strength, dtype=float).reshape(n)
         except (TypeError, ValueError):
-            raise CatwarpError(
-                "Give numbers: as many for each exemplar, and for w, as there are dimensions."
-            ) from None
+            raise CatwarpError("Give numbers: as many for each exemplar, and for w, as there are dimensions.") from None
         check_range("gamma", gamma, 1, 200)
         if gamma % 1:
-            raise CatwarpError(
-                f"gamma is {gamma:g}. It counts samples, so only a whole number has a decomposition."
-            )
+            raise CatwarpError(f"gamma is {gamma:g}. It counts samples, so only a whole number has a decomposition.")
         check_range("The number of exemplars", n, 1, MOST_EXEMPLARS)
         check_range("The largest coordinate", np.abs(self.exemplars).max(), 0, 1e6)
         check_range("r", r, 0.25, 100)
@@ -91,9 +87,7 @@ class BayesianCategory:
     def likelihood(self, x: Any, phi: Any = None) -> np.ndarray:
         """(point, hypothesis): the density p(x | φ) of Eq. 4, for all hypotheses or those given."""
         log_integral, _ = self._all_integrals if phi is None else self._integrals(np.atleast_2d(phi))
-        return np.exp(
-            self._log_similarity(x) @ (self.phi if phi is None else np.atleast_2d(phi)).T - log_integral
-        )
+        return np.exp(self._log_similarity(x) @ (self.phi if phi is None else np.atleast_2d(phi)).T - log_integral)
 
     def posterior(self, x: Any) -> np.ndarray:
         """(point, hypothesis): p(φ | x). The integrals cancel, so it is exact for any metric."""
@@ -109,19 +103,13 @@ class BayesianCategory:
         A cue is drawn from the category's density, by rejection; it then recalls γ exemplars by similarity.
         """
         check_range("The number of draws", n, 1, 1_000_000)
-        random, log_peak, batch = (
-            np.random.default_rng(seed),
-            self._log_peak(),
-            2_000_000 // self.exemplars.size + 1,
-        )
-        found, drawn = [], 0
+        random, log_peak, batch = (np.random.default_rng(seed), self._log_peak(), 2_000_000 // self.exemplars.size + 1)
+        found, drawn = list[np.ndarray](), 0
         while drawn < n:
             cues = self._near_exemplars(min(batch, 100_000), random)
             acceptance = np.exp((self.gamma - 1) * (self._log_summed(cues) - log_peak))
             if not found and acceptance.mean() * MOST_WORK < n * self.exemplars.size:
-                raise CatwarpError(
-                    f"{n:,} draws would take too long with this many dimensions. Lower them, or gamma."
-                )
+                raise CatwarpError(f"{n:,} draws would take too long with this many dimensions. Lower them, or gamma.")
             cues = cues[random.random(len(cues)) < acceptance][: n - drawn]
             recall = special.softmax(self._log_similarity(cues) + np.log(self.strength), axis=1)
             found.append(random.multinomial(self.gamma, recall))
@@ -140,11 +128,7 @@ class BayesianCategory:
 
     def _log_ways(self, phi: np.ndarray) -> np.ndarray:
         """The multinomial coefficient, counting an exemplar's copies."""
-        return (
-            special.gammaln(self.gamma + 1)
-            - special.gammaln(phi + 1).sum(axis=1)
-            + phi @ np.log(self.strength)
-        )
+        return special.gammaln(self.gamma + 1) - special.gammaln(phi + 1).sum(axis=1) + phi @ np.log(self.strength)
 
     @cached_property
     def _all_integrals(self) -> tuple[np.ndarray, np.ndarray]:
@@ -155,9 +139,7 @@ class BayesianCategory:
         if self.has_closed_form:
             total, scratch = np.zeros(len(phi)), np.zeros(self.gamma + 1)
             for values, rate in zip(self.exemplars.T, self.steepness * self.w, strict=True):
-                total += [
-                    laplace.log_integral(np.sort(np.repeat(values, each)), rate, scratch) for each in phi
-                ]
+                total += [laplace.log_integral(np.sort(np.repeat(values, each)), rate, scratch) for each in phi]
             return total, np.zeros(len(phi))
         x, log_q = self._monte_carlo
         log_similarity, logs, errors = self._log_similarity(x), [], []
@@ -180,9 +162,7 @@ class BayesianCategory:
         """Points for importance sampling, with their log density."""
         x, m = self._near_exemplars(MONTE_CARLO_POINTS, np.random.default_rng(0)), len(self.w)
         log_ball = m * math.log(2 * math.gamma(1 + 1 / self.r)) - math.lgamma(1 + m / self.r)
-        log_volume = (
-            math.lgamma(m + 1) + log_ball - np.log(self.steepness * self.w).sum()
-        )  # of one similarity
+        log_volume = math.lgamma(m + 1) + log_ball - np.log(self.steepness * self.w).sum()  # of one similarity
         return x, self._log_summed(x) - log_volume - np.log(self.strength.sum())
 
     def _near_exemplars(self, n: int, random: np.random.Generator) -> np.ndarray:

@@ -24,9 +24,7 @@ def _piece(points: np.ndarray, rate: float, m: int) -> tuple[float, float, float
     """Its higher end, its signed extent from there, and how fast its logarithm falls."""
     n = len(points)
     left, right = points[m - 1] if m > 0 else -np.inf, points[m] if m < n else np.inf
-    return (
-        (right, left - right, rate * (n - 2 * m)) if 2 * m < n else (left, right - left, rate * (2 * m - n))
-    )
+    return (right, left - right, rate * (n - 2 * m)) if 2 * m < n else (left, right - left, rate * (2 * m - n))
 
 
 @helper
@@ -38,9 +36,7 @@ def _masses(points: np.ndarray, rate: float, masses: np.ndarray) -> float:
         for step in range(n // 2 + 1 if side else (n + 1) // 2):  # outwards from the median
             m = (n + 1) // 2 + step if side else (n + 1) // 2 - 1 - step
             _, extent, fall = _piece(points, rate, m)
-            masses[m] = math.exp(log_height) * (
-                -math.expm1(-fall * abs(extent)) / fall if fall > 0 else abs(extent)
-            )
+            masses[m] = math.exp(log_height) * (-math.expm1(-fall * abs(extent)) / fall if fall > 0 else abs(extent))
             log_height -= fall * abs(extent)
             total += masses[m]
     return total

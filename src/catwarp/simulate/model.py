@@ -47,9 +47,7 @@ class Model:
 
     def all_values(self, design: Design) -> dict[str, Any]:
         """Every parameter's value in this design, defaults included."""
-        return {
-            name: _value(name, each, self.values.get(name), design) for name, each in self.parameters.items()
-        }
+        return {name: _value(name, each, self.values.get(name), design) for name, each in self.parameters.items()}
 
     def split_values(self, design: Design) -> tuple[dict[str, Any], list[Any]]:
         """The learner's values, and those for responding. A learner's own `gamma` is not applied twice."""
@@ -68,7 +66,7 @@ def labels(parameter: Parameter, design: Design) -> list[str]:
 
 
 def _value(name: str, parameter: Parameter, given: Any, design: Design) -> Any:
-    value = parameter.default if given is None else given
+    value: Any = parameter.default if given is None else given
     if parameter.per is None:
         return int(value) if parameter.whole else float(value)
     names = labels(parameter, design)
@@ -80,7 +78,7 @@ def _value(name: str, parameter: Parameter, given: Any, design: Design) -> Any:
 
 
 @cache
-def own_parameters(learner: type[Learner]) -> dict[str, Parameter]:
+def own_parameters(learner: type) -> dict[str, Parameter]:
     names = dict.fromkeys(name for base in reversed(learner.__mro__) for name in vars(base))
     return {name: each for name in names if isinstance(each := getattr(learner, name, None), Parameter)}
 
@@ -140,11 +138,11 @@ def list_models(model: ModelLike | None = None) -> pd.DataFrame:
             "source": each.learner.source,
             "parameter": name,
             "default": "equal" if parameter.default is None else f"{parameter.default:g}",
-            "fitting": "{} {:g} to {:g}".format(
-                "free," if is_free(each, name) else "on request,", *parameter.fit
-            )
-            if parameter.fit
-            else "fixed",
+            "fitting": (
+                "{} {:g} to {:g}".format("free," if is_free(each, name) else "on request,", *parameter.fit)
+                if parameter.fit
+                else "fixed"
+            ),
             "meaning": parameter.meaning,
         }
         for each in map(load_model, BUNDLED if model is None else [model])
@@ -156,9 +154,7 @@ def checked_value(name: str, parameter: Parameter, given: Any) -> Value:
     try:
         values = np.array(given.split(",") if isinstance(given, str) else given, dtype=float).ravel()
     except (TypeError, ValueError):
-        raise CatwarpError(
-            f"{name}={given} is not a number. Write it like 0.5, or a list like 0.7,0.3."
-        ) from None
+        raise CatwarpError(f"{name}={given} is not a number. Write it like 0.5, or a list like 0.7,0.3.") from None
     low, high = parameter.allowed
     if parameter.per is None and len(values) != 1:
         raise CatwarpError(f"{name}={given} must be one number. Write decimals with a point.")
@@ -191,14 +187,10 @@ def _find_learner(name: str) -> type[Learner]:
         if isinstance(each, type) and issubclass(each, Learner) and each.__module__ == "users_model"
     }
     if not wanted and len(found) != 1:
-        raise CatwarpError(
-            f"{path} has {len(found)} subclasses of Learner. Write one, or name it: {path}:Class."
-        )
+        raise CatwarpError(f"{path} has {len(found)} subclasses of Learner. Write one, or name it: {path}:Class.")
     if wanted and wanted[1:] not in found:
         raise CatwarpError(f"{path}: {unknown('class', wanted[1:], found)}")
     learner = found[wanted[1:]] if wanted else next(iter(found.values()))
     if Model(learner).name.casefold() in ("human", *BUNDLED):
-        raise CatwarpError(
-            f"{path}: the name {Model(learner).name!r} is taken. Give the model another `name`."
-        )
+        raise CatwarpError(f"{path}: the name {Model(learner).name!r} is taken. Give the model another `name`.")
     return learner

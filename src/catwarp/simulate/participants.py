@@ -139,9 +139,7 @@ def trial_table(design: Design, seed: int, run: Run) -> pd.DataFrame:
     return pd.DataFrame(table).iloc[np.argsort(member, kind="stable")].reset_index(drop=True)
 
 
-def _batch(
-    design: Design, model: Model, seed: int, streams: range, trials: str
-) -> tuple[Outcome, np.ndarray, Any]:
+def _batch(design: Design, model: Model, seed: int, streams: range, trials: str) -> tuple[Outcome, np.ndarray, Any]:
     run = run_cohort(design, model, seed, np.array(streams))
     rows = trial_table(design, seed, run) if trials != "none" else None
     if rows is not None and trials == "text":
@@ -179,7 +177,7 @@ def simulate_participants(
     check_range("n", n, 1, MOST_ROWS_IN_MEMORY // longest if in_memory else MOST_PARTICIPANTS)
     names = ("trials.csv", "trials.json", "grids.csv", "participants.csv")
     output = Output(out, "simulate", *names) if out is not None else None
-    workers = Workers(jobs, scheduler, output and output.folder)
+    workers = Workers(jobs, scheduler, output.folder if output else None)
     # The size of a batch depends on the task alone, so sums are the same for any number of workers.
     size = max(1, (1_500_000 if model.learner.compiled else 50_000) // longest)
     form = "table" if in_memory else "text" if trials else "none"

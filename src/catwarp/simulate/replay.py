@@ -26,15 +26,11 @@ class Replay:
         self.streams, self.capacity = np.array([sitting.stream]), int(taught.sum())
 
     def cohort(self, model: Model) -> Cohort:
-        return Cohort(
-            model, self.sitting.design, self.sitting.seed, self.streams, self.trained, self.capacity
-        )
+        return Cohort(model, self.sitting.design, self.sitting.seed, self.streams, self.trained, self.capacity)
 
     def __call__(self, model: Model) -> np.ndarray:
         """(trial, category): the probabilities before each trial's feedback."""
-        return self.cohort(model).probabilities(
-            ALONE, ALONE, self.sitting.items[None], self.sitting.feedback[None]
-        )[0]
+        return self.cohort(model).probabilities(ALONE, ALONE, self.sitting.items[None], self.sitting.feedback[None])[0]
 
 
 def predict(

@@ -44,24 +44,18 @@ class Workers:
         if self.jobs != -1 and not 1 <= self.jobs <= 1024:
             raise CatwarpError(f"jobs is {self.jobs}. Give a number from 1 to 1024, or -1 for all cores.")
 
-    def map(
-        self, function: Callable[..., Result], tasks: Sequence[tuple[Any, ...]], label: str
-    ) -> Iterator[Result]:
+    def map(self, function: Callable[..., Result], tasks: Sequence[tuple[Any, ...]], label: str) -> Iterator[Result]:
         """`function(*task)` for each task, in order. Results never depend on where they ran."""
         paths = [self._path(function, task) for task in tasks]
         kept = [path is not None and path.is_file() for path in paths]
         if any(kept):
             print(f"{label}: continuing after {sum(kept)} finished of {len(tasks)}", file=sys.stderr)
-        waiting = (
-            joblib.delayed(function)(*task) for task, done in zip(tasks, kept, strict=True) if not done
-        )
+        waiting = (joblib.delayed(function)(*task) for task, done in zip(tasks, kept, strict=True) if not done)
         with ExitStack() as stack:
             if self.scheduler:
                 stack.enter_context(self._client())
                 stack.enter_context(joblib.parallel_config("dask"))
-            parallel = joblib.Parallel(
-                -1 if self.scheduler else self.jobs, return_as="generator", batch_size=1
-            )
+            parallel = joblib.Parallel(-1 if self.scheduler else self.jobs, return_as="generator", batch_size=1)
             fresh = parallel(waiting)
             for path, done in with_progress(zip(paths, kept, strict=True), len(tasks), label):
                 result = joblib.load(path) if done else _next_result(fresh)
@@ -88,15 +82,11 @@ class Workers:
         try:
             from distributed import Client
         except ImportError:
-            raise CatwarpError(
-                'A scheduler needs Dask. In the catwarp folder: pip install ".[cluster]"'
-            ) from None
+            raise CatwarpError('A scheduler needs Dask. In the catwarp folder: pip install ".[cluster]"') from None
         try:
             return Client(self.scheduler, timeout=15)
         except (OSError, ValueError) as error:
-            raise CatwarpError(
-                f"No Dask scheduler answers at {self.scheduler}. Check the address."
-            ) from error
+            raise CatwarpError(f"No Dask scheduler answers at {self.scheduler}. Check the address.") from error
 
 
 def _next_result(results: Iterator[Result]) -> Result:
@@ -104,7 +94,9 @@ def _next_result(results: Iterator[Result]) -> Result:
         return next(results)
     except Exception as error:
         if type(error).__name__ in ("TerminatedWorkerError", "KilledWorker"):  # joblib's and Dask's
-            raise CatwarpError("A worker died, perhaps for lack of memory. Give the same command to continue.") from error
+            raise CatwarpError(
+                "A worker died, perhaps for lack of memory. Give the same command to continue."
+            ) from error
         raise
 
 

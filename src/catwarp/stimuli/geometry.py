@@ -38,8 +38,7 @@ def rectangles(look: Look) -> list[Rectangle]:
 def in_pixels(look: Look, pixels_per_cm: float) -> list[Rectangle]:
     """The same on whole pixels, so that every stroke is equally thick."""
     snapped = look._replace(
-        square_size=2 * round(look.square_size * pixels_per_cm / 2),
-        stroke=max(1, round(look.stroke * pixels_per_cm)),
+        square_size=2 * round(look.square_size * pixels_per_cm / 2), stroke=max(1, round(look.stroke * pixels_per_cm))
     )
     return [
         Rectangle(round(part.left), round(part.bottom), round(part.width), round(part.height), part.shade)

@@ -1,9 +1,8 @@
 """ALCOVE (Kruschke, 1992), city-block, in catlearn's conventions."""
 
-import math
-
 import numpy as np
 
+from catwarp.simulate.ladder import climb, ladder
 from catwarp.simulate.learner import Learner, parameter
 
 CEILING = 1e12  # large learning rates diverge; this keeps the numbers finite
@@ -24,17 +23,18 @@ class Alcove(Learner):
 
     def start(self) -> None:
         self.gap = np.ascontiguousarray(self.gaps().transpose(0, 2, 1))  # (item, dimension, node)
+        self.steps, self.rung = ladder(self.gap)
         self.attention = np.full(self.n_dimensions, 1 / self.n_dimensions)
         self.weights = np.zeros((self.n_categories, len(self.exemplars)))
-        self.activation, self.blame = np.zeros((2, len(self.exemplars)))
+        self.activation, self.blame, self.decay = np.zeros((3, len(self.exemplars)))
         self.o = np.zeros(self.n_categories)
 
     def evidence(self, item: int) -> np.ndarray:
-        for j in range(len(self.exemplars)):
-            distance = 0.0
-            for i in range(self.n_dimensions):
-                distance += self.attention[i] * self.gap[item, i, j]
-            self.activation[j] = math.exp(-self.c * distance)
+        self.activation[:] = 1.0  # exp(−c·Σ attention·gap), one dimension at a time
+        for i in range(self.n_dimensions):
+            climb(self.steps[item, i], self.c * self.attention[i], self.decay)
+            for j in range(len(self.exemplars)):
+                self.activation[j] *= self.decay[self.rung[item, i, j]]
         for k in range(self.n_categories):
             o = 0.0
             for j in range(len(self.exemplars)):
@@ -55,6 +55,4 @@ class Alcove(Learner):
             gradient = 0.0
             for j in range(len(self.exemplars)):
                 gradient += self.blame[j] * self.gap[item, i, j]
-            self.attention[i] = min(
-                max(self.attention[i] - self.attention_rate * self.c * gradient, 0.0), CEILING
-            )
+            self.attention[i] = min(max(self.attention[i] - self.attention_rate * self.c * gradient, 0.0), CEILING)

@@ -22,17 +22,11 @@ class GcmDw(GcmIsw):
         for y in range(self.stored[0]):
             weighted, weights, unweighted, j = 0.0, 0.0, 0.0, self.kind[y]
             for i in range(self.n_dimensions):
-                a, squared, above = (
-                    self.trust[item, j, i],
-                    self.squared_gap[item, j, i],
-                    self.above[item, j, i],
-                )
+                a, squared, above = (self.trust[item, j, i], self.squared_gap[item, j, i], self.above[item, j, i])
                 own = (1 - above) * self.own[y, i, 0] + above * self.own[y, i, 1]
                 f = a * max(own - 0.5, 0.0) + (1 - a) * max(self.shared[i] - 0.5, 0.0)
                 weighted, weights, unweighted = weighted + f * squared, weights + f, unweighted + squared
-            self.similarity[y] = math.sqrt(
-                weighted / weights if weights > 0 else unweighted / self.n_dimensions
-            )
+            self.similarity[y] = math.sqrt(weighted / weights if weights > 0 else unweighted / self.n_dimensions)
         sum_similarities(self)
         return self.output
 
@@ -41,10 +35,7 @@ class GcmDw(GcmIsw):
         for y in range(self.stored[0]):
             surprise, target = 1 - scale * self.similarity[y], 1.0 * (self.label[y] == category)
             for i in range(self.n_dimensions):
-                step, above = (
-                    surprise * self.agreement[item, self.kind[y], i],
-                    self.above[item, self.kind[y], i],
-                )
+                step, above = (surprise * self.agreement[item, self.kind[y], i], self.above[item, self.kind[y], i])
                 self.shared[i] += self.shared_rate * step * (target - self.shared[i])
                 for side in range(2):
                     if above != 1 - side:  # an item level with the exemplar teaches both sides

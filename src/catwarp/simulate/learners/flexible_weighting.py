@@ -50,9 +50,7 @@ class GcmNw(Learner):
                 a, squared = self.trust[item, self.kind[y], i], self.squared_gap[item, self.kind[y], i]
                 f = a * max(self.own[y, i] - 0.5, 0.0) + (1 - a) * max(self.shared[i] - 0.5, 0.0)
                 weighted, weights, unweighted = weighted + f * squared, weights + f, unweighted + squared
-            self.similarity[y] = math.sqrt(
-                weighted / weights if weights > 0 else unweighted / self.n_dimensions
-            )
+            self.similarity[y] = math.sqrt(weighted / weights if weights > 0 else unweighted / self.n_dimensions)
         sum_similarities(self)
         return self.output
 
@@ -71,7 +69,7 @@ class GcmNw(Learner):
 
 @helper
 def sum_similarities(self: Any) -> None:
-    """Turn the distances in `similarity` into similarities, and put the logarithm of each category's sum in `output`."""
+    """Turn the distances in `similarity` into similarities, and put each category's log sum in `output`."""
     nearest = np.inf
     for y in range(self.stored[0]):
         nearest = min(nearest, self.similarity[y])
@@ -90,9 +88,7 @@ class GcmSw(GcmNw):
     name = "gcm-sw"
     source = "Aha & Goldstone (1992), with their parameter values; the weight update is our reconstruction"
 
-    shared_rate: float = parameter(
-        0.01, "the learning rate of the shared weights", allowed=(0, 1), fit=(1e-4, 1)
-    )
+    shared_rate: float = parameter(0.01, "the learning rate of the shared weights", allowed=(0, 1), fit=(1e-4, 1))
 
 
 class GcmIsw(GcmSw):
@@ -100,9 +96,7 @@ class GcmIsw(GcmSw):
 
     name = "gcm-isw"
 
-    exemplar_rate: float = parameter(
-        0.1, "the learning rate of each exemplar's weights", allowed=(0, 1), fit=(1e-4, 1)
-    )
+    exemplar_rate: float = parameter(0.1, "the learning rate of each exemplar's weights", allowed=(0, 1), fit=(1e-4, 1))
     combination: float = parameter(
         0.5, "how fast an exemplar's weights give way to the shared ones", positive=True, fit=(0.05, 20)
     )

@@ -1,6 +1,7 @@
 """The generalised context model, in catlearn's conventions."""
 
 import math
+from typing import ClassVar
 
 import numpy as np
 
@@ -21,18 +22,14 @@ class Gcm(Learner):
 
     name = "gcm"
     source = f"Nosofsky (1986), {CATLEARN}; c is Aha & Goldstone's, and city-block distance suits separable dimensions"
-    memory = ("strength",)
+    memory: ClassVar[tuple[str, ...]] = ("strength",)
     compiled = log_scale = True
-    free_responding = ("gamma", "bias")
+    free_responding: ClassVar[tuple[str, ...]] = ("gamma", "bias")
 
     c: float = parameter(10.0, "how steeply similarity falls with distance", positive=True, fit=(0.05, 100))
     w: np.ndarray = parameter(None, "the attention to each dimension", fit=(0, 1), per="dimension")
-    r: float = parameter(
-        1.0, "the metric: 1 is city-block, 2 Euclidean", positive=True, fit=(0.5, 4), free=False
-    )
-    p: float = parameter(
-        1.0, "the gradient: 1 is exponential, 2 Gaussian", positive=True, fit=(0.5, 4), free=False
-    )
+    r: float = parameter(1.0, "the metric: 1 is city-block, 2 Euclidean", positive=True, fit=(0.5, 4), free=False)
+    p: float = parameter(1.0, "the gradient: 1 is exponential, 2 Gaussian", positive=True, fit=(0.5, 4), free=False)
 
     def start(self) -> None:
         self.strength = np.zeros((self.n_categories, len(self.exemplars)))

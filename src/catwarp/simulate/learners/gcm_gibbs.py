@@ -21,16 +21,12 @@ class GcmGibbs(Learner):
 
     c: float = parameter(10.0, "how steeply similarity falls with distance", positive=True, fit=(0.05, 100))
     w: np.ndarray = parameter(None, "the attention to each dimension", fit=(0, 1), per="dimension")
-    gamma: int = parameter(
-        4, "the number of exemplars in a hypothesis", allowed=(1, 200), fit=(1, 12), whole=True
-    )
+    gamma: int = parameter(4, "the number of exemplars in a hypothesis", allowed=(1, 200), fit=(1, 12), whole=True)
 
     def start(self) -> None:
         self.rate = np.where(self.w > 0, np.maximum(self.c * self.w, 1e-100), 0)
         self.strength = np.zeros((self.n_categories, len(self.exemplars)))
-        self.hypothesis = np.full(
-            (self.n_categories, self.gamma), -1
-        )  # rows of `exemplars`; -1 until there is one
+        self.hypothesis = np.full((self.n_categories, self.gamma), -1)  # rows of `exemplars`; -1 until there is one
         self.points, self.masses = np.zeros(self.gamma), np.zeros(self.gamma + 1)
         self.cue, self.pull = np.zeros(self.n_dimensions), np.zeros(len(self.exemplars))
 
@@ -43,9 +39,7 @@ class GcmGibbs(Learner):
                 for i in range(self.n_dimensions):  # Eq. 4, which factorises by dimension
                     if self.rate[i] > 0:
                         _lay_out(self, k, i)
-                        self.output[k] -= self.rate[i] * summed_distance(
-                            self.coordinates[item, i], self.points
-                        )
+                        self.output[k] -= self.rate[i] * summed_distance(self.coordinates[item, i], self.points)
                         self.output[k] -= log_integral(self.points, self.rate[i], self.masses)
         return self.output
 

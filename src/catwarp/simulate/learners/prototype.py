@@ -10,8 +10,8 @@ class Prototype(Gcm):
 
     name = "prototype"
     source = "the multiplicative prototype model of Smith & Minda (1998), with the defaults of gcm"
-    memory = ("count", "mean")  # type: ignore[assignment]
-    free_responding = ("bias",)  # type: ignore[assignment]  # here gamma only rescales c
+    memory = ("count", "mean")
+    free_responding = ("bias",)  # here gamma only rescales c
 
     def start(self) -> None:
         self.count = np.zeros(self.n_categories)
@@ -25,9 +25,7 @@ class Prototype(Gcm):
                     largest = max(largest, abs(self.coordinates[item, i] - self.mean[k, i]))
             for i in range(self.n_dimensions):
                 if self.w[i] > 0:
-                    total += (
-                        self.w[i] * (abs(self.coordinates[item, i] - self.mean[k, i]) / largest) ** self.r
-                    )
+                    total += self.w[i] * (abs(self.coordinates[item, i] - self.mean[k, i]) / largest) ** self.r
             distance = largest * total ** (1 / self.r)
             self.output[k] = max(-self.c * distance**self.p, -1e300) if self.count[k] else -np.inf
         return self.output
@@ -35,6 +33,4 @@ class Prototype(Gcm):
     def learn(self, item: int, category: int) -> None:
         self.count[category] += 1
         for i in range(self.n_dimensions):
-            self.mean[category, i] += (self.coordinates[item, i] - self.mean[category, i]) / self.count[
-                category
-            ]
+            self.mean[category, i] += (self.coordinates[item, i] - self.mean[category, i]) / self.count[category]

@@ -19,9 +19,7 @@ class GcmRw(Learner):
     free_responding = ("gamma", "background")
 
     c: float = parameter(10.0, "how steeply similarity falls with distance", positive=True, fit=(0.1, 100))
-    radius: float = parameter(
-        0.4, "how far from every region an item must be to found a new one", fit=(0.05, 2)
-    )
+    radius: float = parameter(0.4, "how far from every region an item must be to found a new one", fit=(0.05, 2))
     rate: float = parameter(0.1, "the learning rate of a region's weights", allowed=(0, 1), fit=(1e-3, 1))
     floor: float = parameter(0.01, "the weight that a useless dimension keeps", positive=True, fit=(1e-4, 1))
 
