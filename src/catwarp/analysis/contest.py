@@ -1,7 +1,7 @@
 """Every model against Aha & Goldstone's people, on cells that its fit did not see."""
 
 import json
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -18,8 +18,9 @@ from catwarp.simulate.workers import Workers
 STORED = published.DATA / "held_out_fits.json"
 FOLDS = 6
 RESPONSE_OPTIONS = ("gamma", "background")
-# The same effort for every model: 1,900 evaluations, each on the same simulated participants.
-MEMBERS, GENERATIONS, POLISHING, RUNS, FITTING_SEED = 40, 39, 300, 20, 1992
+# A small cohort is enough to find the right area. Settling on it would favour lucky parameters, above all in
+# models whose runs differ much, so a large one decides.
+ROUGH_RUNS, FINE_RUNS, FITTING_SEED = 12, 100, 1992
 
 Values = dict[str, Any]
 
@@ -55,15 +56,15 @@ def grids_of(model: Model, seed: int, runs: int) -> np.ndarray:
 
 
 def fit_fold(model: Model, fold: int) -> Values:
-    """Minimise the binomial deviance outside this fold. Fold −1 holds nothing out."""
+    """Minimise the binomial deviance outside this fold, with the same search for every model. −1 holds nothing out."""
     space, seen = space_of(model), folds() != fold
-    counts = published.PEOPLE * people()[seen]
+    counts, k = published.PEOPLE * people()[seen], space.size
 
-    def loss(x: np.ndarray) -> float:
-        return deviance(counts, grids_of(space.models(x)["both"], FITTING_SEED, RUNS)[seen])
+    def loss(x: np.ndarray, runs: int = FINE_RUNS) -> float:
+        return deviance(counts, grids_of(space.models(x)["both"], FITTING_SEED, runs)[seen])
 
-    evolved = evolve(loss, space.size, FITTING_SEED, MEMBERS, GENERATIONS)
-    return dict(space.models(polish(loss, evolved.x.clip(0, 1), POLISHING).x)["both"].values)
+    candidates = evolve(partial(loss, runs=ROUGH_RUNS), k, FITTING_SEED, 8 * k, 5 * k).population
+    return dict(space.models(polish(loss, min(candidates, key=loss), 50 * k).x)["both"].values)
 
 
 def refitted(names: list[str], workers: Workers) -> dict[str, list[Values]]:

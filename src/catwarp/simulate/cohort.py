@@ -43,7 +43,7 @@ class Cohort:
             setattr(learner, name, words.view(array.dtype).reshape(array.shape))
             start += len(words)
         self.states = self.working[None].repeat(len(self.streams), axis=0)
-        self.sit, as_tuple = compile_learner(type(learner), tuple(vars(learner)))
+        self.sit, as_tuple = compile_learner(self.model.learner, tuple(vars(learner)))
         self.attributes = as_tuple(*vars(learner).values())
 
     def learner(self, member: int) -> Learner:

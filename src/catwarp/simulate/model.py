@@ -25,7 +25,7 @@ Value = float | tuple[float, ...]
 class Model:
     """A learner and the parameter values that were set. Get one from `load_model`."""
 
-    learner: type[Learner]
+    learner: Any  # a subclass of Learner
     values: Mapping[str, Value] = field(default_factory=dict)
 
     @property
