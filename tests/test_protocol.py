@@ -113,9 +113,11 @@ def test_counterbalancing_changes_what_is_seen_and_pressed_but_not_the_structure
     assert set(trials.response) == {"A"}
 
 
-def test_a_design_saved_on_windows_opens(tmp_path):
-    (tmp_path / "d.toml").write_bytes(SHORT.replace("\n", "\r\n").encode("utf-8-sig"))
-    assert len(catwarp.load_design(tmp_path / "d.toml").items) == 4
+def test_a_design_opens_as_people_save_and_type_it(tmp_path):
+    text = SHORT.replace('"training"', '"Training"').replace('"A"', '"e\u0301"').replace('"B"', '"हिंदी"')
+    (tmp_path / "d.toml").write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
+    design = catwarp.load_design(tmp_path / "d.toml")
+    assert (design.categories, design.phases[0].kind) == (("é", "हिंदी"), "training")
 
 
 @pytest.mark.parametrize(

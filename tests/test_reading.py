@@ -74,6 +74,7 @@ def test_a_workbook_and_a_dataframe_read_like_the_clean_table(tmp_path):
         ("0.5", "-0.5", "negative"),
         ("NA,test", "na,test", "may be one person"),
         ("007,test", "007,", "row 4, column phase: it is empty"),
+        ("participant", "Subject ID", "row 5, column Subject ID: 'NA' may be a second person"),
         ("phase", "part", "has no column 'phase'"),
         ("category", "response", "two columns called 'response'"),
         (",B,2.125\n", "", "stops in mid-row"),

@@ -202,3 +202,8 @@ def test_without_psychopy_it_says_what_to_install(tmp_path):
         *["run", "shj-1", "--participant", "p", "--data", "d", "--screen-width-cm", "40"],
     ]
     assert 'pip install ".[lab]"' in subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stderr
+
+
+def test_text_that_no_font_can_draw_is_refused(cli, tmp_path):
+    (tmp_path / "d.toml").write_text(SHORT.replace("Learn.", "Learn \U00016fe1."), "utf-8")
+    assert "No installed font has" in cli("run d.toml --participant p --data d --screen-width-cm 40")[1]

@@ -7,6 +7,7 @@ import csv
 import io
 import re
 import sys
+import unicodedata
 import zipfile
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -47,7 +48,7 @@ def read_table(
     if path.suffix.lower() == ".xlsx":
         rows = _sheet_rows(path)
     else:
-        text = read_text(path, LIMIT_MB, encoding)
+        text = unicodedata.normalize("NFC", read_text(path, LIMIT_MB, encoding))
         unended = text[text.rfind("\n") + 1 :]
         rows = _text_rows(path, text, spelling)
         if unended.strip() and len(rows) > 1 and len(rows[-1]) < len(rows[-2]) + ("\0" in unended):

@@ -12,6 +12,7 @@ from typing import Any
 from catwarp.errors import CatwarpError, check_range
 from catwarp.experiment import machine
 from catwarp.experiment.design import Design
+from catwarp.experiment.fonts import font_for
 from catwarp.experiment.screen import Screen, Stopped
 from catwarp.experiment.session import now
 
@@ -47,6 +48,7 @@ def calibrated_screen(width_cm: float | None) -> Callable[[Design], AbstractCont
         for item in design.items:
             if item.image:
                 _check_image(design.folder / item.image)
+        _check_letters(design)
         display = _display()
         with display.open_window(design.text) as window:
             if stored and stored.get("pixels") != window.pixels:
@@ -63,6 +65,13 @@ def calibrated_screen(width_cm: float | None) -> Callable[[Design], AbstractCont
             yield display.TrialScreen(window, design, width, stored.get("date"))
 
     return open_screen
+
+
+def _check_letters(design: Design) -> None:
+    pages = [page for phase in design.phases for page in phase.instructions]
+    for text in [*pages, *design.categories, *design.text.model_dump().values()]:
+        if lacking := font_for(text, design.text.font)[1]:
+            raise CatwarpError(f"No installed font has {lacking[:10]} of {text[:30]!r}. Install one, such as Noto.")
 
 
 def _check_image(path: Path) -> None:

@@ -161,6 +161,8 @@ def _doubts(sitting: Sitting, source: Source, trials: pd.DataFrame) -> list[str]
         doubts.append(f"{name} has {len(numbers)} trials, but its session had {record['trials']}.")
     if sitting.training.any() and numbers[sitting.training][-1] > np.flatnonzero(sitting.training)[-1] + 1:
         doubts.append(f"{name}: trial numbers have gaps, so a model sees less than the participant did.")
+    if np.sum(sitting.training[1:] & ~sitting.training[:-1]) >= len(design.phases) - (design.phases[-1].kind == "test"):
+        doubts.append(f"{name}: {sitting.participant} goes back from test to training. Are these several people?")
     if len(design.trained) and not taught.any():
         doubts.append(f"{name}: there are participants without any feedback, from whose trials a model learns nothing.")
     if design.feedback_chances is None and np.any((sitting.feedback != design.item_categories[sitting.items])[taught]):

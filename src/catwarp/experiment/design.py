@@ -106,6 +106,12 @@ class Design(Settings):
         return tuple(key.lower() for key in self.keys or default)
 
     @cached_property
+    def feedback_texts(self) -> dict[str, list[str]]:
+        """For each category: what is shown after a wrong answer, and after a right one."""
+        texts = self.text.wrong, self.text.correct
+        return {name: [text.replace("{category}", name) for text in texts] for name in self.categories}
+
+    @cached_property
     def levels(self) -> np.ndarray:
         """(item, dimension); integers if they all are."""
         levels = np.array([item.levels for item in self.items])

@@ -1,6 +1,7 @@
 """The tables of a design file. docs/designs.md describes every key."""
 
 import re
+import unicodedata
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
@@ -14,7 +15,8 @@ MOST_ITEMS = 4096
 
 
 def _plain_name(name: str) -> str:
-    if not re.fullmatch(r"\w(?:[\w .+-]{0,78}[\w+-])?", name) or name.casefold() in MISSING:
+    letters = "".join(each for each in name if unicodedata.category(each)[0] != "M")  # vowel signs, accents
+    if not re.fullmatch(r"\w(?:[\w .+-]{0,78}[\w+-])?", letters) or name.casefold() in MISSING:
         raise ValueError(f"{name!r} cannot be a name. Use up to 80 letters, digits, spaces and _ . + -")
     return name
 
@@ -43,7 +45,8 @@ class Dimension(Settings):
         if not isinstance(given, dict):
             return given
         levels, defaults = given.get("levels", ()), dict[str, Any]()
-        if isinstance(levels, int):
+        if isinstance(levels, int | str) and str(levels).isdecimal():
+            levels = int(levels)
             if not 1 <= levels <= MOST_ITEMS:
                 raise ValueError(f"levels is {levels}, but must be from 1 to {MOST_ITEMS}.")
             given = given | {"levels": list(range(1, levels + 1))}

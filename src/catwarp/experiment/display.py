@@ -14,6 +14,7 @@ from pyglet.window import key as symbols
 from catwarp.errors import CatwarpError
 from catwarp.experiment.design import Design
 from catwarp.experiment.design_parts import Text
+from catwarp.experiment.fonts import font_for
 from catwarp.experiment.keyboard import BACKEND, Key, Keyboard
 from catwarp.experiment.screen import Press, Stopped
 from catwarp.stimuli.geometry import Rectangle, in_pixels
@@ -67,9 +68,9 @@ class Window:
 
     def words(self, text: str, y: float = 0, room: float = 0.9) -> Draw:
         """Text that shrinks until it fits in `room`, a share of the window's height."""
-        height = LETTER_HEIGHT
+        height, (font, _) = LETTER_HEIGHT, font_for(text, self.text.font)
         while True:
-            look = {"font": self.text.font, "languageStyle": self.text.direction, "color": "black", "autoLog": False}
+            look = {"font": font, "languageStyle": self.text.direction, "color": "black", "autoLog": False}
             width = min(1.2, 0.9 * self.pixels[0] / self.pixels[1])
             stim = visual.TextStim(self.win, text, pos=(0, y), height=height, wrapWidth=width, **look)
             if stim.boundingBox[1] <= room * self.win.clientSize[1] or height < 0.01:
@@ -145,7 +146,8 @@ class TrialScreen:
         self.description = {"pixels": window.pixels, "width_cm": width_cm, "calibrated": calibrated}
         self.description |= {"refresh_hz": round(1 / window.frame, 1), "keyboard": BACKEND}
         self.stimuli = [self._prepared(item) for item in range(len(design.items))]
-        self.messages: dict[str, Draw] = {"": lambda: None}
+        self.messages = {text: window.words(text) for pair in design.feedback_texts.values() for text in pair if text}
+        self.messages[""] = lambda: None
         self.started = time.perf_counter()
         self.feedback_since: float | None = None
         self.blank_since: float | None = None
@@ -216,8 +218,6 @@ class TrialScreen:
             self._confirm_quit()
 
     def acknowledge(self, feedback: str) -> None:
-        if feedback not in self.messages:
-            self.messages[feedback] = self.window.words(feedback)
         self.messages[feedback]()
         if feedback:
             self.feedback_since = self.window.flip()

@@ -1,5 +1,6 @@
 """Key presses with the time at which they went down."""
 
+import os
 import socket
 import subprocess
 import sys
@@ -29,7 +30,14 @@ def _start_iohub() -> subprocess.Popen[bytes]:
     with socket.socket(type=socket.SOCK_DGRAM) as probe:  # on the usual port, another server might answer
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    launchHubServer(Keyboard={"use_keymap": "psychopy"}, udp_port=port)
+    terminal = os.dup(1)
+    with open(os.devnull, "wb") as nowhere:  # the server inherits this, and warns of monitors that it does not use
+        os.dup2(nowhere.fileno(), 1)
+    try:
+        launchHubServer(Keyboard={"use_keymap": "psychopy"}, udp_port=port)
+    finally:
+        os.dup2(terminal, 1)
+        os.close(terminal)
     # After SIGKILL the server would hang about for ever. The guard's input closes however we die.
     guard = ["sh", "-c", 'read _; kill -9 "$0" 2>/dev/null', str(Computer.iohub_process_id)]
     return subprocess.Popen(guard, stdin=subprocess.PIPE, start_new_session=True)

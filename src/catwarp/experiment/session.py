@@ -91,8 +91,8 @@ class Session:
             self.screen.page(f"{text.rest}\n\n{text.go_on}", ["space"])
         row = self._row(block, place, self.screen.present(int(block.items[0, place])))
         self._persist(lambda: self.files.append(row))
-        message = text.correct if row["response"] == row["feedback"] else text.wrong
-        self.screen.acknowledge(fill(message, category=str(row["feedback"])) if row["feedback"] else "")
+        shown = str(row["feedback"] or "")
+        self.screen.acknowledge(self.design.feedback_texts[shown][row["response"] == shown] if shown else "")
         self._persist(self.files.sync)  # the slow part, while the feedback or the blank shows
 
     def _instruct(self, stage: int) -> None:

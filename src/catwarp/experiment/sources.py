@@ -59,10 +59,10 @@ def as_text(frame: pd.DataFrame) -> pd.DataFrame:
 
 def designs_named(raw: pd.DataFrame, path: Path) -> list[tuple[Design, pd.DataFrame]]:
     """Split a table by the bundled designs that its `design` column names."""
-    if "design" not in raw or raw.empty or not set(raw["design"].str.casefold()) <= set(bundled_designs()):
-        raise CatwarpError(
-            f"{path} has no JSON record beside it, and no column that names a bundled design. Add --design."
-        )
+    if "design" not in raw or raw.empty:
+        raise CatwarpError(f"{path} has no JSON record beside it, and no `design` column. Add --design.")
+    foreign = ~raw["design"].str.casefold().isin(bundled_designs())
+    refuse(raw["design"], foreign, "{value} is not a bundled design. Correct it, or give its file with --design.")
     return [(load_design(name), rows) for name, rows in raw.groupby(raw["design"].str.casefold(), sort=False)]
 
 

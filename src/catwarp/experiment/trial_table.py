@@ -9,9 +9,10 @@ import pandas as pd
 
 from catwarp.experiment.columns import COLUMNS
 from catwarp.experiment.design import Design
-from catwarp.tables import choices, is_missing, numbers, refuse, require, whole_numbers
+from catwarp.tables import choices, folded, is_missing, numbers, refuse, require, whole_numbers
 
 PERSON = ["design", "source", "participant"]  # these three together tell people apart
+LIKE_AN_ID = r"(participant|subject|subj|sub|person|pp)_?(id|nr|no|number|code)?|p?id"
 PHASES = ("training", "test")
 TRUTH = {"false": "0", "true": "1", "no": "0", "yes": "1"}
 MEASURES = ("rt", "onset", "feedback_before", "blank_before", "dropped_frames", "interrupted", "run")
@@ -46,6 +47,10 @@ def known_columns(design: Design | None) -> list[str]:
 def complete_columns(raw: pd.DataFrame, design: Design, path: Path) -> pd.DataFrame:
     """Fill in, as text, the columns that a bare table may leave out. Files can then be joined."""
     require(raw, ["phase"] + design.dimension_names * ("item" not in raw), path)
+    for name in raw if "participant" not in raw else ():
+        if re.fullmatch(LIKE_AN_ID, folded(name)):
+            problem = "{value} may be a second person. Rename this column to participant, or remove it."
+            refuse(raw[name], raw[name] != raw[name].iloc[0] if len(raw) else np.zeros(0), problem)
     if set(design.dimension_names) - set(raw) or "category" not in raw:
         items = item_indices(raw, design)
         implied = dict(zip(design.dimension_names, design.levels[items].T.astype(str), strict=True))

@@ -1,0 +1,70 @@
+"""Recorded RTs against key presses injected under Xvfb. Run: python benchmarks/response_times.py
+
+A second process watches the screen for the stimulus, waits a random time, and injects a press through XTest.
+The true RT runs from the first look that saw the stimulus to that injection.
+"""
+
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from Xlib import X, display
+from Xlib.ext import xtest
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from robot import HEIGHT, WIDTH, WIDTH_CM, Robot, virtual_screen
+
+TRIALS = 200
+DESIGN = f"""
+categories = ["A", "B"]
+dimensions = [{{ name = "line_position", levels = 1 }}]
+items = [{{ levels = [1], category = "A" }}]
+timing = {{ feedback = 0.2, blank = 0.2 }}
+phases = [{{ kind = "training", shuffles = {TRIALS} }}]
+"""
+
+
+def inject(name):
+    server, true = display.Display(name), []
+    root, key = server.screen().root, server.keysym_to_keycode(ord("a"))
+
+    def stimulus_shows():  # its line, above where any feedback is
+        return root.get_image(WIDTH // 2 - 2, HEIGHT // 2 - 60, 4, 1, X.ZPixmap, 0xFFFFFF).data.count(255) < 12
+
+    for delay in np.random.default_rng(1).uniform(0.2, 0.6, TRIALS):
+        while not stimulus_shows():
+            time.sleep(0.0001)
+        seen = time.perf_counter()
+        time.sleep(delay)
+        true.append(time.perf_counter() - seen)
+        xtest.fake_input(server, X.KeyPress, key)
+        xtest.fake_input(server, X.KeyRelease, key)
+        server.sync()
+        while stimulus_shows():
+            time.sleep(0.01)
+        time.sleep(0.3)
+    server.close()
+    return np.array(true)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder, virtual_screen() as name:
+        home = Path(folder)
+        (home / "timing.toml").write_text(DESIGN)
+        command = f"run timing.toml --participant t --data data --robot --screen-width-cm {WIDTH_CM}"
+        with Robot(name, home, *command.split()) as robot:
+            robot.pages("a", "b")
+            true = inject(name)
+            robot.leave()
+        trials = pd.read_csv(home / "data" / "participant-t.csv")
+    error = 1000 * (trials.rt - true)
+    rest = (error - error.median()).abs()
+    print(f"RT error over {TRIALS} presses: a constant offset of {error.median():+.2f} ms")
+    print("    beyond it: median {:.2f}, 95th percentile {:.2f}, most {:.2f} ms".format(*rest.quantile([0.5, 0.95, 1])))
+    for column in "feedback_before", "blank_before":
+        late = 1000 * (trials[column][1:] - 0.2)
+        print(f"{column}: median {late.median():+.1f} ms from its setting, from {late.min():+.1f} to {late.max():+.1f}")
+    print(f"Dropped frames: {trials.dropped_frames.sum()}")

@@ -1,0 +1,68 @@
+"""Wall time and peak memory of whole commands, start-up included.
+
+Run: python benchmarks/scaling.py [simulate] [fit] [report]
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import catwarp
+from catwarp.analysis.likelihood import Plan, fit_sittings
+from catwarp.analysis.space import freedoms
+from catwarp.experiment.design_writer import as_toml
+
+
+def timed(command, show=True):
+    start = time.perf_counter()
+    process = subprocess.Popen(
+        [sys.executable, "-m", "catwarp", *command.split()], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0, command
+    seconds = time.perf_counter() - start
+    if show:
+        print(f"{seconds:7.1f} s {usage.ru_maxrss / 1024:6.0f} MB  catwarp {command}", flush=True)
+    return seconds
+
+
+def simulate():
+    timed("simulate aha-goldstone-1 -m alcove -n 1 --seed 1 --out s", show=False)  # compiles
+    for options in "-n 100000 --no-trials", "-n 1000000 --no-trials", "-n 5000", "-n 50000":
+        timed(f"simulate aha-goldstone-1 -m alcove {options} --seed 1 --out s")
+
+
+def fit():
+    phases = [{"kind": "training", "blocks": 10, "model_answers": "sampled"}, {"kind": "test"}]
+    Path("ten.toml").write_text(as_toml(catwarp.load_design("aha-goldstone-1").changed(phases=phases)))
+    for model in "gcm-nw", "gcm-sw", "gcm-isw":
+        timed(f"simulate ten.toml -m {model} -n 40 --seed 1 --out forty", show=False)
+    one, two = (timed(f"fit forty -m gcm-nw -m gcm-sw -m gcm-isw --jobs {jobs} --out f") for jobs in (1, 2))
+    print(f"Two jobs are {one / two:.2f} times as fast as one")
+    data = catwarp.read_data("forty")
+    for model in "gcm-isw", "alcove":
+        space = freedoms([catwarp.load_model(model)])[0].space({"aha-goldstone-1": data.sittings[0].design})
+        start = time.perf_counter()
+        for sitting in data.sittings[:10]:
+            fit_sittings(space, [sitting], Plan())
+        print(f"One fit of {model}: {(time.perf_counter() - start) / 10:.2f} s")
+
+
+def report():
+    for n in 5, 50, 500:
+        trials = catwarp.simulate_participants("aha-goldstone-1", "gcm-isw", n=n, seed=1).trials
+        Path(f"people{n}").mkdir()
+        for name, own in trials.assign(rt=0.8).groupby("participant"):
+            own.to_csv(f"people{n}/{name}.csv", index=False)
+        timed(f"report people{n} -m gcm-nw -m gcm-sw -m gcm-isw --out r", show=n > 5)
+    print(f"The page of 500 has {Path('r/report.html').stat().st_size / 1e6:.1f} MB")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        for name in sys.argv[1:] or ["simulate", "fit", "report"]:
+            globals()[name]()
