@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -26,7 +27,7 @@ UNIT = ["participant", "design", "source"]  # whom one row of fits.csv is about
 @dataclass(frozen=True)
 class FittedModels:
     models: dict[str, Model]
-    values: dict[str, dict[str, dict[str, Any]]]  # by model, then by the digest of a participant's data
+    values: dict[str, dict[str, Any]]  # by model, then by `key`: parameter values, or None if the fit failed
     table: pd.DataFrame
     method: str
 
@@ -35,10 +36,11 @@ class FittedModels:
         return f"{sitting.design.name} {sitting.condition} {content(sitting)}"
 
     def for_each_participant(self) -> dict[str, ModelFor]:
-        def chooser(name: str) -> ModelFor:
-            return lambda sitting: load_model(self.models[name], self.values[name][self.key(sitting)])
+        def model_for(name: str, sitting: Sitting) -> Model | None:
+            values = self.values[name][self.key(sitting)]
+            return None if values is None else load_model(self.models[name], values)
 
-        return {name: chooser(name) for name in self.models}
+        return {name: partial(model_for, name) for name in self.models}
 
     def as_json(self) -> str:
         rows = json.loads(self.table.to_json(orient="records", double_precision=15))
@@ -63,9 +65,7 @@ class FittedModels:
             if known[name].values:
                 raise CatwarpError(f"{name} takes its parameters from {path}. Leave out -p, or --fits.")
             if keys != values[name].keys():
-                raise CatwarpError(
-                    f"{path} has no successful {name} fits of exactly these participants. Fit them again."
-                )
+                raise CatwarpError(f"{path} is not of exactly these participants. Fit them again.")
         return cls({name: known[name] for name in values}, values, table, method)
 
 
@@ -94,7 +94,7 @@ def comparison(fits: pd.DataFrame) -> pd.DataFrame:
         best = loss <= loss.groupby(people).transform("min") + 1e-9
         table[f"best_by_{name}"] = (best / best.groupby(people).transform("sum")).groupby(fits["model"]).sum()
     table.insert(0, "fits", by_model.size())
-    table.insert(1, "k", by_model["k"].max().astype(np.int64))
+    table.insert(1, "n_parameters", by_model["n_parameters"].max().astype(np.int64))
     return table.reset_index()
 
 

@@ -16,7 +16,7 @@ from catwarp.simulate.participants import shares
 from catwarp.simulate.replay import Replay
 from catwarp.simulate.workers import with_progress
 
-ModelFor = Callable[[Sitting], Model]  # so that each participant can have fitted parameters
+ModelFor = Callable[[Sitting], Model | None]  # each participant can have fitted parameters, or a failed fit
 CURVE_RULE = (
     "Whoever has reached the criterion counts in later blocks at the accuracy of their last block, so the"
     " curve does not fall as good learners leave. Anyone else who stopped is left out of later blocks."
@@ -29,6 +29,10 @@ def is_simulated(source: str) -> bool:
 
 def label_of(source: str) -> str:
     return {"human": "people", "unstated": "participants"}.get(source, f"simulated: {source}")
+
+
+def _replayed(sitting: Sitting, model: Model | None) -> np.ndarray:
+    return Replay(sitting)(model) if model else np.full((len(sitting.items), len(sitting.design.categories)), np.nan)
 
 
 class Group:
@@ -44,7 +48,7 @@ class Group:
         options = np.arange(len(self.design.categories))
         self.choices = [each.responses[:, None] == options for each in sittings]
         self.predictions = {
-            name: [Replay(each)(model(each)) for each in with_progress(sittings, len(sittings), f"Replaying {name}")]
+            name: [_replayed(each, model(each)) for each in with_progress(sittings, len(sittings), f"Replaying {name}")]
             for name, model in models.items()
         }
 
