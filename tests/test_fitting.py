@@ -51,7 +51,7 @@ def test_parameters_can_be_shared_or_differ_by_condition_or_be_bounded():
     data = tosses(("p", "one", 8, 2), ("q", "one", 16, 4), ("r", "two", 6, 24))
     assert catwarp.fit(data, "gcm-nw", {"c": 1}, pooled=True).tables["fits"].bias_A[0] == pytest.approx(0.5, abs=0.005)
     apart = catwarp.fit(data, "gcm-nw", {"c": 1}, by_condition=["bias"]).tables["fits"].iloc[0]
-    assert (apart["bias_A@one"], apart["bias_A@two"], apart.k) == pytest.approx((0.8, 0.2, 2), abs=0.005)
+    assert (apart["bias_A@one"], apart["bias_A@two"], apart.n_parameters) == pytest.approx((0.8, 0.2, 2), abs=0.005)
     bounded = catwarp.fit(data, "gcm-nw", {"c": 1}, bounds={"bias": (0.4, 0.6)}).tables["fits"]
     assert list(bounded.bias_A) == pytest.approx([0.6, 0.6, 0.4], abs=0.001)
     assert set(bounded.at_bound) == {"bias_A bias_B"}
@@ -116,6 +116,7 @@ def test_one_failed_fit_costs_no_other():
         report = catwarp.fit(trials.query("participant != 'sim1-1' or phase == 'training'"), "gcm-nw", phase="test")
     assert list(report.tables["fits"].log_likelihood.notna()) == [False, True]
     assert report.tables["comparison"].fits[0] == 1
+    assert report.tables["grids"].query("source == 'gcm-nw' and values == 'model'").p_B.count() == 64
 
 
 def test_recovery_finds_what_the_data_pin_down_and_what_they_do_not():

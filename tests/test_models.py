@@ -92,6 +92,11 @@ def test_the_rivals_match_catlearn(case):
     assert np.abs(found[-len(expected) :] - expected).max() < 1e-9
 
 
+def test_a_learner_shows_what_it_has_learned():
+    attention = catwarp.simulate_participants("shj-1", "alcove", n=1, seed=1).learned()["attention"]
+    assert attention[0] > 5 * attention[1:].max()  # only the first dimension matters in Type I
+
+
 def test_sums_done_by_hand():
     points, labels = [[0, 0], [0, 0], [3, 0], [4, 4], [1, 1]], [1, 1, 1, 2, 0]
     e, metric = math.exp, {"c": 1, "w": [0.25, 0.75], "r": 2}

@@ -81,33 +81,37 @@ class Output:
     def __init__(self, folder: PathLike, command: str, *names: str) -> None:
         """`names` are checked at once, so that a refusal comes before long work."""
         self.folder, self.command = writable_folder(folder), command
+        self.known = results_in(self.folder)
         for name in names:
             self._check(name)
 
     def _check(self, name: str) -> None:
-        if (self.folder / name).exists() and results_in(self.folder).get(name) != self.command:
+        if (self.folder / name).exists() and self.known.get(name) != self.command:
             raise CatwarpError(
                 f"{self.folder / name} exists and `catwarp {self.command}` did not write it. Choose another --out."
             )
 
+    def _record(self, known: dict[str, str]) -> None:
+        self.known = known
+        write_atomically(self.folder / MANIFEST, to_json(known))
+
     def path(self, name: str) -> Path:
         self._check(name)
         (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-        known = results_in(self.folder)
-        if name not in known or known[name] != self.command:
-            write_atomically(self.folder / MANIFEST, to_json(known | {name: self.command}))
+        if self.known.get(name) != self.command:
+            self._record(results_in(self.folder) | {name: self.command})
         return self.folder / name
 
     def begin(self, *names: str) -> None:
         """Make way for these files. The command's earlier ones go, or they could pass for part of the new."""
+        self.known = results_in(self.folder)
         for name in names:
             self._check(name)
-        known = results_in(self.folder)
-        for name, command in known.items():
+        for name, command in self.known.items():
             if command == self.command and (self.folder / name).resolve().is_relative_to(self.folder.resolve()):
                 (self.folder / name).unlink(missing_ok=True)
-        kept = {name: command for name, command in known.items() if command != self.command}
-        write_atomically(self.folder / MANIFEST, to_json(kept | dict.fromkeys(names, self.command)))
+        others = {name: command for name, command in self.known.items() if command != self.command}
+        self._record(others | dict.fromkeys(names, self.command))
 
     def text(self, name: str, content: str) -> Path:
         path = self.path(name)

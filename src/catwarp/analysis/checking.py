@@ -14,7 +14,7 @@ from catwarp.experiment.design import Design
 from catwarp.experiment.exclusions import Exclusions, excluded_by_hand
 from catwarp.experiment.records import Record, checksum, read_record
 from catwarp.experiment.sources import Paths, Reader, as_paths, find_tables
-from catwarp.experiment.study_file import Study
+from catwarp.experiment.study_file import Study, place_and_attempt
 from catwarp.files import PathLike
 from catwarp.simulate.workers import with_progress
 
@@ -67,10 +67,10 @@ def check_data(data: Paths, *, study: PathLike | None = None, accept: Sequence[s
     findings += _clashing_ids(sessions)
     distinct = list({(each.participant.casefold(), each.content): each for each in sessions}.values())
     by_hand = {each.participant for each in sessions if excluded_by_hand(each.path)}
-    started = {each.participant for each in sessions}
+    started = {place_and_attempt(each.participant) for each in sessions}
     for each in distinct:
-        place, _, attempt = each.participant.partition("-r") if "study" in each.record else ("", "", "")
-        replaced = bool(place) and f"{place}-r{int(attempt) + 1 if attempt.isdigit() else 1}" in started
+        place, attempt = place_and_attempt(each.participant)
+        replaced = "study" in each.record and (place, attempt + 1) in started
         settled = each.participant in by_hand or replaced or each.record.get("status") == "declined"
         findings += [Finding(fault, each.participant, detail, settled) for fault, detail in _own_faults(each).items()]
     kept = [each for each in distinct if not each.excluded and each.participant not in by_hand]
@@ -183,7 +183,7 @@ def _against_roster(study: Study, sessions: list[Session], good: set[str]) -> It
     """Booths fill their rosters in order, so a study is balanced if no place before the last one begun is empty."""
     by_place = defaultdict(list)
     for each in sessions:
-        by_place["-".join(each.participant.split("-")[:2])].append(each)
+        by_place[place_and_attempt(each.participant)[0]].append(each)
     for booth in study.booths:
         places = [(slot, by_place.pop(slot.participant(0), [])) for slot in study.roster(booth)]
         begun = max((slot.number for slot, own in places if own), default=0)

@@ -98,7 +98,8 @@ def _codebook(data: Data, with_unknown: bool) -> dict[str, str]:
     for design in data.designs.values():
         known |= {name: f"The item's level on the dimension {name}" for name in design.dimension_names}
         known |= {f"p_{name}": f"A model's probability of {name}, before feedback" for name in design.categories}
-    return {name: known.get(name, "From the original files") for name in data.trials if with_unknown or name in known}
+    columns = sorted(data.trials, key=lambda name: name == "stream")  # never empty, so no line ends in a comma
+    return {name: known.get(name, "From the original files") for name in columns if with_unknown or name in known}
 
 
 def _record(data: Data, sitting: Sitting, fields: list[str]) -> Record:

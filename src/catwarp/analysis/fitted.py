@@ -101,9 +101,10 @@ def comparison(fits: pd.DataFrame) -> pd.DataFrame:
 def comparison_section(page: Page, fits: pd.DataFrame, method: str) -> None:
     page.heading("Models compared")
     page.say(f"Each model has {method}.")
+    if failed := len(fits[fits["error"] != ""].drop_duplicates(UNIT)):
+        page.say(f"{failed} with a failed fit are left out of this comparison, and of that model's grids and curves.")
     caption = (
-        "Likelihoods and criteria are summed, and weights averaged, over participants; k counts free"
-        " parameters. Lower AIC and BIC are better. best_by counts the participants whom each model fits"
-        " best."
+        "Likelihoods and criteria are summed, and weights averaged, over participants. Lower AIC and BIC are better. "
+        "best_by counts the participants whom each model fits best."
     )
     page.table("comparison", comparison(fits), caption)

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from catwarp.analysis import sections
-from catwarp.analysis.fitted import FILE, UNIT, FittedModels, comparison_section, with_weights
+from catwarp.analysis.fitted import FILE, FittedModels, comparison_section, with_weights
 from catwarp.analysis.groups import groups_of, is_simulated
 from catwarp.analysis.likelihood import Plan, fit_sittings, refuse_random
 from catwarp.analysis.page import Page, Report
@@ -67,9 +67,9 @@ def fit(
             "condition": " ".join(space.designs),
         }
         rows.append(who | where | {"source": unit[0].source} | row)
-        if x is not None:
-            fitted = space.models(x)
-            values[space.model.name] |= {FittedModels.key(each): fitted[each.condition].values for each in unit}
+        for each in unit:
+            found = None if x is None else space.models(x)[each.condition].values
+            values[space.model.name][FittedModels.key(each)] = found
     table = in_order(pd.DataFrame(rows))
     if (table["error"] != "").all():
         raise CatwarpError(f"No fit succeeded. For {table['participant'][0]}: {table['error'][0]}")
@@ -77,9 +77,7 @@ def fit(
     method = (
         f"parameters fitted by maximum likelihood to {PHASES[phase]} of {whom}, with probabilities floored at {FLOOR:g}"
     )
-    everyone = {FittedModels.key(each) for each in data.sittings}
-    whole = {model.name: model for model in loaded if values[model.name].keys() == everyone}
-    result = FittedModels(whole, values, with_weights(table), method)
+    result = FittedModels({model.name: model for model in loaded}, values, with_weights(table), method)
     mark_sources(page, data)
     comparison_section(page, result.table, method)
     fits_section(page, result.table, free_models)
@@ -131,8 +129,8 @@ def in_order(fits: pd.DataFrame) -> pd.DataFrame:
         "aic",
         "bic",
         "cv_log_likelihood",
-        "k",
-        "n",
+        "n_parameters",
+        "n_responses",
         "converged",
         "at_bound",
         "floored",
@@ -154,8 +152,6 @@ def fits_section(page: Page, fits: pd.DataFrame, free_models: Sequence[Freedom])
     page.table("fits", fits, caption)
     failed = fits[fits["error"] != ""]
     problems = [f"The fit of {row.model} to {row.participant} failed: {row.error}" for row in failed.itertuples()][:20]
-    if len(failed):
-        problems.append(f"{len(failed.drop_duplicates(UNIT))} with a failed fit are left out of the comparison.")
     if stalled := int((fits["converged"] == False).sum()):  # noqa: E712  (failed fits have NaN)
         problems.append(f"{stalled} of {len(fits)} fits did not converge. Try a higher --effort.")
     page.banners += problems

@@ -75,7 +75,7 @@ def summary(space: Space, best: Best, log_likelihood: float, n: int) -> dict[str
     return (
         space.columns(best.x)
         | criteria
-        | {"k": k, "n": n, "converged": best.converged, "at_bound": space.at_bounds(best.x)}
+        | {"n_parameters": k, "n_responses": n, "converged": best.converged, "at_bound": space.at_bounds(best.x)}
     )
 
 
@@ -93,5 +93,7 @@ def fit_sittings(space: Space, sittings: Sequence[Sitting], plan: Plan) -> Fitte
         if plan.intervals:
             row |= profile_intervals(likelihood.loss, space, best, plan.seed)
     except (CatwarpError, ArithmeticError, ValueError) as error:
-        return Fitted(dict.fromkeys(["log_likelihood", "aic", "bic", "k"], np.nan) | {"error": str(error)}, None)
+        return Fitted(
+            dict.fromkeys(["log_likelihood", "aic", "bic", "n_parameters"], np.nan) | {"error": str(error)}, None
+        )
     return Fitted(row | {"error": ""}, best.x)

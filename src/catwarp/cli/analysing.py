@@ -17,7 +17,9 @@ app = typer.Typer()
 def replicate(
     out: o.Out,
     runs: Annotated[int, Option(help="Simulated participants of each model in each experiment.")] = 400,
-    refit: Annotated[bool, Option("--refit", help="Fit every model again. This takes about an hour.")] = False,
+    refit: Annotated[
+        bool, Option("--refit", help="Fit every model again. This takes most of an hour on one core.")
+    ] = False,
     seed: o.Seed = 0,
     jobs: o.Jobs = 1,
     scheduler: o.Scheduler = None,

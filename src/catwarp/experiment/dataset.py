@@ -5,6 +5,7 @@ import warnings
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import TypeAlias
 
@@ -108,7 +109,7 @@ def read_data(data: DataLike, design: DesignLike | None = None, *, study: PathLi
         keep[sitting.rows], records[who] = True, source.record
         notes += _doubts(sitting, source, trials)
     exported = (tuple(row.values()) for each in sources for row in each.record.get("excluded", ()))
-    excluded = sorted({*excluded, *exported})
+    excluded = sorted({*excluded, *exported}, key=lambda row: (row[2], row))
     notes += [f"Excluded {who}: {reason}." for _, _, who, _, reason in excluded]
     if not keep.any():
         raise CatwarpError(f"Every participant is excluded. {notes[-1]} Give other data, or change the rules.")
@@ -161,7 +162,8 @@ def _doubts(sitting: Sitting, source: Source, trials: pd.DataFrame) -> list[str]
         doubts.append(f"{name} has {len(numbers)} trials, but its session had {record['trials']}.")
     if sitting.training.any() and numbers[sitting.training][-1] > np.flatnonzero(sitting.training)[-1] + 1:
         doubts.append(f"{name}: trial numbers have gaps, so a model sees less than the participant did.")
-    if np.sum(sitting.training[1:] & ~sitting.training[:-1]) >= len(design.phases) - (design.phases[-1].kind == "test"):
+    returns = sum((a.kind, b.kind) == ("test", "training") for a, b in pairwise(design.phases))
+    if np.sum(sitting.training[1:] & ~sitting.training[:-1]) > returns:
         doubts.append(f"{name}: {sitting.participant} goes back from test to training. Are these several people?")
     if len(design.trained) and not taught.any():
         doubts.append(f"{name}: there are participants without any feedback, from whose trials a model learns nothing.")

@@ -1,6 +1,7 @@
 """A study file and the roster that follows from it. docs/studies.md describes every key."""
 
 import itertools
+import re
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, NamedTuple, Self
@@ -43,6 +44,12 @@ class Slot(NamedTuple):
     def participant(self, attempt: int) -> str:
         # Without the prefix a spreadsheet would read 1-002 or may-001 as a date.
         return f"P{self.number:03}-{self.booth}" + f"-r{attempt}" * bool(attempt)
+
+
+def place_and_attempt(participant: str) -> tuple[str, int]:
+    """The reverse of `Slot.participant`: the slot's first ID, and how many came before this one."""
+    match = re.fullmatch(r"(P\d+-[A-Za-z0-9]+)-r(\d+)", participant)
+    return (match[1], int(match[2])) if match else (participant, 0)
 
 
 class Study(Settings):

@@ -156,6 +156,10 @@ class Simulation:
     participants: pd.DataFrame
     trials: pd.DataFrame | None  # None if they went to disk, or were not wanted
 
+    def learned(self, stream: int = 0) -> dict[str, np.ndarray]:
+        """The memory of one participant, counted from 0, at the end of the session."""
+        return run_cohort(self.design, self.model, self.seed, np.array([stream])).cohort.learner(0).learned()
+
 
 def simulate_participants(
     design: DesignLike,

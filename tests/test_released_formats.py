@@ -1,0 +1,57 @@
+"""Files as release 0.1 stored them, by scripted participants. The samples must never be edited."""
+
+import platform
+import shutil
+from contextlib import nullcontext
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from helpers import ROOT, Scripted, knows
+
+import catwarp
+from catwarp.experiment import machine, study
+
+pytestmark = pytest.mark.filterwarnings("ignore::catwarp.CatwarpWarning")
+
+
+@pytest.fixture(autouse=True)
+def samples(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(ROOT / "tests" / "samples" / "format-1", tmp_path / "lab"))
+    monkeypatch.setenv("CATWARP_HOME", "machine")
+    monkeypatch.setattr(platform, "node", lambda: "booth")
+
+
+def test_designs_and_a_calibration():
+    assert [len(catwarp.load_design(f"{name}.toml").items) for name in ("short", "template", "grid")] == [4, 9, 64]
+    assert machine.recall("calibration")["width_cm"] == 28
+
+
+@pytest.mark.parametrize("folder", ["data", "exported"])
+def test_a_finished_session_opens_whole(folder):
+    data, stored = catwarp.read_data(folder), pd.read_csv("data/north/participant-P001-north.csv")
+    assert set(data.trials) == set(stored)
+    assert (
+        data.trials[["item", "response", "rt"]].to_numpy().tolist()
+        == stored[["item", "response", "rt"]].to_numpy().tolist()
+    )
+    assert list(data.excluded.participant) == ["P002-north"]
+
+
+def test_an_interrupted_study_goes_on_where_it_stopped(monkeypatch):
+    monkeypatch.setattr(study, "calibrated_screen", lambda _: lambda design: nullcontext(Scripted(knows(design))))
+    before = Path("data/north/participant-P002-north.csv").read_text()
+    session = catwarp.run_next("study.toml", resume=True, robot=True)
+    assert (session.status, session.trials) == ("finished", 8)
+    assert session.path.read_text().startswith(before)
+    assert catwarp.check_data("data").findings.empty
+    assert catwarp.read_data("data").participants.strategy[0] == 'By size: "große" squares,\nmostly'
+
+
+def test_a_mapping_and_what_it_imported():
+    assert list(catwarp.import_data("other.txt", "mapping.toml").trials.response) == ["A", "B"]
+    assert list(catwarp.read_data("imported").trials.participant) == ["007", "007"]
+
+
+def test_a_simulation_and_its_fits():
+    assert list(catwarp.report("simulated", fits="fits").tables["comparison"].model) == ["gcm-nw"]
