@@ -144,7 +144,7 @@ def test_gcm_dw_learns_only_the_side_that_it_saw():
 @pytest.mark.parametrize(("model", "sse"), [("alcove", 0.142), ("sustain", 0.063)])
 def test_the_six_types_give_catlearns_sse(public_data, model, sse):
     people = pd.read_csv(public_data / "nosof94.csv").pivot(index="type", columns="block", values="error")
-    errors = [mean_errors(catwarp.load_design(f"shj-{n}"), catwarp.load_model(model), 1, 1000) for n in range(1, 7)]
+    errors = [mean_errors(catwarp.load_design(f"shj-{n}"), catwarp.load_model(model), 1, 5000) for n in range(1, 7)]
     assert np.sum((people.to_numpy() - errors) ** 2) == pytest.approx(sse, abs=0.005)
 
 

@@ -149,7 +149,20 @@ def fits_section(page: Page, fits: pd.DataFrame, free_models: Sequence[Freedom])
     caption = (
         "at_bound names parameters that ended at a bound: widen it, or accept that these data do not pin them down."
     )
-    page.table("fits", fits, caption)
+    free = tuple(name + end for each in free_models for name in each.bounds for end in ("_", "@", " "))
+    always = (
+        "participant",
+        "model",
+        "log_likelihood",
+        "deviance",
+        "sse",
+        "aic",
+        "bic",
+        "converged",
+        "at_bound",
+        "error",
+    )
+    page.table("fits", fits, caption, shown=[name for name in fits if name in always or f"{name} ".startswith(free)])
     failed = fits[fits["error"] != ""]
     problems = [f"The fit of {row.model} to {row.participant} failed: {row.error}" for row in failed.itertuples()][:20]
     if stalled := int((fits["converged"] == False).sum()):  # noqa: E712  (failed fits have NaN)

@@ -1,0 +1,78 @@
+"""The replication, against the paper and against the limits that any learner has."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import catwarp
+from catwarp.analysis import contest, contest_section, published
+from catwarp.simulate.learners import BUNDLED
+
+pytestmark = pytest.mark.xdist_group("replication")
+CELL = ["design", "square_size", "line_position"]
+CRITICAL = {"aha-goldstone-1": [(7, 2), (6, 5), (5, 6), (2, 7)], "aha-goldstone-2": [(7, 2), (4, 3), (3, 4), (2, 7)]}
+
+
+@pytest.fixture(scope="module")
+def out(tmp_path_factory):
+    out = tmp_path_factory.mktemp("replication")
+    without_psychopy = "import sys; sys.modules['psychopy'] = None; from catwarp.cli import main; main()"
+    subprocess.run([sys.executable, "-c", without_psychopy, "replicate", "--out", out], check=True)
+    return out
+
+
+def scores(file, model):
+    """r in each experiment, and the critical items on people's side."""
+    grids = pd.read_csv(file)
+    assert list(grids) == ["design", "source", "square_size", "line_position", "p_B"]
+    grids = grids.pivot(index=CELL, columns="source", values="p_B")
+    critical = grids.loc[[(design, *cell) for design, cells in CRITICAL.items() for cell in cells]]
+    assert list(100 * critical.human) == pytest.approx([90, 10, 70, 20, 15, 85, 15, 90])  # the paper's text
+    r = [grids.loc[design].human.corr(grids.loc[design][model]) for design in CRITICAL]
+    return np.array(r), sum((critical.human - 0.5) * (critical[model] - 0.5) > 0)
+
+
+def test_regional_weights_explain_people_better_than_shared_or_equal_ones(out):
+    r, critical = scores(out / "grids.csv", "gcm-isw")
+    assert all(r >= [0.76, 0.79]) and critical == 8
+    assert all(scores(out / "grids.csv", "gcm-sw")[0] < 0.7) and all(scores(out / "grids.csv", "gcm-nw")[0] < 0.7)
+    assert "reconstruction" in (out / "report.html").read_text("utf-8")
+
+
+def test_each_region_learns_to_weight_the_dimension_that_divides_it(out):
+    weights = pd.read_csv(out / "learned_weights.csv").query("design == 'aha-goldstone-1'")
+    assert list(weights.w_square_size > 0.5) == list(weights.square_size >= 6)
+
+
+def test_value_experts_on_held_out_cells(out):
+    r, critical = scores(out / "held_out_grids.csv", "value-experts")
+    assert all(r >= [0.90, 0.92]) and critical == 8
+    table = pd.read_csv(out / "held_out.csv").set_index("model")
+    assert list(table.loc["value-experts", ["r_1", "r_2"]]) == pytest.approx(r)
+    assert set(table.index) == set(BUNDLED) and table.k.max() == 6
+    assert contest_section.caps() == pytest.approx([0.927, 0.942], abs=5e-4)
+
+
+def test_a_cell_is_held_out_with_its_twins():
+    first, second = contest.folds().reshape(2, 8, 8)
+    assert np.array_equal(first, first.T) and np.array_equal(second, first[::-1, ::-1])
+    assert set(first.ravel()) == set(range(contest.FOLDS))
+
+
+def test_a_fit_does_not_see_its_held_out_cells(monkeypatch):
+    monkeypatch.setattr(contest, "ROUGH_RUNS", 1)
+    monkeypatch.setattr(contest, "FINE_RUNS", 1)
+    people, model = contest.people(), catwarp.load_model("gcm", {"w": [0.5, 0.5], "c": 20})
+    before = [contest.fit_fold(model, fold) for fold in (0, 1)]
+    people[contest.folds() == 0] = 0.5
+    monkeypatch.setattr(contest, "people", lambda: people)
+    assert [contest.fit_fold(model, fold) == before[fold] for fold in (0, 1)] == [True, False]
+
+
+def test_the_published_grids_can_be_fitted_as_counts():
+    fit = catwarp.fit_counts("published", "gcm", {"w": [0.5, 0.5], "bias": [0.5, 0.5]}, runs=1).tables["fits"].iloc[0]
+    assert fit.n_responses == 2 * 64 * published.PEOPLE
+    assert fit.log_likelihood > fit.n_responses * np.log(0.5)
