@@ -99,7 +99,7 @@ def contest_section(
         "r_1 and r_2 are for Experiments 1 and 2, and k counts fitted parameters. No unbiased learner that"
         " treats the dimensions alike can pass r = {:.3f} and {:.3f}; share_of_cap is r over that. all_cells"
         " is the fit that held nothing out."
-    ).format(*caps())
+    ).format(*caps()) + " An empty r means a flat grid."
     page.table("held_out", table, caption, shown=SHOWN)
     spans = {
         measure: [

@@ -40,10 +40,10 @@ def _simulate(name: str, fits: list[contest.Values], seed: int, runs: int) -> tu
 def replicate(
     *,
     out: PathLike | None = None,
-    runs: int = 400,
+    runs: int = 200,
     refit: bool = False,
     seed: int = 0,
-    jobs: int = 1,
+    jobs: int = -1,
     scheduler: str | None = None,
 ) -> Report:
     """Every bundled model against the paper's people. `refit` searches again for the stored parameters."""

@@ -16,12 +16,10 @@ app = typer.Typer()
 @app.command()
 def replicate(
     out: o.Out,
-    runs: Annotated[int, Option(help="Simulated participants of each model in each experiment.")] = 400,
-    refit: Annotated[
-        bool, Option("--refit", help="Fit every model again. This takes most of an hour on one core.")
-    ] = False,
+    runs: Annotated[int, Option(help="Simulated participants of each model in each experiment.")] = 200,
+    refit: Annotated[bool, Option("--refit", help="Fit every model again. This takes an hour of one core.")] = False,
     seed: o.Seed = 0,
-    jobs: o.Jobs = 1,
+    jobs: o.Jobs = -1,
     scheduler: o.Scheduler = None,
 ) -> None:
     """Compare every model with the people of Aha & Goldstone (1992)."""
