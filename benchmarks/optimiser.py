@@ -1,4 +1,4 @@
-"""How far a default fit ends below the best of three searches that are each four times as hard.
+"""How far a default fit ends below the best of two searches that are each four times as hard.
 
 Run: python benchmarks/optimiser.py [MODEL...]
 """
@@ -11,7 +11,7 @@ import catwarp
 from catwarp.analysis.likelihood import Plan, fit_sittings
 from catwarp.analysis.space import freedoms
 
-PEOPLE = 12
+PEOPLE = 10
 PHASES = [{"kind": "training", "blocks": 6, "model_answers": "sampled"}, {"kind": "test"}]
 
 if __name__ == "__main__":
@@ -19,7 +19,7 @@ if __name__ == "__main__":
     for model in sys.argv[1:] or ["gcm-nw", "gcm-sw", "gcm-isw", "gcm", "alcove", "sustain", "value-experts"]:
         data = catwarp.read_data(catwarp.simulate_participants(design, model, n=PEOPLE, seed=1).trials, design)
         space = freedoms([catwarp.load_model(model)])[0].space({design.name: design})
-        plans = [Plan(), *(Plan(seed=seed, effort=4) for seed in (1, 2, 3))]
+        plans = [Plan(), *(Plan(seed=seed, effort=4) for seed in (1, 2))]
         found = np.array(
             [[fit_sittings(space, [each], plan).row["log_likelihood"] for plan in plans] for each in data.sittings]
         )

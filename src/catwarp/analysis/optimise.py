@@ -20,16 +20,21 @@ class Best(NamedTuple):
 
 
 def minimise(loss: Loss, size: int, seed: int, effort: int = 1, start: np.ndarray | None = None) -> Best:
-    """Differential evolution; then Nelder–Mead from its best points in different places, restarted until it stalls."""
+    """Differential evolution finds good areas; Nelder–Mead races from each, and restarts the winner until it stalls.
+
+    Evolution is cut short, because on rugged likelihoods a population that has converged has lost its other peaks.
+    """
     if not size:
         return Best(np.empty(0), loss(np.empty(0)), True)
-    found = evolve(loss, size, seed, 8 * size * effort, 5 + 5 * size, start)
+    found = evolve(loss, size, seed, 40 * size * effort, effort, start)
     starts: list[np.ndarray] = []
     for x in found.population[np.argsort(found.population_energies, kind="stable")]:
-        if len(starts) < 2 * effort + 1 and all(np.abs(x - other).max() > 0.3 for other in starts):
+        if len(starts) < 5 * size * effort and all(np.abs(x - other).max() > 0.3 / effort**0.5 for other in starts):
             starts.append(x)
-    best = min((polish(loss, x, 60 * size) for x in starts), key=lambda each: each.loss)
-    for _ in range(8):
+    for runners, evaluations in (len(starts), 12), (8 * effort, 25), (3 * effort, 80):
+        race = sorted((polish(loss, x, evaluations * size) for x in starts[:runners]), key=lambda each: each.loss)
+        starts, best = [each.x for each in race], race[0]
+    for _ in range(12):
         before, best = best.loss, polish(loss, best.x, 200 * size)
         if before - best.loss < TOLERANCE:
             return best._replace(converged=True)

@@ -9,7 +9,7 @@ import pandas as pd
 from catwarp.analysis.fitted import with_weights
 from catwarp.analysis.fitting import in_order
 from catwarp.analysis.likelihood import Plan, fit_sittings, refuse_random
-from catwarp.analysis.space import Freedom, Space, checked_range
+from catwarp.analysis.space import Axis, Freedom, Space, checked_range
 from catwarp.errors import CatwarpError, check_range
 from catwarp.experiment.design import Design
 from catwarp.experiment.trial_table import sittings_of
@@ -27,7 +27,8 @@ def populations(free_models: Sequence[Freedom], vary: Mapping[str, Any] | None, 
             parameter = each.model.parameters[name]
             usual = 1 / len(labels(parameter, design)) if parameter.per else parameter.default or 0
             around = max(low, usual / 2), min(high, 2 * usual)
-            ranges[name] = around if around[0] < around[1] else (low, high)
+            lowest_third = low, float(np.ravel(Axis(name, (low, high), (), False, None).value([1 / 3]))[0])
+            ranges[name] = around if around[0] < around[1] else (low, high) if usual else lowest_third
         for name in given.keys() & each.model.values.keys():
             raise CatwarpError(f"{name} of {each.model.name} is both fixed and varied. Choose one.")
         found.append(
