@@ -11,7 +11,7 @@ import catwarp
 from catwarp.analysis.likelihood import Plan, fit_sittings
 from catwarp.analysis.space import freedoms
 
-PEOPLE = 10
+PEOPLE = 8
 PHASES = [{"kind": "training", "blocks": 6, "model_answers": "sampled"}, {"kind": "test"}]
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from Xlib.ext import xtest
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from robot import HEIGHT, WIDTH, WIDTH_CM, Robot, virtual_screen
 
-TRIALS = 200
+TRIALS = 100
 DESIGN = f"""
 categories = ["A", "B"]
 dimensions = [{{ name = "line_position", levels = 1 }}]

@@ -46,9 +46,9 @@ def fit():
     for model in "gcm-isw", "alcove":
         space = freedoms([catwarp.load_model(model)])[0].space({"aha-goldstone-1": data.sittings[0].design})
         start = time.perf_counter()
-        for sitting in data.sittings[:10]:
+        for sitting in data.sittings[:5]:
             fit_sittings(space, [sitting], Plan())
-        print(f"One fit of {model}: {(time.perf_counter() - start) / 10:.2f} s")
+        print(f"One fit of {model}: {(time.perf_counter() - start) / 5:.2f} s")
 
 
 def report():
