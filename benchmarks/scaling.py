@@ -13,7 +13,7 @@ from pathlib import Path
 import catwarp
 from catwarp.analysis.likelihood import Plan, fit_sittings
 from catwarp.analysis.space import freedoms
-from catwarp.experiment.design_writer import as_toml
+from catwarp.experiment.design_file import as_toml
 
 
 def timed(command, show=True):

@@ -99,6 +99,13 @@ def test_alcove_fits_the_six_types_learning_curves(public_data):
     assert catwarp.fit_curves(curves, "alcove", runs=100).tables["fits"].sse[0] <= 0.15
 
 
+def test_a_fit_to_simulated_totals_says_that_they_are_simulated():
+    counts = pd.DataFrame({"x": [1], "n_A": 14, "n_B": 6})
+    for source in "alcove", "human":
+        report = catwarp.fit_counts(counts.assign(source=source), "gcm-nw", {"c": 1}, design=COIN, runs=1)
+        assert ("Simulated data" in report.html) == (source == "alcove")
+
+
 def test_fits_reach_the_report_and_only_for_their_own_data(cli):
     cli("simulate aha-goldstone-1 -m gcm-nw -n 2 --seed 1 --out one")
     cli("simulate aha-goldstone-1 -m gcm-nw -n 2 --seed 2 --out two")
@@ -123,7 +130,7 @@ def test_recovery_finds_what_the_data_pin_down_and_what_they_do_not():
     design = COIN.changed(phases=[{"kind": "test", "shuffles": 400}])
     table = catwarp.recover(design, "gcm-nw", n=30).tables["parameter_recovery"].set_index("parameter")
     assert table.recovered.to_dict() == {"c": False, "bias_A": True}
-    assert table.rmse["bias_A"] == pytest.approx(np.sqrt(0.229 / 400), rel=0.35)  # the mean of p(1 − p) is .229
+    assert table.rmse["bias_A"] == pytest.approx(np.sqrt(0.247 / 400), rel=0.35)  # p(1 − p), from .4 to .6
 
 
 def test_unlike_models_are_told_apart_and_a_users_own_takes_part():

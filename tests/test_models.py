@@ -14,6 +14,7 @@ import catwarp
 from catwarp.experiment.design import Design
 from catwarp.simulate.learners import BUNDLED
 from catwarp.simulate.participants import mean_errors, mean_grid
+from catwarp.simulate.vectors import exp
 
 OURS = ["gcm-dw", "gcm-rw", "rule-experts", "value-experts"]
 
@@ -90,6 +91,11 @@ def test_the_rivals_match_catlearn(case):
         labels = table.category * table.get("learn", 1)
     found = replayed(model, values, points, list(labels), expected.shape[1])
     assert np.abs(found[-len(expected) :] - expected).max() < 1e-9
+
+
+@given(st.floats(-700, 0))
+def test_the_vectorised_exp_has_15_digits(x):
+    assert exp(x) == pytest.approx(math.exp(x), rel=1e-15, abs=0)
 
 
 def test_a_learner_shows_what_it_has_learned():
@@ -192,7 +198,7 @@ def test_value_experts_learns_the_six_types(n):
 
 def test_exemplars_and_prototypes_disagree_on_the_5_4_structure_as_medin_and_schaffer_say():
     design = catwarp.load_design("medin-schaffer-5-4")
-    a1, a2 = ([item.name for item in design.items].index(name) for name in ("A1", "A2"))
+    a1, a2 = (design.item_names.tolist().index(name) for name in ("A1", "A2"))
     exemplar, prototype = (mean_grid(design, catwarp.load_model(m, {"c": 5}), 1, 10) for m in ("gcm", "prototype"))
     assert exemplar[a2, 0] > exemplar[a1, 0]
     assert prototype[a1, 0] > prototype[a2, 0]

@@ -12,8 +12,7 @@ from scipy import stats
 
 import catwarp
 from catwarp.experiment.catalogue import TEMPLATES
-from catwarp.experiment.design import bundled_designs
-from catwarp.experiment.design_writer import as_toml
+from catwarp.experiment.design_file import as_toml, bundled_designs
 from catwarp.experiment.protocol import run_protocol
 from catwarp.experiment.randomness import philox, shuffled
 

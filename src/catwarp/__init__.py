@@ -11,7 +11,7 @@ __version__ = "0.1.0"
 
 _MODULES = {
     "errors": ["CatwarpError", "CatwarpWarning"],
-    "experiment.design": ["load_design"],
+    "experiment.design_file": ["load_design"],
     "experiment.catalogue": ["list_designs", "copy_design", "stimulus_sheet"],
     "experiment.calibration": ["calibrate"],
     "experiment.running": ["run_session"],
@@ -19,7 +19,7 @@ _MODULES = {
     "experiment.dataset": ["read_data"],
     "simulate.learner": ["Learner", "parameter", "draw"],
     "simulate.model": ["load_model", "list_models"],
-    "simulate.participants": ["simulate_participants"],
+    "simulate.simulation": ["simulate_participants"],
     "simulate.replay": ["predict"],
     "simulate.contract": ["check_model"],
     "simulate.hypotheses": ["BayesianCategory"],

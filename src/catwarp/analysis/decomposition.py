@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from catwarp.analysis.figures import WIDTH, panels, styled
 from catwarp.analysis.page import Page, Report
 from catwarp.errors import CatwarpError, unknown
-from catwarp.experiment.design import DesignLike, load_design
+from catwarp.experiment.design_file import DesignLike, load_design
 from catwarp.experiment.randomness import checked_seed
 from catwarp.files import PathLike
 from catwarp.simulate.hypotheses import BayesianCategory

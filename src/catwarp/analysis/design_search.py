@@ -11,13 +11,12 @@ from catwarp.analysis.page import Page, Report
 from catwarp.analysis.preview import show_structure
 from catwarp.analysis.statistics import rmse
 from catwarp.errors import CatwarpError, check_range
-from catwarp.experiment.design import Design, DesignLike, load_design
-from catwarp.experiment.design_writer import as_toml
+from catwarp.experiment.design import Design
+from catwarp.experiment.design_file import DesignLike, as_toml, load_design
 from catwarp.experiment.randomness import checked_seed
 from catwarp.files import PathLike
 from catwarp.simulate.model import Model, Models, load_models
 from catwarp.simulate.participants import final_test_totals, run_cohort, shares
-from catwarp.simulate.workers import Workers
 
 LEARNABLE = 0.95  # the share of each model's participants who must reach the criterion
 FINAL_RUNS = 400
@@ -67,11 +66,8 @@ def _climb(design: Design, models: list[Model], seed: int, start: int, steps: in
     for _ in range(steps):
         tried, moving = places.copy(), random.integers(len(places))
         vacant = np.setdiff1d(np.arange(len(design.items)), places)
-        nearest = vacant[
-            np.argsort(
-                np.abs(design.coordinates[vacant] - design.coordinates[places[moving]]).sum(axis=1), kind="stable"
-            )
-        ]
+        distances = np.abs(design.coordinates[vacant] - design.coordinates[places[moving]]).sum(axis=1)
+        nearest = vacant[np.argsort(distances, kind="stable")]
         tried[moving] = random.choice(nearest[:8] if random.random() < 0.5 else nearest)
         if (score := _judge(_moved(design, tried), models, seed, runs).score) >= best:
             places, best = tried, score
@@ -95,21 +91,9 @@ def search_design(
     design, pair, seed = load_design(design), load_models(models, parameters), checked_seed(seed)
     for name, value, most in ("steps", steps, 1_000_000), ("starts", starts, 1000), ("runs", runs, 1000):
         check_range(name, value, 1, most)
-    if len(pair) != 2:
-        raise CatwarpError(f"A search compares two models, not {len(pair)}. Give --model twice.")
-    by_role = all(set(phase.items) <= {"all", "trained", "untrained"} for phase in design.phases)
-    if not (
-        by_role
-        and any(p.criterion for p in design.phases)
-        and design.phases[-1].kind == "test"
-        and len(design.trained) < len(design.items)
-    ):
-        raise CatwarpError(
-            "A search needs a criterion, a final test, untrained items, and phases that name no single item."
-            f" Change {design.name}."
-        )
+    _check_searchable(design, pair)
     page = Page(f"Where {pair[0].name} and {pair[1].name} disagree", "search", out)
-    workers = Workers(jobs, scheduler, page.folder)
+    workers = page.workers(jobs, scheduler)
     tasks = [(design, pair, seed, start, steps, runs) for start in range(starts)]
     candidates = [design.trained, *workers.map(_climb, tasks, "Searching")]
     # Fresh participants, because a search also selects for lucky ones.
@@ -119,38 +103,41 @@ def search_design(
         raise CatwarpError(
             f"No training set was found that {LEARNABLE:.0%} of both models' runs learn. Try more --steps."
         )
-    gap = np.nan_to_num(np.abs(np.subtract(*verdicts[winner].grids)).max(axis=1))
-    critical = [item for item in np.argsort(-gap, kind="stable") if item not in candidates[winner]]
-    found = _moved(
-        design, candidates[winner], dict(zip(critical, [m for m in "WXYZ" if m not in design.categories], strict=False))
-    )
+    found = _with_critical_items(design, candidates[winner], verdicts[winner])
     source = f"catwarp search from {design.name}, between {pair[0]} and {pair[1]}"
     found = found.changed(name=f"{design.name}-searched"[-80:], description=page.title, source=source)
     page.banners.append(f"Simulated data: {FINAL_RUNS} fresh participants of each model for each candidate.")
-    rows = [
-        {
-            "candidate": f"search {place}" if place else design.name,
-            "disagreement": each.disagreement,
-            "chosen": place == winner,
-        }
-        | {
-            f"{model.name}_{name}": getattr(each, name)[side]
-            for side, model in enumerate(pair)
-            for name in ("reached", "blocks")
-        }
-        for place, each in enumerate(verdicts)
-    ]
-    page.table(
-        "candidates",
-        pd.DataFrame(rows),
-        "Disagreement is the RMS difference between the models' test probabilities; blocks is a median.",
-    )
+    table = pd.DataFrame({"candidate": [design.name, *(f"search {start + 1}" for start in range(starts))]})
+    table = table.assign(disagreement=[each.disagreement for each in verdicts], chosen=table.index == winner)
+    for side, model in enumerate(pair):
+        table[f"{model.name}_reached"] = [each.reached[side] for each in verdicts]
+        table[f"{model.name}_blocks"] = [each.blocks[side] for each in verdicts]
+    caption = "Disagreement is the RMS difference between the models' test probabilities; blocks is a median."
+    page.table("candidates", table, caption)
     show_structure(page, "structure", found)
     grids = {model.name: grid for model, grid in zip(pair, verdicts[winner].grids, strict=True)}
-    sections.show_grids(
-        page, "grids", found, grids, "The chosen design; its critical items are where the models differ most."
-    )
+    caption = "The chosen design; its critical items are where the models differ most."
+    sections.show_grids(page, "grids", found, grids, caption)
     page.files["design.toml"] = as_toml(found)
-    report = page.finish()
-    workers.forget()
-    return report
+    return page.finish()
+
+
+def _check_searchable(design: Design, models: list[Model]) -> None:
+    if len(models) != 2:
+        raise CatwarpError(f"A search compares two models, not {len(models)}. Give --model twice.")
+    needs = {
+        "a criterion": design.has_criterion,
+        "a final test": design.phases[-1].kind == "test",
+        "untrained items": len(design.trained) < len(design.items),
+        "phases that name no single item": all(set(p.items) <= {"all", "trained", "untrained"} for p in design.phases),
+    }
+    if lacking := [need for need, met in needs.items() if not met]:
+        raise CatwarpError(f"A search needs {' and '.join(lacking)}. Change {design.name}.")
+
+
+def _with_critical_items(design: Design, places: np.ndarray, verdict: Verdict) -> Design:
+    """Marks the untrained items on which the models differ most."""
+    gap = np.nan_to_num(np.abs(np.subtract(*verdict.grids)).max(axis=1))
+    critical = [item for item in np.argsort(-gap, kind="stable") if item not in places]
+    marks = [mark for mark in "WXYZ" if mark not in design.categories]
+    return _moved(design, places, dict(zip(critical, marks, strict=False)))

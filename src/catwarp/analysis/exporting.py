@@ -8,12 +8,11 @@ from typing import Any
 
 import pandas as pd
 
-from catwarp.analysis.groups import is_simulated
+from catwarp.analysis.groups import source_notices
 from catwarp.errors import CatwarpError, unknown
 from catwarp.experiment.columns import COLUMNS
 from catwarp.experiment.dataset import Data, DataLike, Person, person, read_data
-from catwarp.experiment.design import DesignLike
-from catwarp.experiment.design_writer import as_toml
+from catwarp.experiment.design_file import DesignLike, as_toml
 from catwarp.experiment.records import EXPORTED_RECORDS, Record, new_record
 from catwarp.experiment.trial_table import PERSON, Sitting
 from catwarp.files import Output, PathLike, to_csv, to_json, write_new
@@ -105,18 +104,17 @@ def _codebook(data: Data, with_unknown: bool) -> dict[str, str]:
 def _record(data: Data, sitting: Sitting, fields: list[str]) -> Record:
     def kept(part: Record) -> Record:
         own = {name: value for name, value in part.items() if name in fields}
-        return (
-            own
-            | ({"runs": list(map(kept, own["runs"]))} if "runs" in own else {})
-            | ({"screen": kept(own["screen"])} if "screen" in own else {})
-        )
+        if "runs" in own:
+            own["runs"] = list(map(kept, own["runs"]))
+        if "screen" in own:
+            own["screen"] = kept(own["screen"])
+        return own
 
     return kept(data.record(sitting) or new_record("import", sitting.design, source=sitting.source))
 
 
 def _description(data: Data, name: str, description: str, codebook: dict[str, str]) -> dict[str, Any]:
     text = description or f"Category learning: {len(data.sittings)} participants in {', '.join(data.designs)}."
-    if simulated := sorted({each.source for each in data.sittings if is_simulated(each.source)}):
-        text += f" Simulated data: the participants from {', '.join(simulated)} are not people."
+    text = " ".join([text, *source_notices(each.source for each in data.sittings)])
     head = {"@context": "https://schema.org", "@type": "Dataset", "name": name, "description": text}
     return head | {"variableMeasured": list(codebook)}

@@ -1,6 +1,7 @@
 """The outcome of a fit: kept for later reports, and summed up across models."""
 
 import json
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -13,7 +14,8 @@ from scipy import special
 
 from catwarp.analysis.groups import ModelFor
 from catwarp.analysis.page import Page
-from catwarp.errors import CatwarpError
+from catwarp.analysis.space import Freedom
+from catwarp.errors import CatwarpError, CatwarpWarning
 from catwarp.experiment.dataset import Data, content
 from catwarp.experiment.trial_table import Sitting
 from catwarp.files import PathLike, read_text, to_json
@@ -22,6 +24,8 @@ from catwarp.simulate.model import Model, load_model
 
 FILE = "fitted-models.json"
 UNIT = ["participant", "design", "source"]  # whom one row of fits.csv is about
+MEASURES = ["log_likelihood", "deviance", "sse", "aic", "bic", "cv_log_likelihood"]
+DIAGNOSTICS = ["converged", "at_bound", "floored", "error"]
 
 
 @dataclass(frozen=True)
@@ -69,15 +73,16 @@ class FittedModels:
         return cls({name: known[name] for name in values}, values, table, method)
 
 
+def in_order(fits: pd.DataFrame) -> pd.DataFrame:
+    """Who, then parameters, then how good the fit is."""
+    last = [name for name in [*MEASURES, "n_parameters", "n_responses", "n_points", *DIAGNOSTICS] if name in fits]
+    return fits[[name for name in fits if name not in last] + last]
+
+
 def with_weights(fits: pd.DataFrame) -> pd.DataFrame:
     """Add each model's Akaike and Schwarz weight among the models of the same participant."""
-    weights = {
-        f"{criterion}_weight": (
-            fits.groupby(UNIT, sort=False)[criterion].transform(lambda x: special.softmax(-x.to_numpy() / 2))
-        )
-        for criterion in ("aic", "bic")
-    }
-    return fits.assign(**weights)
+    weights = fits.groupby(UNIT, sort=False)[["aic", "bic"]].transform(lambda x: special.softmax(-x.to_numpy() / 2, 0))
+    return fits.join(weights.add_suffix("_weight"))
 
 
 def comparison(fits: pd.DataFrame) -> pd.DataFrame:
@@ -108,3 +113,19 @@ def comparison_section(page: Page, fits: pd.DataFrame, method: str) -> None:
         "best_by counts the participants whom each model fits best."
     )
     page.table("comparison", comparison(fits), caption)
+
+
+def fits_section(page: Page, fits: pd.DataFrame, free_models: Sequence[Freedom]) -> None:
+    page.heading("Parameters")
+    page.bullets(f"{each.model}: free are {each.ranges or 'none'}" for each in free_models)
+    caption = "at_bound names parameters at a bound: widen it, or accept that these data do not pin them down."
+    free = tuple(name + end for each in free_models for name in each.bounds for end in ("_", "@", " "))
+    always = ["participant", "model", *MEASURES, *DIAGNOSTICS]
+    page.table("fits", fits, caption, shown=[name for name in fits if name in always or f"{name} ".startswith(free)])
+    failed = fits[fits["error"] != ""]
+    problems = [f"The fit of {row.model} to {row.participant} failed: {row.error}" for row in failed.itertuples()][:20]
+    if stalled := fits["converged"].eq(False).sum():  # a failed fit has NaN
+        problems.append(f"{stalled} of {len(fits)} fits did not converge. Try a higher --effort.")
+    page.banners += problems
+    if problems:
+        warnings.warn("\n".join(problems), CatwarpWarning, stacklevel=3)

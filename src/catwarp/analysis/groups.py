@@ -1,7 +1,7 @@
 """Participants who can be averaged: one design, one source, one condition."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -13,7 +13,7 @@ from catwarp.experiment.quality import reached_criterion, training_blocks
 from catwarp.experiment.trial_table import Sitting
 from catwarp.simulate.model import Model
 from catwarp.simulate.participants import shares
-from catwarp.simulate.replay import Replay
+from catwarp.simulate.replay import replay
 from catwarp.simulate.workers import with_progress
 
 ModelFor = Callable[[Sitting], Model | None]  # each participant can have fitted parameters, or a failed fit
@@ -27,12 +27,22 @@ def is_simulated(source: str) -> bool:
     return source not in ("human", "unstated")
 
 
+def source_notices(sources: Iterable[str]) -> list[str]:
+    """What a reader must be told of data from these sources."""
+    sources, notices = sorted(set(sources)), []
+    if simulated := ", ".join(filter(is_simulated, sources)):
+        notices.append(f"Simulated data: the participants from {simulated} are not people.")
+    if "unstated" in sources:
+        notices.append("Some data have no `source` column, so they do not say whether they come from people.")
+    return notices
+
+
 def label_of(source: str) -> str:
     return {"human": "people", "unstated": "participants"}.get(source, f"simulated: {source}")
 
 
 def _replayed(sitting: Sitting, model: Model | None) -> np.ndarray:
-    return Replay(sitting)(model) if model else np.full((len(sitting.items), len(sitting.design.categories)), np.nan)
+    return replay(sitting, model) if model else np.full((len(sitting.items), len(sitting.design.categories)), np.nan)
 
 
 class Group:

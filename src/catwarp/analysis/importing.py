@@ -11,8 +11,8 @@ import pandas as pd
 from catwarp.analysis.derived_design import derive_design
 from catwarp.analysis.mapping import ImportMapping, original_files
 from catwarp.errors import CatwarpError, unknown
-from catwarp.experiment.design import Design, design_beside
-from catwarp.experiment.design_writer import as_toml
+from catwarp.experiment.design import Design
+from catwarp.experiment.design_file import as_toml, design_beside
 from catwarp.experiment.records import checksum, new_record
 from catwarp.experiment.sources import Paths
 from catwarp.experiment.trial_table import TRUTH, complete_columns, phase_indices, typed_trials
@@ -202,6 +202,5 @@ def _responses_from_accuracy(rows: pd.DataFrame, design: Design) -> pd.Series:
             correct == 0,
             "with more than two categories, an error does not tell the response. Map `response`.",
         )
-    names = np.array([*design.categories, ""], dtype=object)
     chosen = np.where((correct < 0) | (category < 0), -1, np.where(correct == 1, category, 1 - category))
-    return pd.Series(names[chosen], rows.index, object)
+    return pd.Series(design.category_names(chosen), rows.index, object)

@@ -16,6 +16,7 @@ from matplotlib.figure import Figure
 from catwarp import __version__
 from catwarp.analysis.figures import styled
 from catwarp.files import Output, PathLike
+from catwarp.simulate.workers import Workers
 
 MOST_ROWS_SHOWN = 200
 
@@ -39,12 +40,17 @@ class Report:
 class Page:
     def __init__(self, title: str, command: str, out: PathLike | None) -> None:
         self.title, self.output = title, Output(out, command, "report.html") if out is not None else None
-        self.folder = self.output.folder if self.output else None
+        self._workers = Workers()
         self.banners: list[str] = []
         self.parts: list[dict[str, Any]] = []
         self.tables: dict[str, list[pd.DataFrame]] = {}
         self.figures: dict[str, Figure] = {}
         self.files: dict[str, str] = {}
+
+    def workers(self, jobs: int, scheduler: str | None) -> Workers:
+        """Their finished tasks wait beside the page until it is saved."""
+        self._workers = Workers(jobs, scheduler, self.output.folder if self.output else None)
+        return self._workers
 
     def add(self, kind: str, **content: Any) -> None:
         self.parts.append({"kind": kind} | content)
@@ -111,7 +117,9 @@ class Page:
             self.output.text(name, file)
         for name, figure in pdfs.items():
             figure.savefig(self.output.path(name), metadata={"CreationDate": None})
-        return Report(text, tables, self.figures, self.output.text("report.html", text))
+        path = self.output.text("report.html", text)
+        self._workers.forget()
+        return Report(text, tables, self.figures, path)
 
 
 def _as_text(column: pd.Series) -> list[str]:

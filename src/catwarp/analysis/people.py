@@ -20,7 +20,7 @@ def people_section(page: Page, group: Group, people: pd.DataFrame) -> None:
     person, item = np.nonzero(group.counts.any(axis=2))
     long = {
         "participant": people["participant"].to_numpy()[person],
-        "item": np.array([i.name for i in design.items])[item],
+        "item": design.item_names[item],
     }
     long |= {f"n_{name}": group.counts[person, item, k].astype(int) for k, name in enumerate(design.categories)}
     page.table("participant_grids", pd.DataFrame(long), of=group.key)

@@ -1,15 +1,15 @@
 """Simulated people who differ in their parameters, each fitted by every model."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from catwarp.analysis.fitted import with_weights
-from catwarp.analysis.fitting import in_order
+from catwarp.analysis.fitted import in_order, with_weights
 from catwarp.analysis.likelihood import Plan, fit_sittings, refuse_random
-from catwarp.analysis.space import Axis, Freedom, Space, checked_range
+from catwarp.analysis.space import Axis, Freedom, Range, Space, checked_range
 from catwarp.errors import CatwarpError, check_range
 from catwarp.experiment.design import Design
 from catwarp.experiment.trial_table import sittings_of
@@ -19,34 +19,39 @@ from catwarp.simulate.workers import Workers
 
 
 def populations(free_models: Sequence[Freedom], vary: Mapping[str, Any] | None, design: Design) -> list[Freedom]:
-    """Each free parameter ranges from half to twice its default, within its bounds, unless `vary` gives a range."""
+    """For each model, how its people differ: over the ranges in `vary`, and in all other free parameters."""
     found = []
     for each, given in zip(free_models, shared_out(vary, [each.model for each in free_models]), strict=True):
-        ranges = {}
-        for name, (low, high) in each.bounds.items():
-            parameter = each.model.parameters[name]
-            usual = 1 / len(labels(parameter, design)) if parameter.per else parameter.default or 0
-            around = max(low, usual / 2), min(high, 2 * usual)
-            lowest_third = low, float(np.ravel(Axis(name, (low, high), (), False, None).value([1 / 3]))[0])
-            ranges[name] = around if around[0] < around[1] else (low, high) if usual else lowest_third
         for name in given.keys() & each.model.values.keys():
             raise CatwarpError(f"{name} of {each.model.name} is both fixed and varied. Choose one.")
+        usual = {name: _usual_range(name, each, design) for name in each.bounds}
         found.append(
-            Freedom(each.model, ranges | {name: checked_range(name, each.model, given[name]) for name in given})
+            Freedom(each.model, usual | {name: checked_range(name, each.model, given[name]) for name in given})
         )
     return found
 
 
+def _usual_range(name: str, free: Freedom, design: Design) -> Range:
+    parameter, (low, high) = free.model.parameters[name], free.bounds[name]
+    if parameter.per:
+        # A stronger bias keeps a model that gives its best answer from ever reaching a criterion.
+        equal, spread = 1 / len(labels(parameter, design)), 0.2 if name == "bias" else 0.5
+        least, most = equal * (1 - spread), equal * (1 + spread)
+    elif parameter.default:
+        least, most = parameter.default / 2, parameter.default * 2
+    else:
+        least, most = low, np.ravel(Axis(name, (low, high), (), False, None).value([1 / 3])).item()
+    return (max(low, least), min(high, most)) if max(low, least) < min(high, most) else (low, high)
+
+
 def describe(population: Freedom) -> str:
-    ranges = ", ".join(f"{name} from {low:.3g} to {high:.3g}" for name, (low, high) in population.bounds.items())
-    return f"{population.model}: {ranges or 'all alike'}"
+    return f"{population.model}: {population.ranges or 'all alike'}"
 
 
 def phase_to_fit(design: Design) -> str:
     """The likelihood assumes sampled answers, so a phase answered with the best one is not scored."""
-    kinds = {phase.kind for phase in design.phases} - {
-        phase.kind for phase in design.phases if phase.model_answers == "best"
-    }
+    kinds = {phase.kind for phase in design.phases}
+    kinds -= {phase.kind for phase in design.phases if phase.model_answers == "best"}
     if not kinds:
         raise CatwarpError(f'{design.name} has no sampled responses to fit. Set model_answers = "sampled" in a phase.')
     return "both" if len(kinds) == 2 else kinds.pop()
@@ -64,21 +69,15 @@ def _simulate_and_fit(
 
 
 def fitted_pool(
-    design: Design, people: Sequence[Freedom], free_models: Sequence[Freedom], n: int, seed: int, workers: Workers
+    design: Design, people: Sequence[Freedom], free_models: Sequence[Freedom], n: int, plan: Plan, workers: Workers
 ) -> pd.DataFrame:
     """A row for each simulated person and fitted model. `source` is the true model."""
     check_range("n", n, 2, 10_000)
     refuse_random([each.model for each in free_models])
-    one, plan = {design.name: design}, Plan(phase_to_fit(design), seed)
-    spaces, truths = [each.space(one) for each in free_models], [each.space(one) for each in people]
-    tasks = [
-        (design, truth, place * n + person, spaces, plan) for place, truth in enumerate(truths) for person in range(n)
-    ]
-    pool = pd.DataFrame(
-        [row for rows in workers.map(_simulate_and_fit, tasks, f"Fitting in {design.name}") for row in rows]
-    )
-    if (failed := pool[pool["error"] != ""]).size:  # leaving these out would bias every rate
-        raise CatwarpError(
-            f"{len(failed)} fits failed. The first, of {failed['model'].iloc[0]}: {failed['error'].iloc[0]}"
-        )
+    spaces, truths = ([each.space({design.name: design}) for each in side] for side in (free_models, people))
+    tasks = [(design, truths[stream // n], stream, spaces, plan) for stream in range(n * len(truths))]
+    pool = pd.DataFrame(chain.from_iterable(workers.map(_simulate_and_fit, tasks, f"Fitting in {design.name}")))
+    if len(failed := pool[pool["error"] != ""]):  # leaving these out would bias every rate
+        first = failed.iloc[0]
+        raise CatwarpError(f"{len(failed)} fits failed. The first, of {first['model']}: {first['error']}")
     return with_weights(in_order(pool))

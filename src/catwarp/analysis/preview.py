@@ -7,7 +7,8 @@ from catwarp.analysis.page import Page, Report
 from catwarp.analysis.sections import FRAMES
 from catwarp.errors import CatwarpError
 from catwarp.experiment.catalogue import describe_phase, stimulus_sheet
-from catwarp.experiment.design import Design, DesignLike, load_design
+from catwarp.experiment.design import Design
+from catwarp.experiment.design_file import DesignLike, load_design
 from catwarp.files import PathLike
 
 

@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from catwarp.experiment.design import Design, load_design
+from catwarp.experiment.design import Design
+from catwarp.experiment.design_file import load_design
 
 DATA = Path(__file__).parent / "data"
 EXPERIMENTS = ("aha-goldstone-1", "aha-goldstone-2")

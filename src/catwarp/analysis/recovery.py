@@ -9,16 +9,14 @@ from matplotlib.figure import Figure
 
 from catwarp.analysis.figures import panels, styled
 from catwarp.analysis.fitted import comparison
-from catwarp.analysis.fitting import PHASES
+from catwarp.analysis.likelihood import PHASES, checked_plan
 from catwarp.analysis.page import Page, Report
 from catwarp.analysis.population import describe, fitted_pool, phase_to_fit, populations
-from catwarp.analysis.space import Axis, freedoms
+from catwarp.analysis.space import Axis, Space, freedoms
 from catwarp.analysis.statistics import correlation, rmse
-from catwarp.experiment.design import DesignLike, load_design
-from catwarp.experiment.randomness import checked_seed
+from catwarp.experiment.design_file import DesignLike, load_design
 from catwarp.files import PathLike
 from catwarp.simulate.model import Models, load_models
-from catwarp.simulate.workers import Workers
 
 IDENTIFIED = 0.5  # the rank correlation under which a parameter is called not recovered
 
@@ -32,6 +30,7 @@ def recover(
     bounds: Mapping[str, Any] | None = None,
     vary: Mapping[str, Any] | None = None,
     n: int = 30,
+    effort: int = 1,
     seed: int = 0,
     out: PathLike | None = None,
     jobs: int = 1,
@@ -40,27 +39,36 @@ def recover(
     """Simulate `n` people of each model, with parameters drawn from `vary`, and fit every model to each."""
     design, free_models = load_design(design), freedoms(load_models(models, parameters), free, bounds)
     people, page = populations(free_models, vary, design), Page(f"Recovery in {design.name}", "recover", out)
-    workers = Workers(jobs, scheduler, page.folder)
-    pool = fitted_pool(design, people, free_models, n, checked_seed(seed), workers)
-    page.banners.append(f"Simulated data: {n} participants of each model, fitted on {PHASES[phase_to_fit(design)]}.")
+    plan = checked_plan(phase=phase_to_fit(design), seed=seed, effort=effort)
+    pool = fitted_pool(design, people, free_models, n, plan, page.workers(jobs, scheduler))
+    page.banners.append(f"Simulated data: {n} participants of each model, fitted on {PHASES[plan.phase]}.")
     page.bullets(map(describe, people))
+    _parameters_section(page, pool, [each.space({design.name: design}) for each in free_models])
+    _models_section(page, pool, n)
+    page.table("fits", pool)
+    return page.finish()
+
+
+def _parameters_section(page: Page, pool: pd.DataFrame, spaces: list[Space]) -> None:
     page.heading("Parameters")
     rows = []
-    for each in free_models:
-        name, axes = each.model.name, each.space({design.name: design}).axes
+    for space in spaces:
+        name = space.model.name
         own = pool[(pool["source"] == name) & (pool["model"] == name)]
-        shown = [(axis, column) for axis in axes for column in axis.columns[: axis.size]]
+        shown = [(axis, column) for axis in space.axes for column in axis.columns[: axis.size]]
         rows += [{"model": name, "parameter": column} | _recovered(own, column) for _, column in shown]
         if shown:
-            page.figure(
-                f"recovery-{name}", _scatter(own, shown), f"{name}: fitted against true values. The line is equality."
-            )
+            caption = f"{name}: fitted against true values. The line is equality."
+            page.figure(f"recovery-{name}", _scatter(own, shown), caption)
     columns = ["model", "parameter", "r", "rank_r", "bias", "median_error", "rmse", "at_bound", "recovered"]
     caption = (
         "bias is the mean of fitted minus true; at_bound is a share of fits. Recovered means rank_r of"
         f" {IDENTIFIED} or more over these ranges."
     )
     page.table("parameter_recovery", pd.DataFrame(rows, columns=columns), caption)
+
+
+def _models_section(page: Page, pool: pd.DataFrame, n: int) -> None:
     page.heading("Models")
     best = {str(truth): comparison(own).set_index("model") for truth, own in pool.groupby("source", sort=False)}
     rows = [
@@ -68,15 +76,8 @@ def recover(
         for criterion in ("aic", "bic")
         for truth, table in best.items()
     ]
-    page.table(
-        "model_recovery",
-        pd.DataFrame(rows),
-        "The confusion matrix: the share of each true model's participants whom each model fits best.",
-    )
-    page.table("fits", pool)
-    report = page.finish()
-    workers.forget()
-    return report
+    caption = "The confusion matrix: the share of each true model's participants whom each model fits best."
+    page.table("model_recovery", pd.DataFrame(rows), caption)
 
 
 def _recovered(fits: pd.DataFrame, column: str) -> dict[str, Any]:

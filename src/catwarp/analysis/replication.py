@@ -19,7 +19,6 @@ from catwarp.simulate.hypotheses import BayesianCategory
 from catwarp.simulate.learners import BUNDLED
 from catwarp.simulate.model import load_model
 from catwarp.simulate.participants import final_test_totals, grid_table, run_cohort, shares
-from catwarp.simulate.workers import Workers
 
 PAPERS_MODELS = ("gcm-isw", "gcm-sw", "gcm-nw")
 
@@ -50,7 +49,7 @@ def replicate(
     check_range("runs", runs, 1, 5000)
     seed, page = checked_seed(seed), Page("Aha & Goldstone (1992), replicated with models", "replicate", out)
     names = list(dict.fromkeys([*PAPERS_MODELS, *BUNDLED]))
-    workers = Workers(jobs, scheduler, page.folder if refit else None)
+    workers = page.workers(jobs, scheduler)
     fits = contest.refitted(names, workers) if refit else contest.stored()
     tasks = [(name, fits[name], seed, runs) for name in names]
     at_defaults, fitted = zip(*workers.map(_simulate, tasks, "Simulating"), strict=True)
@@ -76,9 +75,7 @@ def replicate(
         show_mixture(page, f"navarro-figure-{number}", mixture, mixture.hypotheses(), [])
     if refit:
         page.files[contest.STORED.name] = to_json(fits)
-    report = page.finish()
-    workers.forget()
-    return report
+    return page.finish()
 
 
 def _beside_the_paper(page: Page, results: dict[str, list[Simulated]]) -> None:
@@ -163,7 +160,7 @@ def _learned_weights(page: Page, design: Design, seed: int, runs: int) -> None:
     for member in range(runs):
         memory = cohort.learner(member).learned()
         stored = memory["stored"][0]
-        np.add.at(totals, design.trained[memory["kind"][:stored]], np.maximum(memory["own"][:stored] - 0.5, 0))
+        np.add.at(totals, design.trained[memory["kind"][:stored]], np.maximum(memory["own"].T[:stored] - 0.5, 0))
     weights = shares(totals)
     values = {f"weight on {name}": weights[:, i] for i, name in enumerate(design.dimension_names)}
     caption = "The weights that GCM-ISW's exemplars learned. Each region comes to weight the dimension that divides it."

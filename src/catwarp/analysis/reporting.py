@@ -7,12 +7,12 @@ import numpy as np
 
 from catwarp.analysis import regions, sections, sequential
 from catwarp.analysis.fitted import FittedModels, comparison_section
-from catwarp.analysis.groups import ModelFor, groups_of, is_simulated
+from catwarp.analysis.groups import ModelFor, groups_of, source_notices
 from catwarp.analysis.methods import REFERENCES, analysis_methods, methods
 from catwarp.analysis.page import Page, Report
 from catwarp.analysis.people import people_section
 from catwarp.experiment.dataset import Data, DataLike, read_data
-from catwarp.experiment.design import DesignLike
+from catwarp.experiment.design_file import DesignLike
 from catwarp.experiment.randomness import checked_seed
 from catwarp.files import PathLike
 from catwarp.simulate.model import Model, Models, load_models
@@ -30,7 +30,8 @@ def report(
     out: PathLike | None = None,
 ) -> Report:
     """Compare participants with models. `fits` is the folder of a `fit` of these data, whose models join in."""
-    seed, chosen, page = (checked_seed(seed), load_models(models, parameters), Page("Category learning", "report", out))
+    seed, chosen = checked_seed(seed), load_models(models, parameters)
+    page = Page("Category learning", "report", out)
     data = read_data(data, design, study=study)
     fitted = FittedModels.load(fits, data, chosen) if fits is not None else None
     replayed: dict[str, ModelFor] = {model.name: _for_everyone(model) for model in chosen}
@@ -45,12 +46,11 @@ def report(
         )
         for group in groups
     ]
-    mark_sources(page, data)
-    if answers := [
-        f"{g.name}: {text}" for g, own in zip(groups, people, strict=True) if (text := regions.answer(g, own))
-    ]:
+    page.banners += source_notices(each.source for each in data.sittings)
+    answers = zip(groups, map(regions.answer, groups, people), strict=True)
+    if findings := [f"{group.name}: {text}" for group, text in answers if text]:
         page.heading("Do they weight dimensions by region?")
-        page.bullets(answers)
+        page.bullets(findings)
     page.heading("Who is included")
     page.bullets(f"{group.name}: {len(group.sittings)}" for group in groups)
     exclusions_section(page, data)
@@ -89,19 +89,10 @@ def _for_everyone(model: Model) -> ModelFor:
 
 
 def _describe(model: Model, data: Data) -> str:
-    values = [model.all_values(design) for design in data.designs.values()][0]
+    values = model.all_values(next(iter(data.designs.values())))
     settings = ", ".join(f"{name} = {'/'.join(f'{x:.4g}' for x in np.ravel(value))}" for name, value in values.items())
-    return f"with parameters that were not fitted: {settings}" + f" ({model.learner.source})" * bool(
-        model.learner.source
-    )
-
-
-def mark_sources(page: Page, data: Data) -> None:
-    sources = list(dict.fromkeys(each.source for each in data.sittings))
-    if simulated := [source for source in sources if is_simulated(source)]:
-        page.banners.append(f"Simulated data: the participants from {', '.join(simulated)} are not people.")
-    if "unstated" in sources:
-        page.banners.append("Some data have no `source` column, so they do not say whether they come from people.")
+    source = f" ({model.learner.source})" if model.learner.source else ""
+    return f"with parameters that were not fitted: {settings}{source}"
 
 
 def exclusions_section(page: Page, data: Data) -> None:

@@ -47,7 +47,7 @@ def show_differences(
 def item_table(design: Design, items: Mapping[str, int], p: Mapping[str, np.ndarray]) -> pd.DataFrame:
     """Percentages, with a row for each named item and shown category."""
     rows = [
-        {"item": name, **dict(zip(design.dimension_names, design.levels[item], strict=True)), "percent_of": category}
+        {"item": name, **design.level_columns(item), "percent_of": category}
         | {title: 100 * each[item, k] for title, each in p.items()}
         for name, item in items.items()
         for k, category in shown_categories(design)
@@ -85,7 +85,7 @@ def rt_section(page: Page, group: Group) -> None:
         page.figure(
             f"rt-{group.name}", figures.grids(design, {group.label: times["rt"]}, "seconds", "seconds"), caption
         )
-    table = pd.DataFrame({"item": [item.name for item in design.items]} | times).dropna(subset="rt")
+    table = pd.DataFrame({"item": design.item_names} | times).dropna(subset="rt")
     page.table("rt", table, caption * (not figures.is_grid(design)), group.key)
 
 
@@ -132,7 +132,7 @@ def interim_section(page: Page, group: Group) -> None:
 def learning_section(page: Page, group: Group) -> None:
     mean, low, high = group.estimate(group.curves(group.choices))
     models = {name: s.mean_of_known(group.curves(p)) for name, p in group.predictions.items()}
-    has_criterion = any(phase.criterion for phase in group.design.phases)
+    has_criterion = group.design.has_criterion
     blocks = {group.label: group.blocks} if has_criterion else {}
     caption = "Learning, with the 95% bootstrap interval in grey. "
     caption += "A model's curve is its probability of the right answer. " * bool(models) + CURVE_RULE * has_criterion
@@ -143,13 +143,11 @@ def learning_section(page: Page, group: Group) -> None:
     table |= {"correct": mean, "low": low, "high": high} | models
     page.table("learning_curves", pd.DataFrame(table), of=group.key)
     if has_criterion:
-        caption = "Blocks to criterion, over those who reached it."
-        page.table(
-            "blocks_to_criterion", pd.DataFrame([blocks_summary(group.blocks, group.reached)]), caption, group.key
-        )
+        summary = pd.DataFrame([_blocks_summary(group.blocks, group.reached)])
+        page.table("blocks_to_criterion", summary, "Blocks to criterion, over those who reached it.", group.key)
 
 
-def blocks_summary(blocks: np.ndarray, reached: np.ndarray) -> dict[str, float]:
+def _blocks_summary(blocks: np.ndarray, reached: np.ndarray) -> dict[str, float]:
     taken = pd.Series(blocks[reached == 1], dtype=float)
     counts = {"participants": len(blocks), "reached": len(taken), "missed": int(np.sum(reached == 0))}
     return counts | {"mean": taken.mean(), "median": taken.median(), "fewest": taken.min(), "most": taken.max()}

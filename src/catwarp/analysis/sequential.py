@@ -10,8 +10,10 @@ import pandas as pd
 from catwarp.analysis.groups import Group, groups_of
 from catwarp.analysis.statistics import mean_of_known
 from catwarp.experiment.dataset import DataLike, read_data
-from catwarp.experiment.design import DesignLike
+from catwarp.experiment.design_file import DesignLike
+from catwarp.experiment.randomness import checked_seed
 from catwarp.experiment.trial_table import Sitting
+from catwarp.files import PathLike
 
 LONGEST_BLOCK = 1024
 CAPTION = (
@@ -21,9 +23,11 @@ CAPTION = (
 )
 
 
-def sequential_dependence(data: DataLike, *, design: DesignLike | None = None, seed: int = 0) -> pd.DataFrame:
+def sequential_dependence(
+    data: DataLike, *, design: DesignLike | None = None, study: PathLike | None = None, seed: int = 0
+) -> pd.DataFrame:
     """For near and far pairs of items, the excess correlation of successive responses, with a 95% interval."""
-    groups = groups_of(read_data(data, design).sittings, {}, seed)
+    groups = groups_of(read_data(data, design, study=study).sittings, {}, checked_seed(seed))
     return pd.concat([dependence(group).assign(**group.key) for group in groups], ignore_index=True)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from catwarp.errors import CatwarpError
 from catwarp.experiment.design import Design
-from catwarp.simulate.model import Model, Value, checked_value, is_free, labels, shared_out
+from catwarp.simulate.model import Model, Value, as_list, checked_value, is_free, labels, shared_out
 
 Range = tuple[float, float]
 
@@ -71,6 +71,10 @@ class Freedom:
     def identity(self) -> tuple[Any, ...]:
         return self.model, self.bounds, self.by_condition
 
+    @property
+    def ranges(self) -> str:
+        return ", ".join(f"{name} from {low:.3g} to {high:.3g}" for name, (low, high) in self.bounds.items())
+
     def space(self, designs: Mapping[str, Design]) -> "Space":
         """`designs` has each condition's design."""
         axes = []
@@ -78,7 +82,7 @@ class Freedom:
             parameter = self.model.parameters[name]
             for condition in designs if name in self.by_condition else [None]:
                 served = [design for each, design in designs.items() if condition in (None, each)]
-                parts = {tuple(labels(parameter, design)) if parameter.per else () for design in served}
+                parts = {tuple(labels(parameter, design)) for design in served}
                 if len(parts) > 1:
                     raise CatwarpError(f"These designs differ in what {name} is a list of. Add --by-condition {name}.")
                 axis = Axis(name, (low, high), parts.pop(), parameter.whole, condition)
@@ -112,36 +116,26 @@ class Space:
 
     def models(self, x: np.ndarray) -> dict[str, Model]:
         """The model of each condition at the point x."""
-        values = self.values(x)
-        return {
-            each: Model(
-                self.model.learner,
-                {**self.model.values, **{a.name: v for a, v in values if a.condition in (None, each)}},
-            )
-            for each in self.designs
-        }
+        values, models = self.values(x), {}
+        for each in self.designs:
+            own = {axis.name: value for axis, value in values if axis.condition in (None, each)}
+            models[each] = Model(self.model.learner, {**self.model.values, **own})
+        return models
 
     def free_columns(self, x: np.ndarray) -> dict[str, float]:
-        return {
-            name: float(v)
-            for axis, value in self.values(x)
-            for name, v in zip(axis.columns, np.ravel(value), strict=True)
-        }
+        found: dict[str, float] = {}
+        for axis, value in self.values(x):
+            found |= zip(axis.columns, np.ravel(value).tolist(), strict=True)
+        return found
 
     def columns(self, x: np.ndarray) -> dict[str, float]:
         """Every parameter, fixed ones too, as columns of a table."""
         found, own = dict[str, float](), {axis.name for axis in self.axes if axis.condition is not None}
         for condition, model in self.models(x).items():
-            for name, value in model.all_values(self.designs[condition]).items():
-                parameter = model.parameters[name]
-                parts = labels(parameter, self.designs[condition]) if parameter.per else []
-                found |= dict(
-                    zip(
-                        columns_of(name, parts, condition if name in own else None),
-                        np.ravel(value).tolist(),
-                        strict=True,
-                    )
-                )
+            design = self.designs[condition]
+            for name, value in model.all_values(design).items():
+                names = columns_of(name, labels(model.parameters[name], design), condition if name in own else None)
+                found |= zip(names, np.ravel(value).tolist(), strict=True)
         return found
 
     def at_bounds(self, x: np.ndarray) -> str:
@@ -158,9 +152,7 @@ def freedoms(
     by_condition: Sequence[str] = (),
 ) -> list[Freedom]:
     """Free is whatever a model frees by default and is not set, and whatever any argument names."""
-    freed, apart = (
-        shared_out(dict.fromkeys([each] if isinstance(each, str) else each), models) for each in (free, by_condition)
-    )
+    freed, apart = (shared_out(dict.fromkeys(as_list(names)), models) for names in (free, by_condition))
     found = []
     for model, also, given, own in zip(models, freed, shared_out(bounds, models), apart, strict=True):
         ranges = {}

@@ -16,8 +16,8 @@ app = typer.Typer()
 @app.command()
 def designs(
     design: Annotated[str | None, Argument(metavar="[DESIGN]", help=o.DESIGN)] = None,
-    copy: Annotated[Path | None, Option(help="Copy DESIGN, or a commented template, to this file.")] = None,
-    preview: Annotated[Path | None, Option(help="Draw DESIGN's stimuli and structure in this folder.")] = None,
+    copy: Annotated[Path | None, Option(metavar="FILE", help="Copy DESIGN, or else a commented template.")] = None,
+    preview: Annotated[Path | None, Option(metavar="FOLDER", help="Draw DESIGN's stimuli and structure.")] = None,
 ) -> None:
     """List, copy or preview designs."""
     if copy:
@@ -99,7 +99,7 @@ def fit(
     folds: Annotated[int, Option(help="Also cross-validate, in this many folds of trials.")] = 0,
     intervals: Annotated[bool, Option("--intervals", help="Add 95% profile-likelihood intervals.")] = False,
     runs: Annotated[int, Option(help="For counts and curves: simulated participants in a design.")] = 100,
-    effort: Annotated[int, Option(help="Search this many times as hard.")] = 1,
+    effort: o.Effort = 1,
     seed: o.Seed = 0,
     jobs: o.Jobs = 1,
     scheduler: o.Scheduler = None,
@@ -131,15 +131,15 @@ def recover(
     bounds: o.Bounds = None,
     vary: o.Vary = None,
     n: Annotated[int, Option("-n", help="Simulated participants of each model.")] = 30,
+    effort: o.Effort = 1,
     seed: o.Seed = 0,
     jobs: o.Jobs = 1,
     scheduler: o.Scheduler = None,
 ) -> None:
     """Find out whether fitting gets known parameters and models back."""
     ranges = {"free": free or (), "bounds": o.pairs(bounds), "vary": o.pairs(vary)}
-    result = catwarp.recover(
-        design, model, o.pairs(parameter), **ranges, n=n, seed=seed, out=out, jobs=jobs, scheduler=scheduler
-    )
+    plan = {"n": n, "effort": effort, "seed": seed, "out": out, "jobs": jobs, "scheduler": scheduler}
+    result = catwarp.recover(design, model, o.pairs(parameter), **ranges, **plan)
     o.show(result.tables["parameter_recovery"])
     o.show(result.tables["model_recovery"])
     print(f"Wrote {result.path}")
@@ -159,13 +159,14 @@ def power(
     largest: Annotated[int, Option(help="The largest sample size to try.")] = 100,
     rule: Annotated[Literal["aic", "bic", "majority"], Option(help="How the group decides.")] = "aic",
     target: Annotated[float, Option(help="The power wanted.")] = 0.8,
+    effort: o.Effort = 1,
     seed: o.Seed = 0,
     jobs: o.Jobs = 1,
     scheduler: o.Scheduler = None,
 ) -> None:
     """Find how many participants it takes to choose the right model."""
     ranges = {"free": free or (), "bounds": o.pairs(bounds), "vary": o.pairs(vary)}
-    plan = {"n": n, "largest": largest, "rule": rule, "target": target, "seed": seed}
+    plan = {"n": n, "largest": largest, "rule": rule, "target": target, "effort": effort, "seed": seed}
     result = catwarp.power(
         designs, model, rival, o.pairs(parameter), **ranges, **plan, out=out, jobs=jobs, scheduler=scheduler
     )

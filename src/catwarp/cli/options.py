@@ -29,6 +29,7 @@ Bounds = Annotated[list[str] | None, Option("--bounds", metavar="NAME=LOW:HIGH",
 Vary = Annotated[
     list[str] | None, Option("--vary", metavar="NAME=LOW:HIGH", help="The range of simulated people's values.")
 ]
+Effort = Annotated[int, Option("--effort", help="Search this many times as long for the best fit.")]
 Out = Annotated[Path, Option("--out", help="The folder for the results.")]
 Seed = Annotated[int, Option("--seed", help="The same seed gives the same result.")]
 FreshSeed = Annotated[int | None, Option("--seed", help="Without one, a fresh seed is drawn and recorded.")]

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from catwarp.experiment.design import Design, DesignLike, bundled_designs, design_path, load_design
+from catwarp.experiment.design import Design
+from catwarp.experiment.design_file import DesignLike, bundled_designs, design_path, load_design
 from catwarp.experiment.design_parts import Phase
 from catwarp.files import PathLike, read_text, write_new
 from catwarp.settings import LIMIT_MB
@@ -36,7 +37,7 @@ def list_designs(design: DesignLike | None = None) -> pd.DataFrame:
         {
             "design": each.name,
             "description": each.description,
-            "structure": (f"{len(each.items)} items on {', '.join(each.dimension_names)}; {describe_phases(each)}"),
+            "structure": f"{len(each.items)} items on {', '.join(each.dimension_names)}; {describe_phases(each)}",
             "source": each.source,
         }
         for each in map(load_design, bundled_designs() if design is None else [design])

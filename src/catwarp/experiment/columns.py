@@ -1,5 +1,7 @@
 """The columns of the trial table. A design adds one for each dimension, and a model p_A, p_B, …"""
 
+from collections.abc import Sequence
+
 COLUMNS = {
     "participant": "The participant's ID",
     "source": "human; or, for simulated data, the model's name or robot",
@@ -25,3 +27,10 @@ COLUMNS = {
     "seed": "The seed of the order of trials, and of a model's random choices",
     "stream": "Which of that seed's participants this is; 0 for a person",
 }
+
+
+def columns_with(dimensions: Sequence[str]) -> list[str]:
+    """In the order of a table, where the levels follow the item."""
+    names = list(COLUMNS)
+    after_item = names.index("item") + 1
+    return [*names[:after_item], *dimensions, *names[after_item:]]

@@ -13,7 +13,8 @@ import numpy as np
 import pandas as pd
 
 from catwarp.errors import CatwarpError, CatwarpWarning
-from catwarp.experiment.design import Design, DesignLike, load_design
+from catwarp.experiment.design import Design
+from catwarp.experiment.design_file import DesignLike, load_design
 from catwarp.experiment.exclusions import Exclusions
 from catwarp.experiment.quality import reached_criterion, training_blocks
 from catwarp.experiment.records import Record

@@ -1,9 +1,7 @@
 """A design: a table of items with coordinates, and a sequence of phases."""
 
 import hashlib
-import itertools
 import json
-import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -17,11 +15,9 @@ from pydantic import Field, model_validator
 from catwarp.errors import CatwarpError, unknown
 from catwarp.experiment.columns import COLUMNS
 from catwarp.experiment.design_parts import MOST_ITEMS, Dimension, Item, Name, Phase, Stimuli, Text, Timing
-from catwarp.files import PathLike
-from catwarp.settings import Settings, read_toml
+from catwarp.settings import Settings
 from catwarp.stimuli.geometry import FEATURES, Look
 
-BUNDLED = Path(__file__).parent / "designs"
 MOST_TRIALS = 50_000
 MOST_DISTANCES = 20_000_000  # items × trained items × dimensions: learners tabulate them
 
@@ -99,6 +95,18 @@ class Design(Settings):
         return [dimension.name for dimension in self.dimensions]
 
     @cached_property
+    def item_names(self) -> np.ndarray:
+        return np.array([item.name for item in self.items], dtype=object)
+
+    def category_names(self, indices: np.ndarray) -> np.ndarray:
+        """An empty text for -1, which is none."""
+        return np.array([*self.categories, ""], dtype=object)[indices]
+
+    def level_columns(self, items: Any = slice(None)) -> dict[str, Any]:
+        """The levels of these items, by the name of each dimension."""
+        return dict(zip(self.dimension_names, self.levels[items].T, strict=True))
+
+    @cached_property
     def response_keys(self) -> tuple[str, ...]:
         """Unless set: the categories' own names if these are keys, or else A, B, C, …"""
         own = all(re.fullmatch("[A-Za-z0-9]", category) for category in self.categories)
@@ -161,23 +169,15 @@ class Design(Settings):
     @property
     def finally_tested(self) -> list[int]:
         """The items of the tests that follow all training."""
-        last = itertools.takewhile(
-            lambda each: each[0].kind == "test", zip(self.phases[::-1], self.pools[::-1], strict=True)
-        )
-        return [item for _, pool in last for item in pool]
+        last_training = max((n for n, phase in enumerate(self.phases) if phase.kind == "training"), default=-1)
+        return [item for pool in self.pools[last_training + 1 :] for item in pool]
 
     def _pool(self, phase: Phase) -> np.ndarray:
         frequency = np.array([item.frequency for item in self.items])
-        marked = {mark: [index] for mark, index in self.marked.items()}
-        choices = (
-            marked
-            | {item.name: [index] for index, item in enumerate(self.items)}
-            | {
-                "trained": list(np.flatnonzero(frequency)),
-                "untrained": list(np.flatnonzero(frequency == 0)),
-                "all": list(range(len(self.items))),
-            }
-        )
+        choices: dict[str, Any] = {mark: [index] for mark, index in self.marked.items()}
+        choices |= {item.name: [index] for index, item in enumerate(self.items)}
+        choices |= {"trained": np.flatnonzero(frequency), "untrained": np.flatnonzero(frequency == 0)}
+        choices["all"] = range(len(self.items))
         for name in phase.items:
             if name not in choices:
                 raise ValueError(f"phases items: {unknown('item', name, reversed(choices))}")
@@ -189,6 +189,14 @@ class Design(Settings):
         for index in pool[frequency[pool] == 0]:
             raise ValueError(f"Item {self.items[index].name} is in training, so give it a category and frequency.")
         return np.repeat(pool, frequency[pool])
+
+    @property
+    def has_criterion(self) -> bool:
+        return any(phase.criterion for phase in self.phases)
+
+    @property
+    def most_training_blocks(self) -> int:
+        return sum(phase.blocks for phase in self.phases if phase.kind == "training")
 
     def most_trials(self, kind: str) -> int:
         phases = zip(self.phases, self.pools, strict=True)
@@ -253,66 +261,6 @@ class Design(Settings):
 
     def __repr__(self) -> str:
         return f"<Design {self.name}: {len(self.items)} items, {len(self.phases)} phases>"
-
-
-DesignLike = Design | PathLike
-
-
-def bundled_designs() -> list[str]:
-    return sorted(path.stem for path in BUNDLED.glob("*.toml"))
-
-
-def design_path(design: PathLike) -> Path:
-    if str(design) in bundled_designs():
-        return BUNDLED / f"{design}.toml"
-    if not Path(design).is_file() and not Path(design).suffix:
-        raise CatwarpError(f"{unknown('design', design, bundled_designs())} Or give a TOML file's path.")
-    return Path(design)
-
-
-def load_design(design: DesignLike) -> Design:
-    """Load a bundled design by its name, or a TOML file by its path."""
-    if isinstance(design, Design):
-        return design
-    path = design_path(design)
-    content = {"name": path.stem} | read_toml(path) | {"folder": path.resolve().parent}
-    if "grid" in content or "marks" in content:
-        content = _grid_as_items(content, path)
-    return Design.parse(content, path)
-
-
-def design_beside(name: str, folder: Path) -> Design:
-    """A design that another file names: a bundled one, or a path that starts in that file's folder."""
-    return load_design(
-        name if name in bundled_designs() or not (Path(name).suffix or (folder / name).is_file()) else folder / name
-    )
-
-
-def _grid_as_items(content: dict[str, Any], path: Path) -> dict[str, Any]:
-    """A grid is a picture of the item table: the first dimension runs down, the second across."""
-    content = dict(content)
-    rows = [line.split() for line in str(content.pop("grid", "")).splitlines() if line.strip()]
-    marks, categories = content.pop("marks", []), content.get("categories", [])
-    listed = content.get("dimensions", [])
-    if not all(isinstance(each, list) for each in (marks, categories, listed)):
-        raise CatwarpError(f"{path}: categories, marks and dimensions must be lists.")
-    levels = [Dimension.parse(each, f"{path}: dimensions").levels for each in listed]
-    if len(levels) != 2 or "items" in content or math.prod(map(len, levels)) > MOST_ITEMS:
-        raise CatwarpError(f"{path}: a grid needs two dimensions, at most {MOST_ITEMS} cells and no `items`.")
-    if [len(row) for row in rows] != [len(levels[1])] * len(levels[0]):
-        raise CatwarpError(
-            f"{path}: the grid must have {len(levels[0])} rows of {len(levels[1])} cells, with spaces"
-            f" between; its rows have {[len(row) for row in rows]}."
-        )
-    meaning: dict[str, dict[str, str]] = {".": {}}
-    meaning |= {str(mark): {"mark": mark} for mark in marks}
-    meaning |= {str(category): {"category": category} for category in categories}
-    cells = list(itertools.chain(*rows))
-    for cell in cells:
-        if cell not in meaning:
-            raise CatwarpError(f"{path}: {unknown('grid cell', cell, meaning)}")
-    places = zip(itertools.product(*levels), cells, strict=True)
-    return content | {"items": [{"levels": place} | meaning[cell] for place, cell in places]}
 
 
 def _refuse_repeats(kind: str, names: Iterable[str]) -> None:

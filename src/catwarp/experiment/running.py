@@ -12,7 +12,8 @@ from typing import Any
 from catwarp.errors import CatwarpError
 from catwarp.experiment import machine
 from catwarp.experiment.calibration import calibrated_screen
-from catwarp.experiment.design import Design, DesignLike, load_design
+from catwarp.experiment.design import Design
+from catwarp.experiment.design_file import DesignLike, load_design
 from catwarp.experiment.randomness import checked_seed
 from catwarp.experiment.records import Record, checksum, new_record, read_record, software
 from catwarp.experiment.screen import Screen, Stopped
@@ -72,7 +73,8 @@ def conduct(
                 raise CatwarpError(f"{table} exists. Use another ID, or add --resume to continue that session.")
             start = {"participant": checked_id(participant), "condition": design.name} | fields
             start |= {"seed": checked_seed(seed), "status": "running", "complete": False, "runs": []}
-            files, discarded = (SessionFiles(table, design, new_record("session", design, **start, images=images)), "")
+            files = SessionFiles(table, design, new_record("session", design, **start, images=images))
+            discarded = ""
         session = Session(design, files)
         session.check_recorded_rows()
         with open_screen(design) as screen:
@@ -138,7 +140,8 @@ def _end(files: SessionFiles, status: str) -> None:
     try:
         files.save_all()
     except OSError as error:
-        proper, files.table = (files.table, machine.home() / "rescued" / now().replace(":", "") / files.table.name)
+        proper = files.table
+        files.table = machine.home() / "rescued" / now().replace(":", "") / proper.name
         files.save_all()
         raise CatwarpError(
             f"Could not save {proper}: {error.strerror}. All trials are in {files.table.parent}; "

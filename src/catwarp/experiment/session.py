@@ -57,8 +57,7 @@ class Session:
                 raise Stopped("declined")
             self._note(consented=now())
         outcome = run_protocol(self.design, self.record["seed"], PERSON, lambda block: self._answer(block, self._ask))
-        has_criterion = any(phase.criterion for phase in self.design.phases)
-        reached = bool(outcome.reached_criterion[0]) if has_criterion else None
+        reached = bool(outcome.reached_criterion[0]) if self.design.has_criterion else None
         self.files.seal()
         self._note(complete=True, blocks=int(outcome.blocks[0]), reached_criterion=reached)
         if text.strategy:
@@ -121,7 +120,7 @@ class Session:
             "block": block.number[0],
             "trial": block.trials_done[0] + place + 1,
             "item": item.name,
-            **dict(zip(design.dimension_names, design.levels[index].tolist(), strict=True)),
+            **design.level_columns(index),
             "category": item.category,
             "response": response,
             "correct": int(response == item.category) if item.category else None,

@@ -13,7 +13,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from catwarp.errors import CatwarpError
-from catwarp.experiment.columns import COLUMNS
+from catwarp.experiment.columns import columns_with
 from catwarp.experiment.design import Design
 from catwarp.experiment.records import Record, checksum
 from catwarp.files import to_json, write_atomically
@@ -59,9 +59,7 @@ class SessionFiles:
 
     def __init__(self, table: Path, design: Design, record: Record) -> None:
         self.table, self.record = table, record
-        self.columns = list(COLUMNS)
-        after_item = self.columns.index("item") + 1
-        self.columns[after_item:after_item] = design.dimension_names
+        self.columns = columns_with(design.dimension_names)
         self.content = bytearray(_line(self.columns))
         self.rows: list[Row] = []
 
@@ -73,12 +71,8 @@ class SessionFiles:
         whole = on_disk[: on_disk.partition(b"\0")[0].rfind(b"\n") + 1]
         header, *rows = list(csv.reader(io.StringIO(whole.decode("utf-8", "replace")))) or [[]]
         left = on_disk[len(whole) :]
-        if (
-            set(header) - set(self.columns)
-            or not header
-            or any(len(row) != len(header) for row in rows)
-            or left.count(b"\n") > 1
-        ):
+        is_ours = header and set(header) <= set(self.columns) and all(len(row) == len(header) for row in rows)
+        if not is_ours or left.count(b"\n") > 1:
             raise CatwarpError(f"{self.table} was edited or damaged, so it cannot be resumed. Restore it.")
         self.columns, self.content = header, bytearray(whole)
         self.rows = [dict(zip(header, row, strict=True)) for row in rows]

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import pandas as pd
 
 from catwarp.errors import CatwarpError
-from catwarp.experiment.design import Design, bundled_designs, load_design
+from catwarp.experiment.design import Design
+from catwarp.experiment.design_file import bundled_designs, load_design
 from catwarp.experiment.records import Record, read_record, record_path
 from catwarp.experiment.trial_table import complete_columns, known_columns
 from catwarp.files import PathLike, results_in
@@ -113,17 +114,10 @@ class Reader:
         others = set(raw.get("participant", ())) - {recorded}
         if mangled := {each for each in others if each.casefold().lstrip("0") in (recorded.casefold().lstrip("0"), "")}:
             self.notes.append(f"{path.name}: the ID {min(mangled)!r} is read as {recorded!r}, as its record says.")
-        if others - mangled:
-            refuse(
-                raw["participant"],
-                raw["participant"].isin(others - mangled),
-                f"{{value}} is not the recorded ID, {recorded!r}. Restore the file.",
-            )
-        return (
-            raw.assign(participant=pd.Series(recorded, raw.index, object))
-            if others or "participant" not in raw
-            else raw
-        )
+        if foreign := others - mangled:
+            problem = f"{{value}} is not the recorded ID, {recorded!r}. Restore the file."
+            refuse(raw["participant"], raw["participant"].isin(foreign), problem)
+        return raw.assign(participant=pd.Series(recorded, raw.index, object))
 
     def _check_design_column(self, column: pd.Series, design: Design) -> None:
         names = column.str.casefold()

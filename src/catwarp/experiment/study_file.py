@@ -10,7 +10,8 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from catwarp.errors import CatwarpError, unknown
-from catwarp.experiment.design import Design, design_beside
+from catwarp.experiment.design import Design
+from catwarp.experiment.design_file import design_beside
 from catwarp.experiment.design_parts import Name
 from catwarp.experiment.quality import Rules
 from catwarp.experiment.randomness import LARGEST_SEED, ROSTER, shuffled, uniform

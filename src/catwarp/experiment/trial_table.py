@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from catwarp.experiment.columns import COLUMNS
+from catwarp.experiment.columns import COLUMNS, columns_with
 from catwarp.experiment.design import Design
 from catwarp.tables import choices, folded, is_missing, numbers, refuse, require, whole_numbers
 
@@ -53,8 +53,8 @@ def complete_columns(raw: pd.DataFrame, design: Design, path: Path) -> pd.DataFr
             refuse(raw[name], raw[name] != raw[name].iloc[0] if len(raw) else np.zeros(0), problem)
     if set(design.dimension_names) - set(raw) or "category" not in raw:
         items = item_indices(raw, design)
-        implied = dict(zip(design.dimension_names, design.levels[items].T.astype(str), strict=True))
-        implied["category"] = np.array([*design.categories, ""])[design.item_categories[items]]
+        implied = {name: levels.astype(str) for name, levels in design.level_columns(items).items()}
+        implied["category"] = design.category_names(design.item_categories[items])
         raw = raw.assign(**{name: pd.Series(v, raw.index, object) for name, v in implied.items() if name not in raw})
     defaults = {"participant": path.stem, "source": "unstated", "condition": design.name, "seed": "0", "stream": "0"}
     added: dict[str, object] = {name: value for name, value in defaults.items() if name not in raw}
@@ -71,7 +71,7 @@ def phase_indices(column: pd.Series) -> np.ndarray:
 
 def item_indices(raw: pd.DataFrame, design: Design) -> np.ndarray:
     """Which item each row shows: by its levels if the table has them, otherwise by its name."""
-    names = [item.name for item in design.items]
+    names = list(design.item_names)
     if set(design.dimension_names) - set(raw):
         items = choices(raw["item"], names)
         refuse(raw["item"], items < 0, "it is empty. Name the item, or remove the row.")
@@ -93,11 +93,10 @@ def item_indices(raw: pd.DataFrame, design: Design) -> np.ndarray:
 def typed_trials(raw: pd.DataFrame, design: Design) -> pd.DataFrame:
     """Check and convert the output of `complete_columns`. Rows keep their order, and other columns their text."""
     raw = raw.fillna("").astype(object)
-    raw = raw.assign(
-        **{name: pd.Series("", raw.index, object) for name in ("response", "correct", "rt") if name not in raw}
-    )
+    lacking = [name for name in ("response", "correct", "rt") if name not in raw]
+    raw = raw.assign(**{name: pd.Series("", raw.index, object) for name in lacking})
     refuse(raw["participant"], raw["participant"] == "", "it is empty. Give every row its participant.")
-    items, names = item_indices(raw, design), np.array([*design.categories, ""], dtype=object)
+    items = item_indices(raw, design)
     category, response, feedback = (
         choices(raw[name], design.categories) for name in ("category", "response", "feedback")
     )
@@ -107,18 +106,18 @@ def typed_trials(raw: pd.DataFrame, design: Design) -> pd.DataFrame:
     problem = "{value} disagrees with this row's response and category. Correct it, or remove the column."
     refuse(raw["correct"], scored & (claimed >= 0) & (claimed != correct), problem)
     table = raw.assign(
-        source=raw["source"].map({each: _source(each) for each in raw["source"].unique()}),
+        source=raw["source"].map({each: source_named(each) for each in raw["source"].unique()}),
         design=design.name,
         condition=raw["condition"].where(~is_missing(raw["condition"]), design.name),
         phase=np.array(PHASES)[phase_indices(raw["phase"])],
-        item=np.array([item.name for item in design.items], dtype=object)[items],
-        category=names[category],
-        response=names[response],
+        item=design.item_names[items],
+        category=design.category_names(category),
+        response=design.category_names(response),
         correct=pd.arrays.IntegerArray(correct, ~scored),
-        feedback=names[feedback],
+        feedback=design.category_names(feedback),
         seed=whole_numbers(raw["seed"]),
         stream=whole_numbers(raw["stream"]),
-        **dict(zip(design.dimension_names, design.levels[items].T, strict=True)),
+        **design.level_columns(items),
         **{name: numbers(raw[name]) for name in (*MEASURES, *(f"p_{c}" for c in design.categories)) if name in raw},
     )
     _refuse_near_twins(table["participant"])
@@ -126,12 +125,11 @@ def typed_trials(raw: pd.DataFrame, design: Design) -> pd.DataFrame:
     if table["rt"].median() > 100:
         refuse(raw["rt"], table["rt"] > 100, "{value} looks like milliseconds. Give seconds, or use `catwarp import`.")
     table = _numbered(table, design)
-    front = list(COLUMNS)
-    front[front.index("item") + 1 : front.index("item") + 1] = design.dimension_names
+    front = columns_with(design.dimension_names)
     return table[[name for name in front if name in table] + [name for name in table if name not in front]]
 
 
-def _source(text: str) -> str:
+def source_named(text: str) -> str:
     return text.casefold() if text.casefold() in ("human", "practice", "robot") else text or "unstated"
 
 
@@ -174,7 +172,7 @@ def sittings_of(trials: pd.DataFrame, designs: dict[str, Design], apart: pd.Inde
     for name, rows in trials.groupby("design", sort=False).indices.items():
         design, table = designs[name], trials.iloc[rows]
         columns = {
-            "items": pd.Index([item.name for item in design.items]).get_indexer(table["item"]),
+            "items": pd.Index(design.item_names).get_indexer(table["item"]),
             "feedback": pd.Index(design.categories).get_indexer(table["feedback"]),
             "responses": pd.Index(design.categories).get_indexer(table["response"]),
             "correct": table["correct"].to_numpy(np.int64, na_value=-1),

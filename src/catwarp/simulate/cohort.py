@@ -3,6 +3,7 @@
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 
@@ -21,30 +22,25 @@ class Cohort:
         self, model: Model, design: Design, seed: int, streams: np.ndarray, trained: np.ndarray, capacity: int
     ) -> None:
         """`trained` are the items that may come with feedback, on at most `capacity` trials."""
-        self.model, self.streams, self.n_categories = model, streams, len(design.categories)
-        own, self.responding = model.split_values(design)
+        self.design, self.streams = design, streams
         with blamed_on(model):
-            self.learners = [
-                model.learner(design.coordinates, trained, self.n_categories, capacity, own)
-                for _ in range(1 if model.learner.compiled else len(streams))
-            ]
-            for learner in self.learners:
-                learner.stream[0] = seed
-            if model.learner.compiled:
-                self._pack(self.learners[0])
+            self.blank = model.learner(design.coordinates, trained, len(design.categories), capacity)
+        self.blank.stream[0] = seed
+        self.restart(model)
 
-    def _pack(self, learner: Learner) -> None:
-        """Move the arrays that change into one row, of which each participant gets a copy."""
-        arrays = {name: getattr(learner, name) for name in (*learner.memory, *learner.transient)}
-        self.working = np.concatenate([array.ravel().view(np.int64) for array in arrays.values()])
-        start = 0
-        for name, array in arrays.items():
-            words = self.working[start : start + array.nbytes // 8]
-            setattr(learner, name, words.view(array.dtype).reshape(array.shape))
-            start += len(words)
-        self.states = self.working[None].repeat(len(self.streams), axis=0)
-        self.sit, as_tuple = compile_learner(self.model.learner, tuple(vars(learner)))
-        self.attributes = as_tuple(*vars(learner).values())
+    def restart(self, model: Model) -> None:
+        """Forget everything, and take these parameter values for the same learner."""
+        self.model = model
+        values, self.responding = model.split_values(self.design)
+        with blamed_on(model):
+            if not model.learner.compiled:
+                self.learners = [_started(self.blank, values) for _ in self.streams]
+                return
+            self.learners = [learner := _started(self.blank, values)]
+            self.working = _packed(learner) if len(self.streams) > 1 else np.empty(0, np.int64)
+            self.states = self.working[None].repeat(len(self.streams), axis=0)
+            self.sit, as_tuple = compile_learner(model.learner, tuple(vars(learner)))
+            self.attributes = as_tuple._make(vars(learner).values())
 
     def learner(self, member: int) -> Learner:
         """One participant's learner as it now stands; valid until the cohort is next used."""
@@ -57,7 +53,7 @@ class Cohort:
         self, members: np.ndarray, trials_done: np.ndarray, items: np.ndarray, feedback: np.ndarray
     ) -> np.ndarray:
         """Show each member a row of items. Returns (member, trial, category), before each feedback."""
-        out, streams = np.empty((*items.shape, self.n_categories)), self.streams[members]
+        out, streams = np.empty((*items.shape, len(self.design.categories))), self.streams[members]
         with blamed_on(self.model):
             if self.model.learner.compiled:
                 self.sit(
@@ -72,6 +68,24 @@ class Cohort:
         if out.size and not out.max() < np.inf:
             raise CatwarpError(f"{self.model} gave evidence that is negative, infinite or NaN. Mend `evidence`.")
         return choice_probabilities(out, *self.responding)
+
+
+def _started(blank: Learner, values: dict[str, Any]) -> Learner:
+    learner = object.__new__(type(blank))
+    vars(learner).update(vars(blank), output=blank.output.copy(), **values)
+    learner.start()
+    return learner
+
+
+def _packed(learner: Learner) -> np.ndarray:
+    """Move the arrays that change into one row of words, so that each participant can have a copy."""
+    arrays = {name: getattr(learner, name) for name in (*learner.memory, *learner.transient)}
+    row, start = np.concatenate([array.ravel().view(np.int64) for array in arrays.values()]), 0
+    for name, array in arrays.items():
+        words = row[start : start + array.nbytes // 8]
+        setattr(learner, name, words.view(array.dtype).reshape(array.shape))
+        start += len(words)
+    return row
 
 
 def _sit(learner: Learner, stream: int, done: int, items: np.ndarray, feedback: np.ndarray, out: np.ndarray) -> None:

@@ -8,7 +8,8 @@ import pandas as pd
 
 from catwarp.errors import CatwarpError
 from catwarp.experiment.catalogue import TEMPLATES
-from catwarp.experiment.design import Design, load_design
+from catwarp.experiment.design import Design
+from catwarp.experiment.design_file import load_design
 from catwarp.simulate.cohort import Cohort
 from catwarp.simulate.model import Model, ModelLike, labels, load_model
 from catwarp.simulate.participants import run_cohort

@@ -1,6 +1,5 @@
 """The interface that every model shares, bundled or a user's."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
@@ -59,27 +58,23 @@ class Learner:
     compiled: ClassVar[bool] = False  # whether numba compiles `evidence` and `learn`
     free_responding: ClassVar[tuple[str, ...]] = ()  # the response parameters that a fit frees by default
 
-    def __init__(
-        self,
-        coordinates: np.ndarray,
-        trained: np.ndarray,
-        n_categories: int,
-        n_training_trials: int,
-        values: Mapping[str, Any],
-    ) -> None:
+    def __init__(self, coordinates: np.ndarray, trained: np.ndarray, n_categories: int, n_training_trials: int) -> None:
         self.coordinates = coordinates  # (item, dimension)
         self.exemplars = coordinates[trained]  # (training item, dimension); never their labels
         self.slot = np.full(len(coordinates), -1)  # each item's row in `exemplars`
         self.slot[trained] = np.arange(len(trained))
+        self.gap = np.abs(coordinates[:, :, None] - self.exemplars.T, order="C")  # (item, dimension, training item)
         self.n_dimensions, self.n_categories = coordinates.shape[1], n_categories
         self.n_training_trials = n_training_trials  # at most
         self.output = np.zeros(n_categories)  # compiled learners cannot allocate, so they return this
         self.stream = np.zeros(4, np.int64)  # seed, participant, trial, draw
-        vars(self).update(values)
-        self.start()
+        self.prepare()
+
+    def prepare(self) -> None:
+        """Optional: work out what depends on the items alone and never changes. A whole fit does this once."""
 
     def start(self) -> None:
-        """Set up an empty memory, and anything that never changes."""
+        """Set up an empty memory, and anything that depends on the parameters."""
 
     def evidence(self, item: int) -> Any:
         """A number of 0 or more for each category. Probabilities will do."""
@@ -92,10 +87,6 @@ class Learner:
     def learned(self) -> dict[str, np.ndarray]:
         """A copy of the memory, for plotting."""
         return {name: np.array(getattr(self, name)) for name in self.memory}
-
-    def gaps(self) -> np.ndarray:
-        """|Δ| between each item and each training item: (item, training item, dimension)."""
-        return np.abs(self.coordinates[:, None] - self.exemplars)
 
 
 @njit(cache=True)

@@ -61,8 +61,8 @@ Models = ModelLike | list[Any] | tuple[Any, ...]
 
 
 def labels(parameter: Parameter, design: Design) -> list[str]:
-    """What each value of an array parameter belongs to."""
-    return design.dimension_names if parameter.per == "dimension" else list(design.categories)
+    """What each value of an array parameter belongs to; nothing for a single number."""
+    return {"dimension": design.dimension_names, "category": list(design.categories), None: []}[parameter.per]
 
 
 def _value(name: str, parameter: Parameter, given: Any, design: Design) -> Any:

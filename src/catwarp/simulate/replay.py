@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from catwarp.experiment.dataset import DataLike, read_data
-from catwarp.experiment.design import DesignLike
+from catwarp.experiment.design_file import DesignLike
 from catwarp.experiment.trial_table import Sitting
 from catwarp.files import Output, PathLike
 from catwarp.simulate.cohort import Cohort
@@ -18,19 +18,22 @@ ALONE = np.zeros(1, np.int64)
 
 
 class Replay:
-    """One participant's sequence, prepared once for any number of models."""
+    """One participant's sequence, prepared once for any number of parameter values."""
 
-    def __init__(self, sitting: Sitting) -> None:
-        self.sitting, taught = sitting, sitting.feedback >= 0
-        self.trained = np.union1d(sitting.design.trained, sitting.items[taught])
-        self.streams, self.capacity = np.array([sitting.stream]), int(taught.sum())
-
-    def cohort(self, model: Model) -> Cohort:
-        return Cohort(model, self.sitting.design, self.sitting.seed, self.streams, self.trained, self.capacity)
+    def __init__(self, sitting: Sitting, model: Model) -> None:
+        taught, design = sitting.feedback >= 0, sitting.design
+        trained = np.union1d(design.trained, sitting.items[taught])
+        self.cohort = Cohort(model, design, sitting.seed, np.array([sitting.stream]), trained, int(taught.sum()))
+        self.items, self.feedback = sitting.items[None], sitting.feedback[None]
 
     def __call__(self, model: Model) -> np.ndarray:
         """(trial, category): the probabilities before each trial's feedback."""
-        return self.cohort(model).probabilities(ALONE, ALONE, self.sitting.items[None], self.sitting.feedback[None])[0]
+        self.cohort.restart(model)
+        return self.cohort.probabilities(ALONE, ALONE, self.items, self.feedback)[0]
+
+
+def replay(sitting: Sitting, model: Model) -> np.ndarray:
+    return Replay(sitting, model)(model)
 
 
 def predict(
@@ -49,7 +52,7 @@ def predict(
     categories = dict.fromkeys(name for each in data.designs.values() for name in each.categories)
     columns = {f"p_{name}": np.full(len(data.trials), np.nan) for name in categories}
     for sitting in data.sittings:
-        for name, p in zip(sitting.design.categories, Replay(sitting)(model).T, strict=True):
+        for name, p in zip(sitting.design.categories, replay(sitting, model).T, strict=True):
             columns[f"p_{name}"][sitting.rows] = p
     table = data.trials.assign(model=model.name, **columns)
     if output and out is not None:

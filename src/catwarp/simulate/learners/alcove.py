@@ -21,9 +21,10 @@ class Alcove(Learner):
     attention_rate: float = parameter(0.986, "the learning rate of attention", fit=(1e-4, 2))
     weight_rate: float = parameter(0.0754, "the learning rate of associations", fit=(1e-4, 1))
 
-    def start(self) -> None:
-        self.gap = np.ascontiguousarray(self.gaps().transpose(0, 2, 1))  # (item, dimension, node)
+    def prepare(self) -> None:
         self.steps, self.rung = ladder(self.gap)
+
+    def start(self) -> None:
         self.attention = np.full(self.n_dimensions, 1 / self.n_dimensions)
         self.weights = np.zeros((self.n_categories, len(self.exemplars)))
         self.activation, self.blame, self.decay = np.zeros((3, len(self.exemplars)))

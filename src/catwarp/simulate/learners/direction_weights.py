@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from catwarp.simulate.learners.flexible_weighting import GcmIsw, sum_similarities
+from catwarp.simulate.learners.flexible_weighting import TINY, GcmIsw, sum_similarities
 
 
 class GcmDw(GcmIsw):
@@ -13,32 +13,38 @@ class GcmDw(GcmIsw):
     name = "gcm-dw"
     source = "ours, after the Discussion of Aha & Goldstone (1992), with the defaults of gcm-isw"
 
+    def prepare(self) -> None:
+        super().prepare()
+        self.above = (1 + np.sign(self.coordinates[:, :, None] - self.exemplars.T, order="C")) / 2  # 1/2 if level
+
     def start(self) -> None:
         super().start()
-        self.own = np.full((self.n_training_trials, self.n_dimensions, 2), 0.5)  # v(y, i, below or above)
-        self.above = (1 + np.sign(self.coordinates[:, None] - self.exemplars)) / 2  # 1/2 if level with it
+        self.own = np.full((self.n_dimensions, self.n_training_trials, 2), 0.5)  # v(y, i), below and above
 
     def evidence(self, item: int) -> np.ndarray:
-        for y in range(self.stored[0]):
-            weighted, weights, unweighted, j = 0.0, 0.0, 0.0, self.kind[y]
-            for i in range(self.n_dimensions):
-                a, squared, above = (self.trust[item, j, i], self.squared_gap[item, j, i], self.above[item, j, i])
-                own = (1 - above) * self.own[y, i, 0] + above * self.own[y, i, 1]
-                f = a * max(own - 0.5, 0.0) + (1 - a) * max(self.shared[i] - 0.5, 0.0)
-                weighted, weights, unweighted = weighted + f * squared, weights + f, unweighted + squared
-            self.similarity[y] = math.sqrt(weighted / weights if weights > 0 else unweighted / self.n_dimensions)
+        for i in range(self.n_dimensions):
+            shared = max(self.shared[i] - 0.5, 0.0)
+            for y in range(self.stored[0]):
+                j = self.kind[y]
+                a, above = self.trust[item, i, j], self.above[item, i, j]
+                own = (1 - above) * self.own[i, y, 0] + above * self.own[i, y, 1]
+                f = a * max(own - 0.5, 0.0) + (1 - a) * shared + TINY
+                self.weighted[y] += f * self.squared_gap[item, i, j]
+                self.weights[y] += f
         sum_similarities(self)
         return self.output
 
     def learn(self, item: int, category: int) -> None:
         scale = math.exp(-self.c * self.nearest[0])
-        for y in range(self.stored[0]):
-            surprise, target = 1 - scale * self.similarity[y], 1.0 * (self.label[y] == category)
-            for i in range(self.n_dimensions):
-                step, above = (surprise * self.agreement[item, self.kind[y], i], self.above[item, self.kind[y], i])
-                self.shared[i] += self.shared_rate * step * (target - self.shared[i])
+        for i in range(self.n_dimensions):
+            shared = self.shared[i]
+            for y in range(self.stored[0]):
+                j, target = self.kind[y], self.label[y] == category
+                step = (1 - scale * self.similarity[y]) * self.agreement[item, i, j]
+                shared += self.shared_rate * step * (target - shared)
                 for side in range(2):
-                    if above != 1 - side:  # an item level with the exemplar teaches both sides
-                        self.own[y, i, side] += self.exemplar_rate * step * (target - self.own[y, i, side])
+                    if self.above[item, i, j] != 1 - side:  # an item level with the exemplar teaches both sides
+                        self.own[i, y, side] += self.exemplar_rate * step * (target - self.own[i, y, side])
+            self.shared[i] = shared
         self.kind[self.stored[0]], self.label[self.stored[0]] = self.slot[item], category
         self.stored[0] += 1

@@ -10,6 +10,9 @@ import numpy as np
 
 from catwarp.simulate.compiler import helper
 from catwarp.simulate.learner import Learner, parameter
+from catwarp.simulate.vectors import exp, smallest, sum_where
+
+TINY = 1e-200  # added to every weight, so that weights are equal when all are 0
 
 
 class GcmNw(Learner):
@@ -27,59 +30,60 @@ class GcmNw(Learner):
     shared_rate = 0.0
     exemplar_rate = 0.0
 
+    def prepare(self) -> None:
+        self.squared_gap = self.gap**2
+        self.trust = np.zeros_like(self.gap)  # a: how far an exemplar's own weights count
+
     def start(self) -> None:
-        capacity, gaps = self.n_training_trials, self.gaps()
+        capacity = self.n_training_trials
         self.rates = (self.shared_rate, self.exemplar_rate)
-        self.squared_gap, self.agreement = gaps**2, np.exp(-self.c * gaps)
-        self.trust = self.trust_in_own_weights(gaps)
+        self.agreement = np.exp(-self.c * self.gap)
         self.stored = np.zeros(1, np.int64)
-        self.kind = np.zeros(capacity, np.int64)  # which training item each exemplar is
+        self.kind = np.zeros(capacity, np.uint64)  # which training item each exemplar is
         self.label = np.zeros(capacity, np.int64)
         self.shared = np.full(self.n_dimensions, 0.5)  # v(i)
-        self.own = np.full((capacity, self.n_dimensions), 0.5)  # v(y, i)
+        self.own = np.full((self.n_dimensions, capacity), 0.5)  # v(y, i)
+        self.weighted, self.weights = np.zeros(capacity), np.zeros(capacity)  # Σ f·Δ² and Σ f
         self.similarity = np.zeros(capacity)  # relative to the nearest exemplar's
         self.nearest = np.zeros(1)
 
-    def trust_in_own_weights(self, gaps: np.ndarray) -> np.ndarray:
-        return np.zeros_like(gaps)
-
     def evidence(self, item: int) -> np.ndarray:
-        for y in range(self.stored[0]):
-            weighted, weights, unweighted = 0.0, 0.0, 0.0
-            for i in range(self.n_dimensions):
-                a, squared = self.trust[item, self.kind[y], i], self.squared_gap[item, self.kind[y], i]
-                f = a * max(self.own[y, i] - 0.5, 0.0) + (1 - a) * max(self.shared[i] - 0.5, 0.0)
-                weighted, weights, unweighted = weighted + f * squared, weights + f, unweighted + squared
-            self.similarity[y] = math.sqrt(weighted / weights if weights > 0 else unweighted / self.n_dimensions)
+        for i in range(self.n_dimensions):
+            shared, trust, squared_gap = max(self.shared[i] - 0.5, 0.0), self.trust[item, i], self.squared_gap[item, i]
+            for y in range(self.stored[0]):
+                a = trust[self.kind[y]]
+                f = a * max(self.own[i, y] - 0.5, 0.0) + (1 - a) * shared + TINY
+                self.weighted[y] += f * squared_gap[self.kind[y]]
+                self.weights[y] += f
         sum_similarities(self)
         return self.output
 
     def learn(self, item: int, category: int) -> None:
         shared_rate, exemplar_rate = self.rates
         scale = math.exp(-self.c * self.nearest[0])
-        for y in range(self.stored[0]):
-            surprise, target = 1 - scale * self.similarity[y], 1.0 * (self.label[y] == category)
-            for i in range(self.n_dimensions):
-                step = surprise * self.agreement[item, self.kind[y], i]
-                self.shared[i] += shared_rate * step * (target - self.shared[i])
-                self.own[y, i] += exemplar_rate * step * (target - self.own[y, i])
+        for i in range(self.n_dimensions):
+            shared, agreement = self.shared[i], self.agreement[item, i]
+            for y in range(self.stored[0]):
+                step, target = (1 - scale * self.similarity[y]) * agreement[self.kind[y]], self.label[y] == category
+                shared = (1 - shared_rate * step) * shared + shared_rate * step * target
+                self.own[i, y] += exemplar_rate * step * (target - self.own[i, y])
+            self.shared[i] = shared
         self.kind[self.stored[0]], self.label[self.stored[0]] = self.slot[item], category
         self.stored[0] += 1
 
 
 @helper
 def sum_similarities(self: Any) -> None:
-    """Turn the distances in `similarity` into similarities, and put each category's log sum in `output`."""
-    nearest = np.inf
-    for y in range(self.stored[0]):
-        nearest = min(nearest, self.similarity[y])
-    self.output[:] = 0.0
-    for y in range(self.stored[0]):
-        self.similarity[y] = math.exp(-self.c * (self.similarity[y] - nearest))
-        self.output[self.label[y]] += self.similarity[y]
+    """Empty `weighted` and `weights` into `similarity`, and put each category's log sum in `output`."""
+    distance = similarity = self.similarity[: self.stored[0]]
+    for y in range(len(distance)):
+        distance[y] = math.sqrt(self.weighted[y] / self.weights[y])
+        self.weighted[y] = self.weights[y] = 0.0
+    self.nearest[0] = nearest = smallest(distance)
+    for y in range(len(distance)):
+        similarity[y] = exp(-self.c * (distance[y] - nearest))
     for k in range(self.n_categories):
-        self.output[k] = np.log(self.output[k]) - self.c * nearest
-    self.nearest[0] = nearest
+        self.output[k] = np.log(sum_where(similarity, self.label, k)) - self.c * nearest
 
 
 class GcmSw(GcmNw):
@@ -101,5 +105,6 @@ class GcmIsw(GcmSw):
         0.5, "how fast an exemplar's weights give way to the shared ones", positive=True, fit=(0.05, 20)
     )
 
-    def trust_in_own_weights(self, gaps: np.ndarray) -> np.ndarray:
-        return np.maximum(1 - gaps, 0) ** self.combination
+    def start(self) -> None:
+        super().start()
+        self.trust = np.maximum(1 - self.gap, 0) ** self.combination

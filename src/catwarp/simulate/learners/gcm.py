@@ -37,7 +37,7 @@ class Gcm(Learner):
             self.log_similarity = np.maximum(-self.c * self.scaled_distances(), -1e300)
 
     def scaled_distances(self) -> np.ndarray:
-        return minkowski(self.gaps(), self.w, self.r) ** self.p
+        return minkowski(self.gap.mT, self.w, self.r) ** self.p
 
     def evidence(self, item: int) -> np.ndarray:
         for k in range(self.n_categories):

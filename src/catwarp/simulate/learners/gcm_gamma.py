@@ -14,4 +14,4 @@ class GcmGamma(Gcm):
     p = 1.0  # his gradient is always exponential
 
     def scaled_distances(self) -> np.ndarray:
-        return minkowski(self.gaps() * self.w, np.ones(self.n_dimensions), self.r)
+        return minkowski(self.gap.mT * self.w, np.ones(self.n_dimensions), self.r)

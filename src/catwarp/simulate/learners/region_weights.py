@@ -24,7 +24,7 @@ class GcmRw(Learner):
     floor: float = parameter(0.0001, "the weight that a useless dimension keeps", positive=True, fit=(1e-4, 1))
 
     def start(self) -> None:
-        n, self.gap = len(self.exemplars), self.gaps()
+        n = len(self.exemplars)
         self.agreement = np.exp(-self.c * self.gap)
         self.strength, self.seen = np.zeros((n, self.n_categories)), np.zeros(n)
         self.region = np.full(n, -1)  # of each exemplar; -1 until it is met
@@ -39,7 +39,7 @@ class GcmRw(Learner):
                 weighted, weights = 0.0, 0.0
                 for i in range(self.n_dimensions):
                     f = max(self.estimates[self.region[j], i] - 0.5, 0.0) + self.floor
-                    weighted, weights = weighted + f * self.gap[item, j, i], weights + f
+                    weighted, weights = weighted + f * self.gap[item, i, j], weights + f
                 self.distance[j] = weighted / weights
                 nearest = min(nearest, self.distance[j])
         self.output[:] = 0.0
@@ -62,8 +62,8 @@ class GcmRw(Learner):
             agreeing, alike = 0.0, 0.0
             for j in range(len(self.exemplars)):
                 if j != own and self.region[j] == region:
-                    agreeing += self.agreement[item, j, i]
-                    alike += self.agreement[item, j, i] * self.strength[j, category] / self.seen[j]
+                    agreeing += self.agreement[item, i, j]
+                    alike += self.agreement[item, i, j] * self.strength[j, category] / self.seen[j]
             error = alike - agreeing * self.estimates[region, i]
             self.estimates[region, i] += self.rate * error / max(1.0, self.rate * agreeing)  # never overshoots
         self.seen[own] += 1

@@ -23,12 +23,14 @@ class RuleExperts(Learner):
     rate: float = parameter(0.94, "the experts' learning rate", fit=(0.01, 20))
     gate_rate: float = parameter(5.7, "the gate's learning rate", fit=(0.01, 20))
 
+    def prepare(self) -> None:
+        self.distance = self.gap.sum(axis=1)
+
     def start(self) -> None:
-        distance = self.gaps().sum(axis=2)
-        experts = [*map(self.rule_units, range(self.n_dimensions)), np.exp(-self.c * distance)]
+        experts = [*map(self.rule_units, range(self.n_dimensions)), np.exp(-self.c * self.distance)]
         self.units = np.concatenate(experts, axis=1)  # (item, unit)
         self.first_unit = np.cumsum([0, *(each.shape[1] for each in experts)])  # of each expert
-        self.nearness = np.exp(-self.gate_c * distance)
+        self.nearness = np.exp(-self.gate_c * self.distance)
         self.weights = np.zeros((self.n_categories, self.units.shape[1]))
         self.gate_weights = np.zeros((len(experts), len(self.exemplars)))
         self.gate, self.says = np.zeros(len(experts)), np.zeros((len(experts), self.n_categories))
