@@ -77,6 +77,7 @@ def test_designs_and_models_are_listed_copied_and_previewed(cli):
     assert "exists" in cli("designs shj-1 --copy mine.toml")[1]
 
 
+@pytest.mark.filterwarnings("ignore:.* did not converge")
 def test_the_example_scripts_run(cli, monkeypatch):
     cli("simulate aha-goldstone-1 -m gcm-isw -n 2 --seed 1 --out data")
     monkeypatch.setattr(sys, "argv", ["script", "data"])
@@ -94,6 +95,7 @@ def tutorial(language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / "tutorial.md").read_text("utf-8"), re.DOTALL)
 
 
+@pytest.mark.filterwarnings("ignore:.* did not converge")
 def test_the_tutorial_runs_both_ways_to_the_same_fits(cli):
     for line in "".join(tutorial("sh")).replace("\\\n", "").splitlines():
         status, output = cli(*shlex.split(line, comments=True)[1:])

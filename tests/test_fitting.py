@@ -8,6 +8,7 @@ from scipy import optimize, stats
 
 import catwarp
 from catwarp import CatwarpError, CatwarpWarning
+from catwarp.analysis.optimise import minimise
 from catwarp.experiment.design import Design
 
 # A test before any training: a model answers by its bias alone, so every fit is a binomial one.
@@ -180,3 +181,22 @@ def test_a_search_finds_a_learnable_design_that_separates_the_models_better(cli)
 def test_contradictory_settings_are_refused(options, message):
     with pytest.raises(CatwarpError, match=message):
         catwarp.fit(tosses(("p", "one", 1, 1)), "gcm-nw", {"c": 1}, **options)
+
+
+def test_searches_that_end_on_different_peaks_do_not_count_as_converged():
+    bowl = minimise(lambda x: 100 * np.sum((x - [0.3, 1.5]) ** 2), 2, seed=0)
+    assert (*bowl.x, bowl.loss, bowl.converged) == pytest.approx((0.3, 1, 25, True), abs=0.01)
+
+    def noise(x):
+        return 1e6 * np.random.default_rng(x.view(np.uint64)).random()
+
+    assert not minimise(noise, 2, seed=0).converged
+
+
+def test_a_rugged_fit_says_how_far_apart_its_searches_ended():
+    trials = catwarp.simulate_participants("aha-goldstone-1", "gcm-isw", n=3, seed=1).trials
+    with pytest.warns(CatwarpWarning, match="gcm-isw did not converge"):
+        report = catwarp.fit(trials, "gcm-isw", phase="test")
+    fits = report.tables["fits"]
+    assert list(fits.converged) == list(fits.search_gap <= 0.01)
+    assert f"up to {fits.search_gap.max():.2f} apart" in report.html

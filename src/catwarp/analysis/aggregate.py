@@ -94,7 +94,7 @@ def _fit_one(space: Space, totals: Totals, plan: Plan) -> tuple[dict[str, Any], 
     def loss(x: np.ndarray) -> float:
         return sum(each.loss(values) for each, values in zip(totals, predicted(x), strict=True))
 
-    best = minimise(loss, space.size, plan.seed, plan.effort)
+    best = minimise(loss, space.size, plan.seed, plan.effort, rugged=False)
     fitted = predicted(best.x)
     measures = [each.measures(values) for each, values in zip(totals, fitted, strict=True)]
     row: dict[str, Any] = {"participant": "group", "model": space.model.name, "design": " ".join(space.designs)}

@@ -63,7 +63,7 @@ def fit_fold(model: Model, fold: int) -> Values:
     def loss(x: np.ndarray, runs: int = FINE_RUNS) -> float:
         return deviance(counts, grids_of(space.models(x)["both"], FITTING_SEED, runs)[seen])
 
-    candidates = evolve(partial(loss, runs=ROUGH_RUNS), k, FITTING_SEED, 8 * k, 5 * k).population
+    candidates = evolve(partial(loss, runs=ROUGH_RUNS), k, FITTING_SEED, 8 * k, 5 * k)
     return dict(space.models(polish(loss, min(candidates, key=loss), 50 * k).x)["both"].values)
 
 

@@ -25,7 +25,7 @@ from catwarp.simulate.model import Model, load_model
 FILE = "fitted-models.json"
 UNIT = ["participant", "design", "source"]  # whom one row of fits.csv is about
 MEASURES = ["log_likelihood", "deviance", "sse", "aic", "bic", "cv_log_likelihood"]
-DIAGNOSTICS = ["converged", "at_bound", "floored", "error"]
+DIAGNOSTICS = ["converged", "search_gap", "at_bound", "floored", "error"]
 
 
 @dataclass(frozen=True)
@@ -124,8 +124,12 @@ def fits_section(page: Page, fits: pd.DataFrame, free_models: Sequence[Freedom])
     page.table("fits", fits, caption, shown=[name for name in fits if name in always or f"{name} ".startswith(free)])
     failed = fits[fits["error"] != ""]
     problems = [f"The fit of {row.model} to {row.participant} failed: {row.error}" for row in failed.itertuples()][:20]
-    if stalled := fits["converged"].eq(False).sum():  # a failed fit has NaN
-        problems.append(f"{stalled} of {len(fits)} fits did not converge. Try a higher --effort.")
+    for model, own in fits[fits["converged"].eq(False)].groupby("model", sort=False):  # a failed fit has NaN
+        problems.append(
+            f"{model} did not converge in {len(own)} of {fits['model'].eq(model).sum()} fits: two searches ended on "
+            f"different peaks, up to {own['search_gap'].max():.2f} apart (search_gap). The better is kept; a higher "
+            "--effort may find a better one still."
+        )
     page.banners += problems
     if problems:
         warnings.warn("\n".join(problems), CatwarpWarning, stacklevel=3)

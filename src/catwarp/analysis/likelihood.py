@@ -66,10 +66,8 @@ class Likelihood:
 
     def log_p(self, x: np.ndarray) -> np.ndarray:
         """Of each scored response. A model learns from every trial, scored or not."""
-        models, parts = (
-            self.space.models(x),
-            zip(self.replays, self.conditions, self.scored, self.responses, strict=True),
-        )
+        models = self.space.models(x)
+        parts = zip(self.replays, self.conditions, self.scored, self.responses, strict=True)
         p = [replay(models[condition])[trials, responses] for replay, condition, trials, responses in parts]
         return np.log(np.maximum(np.concatenate(p), FLOOR))
 
@@ -86,8 +84,8 @@ class Likelihood:
 
 
 def summary(space: Space, best: Best) -> dict[str, Any]:
-    search = {"n_parameters": space.size, "converged": best.converged, "at_bound": space.at_bounds(best.x)}
-    return space.columns(best.x) | search
+    search = {"converged": best.converged, "search_gap": best.gap, "at_bound": space.at_bounds(best.x)}
+    return space.columns(best.x) | {"n_parameters": space.size} | search
 
 
 def criteria(log_likelihood: float, k: int, n: int) -> dict[str, float]:
