@@ -1,4 +1,4 @@
-"""How far a default fit ends below the best of two searches that are each four times as hard.
+"""How far a default fit ends below the best of two fits that each search four times as hard.
 
 Run: python benchmarks/optimiser.py [MODEL...]
 """
@@ -11,7 +11,7 @@ import catwarp
 from catwarp.analysis.likelihood import Plan, fit_sittings
 from catwarp.analysis.space import freedoms
 
-PEOPLE = 8
+PEOPLE = 12
 PHASES = [{"kind": "training", "blocks": 6, "model_answers": "sampled"}, {"kind": "test"}]
 
 if __name__ == "__main__":
@@ -20,11 +20,11 @@ if __name__ == "__main__":
         data = catwarp.read_data(catwarp.simulate_participants(design, model, n=PEOPLE, seed=1).trials, design)
         space = freedoms([catwarp.load_model(model)])[0].space({design.name: design})
         plans = [Plan(), *(Plan(seed=seed, effort=4) for seed in (1, 2))]
-        found = np.array(
-            [[fit_sittings(space, [each], plan).row["log_likelihood"] for plan in plans] for each in data.sittings]
-        )
-        short = found.max(axis=1) - found[:, 0]
+        rows = [[fit_sittings(space, [each], plan).row for plan in plans] for each in data.sittings]
+        short = np.array([max(row["log_likelihood"] for row in own) - own[0]["log_likelihood"] for own in rows])
+        missed, converged = short > 0.01, np.array([own[0]["converged"] for own in rows])
         print(
-            f"{model}: {np.sum(short <= 0.01)} of {PEOPLE} within 0.01; the worst is {short.max():.3f} short",
+            f"{model}: {np.sum(~missed)} of {PEOPLE} within 0.01; median shortfall {np.median(short):.2f}, "
+            f"worst {short.max():.2f}; {np.sum(missed & converged)} missed without a warning",
             flush=True,
         )

@@ -129,9 +129,12 @@ def test_one_failed_fit_costs_no_other():
 
 def test_recovery_finds_what_the_data_pin_down_and_what_they_do_not():
     design = COIN.changed(phases=[{"kind": "test", "shuffles": 400}])
-    table = catwarp.recover(design, "gcm-nw", n=30).tables["parameter_recovery"].set_index("parameter")
+    report = catwarp.recover(design, "gcm-nw", n=30)
+    table = report.tables["parameter_recovery"].set_index("parameter")
     assert table.recovered.to_dict() == {"c": False, "bias_A": True}
     assert table.rmse["bias_A"] == pytest.approx(np.sqrt(0.247 / 400), rel=0.35)  # p(1 − p), from .4 to .6
+    line = report.figures["recovery-gcm-nw"].axes[0].lines[1]  # of c, on a log scale
+    assert len(line.get_xdata()) > 20 and list(line.get_xdata()) == list(line.get_ydata())
 
 
 def test_unlike_models_are_told_apart_and_a_users_own_takes_part():

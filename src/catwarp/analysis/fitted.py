@@ -103,6 +103,16 @@ def comparison(fits: pd.DataFrame) -> pd.DataFrame:
     return table.reset_index()
 
 
+def unconverged(fits: pd.DataFrame) -> list[str]:
+    """A sentence for each model whose two searches disagreed somewhere."""
+    return [
+        f"{model} did not converge in {len(own)} of {fits['model'].eq(model).sum()} fits: two searches ended on "
+        f"different peaks, up to {own['search_gap'].max():.2f} apart (search_gap). The better is kept; a higher "
+        "--effort may find a better one still."
+        for model, own in fits[fits["converged"].eq(False)].groupby("model", sort=False)  # a failed fit has NaN
+    ]
+
+
 def comparison_section(page: Page, fits: pd.DataFrame, method: str) -> None:
     page.heading("Models compared")
     page.say(f"Each model has {method}.")
@@ -124,12 +134,7 @@ def fits_section(page: Page, fits: pd.DataFrame, free_models: Sequence[Freedom])
     page.table("fits", fits, caption, shown=[name for name in fits if name in always or f"{name} ".startswith(free)])
     failed = fits[fits["error"] != ""]
     problems = [f"The fit of {row.model} to {row.participant} failed: {row.error}" for row in failed.itertuples()][:20]
-    for model, own in fits[fits["converged"].eq(False)].groupby("model", sort=False):  # a failed fit has NaN
-        problems.append(
-            f"{model} did not converge in {len(own)} of {fits['model'].eq(model).sum()} fits: two searches ended on "
-            f"different peaks, up to {own['search_gap'].max():.2f} apart (search_gap). The better is kept; a higher "
-            "--effort may find a better one still."
-        )
+    problems += unconverged(fits)
     page.banners += problems
     if problems:
         warnings.warn("\n".join(problems), CatwarpWarning, stacklevel=3)

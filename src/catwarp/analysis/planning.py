@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from catwarp.analysis.figures import legend_of, line_styles, panels, styled
+from catwarp.analysis.fitted import unconverged
 from catwarp.analysis.likelihood import checked_plan
 from catwarp.analysis.page import Page, Report
 from catwarp.analysis.population import describe, fitted_pool, phase_to_fit, populations
@@ -80,7 +81,7 @@ def power(
         f"A study chooses {names[0]} if it has {RULES[rule]}; a tie chooses nothing. Studies are drawn from"
         " the pool, with replacement."
     )
-    page.bullets(map(describe, people[0]))
+    page.bullets([*map(describe, people[0]), *unconverged(pd.concat(page.tables["fits"]))])
     caption = (
         f"n_needed is the smallest sample from which power stays at {target:.0%} or more, with its 95% Monte"
         f" Carlo interval; it is empty if that takes over {largest}. Power and false alarms are at that size,"

@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from catwarp.analysis.figures import panels, styled
-from catwarp.analysis.fitted import comparison
+from catwarp.analysis.fitted import comparison, unconverged
 from catwarp.analysis.likelihood import PHASES, checked_plan
 from catwarp.analysis.page import Page, Report
 from catwarp.analysis.population import describe, fitted_pool, phase_to_fit, populations
@@ -42,7 +42,7 @@ def recover(
     plan = checked_plan(phase=phase_to_fit(design), seed=seed, effort=effort)
     pool = fitted_pool(design, people, free_models, n, plan, page.workers(jobs, scheduler))
     page.banners.append(f"Simulated data: {n} participants of each model, fitted on {PHASES[plan.phase]}.")
-    page.bullets(map(describe, people))
+    page.bullets([*map(describe, people), *unconverged(pool)])
     _parameters_section(page, pool, [each.space({design.name: design}) for each in free_models])
     _models_section(page, pool, n)
     page.table("fits", pool)
@@ -100,7 +100,8 @@ def _scatter(fits: pd.DataFrame, shown: list[tuple[Axis, str]]) -> Figure:
     for axes, (axis, column) in zip(panel, shown, strict=True):
         true = fits[f"true_{column}"]
         axes.plot(true, fits[column], "o", color="black", alpha=0.6)
-        axes.plot([true.min(), true.max()], [true.min(), true.max()], color="#D55E00")
+        equality = np.linspace(true.min(), true.max())  # a curve on a log scale
+        axes.plot(equality, equality, color="#D55E00")
         axes.set(title=column, xlabel="true", ylabel="fitted")
         if axis.logarithmic:
             axes.set_yscale("log")
