@@ -100,6 +100,13 @@ def test_alcove_fits_the_six_types_learning_curves(public_data):
     assert catwarp.fit_curves(curves, "alcove", runs=100).tables["fits"].sse[0] <= 0.15
 
 
+@pytest.mark.parametrize("count", ["1,200", "1.000"])
+def test_a_count_with_a_thousands_mark_is_not_read_as_a_decimal(tmp_path, count):
+    (tmp_path / "counts.csv").write_text(f"x;n;p_B\n1;{count};0,25\n")
+    with pytest.raises(CatwarpError, match="row 2, column n: .* thousands"):
+        catwarp.fit_counts(tmp_path / "counts.csv", "gcm-nw", design=COIN)
+
+
 def test_a_fit_to_simulated_totals_says_that_they_are_simulated():
     counts = pd.DataFrame({"x": [1], "n_A": 14, "n_B": 6})
     for source in "alcove", "human":

@@ -169,7 +169,7 @@ def numbers(column: pd.Series) -> np.ndarray:
             if points.any() or (like_thousands and cells.str.fullmatch(r"\d{3}").any()):
                 refuse(cells, commas, f"the comma in {{value}} may mark thousands. Remove such marks from {file}.")
     parsed = np.array([_number(value) for value in values], dtype=float)[codes]
-    refuse(column, np.isinf(parsed), "{value} is not a number. Correct it, or leave the cell empty.")
+    refuse(column, np.isinf(parsed), "{value} is not a number. Correct it; an empty cell is a missing value.")
     return parsed
 
 

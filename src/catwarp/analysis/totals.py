@@ -111,6 +111,9 @@ def _counts(rows: pd.DataFrame, design: Design) -> np.ndarray:
     for name, values in found.items():
         most = {"p": 1, "percent": 100}.get(name.partition("_")[0], 1e12)
         refuse(rows[name], ~((values >= 0) & (values <= most)), f"{{value}} must be a number from 0 to {most:g}.")
+        if name.partition("_")[0] == "n":
+            grouped = rows[name].str.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}")
+            refuse(rows[name], grouped, "the mark in {value} may separate thousands. Write the count in digits alone.")
     columns = {
         k: found[count] if count in found else found["n"] * (found[p] if p in found else found[percent] / 100)
         for k, (count, p, percent) in enumerate(zip(*names, strict=True))

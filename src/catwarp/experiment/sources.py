@@ -122,6 +122,7 @@ class Reader:
     def _check_design_column(self, column: pd.Series, design: Design) -> None:
         names = column.str.casefold()
         if names.nunique() > 1:
+            refuse(column, names == "", "it is empty. Fill it in, or remove the row if it is not a trial.")
             refuse(column, names != names.iloc[0], "{value} is a second design. Split the file, or leave out --design.")
         if len(names) and names.iloc[0] != design.name.casefold():
             self.notes.append(f"Rows that name the design {column.iloc[0]!r} are read as {design.name}.")
