@@ -1,5 +1,6 @@
 """The command line, the examples and the package as a new user meets them."""
 
+import os
 import re
 import runpy
 import shlex
@@ -48,6 +49,12 @@ def test_a_mistake_gets_one_line(cli, arguments, message):
     status, output = cli("simulate --out s", arguments)
     assert (status, output.count("\n")) == (2, 1)
     assert message in output
+
+
+def test_a_name_that_the_terminal_cannot_show_does_not_end_a_command(tmp_path):
+    command = [sys.executable, "-m", "catwarp", "designs", "--copy", "größe.toml"]
+    printed = subprocess.check_output(command, cwd=tmp_path, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert rb"gr\xf6\xdfe.toml" in printed
 
 
 def test_results_replace_their_own_files_and_never_the_users(cli):

@@ -35,6 +35,7 @@ def _options(_: bool = typer.Option(False, "--version", callback=_show_version, 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Exits with 0 on success, 1 if the work was done but needs attention, and 2 after a mistake in the input."""
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]  # a name must not end a command
     with warnings.catch_warnings():
         warnings.simplefilter("default", CatwarpWarning)
         warnings.showwarning = lambda message, *_, **__: print(f"Note: {message}", file=sys.stderr)
