@@ -57,7 +57,10 @@ def listed(given: str | None) -> list[str]:
 
 
 def show(table: "pd.DataFrame") -> None:
-    print(table.to_string(index=False, na_rep="", float_format="{:.3f}".format))
+    def number(x: float) -> str:
+        return f"{x:.1g}" if 1e-12 < x < 0.001 else f"{x:.3f}"  # a small rate is not 0
+
+    print(table.to_string(index=False, na_rep="", float_format=number))
 
 
 def show_rows(table: "pd.DataFrame", template: str) -> None:
