@@ -97,7 +97,9 @@ def test_nosofskys_1989_fits(public_data, condition, c, angle, bias):
 
 def test_alcove_fits_the_six_types_learning_curves(public_data):
     curves = pd.read_csv(public_data / "nosof94.csv").assign(design=lambda table: "shj-" + table.type.astype(str))
-    assert catwarp.fit_curves(curves, "alcove", runs=100).tables["fits"].sse[0] <= 0.15
+    found = catwarp.fit_curves(curves, "alcove", runs=20).tables["fits"].iloc[0]  # few runs keep the search quick
+    parameters = dict(found[["c", "phi", "attention_rate", "weight_rate"]])
+    assert catwarp.fit_curves(curves, "alcove", parameters, runs=100, seed=1).tables["fits"].sse[0] <= 0.15
 
 
 @pytest.mark.parametrize("count", ["1,200", "1.000"])
