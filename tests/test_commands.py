@@ -1,5 +1,6 @@
 """The command line, the examples and the package as a new user meets them."""
 
+import io
 import os
 import re
 import runpy
@@ -7,6 +8,7 @@ import shlex
 import subprocess
 import sys
 import zipfile
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import pandas as pd
@@ -55,6 +57,12 @@ def test_a_name_that_the_terminal_cannot_show_does_not_end_a_command(tmp_path):
     command = [sys.executable, "-m", "catwarp", "designs", "--copy", "größe.toml"]
     printed = subprocess.check_output(command, cwd=tmp_path, env=os.environ | {"PYTHONIOENCODING": "ascii"})
     assert rb"gr\xf6\xdfe.toml" in printed
+
+
+def test_a_command_runs_in_an_editors_console_which_is_not_a_file(cli):
+    with redirect_stdout(io.StringIO()) as console:
+        assert cli("designs")[0] == 0
+    assert "aha-goldstone-1" in console.getvalue()
 
 
 def test_results_replace_their_own_files_and_never_the_users(cli):

@@ -1,5 +1,6 @@
 """The command line. Each command parses its arguments and calls one public function."""
 
+import io
 import sys
 import warnings
 from collections.abc import Sequence
@@ -35,7 +36,8 @@ def _options(_: bool = typer.Option(False, "--version", callback=_show_version, 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Exits with 0 on success, 1 if the work was done but needs attention, and 2 after a mistake in the input."""
-    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]  # a name must not end a command
+    if isinstance(sys.stdout, io.TextIOWrapper):  # an editor's console is not, and has nothing to encode
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name must not end a command
     with warnings.catch_warnings():
         warnings.simplefilter("default", CatwarpWarning)
         warnings.showwarning = lambda message, *_, **__: print(f"Note: {message}", file=sys.stderr)
