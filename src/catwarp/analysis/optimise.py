@@ -12,6 +12,7 @@ Loss = Callable[[np.ndarray], float]
 AGREEMENT = 0.01  # two searches that end this close have found the same peak
 TOLERANCE = 0.002  # a gain too small to go on for
 PADDING = 0.1  # round the cube: maxima often lie right on a bound, which evolution only creeps up to
+FEWEST_MEMBERS = 12  # of a population that evolves
 CHI_SQUARED_95 = 3.841458820694124
 
 
@@ -55,7 +56,7 @@ def _winnow(loss: Loss, size: int, seed: int, members: int) -> Point:
     """Good at many narrow peaks close together: evolution that drops the worse half after each equal spell of work."""
     random = np.random.default_rng(seed)
     population = _scattered(size, members, random)
-    while len(population) >= 12:
+    while len(population) >= FEWEST_MEMBERS:
         population = _evolved(loss, population, 8 * members // len(population), random)[: len(population) // 2]
     x = population[0].clip(0, 1)
     return _settle(loss, Point(x, loss(x)))
@@ -81,7 +82,8 @@ def evolve(
 
 
 def _scattered(size: int, members: int, random: np.random.Generator) -> np.ndarray:
-    return stats.qmc.LatinHypercube(size, rng=random).random(max(members, 12)) * (1 + 2 * PADDING) - PADDING
+    points = stats.qmc.LatinHypercube(size, rng=random).random(max(members, FEWEST_MEMBERS))
+    return points * (1 + 2 * PADDING) - PADDING
 
 
 def _evolved(loss: Loss, population: np.ndarray, generations: int, random: np.random.Generator) -> np.ndarray:

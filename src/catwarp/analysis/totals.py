@@ -109,9 +109,10 @@ def _counts(rows: pd.DataFrame, design: Design) -> np.ndarray:
     require(rows, design.dimension_names * ("item" not in rows), path)
     found = {name: numbers(rows[name]) for name in ["n", *sum(names, [])] if name in rows}
     for name, values in found.items():
-        most = {"p": 1, "percent": 100}.get(name.partition("_")[0], 1e12)
+        kind = name.partition("_")[0]
+        most = {"n": 1e12, "p": 1, "percent": 100}[kind]
         refuse(rows[name], ~((values >= 0) & (values <= most)), f"{{value}} must be a number from 0 to {most:g}.")
-        if name.partition("_")[0] == "n":
+        if kind == "n":
             grouped = rows[name].str.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}")
             refuse(rows[name], grouped, "the mark in {value} may separate thousands. Write the count in digits alone.")
     columns = {
