@@ -44,7 +44,8 @@ def test_an_interrupted_study_goes_on_where_it_stopped(monkeypatch):
     session = catwarp.run_next("study.toml", resume=True, robot=True)
     assert (session.status, session.trials) == ("finished", 8)
     assert session.path.read_text().startswith(before)
-    assert catwarp.check_data("data").findings.empty
+    findings = catwarp.check_data("data").findings
+    assert findings[["fault", "participant"]].to_numpy().tolist() == [["software", "P002-north"]]  # it saw two versions
     assert catwarp.read_data("data").participants.strategy[0] == 'By size: "große" squares,\nmostly'
 
 

@@ -7,7 +7,7 @@ command line answers at once.
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _MODULES = {
     "errors": ["CatwarpError", "CatwarpWarning"],

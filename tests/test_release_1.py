@@ -1,0 +1,57 @@
+"""A program written against release 1 keeps working. Later releases may add, but not change or remove."""
+
+import json
+
+import pytest
+import release_1
+from helpers import ROOT
+
+import catwarp
+
+RELEASE = json.loads((ROOT / "tests" / "samples" / "release-1.json").read_text("utf-8"))
+
+
+def test_every_name_is_still_public():
+    assert set(RELEASE["names"]) <= set(catwarp.__all__)
+    assert issubclass(catwarp.CatwarpError, Exception) and issubclass(catwarp.CatwarpWarning, UserWarning)
+
+
+@pytest.mark.parametrize("name", RELEASE["functions"])
+def test_arguments_keep_their_names_order_and_defaults(name):
+    then, now = RELEASE["functions"][name], release_1.arguments(release_1.public(name))
+    positional = [each for each in then if each[1] != "KEYWORD_ONLY"]
+    assert now[: len(positional)] == positional
+    assert [each for each in then if each not in now] == []
+    assert [each for each in now if each not in then and each[2] == "required"] == []
+
+
+@pytest.mark.parametrize("command", RELEASE["commands"])
+def test_commands_keep_their_flags_and_defaults(command):
+    then, now = RELEASE["commands"][command], release_1.flags(command)
+    assert then.items() <= now.items()
+    assert [flag for flag in now if flag not in then and now[flag] == "required"] == []
+
+
+@pytest.mark.parametrize("model", RELEASE["models"])
+def test_models_keep_their_parameters_defaults_and_bounds(model):
+    now = release_1.parameters(model)
+    assert {name: now.get(name) for name in RELEASE["models"][model]} == RELEASE["models"][model]
+
+
+@pytest.mark.parametrize("case", RELEASE["simulations"])
+def test_a_seed_gives_the_same_simulated_trials(case):
+    then, now = RELEASE["simulations"][case], release_1.simulation(*case.split())
+    assert (now["trials"], now["sequence"]) == (then["trials"], then["sequence"])
+    assert now["p_B"] == pytest.approx(then["p_B"], abs=1e-7)
+
+
+def test_results_keep_their_tables_and_columns():
+    now = release_1.results()
+    lost = [
+        (call, table, column)
+        for call, tables in RELEASE["results"].items()
+        for table, columns in tables.items()
+        for column in columns
+        if column not in now[call].get(table, [])
+    ]
+    assert lost == []
