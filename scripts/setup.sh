@@ -19,9 +19,27 @@ install_debian_packages() {
     "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
+check_python() {
+    local python=$1 extras=$2 version remedy="name one, as in: PYTHON=python3.12 bash $0"
+    if [ -x .venv/bin/pip ]; then
+        python=.venv/bin/python
+        remedy="delete the folder .venv, and $remedy"
+    fi
+    version=$("$python" -c 'import sys; print("%d.%d" % sys.version_info[:2])')
+    if [ "${version#3.}" -lt 11 ]; then
+        echo "$python is Python $version, but catwarp needs 3.11 or later. Install a newer Python, and $remedy" >&2
+        exit 2
+    fi
+    if [[ $extras == *lab* ]] && [ "${version#3.}" -gt 12 ]; then
+        echo "$python is Python $version, which is too new for PsychoPy. Install Python 3.11 or 3.12, and $remedy" >&2
+        exit 2
+    fi
+}
+
 set_up() {
     local extras=$1 python=${PYTHON:-python3}
     shift
+    check_python "$python" "$extras"
     "$python" -c 'import ensurepip' 2>/dev/null || set -- "$@" python3-venv
     install_debian_packages "$@"
     [ -x .venv/bin/pip ] || "$python" -m venv .venv
