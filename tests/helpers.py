@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from catwarp import load_design
+from catwarp.experiment.design import Design
 from catwarp.experiment.running import conduct
 from catwarp.experiment.screen import Press
 
@@ -79,3 +80,15 @@ def knows(design):
 def without_times(table):
     times = ["rt", "onset", "feedback_before", "blank_before", "dropped_frames", "run"]
     return pd.read_csv(table, dtype=str).drop(columns=times)
+
+
+def design_of(items, categories=("A", "B"), name="case"):
+    """One block of training and a test, from each item's coordinates and category."""
+    content = {
+        "name": name,
+        "categories": list(categories),
+        "dimensions": [{"name": f"x{i}"} for i in range(len(next(iter(items))))],
+        "items": [{"levels": list(levels), "category": category} for levels, category in items.items()],
+        "phases": [{"kind": "training"}, {"kind": "test"}],
+    }
+    return Design.parse(content, name)

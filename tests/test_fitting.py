@@ -48,6 +48,7 @@ def test_a_binomial_fit_with_its_criteria_interval_and_cross_validation():
     assert (fit.converged, fit.at_bound, fit.lapse) == (True, "", 0)
 
 
+@pytest.mark.filterwarnings("ignore:A pooled fit")
 def test_parameters_can_be_shared_or_differ_by_condition_or_be_bounded():
     data = tosses(("p", "one", 8, 2), ("q", "one", 16, 4), ("r", "two", 6, 24))
     assert catwarp.fit(data, "gcm-nw", {"c": 1}, pooled=True).tables["fits"].bias_A[0] == pytest.approx(0.5, abs=0.005)
@@ -58,6 +59,7 @@ def test_parameters_can_be_shared_or_differ_by_condition_or_be_bounded():
     assert set(bounded.at_bound) == {"bias_A bias_B"}
 
 
+@pytest.mark.filterwarnings("ignore:.* unlike response options")
 def test_models_are_compared_by_weights_and_counts():
     report = catwarp.fit(
         tosses(("p", "one", 19, 1), ("q", "one", 10, 10)),
@@ -109,6 +111,18 @@ def test_a_count_with_a_thousands_mark_is_not_read_as_a_decimal(tmp_path, count)
         catwarp.fit_counts(tmp_path / "counts.csv", "gcm-nw", design=COIN)
 
 
+@pytest.mark.parametrize(("column", "cell"), [("percent_B", "12.5%"), ("percent_B", "12,5 %"), ("p_B", "12.5%")])
+def test_a_percent_sign_is_read_as_one(tmp_path, column, cell):
+    (tmp_path / "counts.csv").write_text(f"x;n;{column}\n1;800;{cell}\n")
+    fit = catwarp.fit_counts(tmp_path / "counts.csv", "gcm-nw", {"c": 1}, design=COIN, runs=1).tables["fits"]
+    assert fit.bias_B[0] == pytest.approx(0.125, abs=0.002)
+
+
+def test_percentages_that_a_spreadsheet_stored_as_proportions_are_refused():
+    with pytest.raises(CatwarpError, match="looks like a proportion"):
+        catwarp.fit_counts(pd.DataFrame({"x": [1], "n": 80, "percent_B": 0.125}), "gcm-nw", design=COIN)
+
+
 def test_a_fit_to_simulated_totals_says_that_they_are_simulated():
     counts = pd.DataFrame({"x": [1], "n_A": 14, "n_B": 6})
     for source in "alcove", "human":
@@ -146,6 +160,7 @@ def test_recovery_finds_what_the_data_pin_down_and_what_they_do_not():
     assert len(line.get_xdata()) > 20 and list(line.get_xdata()) == list(line.get_ydata())
 
 
+@pytest.mark.filterwarnings("ignore:A pool of 3")
 def test_unlike_models_are_told_apart_and_a_users_own_takes_part():
     design = catwarp.load_design("aha-goldstone-1").changed(
         phases=[{"kind": "training"}, {"kind": "test", "blocks": 2}]
@@ -159,7 +174,7 @@ def test_unlike_models_are_told_apart_and_a_users_own_takes_part():
 def test_power_and_false_alarms_match_the_binomial_answer():
     """Biases of .6 and .4, three tosses a person: the first model wins if more than half of all tosses are A."""
     fixed = {"c": 1, "shared_rate": 0, "gcm-nw:bias": [0.6, 0.4], "gcm-sw:bias": [0.4, 0.6]}
-    report = catwarp.power(COIN, "gcm-nw", "gcm-sw", fixed, n=500, largest=30)
+    report = catwarp.power(COIN, "gcm-nw", "gcm-sw", fixed, n=500, largest=30, false_alarms=1)
     for truth, p in ("gcm-nw", 0.6), ("gcm-sw", 0.4):
         curve = report.tables["power"].set_index("true_model").loc[truth]
         exact = stats.binom.sf(3 * curve.n // 2, 3 * curve.n, p)
@@ -167,6 +182,16 @@ def test_power_and_false_alarms_match_the_binomial_answer():
         assert curve.monte_carlo_error.max() < 0.06
     found = report.tables["sample_size"].iloc[0]
     assert found.low <= 9 <= found.high  # exact power is .79 at 8 people, and over .8 from 9 on
+
+
+def test_the_recommended_size_also_keeps_false_alarms_down():
+    """As above, where 9 people give the power, but with 14% false alarms."""
+    fixed = {"c": 1, "shared_rate": 0, "gcm-nw:bias": [0.6, 0.4], "gcm-sw:bias": [0.4, 0.6]}
+    found = catwarp.power(COIN, "gcm-nw", "gcm-sw", fixed, n=500, largest=80).tables["sample_size"].iloc[0]
+    n = np.arange(1, 81)
+    exact = n[stats.binom.sf(3 * n // 2, 3 * n, 0.4) > 0.05].max() + 1
+    assert 9 < found.low <= exact <= found.high
+    assert (found["false_alarms_gcm-sw"] <= 0.05, found.verdict) == (True, "enough")
 
 
 def test_a_search_finds_a_learnable_design_that_separates_the_models_better(cli):

@@ -132,3 +132,18 @@ def test_the_starter_mapping_lists_the_sample_and_needs_only_its_blanks_filled(c
     (tmp_path / "m.toml").write_text(text.replace("# square_size", "square_size"))
     status, output = cli("import d.csv --mapping m.toml --out out")
     assert (status, output.split()[3:5]) == (0, ["read", "3"])
+
+
+@pytest.mark.parametrize("times", [("812", "1.250"), ("1.812", "1.250"), ("1,812", "1,250"), ("0.8", "1.25")])
+def test_milliseconds_that_could_be_thousands_or_seconds_are_refused(tmp_path, times):
+    files = {"d.csv": "id;phase;size;pos;cat;key;rt\n" + "".join(f"p;training;3;7;A;A;{rt}\n" for rt in times)}
+    with pytest.raises(CatwarpError, match="column rt: .* is ambiguous"):
+        imported(tmp_path, files, 'design = "aha-goldstone-1"\nrt_unit = "ms"\n' + PLAIN + LEVELS)
+
+
+def test_milliseconds_with_decimals_and_a_condition_called_none_are_imported(tmp_path):
+    files = {"d.csv": "id,load,phase,size,pos,cat,key,rt\np,none,T,3,7,A,A,812\np,none,T,3,7,A,A,523.417\n"}
+    mapping = 'design = "aha-goldstone-1"\nrt_unit = "ms"\n' + PLAIN + 'condition = "load"\n' + LEVELS
+    imported(tmp_path, files, mapping + '[values]\nphase = { T = "Training" }')
+    trials = catwarp.read_data(tmp_path / "out").trials
+    assert (list(trials.rt), set(trials.condition)) == (pytest.approx([0.812, 0.523417]), {"none"})

@@ -122,6 +122,7 @@ def test_value_experts_after_one_trial_by_hand():
     assert found == pytest.approx(np.mean([1 / (1 + math.exp(-unit)) for unit in (1, math.exp(-2), math.exp(-2))]))
 
 
+@pytest.mark.filterwarnings("ignore:.* coordinates of x0 span")
 def test_gcm_rw_weights_each_region_by_hand():
     """The first two items share a region, and differ only on the second dimension."""
     values = {"c": 1, "radius": 2, "rate": 1, "floor": 0.5}

@@ -1,10 +1,13 @@
 """Designs, randomness and the one protocol."""
 
+import re
+import tomllib
 from collections import Counter
 
 import numpy as np
 import pandas as pd
 import pytest
+import tomli_w
 from helpers import EXPERIMENT_1, SHORT, Scripted, knows, sit
 from hypothesis import given
 from hypothesis import strategies as st
@@ -15,6 +18,7 @@ from catwarp.experiment.catalogue import TEMPLATES
 from catwarp.experiment.design_file import as_toml, bundled_designs
 from catwarp.experiment.protocol import run_protocol
 from catwarp.experiment.randomness import philox, shuffled
+from catwarp.experiment.study_file import load_study
 
 
 def trained(design):
@@ -117,6 +121,46 @@ def test_a_design_opens_as_people_save_and_type_it(tmp_path):
     (tmp_path / "d.toml").write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
     design = catwarp.load_design(tmp_path / "d.toml")
     assert (design.categories, design.phases[0].kind) == (("é", "हिंदी"), "training")
+
+
+@pytest.mark.parametrize(
+    "phase", ['kind = "Training", criterion = { blocks = 1 }', 'kind = "training", criterion = {}']
+)
+def test_training_gets_its_defaults_however_it_is_written(tmp_path, phase):
+    (tmp_path / "d.toml").write_text(SHORT.replace('kind = "training", criterion = { blocks = 1 }, blocks = 5', phase))
+    training = catwarp.load_design(tmp_path / "d.toml").phases[0]
+    assert (training.blocks, training.items, training.model_answers) == (60, ("trained",), "best")
+
+
+def test_a_file_of_another_kind_is_called_what_it_is(cli):
+    cli("study new study.toml")
+    cli("designs --copy design.toml")
+    assert "study.toml is a study file, but this needs a design" in cli("simulate study.toml -m gcm --out s")[1]
+    assert "design.toml is a design file, but this needs a study" in cli("study status design.toml")[1]
+
+
+@pytest.mark.parametrize("template", ["design", "study"])
+def test_no_wrong_value_gets_a_librarys_wording(tmp_path, template):
+    def places(value):
+        parts = value.items() if isinstance(value, dict) else enumerate(value[:1]) if isinstance(value, list) else ()
+        for key, each in parts:
+            yield value, key
+            yield from places(each)
+
+    content, messages = tomllib.loads((TEMPLATES / f"{template}.toml").read_text()), []
+    for parent, key in list(places(content)):
+        right = parent[key]
+        for parent[key] in "a b?", -1, 0.5, 10**30, float("inf"), True, [], [[]], {}, ["x"] * 300:
+            (tmp_path / "t.toml").write_text(tomli_w.dumps(content))
+            try:
+                (catwarp.load_design if template == "design" else load_study)(tmp_path / "t.toml")
+            except catwarp.CatwarpError as error:
+                messages.append(str(error).removeprefix(str(tmp_path)))
+        parent[key] = right
+    assert len(messages) > 100
+    assert [
+        each for each in messages if re.search(r"(?i)should|valid |tuple|dictionary|instance|pattern|\^", each)
+    ] == []
 
 
 @pytest.mark.parametrize(

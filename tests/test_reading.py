@@ -1,6 +1,8 @@
 """The one reader, on tables as they come back from Excel, R and pandas."""
 
+import io
 import json
+import zipfile
 
 import pandas as pd
 import pytest
@@ -112,3 +114,67 @@ def test_a_record_of_a_later_format_asks_for_an_upgrade(tmp_path):
     path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 2}))
     with pytest.raises(CatwarpError, match="Upgrade"):
         catwarp.read_data(tmp_path)
+
+
+def conditions(tmp_path, *rows):
+    text = "participant,condition,phase,item,response\n" + "".join(f"{row},training,s3_7,None\n" for row in rows)
+    return read(tmp_path, text)
+
+
+def test_none_and_null_name_a_condition_but_not_a_response(tmp_path):
+    trials = conditions(tmp_path, "1,none", "2,null", "3,load", "3,", "4,NA")
+    assert list(trials.condition) == ["none", "null", "load", "load", DESIGN]
+    assert set(trials.response) == {""}
+
+
+def test_conditions_that_vary_within_a_person_or_only_in_letter_case_are_not_passed_over(tmp_path):
+    with pytest.raises(CatwarpError, match="row 3, column condition: this participant is in 'relaxed' here"):
+        conditions(tmp_path, "1,speeded", "1,relaxed")
+    with pytest.warns(CatwarpWarning, match="'load' and 'Load' are analysed apart"):
+        conditions(tmp_path, "1,load", "2,Load")
+
+
+def test_a_table_without_responses_serves_only_predictions(cli, tmp_path):
+    (tmp_path / "t.csv").write_text("participant,phase,item,choice\n1,training,s3_7,A\n1,test,s1_1,B\n")
+    for command in "report", "fit":
+        status, output = cli(command, f"t.csv --design {DESIGN} -m gcm --out r")
+        assert (status, "t.csv has no column 'response'" in output) == (2, True)
+    assert cli(f"predict t.csv --design {DESIGN} -m gcm --out p.csv")[0] == 0
+    assert list(catwarp.read_data("t.csv", DESIGN).participants.reached_criterion) == [None]
+    (tmp_path / "other.csv").write_text(CLEAN)
+    assert "t.csv has no column 'response'" in cli(f"report t.csv other.csv --design {DESIGN} --out r")[1]
+
+
+@pytest.mark.parametrize("column", ["participant", "response", "rt"])
+def test_a_spreadsheets_error_is_named_with_its_place(tmp_path, column):
+    frame = pd.read_csv(io.StringIO(CLEAN), dtype=str, keep_default_na=False).assign(note="#REF!")
+    frame.to_excel(tmp_path / "t.xlsx", index=False)
+    assert set(catwarp.read_data(tmp_path / "t.xlsx", DESIGN).trials.note) == {"#REF!"}
+    frame.loc[1, column] = "#DIV/0!"
+    frame.to_excel(tmp_path / "t.xlsx", index=False)
+    with pytest.raises(CatwarpError, match=f"row 3, column {column}: .*#DIV/0!"):
+        catwarp.read_data(tmp_path / "t.xlsx", DESIGN)
+
+
+@pytest.mark.parametrize("part", ["xl/worksheets/sheet1.xml", "xl/workbook.xml", "[Content_Types].xml"])
+def test_a_damaged_workbook_is_called_so(tmp_path, part):
+    pd.read_csv(io.StringIO(CLEAN)).to_excel(tmp_path / "whole.xlsx")
+    with zipfile.ZipFile(tmp_path / "whole.xlsx") as whole, zipfile.ZipFile(tmp_path / "t.xlsx", "w") as damaged:
+        for name in whole.namelist():
+            damaged.writestr(name, whole.read(name)[: -40 if name == part else None])
+    with pytest.raises(CatwarpError, match="t.xlsx is damaged"):
+        catwarp.read_data(tmp_path / "t.xlsx", DESIGN)
+
+
+def test_data_that_were_read_already_take_another_studys_rules_and_refuse_another_design(tmp_path):
+    for name, rt in ("quick", 0.2), ("slow", 0.8):
+        sit(DESIGN, tmp_path / "data", Scripted(knows(DESIGN), rt), name)
+    lenient = catwarp.new_study(tmp_path / "lenient.toml")
+    (tmp_path / "strict.toml").write_text(lenient.read_text().replace("fast_rt = 0.15", "fast_rt = 0.25"))
+    data = catwarp.read_data(tmp_path / "data")
+    with pytest.warns(CatwarpWarning, match="Excluded quick"):
+        strict = catwarp.read_data(data, study=tmp_path / "strict.toml")
+    assert list(strict.participants.participant) == ["slow"]
+    assert list(catwarp.read_data(strict, DESIGN, study=lenient).participants.participant) == ["quick", "slow"]
+    with pytest.raises(CatwarpError, match="were read with the design aha-goldstone-1"):
+        catwarp.predict(data, "gcm", design="aha-goldstone-2")

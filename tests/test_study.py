@@ -164,3 +164,18 @@ def test_rules_in_the_study_file_reach_every_analysis(lab, cli, tmp_path):
     for command in "predict data -m gcm --out p.csv", "export data --out shared":
         assert "Excluded P002-north: fast responses" in cli(command)[1]
     assert set(pd.read_csv("p.csv").participant) == {"P001-north"}
+
+
+def test_a_booth_whose_session_is_running_is_not_started_again(lab, cli):
+    def start_again(_):
+        if screen.presented in (0, 5, 112):
+            outputs.extend(cli("study next study.toml --robot", more) for more in ("", "--abandon"))
+
+    def person(design):
+        screen.choose = knows(design)
+        return screen
+
+    outputs, screen = [], Scripted(None, on_event=start_again)
+    assert lab("north", person).status == "finished"
+    assert len(outputs) >= 6
+    assert all(status == 2 and "still running in the booth north" in output for status, output in outputs)

@@ -5,9 +5,11 @@ import os
 import shutil
 import signal
 import time
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 from helpers import EXPERIMENT_1, ROOT, SHORT, Scripted, sit, without_times
 from PIL import Image
@@ -188,3 +190,79 @@ def test_a_screen_too_small_is_refused_before_anyone_is_seated(display, tmp_path
     assert status == 2
     assert "room for 21.0 cm" in output
     assert not list(tmp_path.rglob("*.csv"))
+
+
+def keyboard_server(robot):
+    """As soon as it has been started."""
+    while robot.process.poll() is None:
+        for child in psutil.Process(robot.process.pid).children():
+            with suppress(psutil.NoSuchProcess):
+                if any("start_iohub_process" in word for word in child.cmdline()):
+                    return child
+        time.sleep(0.01)
+    raise AssertionError(robot.log.read_text())
+
+
+def has_ended(process):
+    with suppress(psutil.NoSuchProcess):
+        for _ in range(100):
+            if process.status() == psutil.STATUS_ZOMBIE:
+                break
+            time.sleep(0.1)
+        else:
+            return False
+    return True
+
+
+def test_a_slow_keyboard_server_is_waited_for_listens_on_loopback_and_ends_with_catwarp(display, tmp_path):
+    with start(display, tmp_path, short_design(tmp_path)) as robot:
+        server = keyboard_server(robot)
+        server.suspend()
+        time.sleep(31)  # PsychoPy's own limit is 30 s
+        server.resume()
+        robot.pages("space", "a", "b")
+        robot.answer(lambda _: "a")
+        sockets = server.net_connections("inet") + psutil.Process(robot.process.pid).net_connections("inet")
+        assert [each.laddr.ip for each in sockets] == ["127.0.0.1"] * 2
+    assert has_ended(server)
+
+
+def test_a_kill_during_start_up_leaves_no_keyboard_server(display, tmp_path):
+    with start(display, tmp_path, short_design(tmp_path)) as robot:
+        server = keyboard_server(robot)
+    assert has_ended(server)
+
+
+def test_a_keyboard_server_that_fails_gets_a_message(display, tmp_path):
+    with start(display, tmp_path, short_design(tmp_path)) as robot:
+        keyboard_server(robot).kill()
+        status, output = robot.finish()
+    assert (status, "keyboard server stopped as it started" in output, "Traceback" in output) == (2, True, False)
+    assert not list(tmp_path.rglob("*.csv"))
+
+
+def test_a_read_only_install_without_a_writable_home_runs_a_study_and_a_simulation(display, tmp_path):
+    install, home, lab = tmp_path / "install", tmp_path / "home", tmp_path / "lab"
+    shutil.copytree(ROOT / "src", install, ignore=shutil.ignore_patterns("__pycache__"))
+    home.mkdir()
+    lab.mkdir()
+    locked = [home, *install.rglob("*/")]
+    for folder in locked:
+        folder.chmod(0o555)
+    short_design(lab)
+    conditions = 'conditions = [{ name = "none", design = "short.toml" }]'
+    (lab / "study.toml").write_text(f'seed = 1\nparticipants = 1\nbooths = ["one"]\n{conditions}')
+    unset = [f"-u{name}" for name in os.environ if name.startswith(("XDG_", "CATWARP_", "NUMBA_", "MPL"))]
+    prefix = [*as_ordinary_user(lab), "env", *unset, f"HOME={home}", f"PYTHONPATH={install}"]
+    with Robot(display, lab, "study", "next", "study.toml", "--robot", "--screen-width-cm", 28, prefix=prefix) as robot:
+        robot.pages("space", "a", "b")
+        for _ in range(8):
+            robot.answer(lambda square: "a" if square.width_cm > 5 else "b")
+        status, output = robot.leave()
+    assert (status, "CATWARP_HOME" in output) == (0, True), output
+    with Robot(display, lab, "simulate", "short.toml", "-m", "gcm", "--out", "s", prefix=prefix) as robot:
+        status, output = robot.finish()
+    assert status == 0, output
+    assert not list(install.rglob("__pycache__"))
+    for folder in locked:
+        folder.chmod(0o755)

@@ -75,3 +75,31 @@ def test_a_rerun_continues_but_never_with_other_data_or_settings(trials, tmp_pat
 def test_a_dead_worker_gets_a_message():
     with pytest.raises(catwarp.CatwarpError, match="A worker died"):
         list(Workers(2).map(os._exit, [(1,), (1,)], "Dying"))
+
+
+LATE_CLUSTER = """
+import sys, time
+from distributed import LocalCluster
+if __name__ == "__main__":
+    with LocalCluster(n_workers=0, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+        print(cluster.scheduler_address, flush=True)
+        time.sleep(12)  # joblib gave up after 10
+        cluster.scale(1)
+        sys.stdin.read()
+"""
+
+
+def test_a_cluster_is_waited_for_and_refused_if_it_has_another_version(cli, tmp_path):
+    from distributed import Client
+
+    (tmp_path / "cluster.py").write_text(LATE_CLUSTER)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "cluster.py"], **pipes) as cluster:
+        address = cluster.stdout.readline().strip()
+        status, output = cli("simulate shj-1 -m gcm -n 2 --out s --scheduler", address)
+        assert (status, "Waiting for the first worker" in output) == (0, True)
+        with Client(address) as client:
+            client.run(exec, "import catwarp; catwarp.__version__ = '0.1.0'")
+        status, output = cli("simulate shj-1 -m gcm -n 2 --out other --scheduler", address)
+    assert (status, "worker has catwarp 0.1.0" in output) == (2, True)
+    assert not Path("other/grids.csv").exists()

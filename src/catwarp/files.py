@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import secrets
 import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,7 +14,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 PathLike = str | os.PathLike[str]
-MANIFEST = ".catwarp-results.json"
+FORMULA = re.compile(r"'*\s*[=+\-@]")  # with any apostrophes that the text has already, so that one can be undone
+SIGNED_NUMBER = re.compile(r"[-+][\d.,]+([eE][-+]?\d+)?")
 
 
 def read_text(path: Path, limit_mb: int, encoding: str = "utf-8-sig") -> str:
@@ -33,18 +36,24 @@ def read_text(path: Path, limit_mb: int, encoding: str = "utf-8-sig") -> str:
 
 def write_atomically(path: Path, text: str) -> None:
     """After a crash or a power cut the file is either the old one or the new one."""
-    draft = path.with_name(f".{path.name}.draft")
-    with draft.open("w", encoding="utf-8", newline="") as file:
-        file.write(text)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
+    draft = path.with_name(f".{secrets.token_hex(8)}.draft")
+    try:
+        draft.write_text(text, encoding="utf-8", newline="")
+        force_to_disk(draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
     if os.name == "posix":  # the new name is durable only once its folder is
         folder = os.open(path.parent, os.O_RDONLY)
         try:
             os.fsync(folder)
         finally:
             os.close(folder)
+
+
+def force_to_disk(path: Path) -> None:
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())
 
 
 def write_new(path: PathLike, text: str) -> Path:
@@ -69,62 +78,28 @@ def writable_folder(folder: PathLike) -> Path:
     return Path(folder)
 
 
-def results_in(folder: Path) -> dict[str, str]:
-    """The files in `folder` that catwarp computed, each with the command that did."""
-    manifest = folder / MANIFEST
-    return json.loads(manifest.read_text("utf-8")) if manifest.is_file() else {}
+def short_enough(name: str) -> str:
+    """For a file's name. File systems count bytes, and a Chinese character takes three."""
+    return name.encode()[:120].decode(errors="ignore")
 
 
-class Output:
-    """A folder for one command's results. It replaces that command's earlier files and no others."""
-
-    def __init__(self, folder: PathLike, command: str, *names: str) -> None:
-        """`names` are checked at once, so that a refusal comes before long work."""
-        self.folder, self.command = writable_folder(folder), command
-        self.known = results_in(self.folder)
-        for name in names:
-            self._check(name)
-
-    def _check(self, name: str) -> None:
-        if (self.folder / name).exists() and self.known.get(name) != self.command:
-            raise CatwarpError(
-                f"{self.folder / name} exists and `catwarp {self.command}` did not write it. Choose another --out."
-            )
-
-    def _record(self, known: dict[str, str]) -> None:
-        self.known = known
-        write_atomically(self.folder / MANIFEST, to_json(known))
-
-    def path(self, name: str) -> Path:
-        self._check(name)
-        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-        if self.known.get(name) != self.command:
-            self._record(results_in(self.folder) | {name: self.command})
-        return self.folder / name
-
-    def begin(self, *names: str) -> None:
-        """Make way for these files. The command's earlier ones go, or they could pass for part of the new."""
-        self.known = results_in(self.folder)
-        for name in names:
-            self._check(name)
-        for name, command in self.known.items():
-            if command == self.command and (self.folder / name).resolve().is_relative_to(self.folder.resolve()):
-                (self.folder / name).unlink(missing_ok=True)
-        others = {name: command for name, command in self.known.items() if command != self.command}
-        self._record(others | dict.fromkeys(names, self.command))
-
-    def text(self, name: str, content: str) -> Path:
-        path = self.path(name)
-        path.write_text(content, encoding="utf-8", newline="")
-        return path
-
-    def table(self, name: str, table: "pd.DataFrame") -> Path:
-        return self.text(name, to_csv(table))
-
-
-def to_csv(table: "pd.DataFrame", header: bool = True) -> str:
+def to_csv(table: "pd.DataFrame") -> str:
     """Plain CSV, in which text that a spreadsheet would run as a formula starts with an apostrophe."""
-    formula = r"^(?![-+]?[\d.]+$)(?=\s*[=+\-@])"
-    texts = table.select_dtypes(["object", "string"]).columns
-    safe = table.assign(**{name: table[name].replace(formula, "'", regex=True) for name in texts})
-    return safe.to_csv(index=False, header=header, lineterminator="\n")
+    safe = table.copy()
+    for name in table.select_dtypes(["object", "string"]).columns:
+        changes = {text: escaped(text) for text in table[name].unique() if isinstance(text, str) and _is_formula(text)}
+        if changes:
+            safe[name] = table[name].where(~table[name].isin(changes), table[name].map(changes))
+    return safe.rename(columns=lambda name: escaped(str(name))).to_csv(index=False, lineterminator="\n")
+
+
+def _is_formula(text: str) -> bool:
+    return bool(FORMULA.match(text)) and not SIGNED_NUMBER.fullmatch(text)
+
+
+def escaped(text: str) -> str:
+    return f"'{text}" if _is_formula(text) else text
+
+
+def unescaped(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell

@@ -9,19 +9,23 @@ import re
 import sys
 import unicodedata
 import zipfile
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from catwarp.errors import CatwarpError, unknown
-from catwarp.files import read_text
+from catwarp.files import read_text, unescaped
 
 LIMIT_MB = 300
 MOST_COLUMNS = 2000
 TITLE_ROWS = 50
-MISSING = frozenset({"", "na", "n/a", "nan", "none", "null", "#n/a", "<na>"})
+NO_NAME = frozenset({"", "na", "n/a", "nan", "#n/a", "<na>"})  # a condition may well be called none or null
+MISSING = NO_NAME | {"none", "null"}
+SPREADSHEET_ERRORS = ("#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!")
 SUFFIXES = (".csv", ".tsv", ".xlsx")
 
 
@@ -43,9 +47,10 @@ def read_table(
 
     With `may_be_cut`, a last row without a line end is left out, and noted in `attrs["cut"]`.
     """
-    spelling = {folded(name): name for name in known}
+    known = list(known)
+    spelling = {folded(name) for name in known}
     cut = ""
-    if path.suffix.lower() == ".xlsx":
+    if path.suffix.lower() == ".xlsx" and path.is_file():
         rows = _sheet_rows(path)
     else:
         text = unicodedata.normalize("NFC", read_text(path, LIMIT_MB, encoding))
@@ -62,24 +67,31 @@ def read_table(
         top = max(range(len(numbered[:TITLE_ROWS])), key=lambda n: _header_score(numbered[n][1], spelling))
         header = numbered[top][1]
         numbered = [(number, row) for number, row in numbered[top + 1 :] if row != header]
-    table = _as_frame(path, [spelling.get(folded(name), name) for name in header], numbered, index_is_data)
+    table = _as_frame(path, spelt_as(header, known), numbered, index_is_data)
     table.attrs["cut"] = cut
     return table
 
 
 def respelt(table: pd.DataFrame, known: Iterable[str]) -> pd.DataFrame:
     """The table with these names spelt as they are here."""
-    spelling = {folded(name): name for name in known}
-    return table.rename(columns={name: spelling.get(folded(name), name) for name in table})
+    return table.set_axis(spelt_as(list(table), known), axis=1)
 
 
-def _header_score(row: Sequence[str], spelling: Mapping[str, str]) -> tuple[int, int, int]:
+def spelt_as(names: Sequence[str], known: Iterable[str]) -> list[str]:
+    """Each name as `known` spells it. Known names that fold alike, such as `p_A B` and `p_A_B`, must be exact."""
+    known = set(known)
+    alike = Counter(map(folded, known))
+    spelling = {folded(name): name for name in known if alike[folded(name)] == 1}
+    return [spelling.get(folded(name), name) for name in names]
+
+
+def _header_score(row: Sequence[str], spelling: set[str]) -> tuple[int, int, int]:
     """Known names count first, then words, then cells."""
     names = {folded(cell) for cell in row if cell}
-    return len(names & spelling.keys()), sum(name[:1].isalpha() for name in names), len(row)
+    return len(names & spelling), sum(name[:1].isalpha() for name in names), len(row)
 
 
-def _text_rows(path: Path, text: str, spelling: Mapping[str, str]) -> list[list[str]]:
+def _text_rows(path: Path, text: str, spelling: set[str]) -> list[list[str]]:
     def split(part: str, separator: str) -> Iterable[list[str]]:
         return csv.reader(io.StringIO(part), delimiter=separator, skipinitialspace=True)
 
@@ -89,7 +101,7 @@ def _text_rows(path: Path, text: str, spelling: Mapping[str, str]) -> list[list[
     top = text.lstrip()[:100_000].split("\n")[:TITLE_ROWS]
     try:
         separator = max("\t;,|", key=best_score)
-        rows = [[sys.intern(cell.strip()) for cell in row] for row in split(text, separator)]
+        rows = [[sys.intern(unescaped(cell.strip())) for cell in row] for row in split(text, separator)]
     except csv.Error as error:
         raise CatwarpError(f"{path} is not a table ({error}). Look for an unclosed quote.") from None
     return rows
@@ -97,16 +109,40 @@ def _text_rows(path: Path, text: str, spelling: Mapping[str, str]) -> list[list[
 
 def _sheet_rows(path: Path) -> list[list[str]]:
     try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(entry.file_size for entry in archive.infolist()) > LIMIT_MB * 1e6:
-                raise CatwarpError(f"{path} unpacks to more than the limit of {LIMIT_MB} MB. Save it as CSV.")
-        sheets = pd.read_excel(path, sheet_name=None, header=None, dtype=str, na_filter=False, engine="openpyxl")
-    except (zipfile.BadZipFile, KeyError, ValueError):
-        raise CatwarpError(f"{path} is not an Excel workbook. Save it again as .xlsx or as CSV.") from None
-    filled = {name: sheet for name, sheet in sheets.items() if not sheet.empty}
-    if len(filled) > 1:
-        raise CatwarpError(f"{path} has several sheets ({', '.join(filled)}). Save the one with the data alone.")
-    return [[cell.strip() for cell in row] for sheet in filled.values() for row in sheet.to_numpy()]
+        sheets = _filled_sheets(path)
+    except (CatwarpError, PermissionError):
+        raise
+    except Exception:  # a damaged workbook can fail anywhere: in its archive, its XML or its cells
+        raise CatwarpError(f"{path} is damaged, or is not an Excel workbook. Save it again as .xlsx or CSV.") from None
+    if len(sheets) > 1:
+        raise CatwarpError(f"{path} has several sheets ({', '.join(sheets)}). Save the one with the data alone.")
+    return next(iter(sheets.values()), [])
+
+
+def _filled_sheets(path: Path) -> dict[str, list[list[str]]]:
+    """By openpyxl itself, because pandas would turn #DIV/0! into an empty cell."""
+    import openpyxl
+
+    with zipfile.ZipFile(path) as archive:
+        if sum(entry.file_size for entry in archive.infolist()) > LIMIT_MB * 1e6:
+            raise CatwarpError(f"{path} unpacks to more than the limit of {LIMIT_MB} MB. Save it as CSV.")
+    sheets = {}
+    with path.open("rb") as file, closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as workbook:
+        for sheet in workbook.worksheets:
+            sheet.reset_dimensions()  # some programs record a wrong size
+            rows = [[_cell_text(cell) for cell in row] for row in sheet.iter_rows(values_only=True)]
+            width = max((place for row in rows for place, cell in enumerate(row, start=1) if cell), default=0)
+            if width:
+                sheets[sheet.title] = [row[:width] + [""] * (width - len(row)) for row in rows]
+    return sheets
+
+
+def _cell_text(value: object) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return unescaped(unicodedata.normalize("NFC", str(value).strip()))
 
 
 def _as_frame(path: Path, names: list[str], numbered: list[tuple[int, list[str]]], index_is_data: bool) -> pd.DataFrame:
@@ -154,23 +190,55 @@ def require(table: pd.DataFrame, names: Iterable[str], path: object, remedy: str
             raise CatwarpError(f"{path} has no column {name!r} (it has: {found}). {remedy}")
 
 
-def is_missing(column: pd.Series) -> np.ndarray:
-    return column.isin([value for value in column.unique() if value.casefold() in MISSING]).to_numpy()
+def missing_words(column: str) -> frozenset[str]:
+    """What stands for an empty cell in this column of the trial table."""
+    return NO_NAME if column == "condition" else MISSING
+
+
+def is_missing(column: pd.Series, words: frozenset[str] = MISSING) -> np.ndarray:
+    return column.isin([value for value in column.unique() if value.casefold() in words]).to_numpy()
+
+
+def refuse_spreadsheet_errors(column: pd.Series) -> None:
+    """For columns of names, where such a cell would pass for one."""
+    refuse(
+        column, column.isin(SPREADSHEET_ERRORS), "{value} is a spreadsheet's error. Correct the formula or the cell."
+    )
 
 
 def numbers(column: pd.Series) -> np.ndarray:
-    """Floats, with NaN for missing. A decimal comma is read as one unless it could mark thousands."""
+    """Floats, with NaN for missing. A comma or a point is a decimal mark unless it could mark thousands."""
     codes, values = pd.factorize(column)
-    with_comma = np.array(["," in value for value in values], bool)
-    if with_comma.any():
+    if any("," in value or re.fullmatch(r"[-+]?[1-9]\d?\.\d{3}", value) for value in values):
         for file, cells in column.groupby(level=0):
-            commas, points = cells.str.contains(","), cells.str.contains(".", regex=False)
-            like_thousands = cells[commas].str.fullmatch(r"[1-9]\d{0,2}(,\d{3})+").all()
-            if points.any() or (like_thousands and cells.str.fullmatch(r"\d{3}").any()):
-                refuse(cells, commas, f"the comma in {{value}} may mark thousands. Remove such marks from {file}.")
+            _refuse_thousands(cells, str(file))
     parsed = np.array([_number(value) for value in values], dtype=float)[codes]
     refuse(column, np.isinf(parsed), "{value} is not a number. Correct it; an empty cell is a missing value.")
     return parsed
+
+
+def _refuse_thousands(cells: pd.Series, file: str) -> None:
+    """Beside 812, both 1,250 and 1.250 may well be 1250."""
+    commas, points = cells.str.contains(","), cells.str.contains(".", regex=False)
+    has_hundreds = cells.str.fullmatch(r"[-+]?\d{3}").any()
+    if points.any() or (has_hundreds and cells[commas].str.fullmatch(r"[-+]?[1-9]\d{0,2}(,\d{3})+").all()):
+        refuse(cells, commas, f"the comma in {{value}} may mark thousands. Remove such marks from {file}.")
+    if has_hundreds and cells[points].str.fullmatch(r"[-+]?[1-9]\d?\.\d{3}").all():
+        remedy = f"Remove such marks from {file}; if it is a decimal point, add a 0 at the end."
+        refuse(cells, points, f"{{value}} is ambiguous, because its point may mark thousands. {remedy}")
+
+
+def proportions(column: pd.Series, in_percent: bool = False) -> np.ndarray:
+    """From 0 to 1. A cell with a percent sign is a percentage, whatever the column holds otherwise."""
+    has_sign = column.str.endswith("%").to_numpy(bool)
+    values = numbers(column.str.removesuffix("%").str.rstrip())
+    if in_percent and not has_sign.any() and values.max() <= 1 and np.any(values % 1):
+        problem = "{value} looks like a proportion, as a spreadsheet stores one that it shows in percent."
+        refuse(column, values % 1 > 0, f"{problem} Call the column p_ in place of percent_, or multiply it by 100.")
+    values = np.where(has_sign | in_percent, values / 100, values)
+    allowed = "a percentage from 0 to 100" if in_percent else "a proportion from 0 to 1"
+    refuse(column, ~((values >= 0) & (values <= 1)), f"{{value}} must be {allowed}.")
+    return values
 
 
 def _number(text: str) -> float:

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from catwarp.analysis import cautions
 from catwarp.analysis.fitted import fits_section, in_order, with_weights
 from catwarp.analysis.groups import source_notices
 from catwarp.analysis.likelihood import Plan, checked_plan, criteria, summary
 from catwarp.analysis.optimise import minimise, profile_intervals
-from catwarp.analysis.page import Page, Report
+from catwarp.analysis.page import Report, open_page
 from catwarp.analysis.space import Freedom, Space, freedoms
 from catwarp.analysis.totals import Counts, Curve, Table, read_counts, read_curves
 from catwarp.experiment.design_file import DesignLike
@@ -27,6 +28,7 @@ def fit_counts(
     *,
     free: Sequence[str] = (),
     bounds: Mapping[str, Any] | None = None,
+    same_responding: bool = False,
     by_condition: Sequence[str] = (),
     intervals: bool = False,
     runs: int = 100,
@@ -41,7 +43,7 @@ def fit_counts(
 
     `counts` may be "published", for the people of Aha & Goldstone (1992).
     """
-    free_models = freedoms(load_models(models, parameters), free, bounds, by_condition)
+    free_models = freedoms(load_models(models, parameters), free, bounds, by_condition, same_responding)
     plan = checked_plan(seed=seed, effort=effort, intervals=intervals, runs=runs)
     return _fit_all(read_counts(counts, design), free_models, plan, out, jobs, scheduler)
 
@@ -53,6 +55,7 @@ def fit_curves(
     *,
     free: Sequence[str] = (),
     bounds: Mapping[str, Any] | None = None,
+    same_responding: bool = False,
     by_condition: Sequence[str] = (),
     runs: int = 100,
     effort: int = 1,
@@ -63,7 +66,7 @@ def fit_curves(
     scheduler: str | None = None,
 ) -> Report:
     """Least squares on learning curves: a row for each `design` and `block`, with its `error` from 0 to 1."""
-    free_models = freedoms(load_models(models, parameters), free, bounds, by_condition)
+    free_models = freedoms(load_models(models, parameters), free, bounds, by_condition, same_responding)
     plan = checked_plan(seed=seed, effort=effort, runs=runs)
     return _fit_all(read_curves(curves, design), free_models, plan, out, jobs, scheduler)
 
@@ -71,17 +74,23 @@ def fit_curves(
 def _fit_all(
     totals: Totals, free_models: list[Freedom], plan: Plan, out: PathLike | None, jobs: int, scheduler: str | None
 ) -> Report:
-    page, designs = Page("Model fits", "fit", out), {each.design.name: each.design for each in totals}
-    tasks = [(each.space(designs), totals, plan) for each in free_models]
-    rows, predicted = zip(*page.workers(jobs, scheduler).map(_fit_one, tasks, "Fitting"), strict=True)
-    fits = in_order(pd.DataFrame(rows))
-    page.banners += source_notices(each.source for each in totals)
-    page.say(f"Each model is the mean of {plan.runs} simulated participants in each design.")
-    fits_section(page, with_weights(fits) if "aic" in fits else fits, free_models)
-    for each, values in zip(totals, zip(*predicted, strict=True), strict=True):
-        page.heading(each.design.name)
-        each.show(page, dict(zip(fits["model"], values, strict=True)))
-    return page.finish()
+    designs = {each.design.name: each.design for each in totals}
+    with open_page("Model fits", "fit", out) as page:
+        tasks = [(each.space(designs), totals, plan) for each in free_models]
+        page.banners += source_notices(each.source for each in totals)
+        page.warn(cautions.before_fitting(free_models, designs.values()))
+        invites_inference = len(free_models) > 1 or plan.intervals or free_models[0].by_condition
+        if isinstance(totals[0], Counts) and invites_inference:
+            page.warn([f"Counts that are summed over people make a pooled fit. {cautions.POOLED}"])
+        rows, predicted = zip(*page.workers(jobs, scheduler).map(_fit_one, tasks, "Fitting"), strict=True)
+        fits = in_order(pd.DataFrame(rows))
+        page.warn(cautions.after_fitting(fits))
+        page.say(f"Each model is the mean of {plan.runs} simulated participants in each design.")
+        fits_section(page, with_weights(fits) if "aic" in fits else fits, free_models)
+        for each, values in zip(totals, zip(*predicted, strict=True), strict=True):
+            page.heading(each.design.name)
+            each.show(page, dict(zip(fits["model"], values, strict=True)))
+        return page.finish()
 
 
 def _fit_one(space: Space, totals: Totals, plan: Plan) -> tuple[dict[str, Any], list[np.ndarray]]:
@@ -98,7 +107,7 @@ def _fit_one(space: Space, totals: Totals, plan: Plan) -> tuple[dict[str, Any], 
     fitted = predicted(best.x)
     measures = [each.measures(values) for each, values in zip(totals, fitted, strict=True)]
     row: dict[str, Any] = {"participant": "group", "model": space.model.name, "design": " ".join(space.designs)}
-    row |= {"source": totals[0].source, "error": ""} | summary(space, best)
+    row |= {"source": totals[0].source, "error": ""} | summary(space, best, loss)
     row |= {name: sum(each[name] for each in measures) for name in measures[0]}
     if "log_likelihood" in row:
         row |= criteria(row["log_likelihood"], space.size, row["n_responses"])

@@ -13,7 +13,7 @@ from catwarp.experiment.dataset import content, typed_sources
 from catwarp.experiment.design import Design
 from catwarp.experiment.exclusions import Exclusions, excluded_by_hand
 from catwarp.experiment.records import Record, checksum, read_record
-from catwarp.experiment.sources import Paths, Reader, as_paths, find_tables
+from catwarp.experiment.sources import Paths, Reader, as_paths, find_tables, without_exports
 from catwarp.experiment.study_file import Study, place_and_attempt
 from catwarp.files import PathLike
 from catwarp.simulate.workers import with_progress
@@ -54,6 +54,7 @@ def check_data(data: Paths, *, study: PathLike | None = None, accept: Sequence[s
         raise CatwarpError(unknown("fault to accept", fault, ACCEPTABLE))
     exclusions, reader, sessions, findings = Exclusions(study), Reader(None), list[Session](), list[Finding]()
     tables = find_tables(data)
+    tables = without_exports(tables) or tables
     for path in with_progress(tables, len(tables), "Checking"):
         try:
             sessions += _read(path, tables[path], reader, exclusions)

@@ -8,7 +8,7 @@ from matplotlib import colormaps
 from matplotlib.figure import Figure
 
 from catwarp.analysis.figures import WIDTH, panels, styled
-from catwarp.analysis.page import Page, Report
+from catwarp.analysis.page import Page, Report, open_page
 from catwarp.errors import CatwarpError, unknown
 from catwarp.experiment.design_file import DesignLike, load_design
 from catwarp.experiment.randomness import checked_seed
@@ -50,20 +50,22 @@ def decompose(
         strength = [design.items[item].frequency for item in members]
     mixture = BayesianCategory(exemplars, gamma, steepness, w=w, r=r, strength=strength)
     table = mixture.hypotheses(sample, checked_seed(seed))
-    page = Page("GCM-γ as a mixture of hypotheses", "decompose", out)
-    show_mixture(page, "decomposition", mixture, table, names)
-    classes = table.groupby("class")[["prior", "token_prior"]].sum().assign(hypotheses=table["class"].value_counts())
-    page.table("classes", classes.sort_values("prior", ascending=False).reset_index(), "A class is φ sorted.")
-    how = (
-        f"{sample:,} exact draws"
-        if sample
-        else "the closed form"
-        if mixture.has_closed_form
-        else "Monte Carlo integration"
-    )
-    caption = f"prior is Eq. 5, from {how}, with its standard error. token_prior samples exemplars independently."
-    page.table("hypotheses", table, caption)
-    return page.finish()
+    with open_page("GCM-γ as a mixture of hypotheses", "decompose", out) as page:
+        show_mixture(page, "decomposition", mixture, table, names)
+        classes = (
+            table.groupby("class")[["prior", "token_prior"]].sum().assign(hypotheses=table["class"].value_counts())
+        )
+        page.table("classes", classes.sort_values("prior", ascending=False).reset_index(), "A class is φ sorted.")
+        how = (
+            f"{sample:,} exact draws"
+            if sample
+            else "the closed form"
+            if mixture.has_closed_form
+            else "Monte Carlo integration"
+        )
+        caption = f"prior is Eq. 5, from {how}, with its standard error. token_prior samples exemplars independently."
+        page.table("hypotheses", table, caption)
+        return page.finish()
 
 
 def show_mixture(page: Page, name: str, mixture: BayesianCategory, table: pd.DataFrame, names: list[str]) -> None:

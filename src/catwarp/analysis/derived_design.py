@@ -8,7 +8,7 @@ import pandas as pd
 from catwarp.errors import CatwarpError
 from catwarp.experiment.design import Design
 from catwarp.experiment.design_parts import MOST_ITEMS
-from catwarp.tables import is_missing, numbers, refuse
+from catwarp.tables import is_missing, numbers, refuse, refuse_spreadsheet_errors
 
 MOST_LEVELS = 32  # a dimension with more values is continuous
 
@@ -71,6 +71,7 @@ def derive_design(rows: pd.DataFrame, name: str, dimensions: list[str]) -> Desig
 
 def _spelt_alike(column: pd.Series) -> pd.Series:
     """Labels in their commonest letter case, and NaN for none."""
+    refuse_spreadsheet_errors(column)
     known = column.where(~is_missing(column)).str.replace(r"(?<=\d)\.0+$", "", regex=True)
     commonest = {label.casefold(): label for label in known.value_counts().index[::-1]}
     return known.str.casefold().map(commonest)

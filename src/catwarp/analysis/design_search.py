@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from catwarp.analysis import sections
-from catwarp.analysis.page import Page, Report
+from catwarp.analysis.page import Report, open_page
 from catwarp.analysis.preview import show_structure
 from catwarp.analysis.statistics import rmse
 from catwarp.errors import CatwarpError, check_range
@@ -17,6 +17,7 @@ from catwarp.experiment.randomness import checked_seed
 from catwarp.files import PathLike
 from catwarp.simulate.model import Model, Models, load_models
 from catwarp.simulate.participants import final_test_totals, run_cohort, shares
+from catwarp.simulate.scale import scale_cautions
 
 LEARNABLE = 0.95  # the share of each model's participants who must reach the criterion
 FINAL_RUNS = 400
@@ -92,34 +93,35 @@ def search_design(
     for name, value, most in ("steps", steps, 1_000_000), ("starts", starts, 1000), ("runs", runs, 1000):
         check_range(name, value, 1, most)
     _check_searchable(design, pair)
-    page = Page(f"Where {pair[0].name} and {pair[1].name} disagree", "search", out)
-    workers = page.workers(jobs, scheduler)
-    tasks = [(design, pair, seed, start, steps, runs) for start in range(starts)]
-    candidates = [design.trained, *workers.map(_climb, tasks, "Searching")]
-    # Fresh participants, because a search also selects for lucky ones.
-    verdicts = [_judge(_moved(design, places), pair, seed + 1, FINAL_RUNS) for places in candidates]
-    winner = int(np.argmax([each.score for each in verdicts]))
-    if verdicts[winner].score < 0:
-        raise CatwarpError(
-            f"No training set was found that {LEARNABLE:.0%} of both models' runs learn. Try more --steps."
-        )
-    found = _with_critical_items(design, candidates[winner], verdicts[winner])
-    source = f"catwarp search from {design.name}, between {pair[0]} and {pair[1]}"
-    found = found.changed(name=f"{design.name}-searched"[-80:], description=page.title, source=source)
-    page.banners.append(f"Simulated data: {FINAL_RUNS} fresh participants of each model for each candidate.")
-    table = pd.DataFrame({"candidate": [design.name, *(f"search {start + 1}" for start in range(starts))]})
-    table = table.assign(disagreement=[each.disagreement for each in verdicts], chosen=table.index == winner)
-    for side, model in enumerate(pair):
-        table[f"{model.name}_reached"] = [each.reached[side] for each in verdicts]
-        table[f"{model.name}_blocks"] = [each.blocks[side] for each in verdicts]
-    caption = "Disagreement is the RMS difference between the models' test probabilities; blocks is a median."
-    page.table("candidates", table, caption)
-    show_structure(page, "structure", found)
-    grids = {model.name: grid for model, grid in zip(pair, verdicts[winner].grids, strict=True)}
-    caption = "The chosen design; its critical items are where the models differ most."
-    sections.show_grids(page, "grids", found, grids, caption)
-    page.files["design.toml"] = as_toml(found)
-    return page.finish()
+    with open_page(f"Where {pair[0].name} and {pair[1].name} disagree", "search", out) as page:
+        page.warn(caution for model in pair for caution in scale_cautions([design], model))
+        workers = page.workers(jobs, scheduler)
+        tasks = [(design, pair, seed, start, steps, runs) for start in range(starts)]
+        candidates = [design.trained, *workers.map(_climb, tasks, "Searching")]
+        # Fresh participants, because a search also selects for lucky ones.
+        verdicts = [_judge(_moved(design, places), pair, seed + 1, FINAL_RUNS) for places in candidates]
+        winner = int(np.argmax([each.score for each in verdicts]))
+        if verdicts[winner].score < 0:
+            raise CatwarpError(
+                f"No training set was found that {LEARNABLE:.0%} of both models' runs learn. Try more --steps."
+            )
+        found = _with_critical_items(design, candidates[winner], verdicts[winner])
+        source = f"catwarp search from {design.name}, between {pair[0]} and {pair[1]}"
+        found = found.changed(name=f"{design.name}-searched"[-80:], description=page.title, source=source)
+        page.banners.append(f"Simulated data: {FINAL_RUNS} fresh participants of each model for each candidate.")
+        table = pd.DataFrame({"candidate": [design.name, *(f"search {start + 1}" for start in range(starts))]})
+        table = table.assign(disagreement=[each.disagreement for each in verdicts], chosen=table.index == winner)
+        for side, model in enumerate(pair):
+            table[f"{model.name}_reached"] = [each.reached[side] for each in verdicts]
+            table[f"{model.name}_blocks"] = [each.blocks[side] for each in verdicts]
+        caption = "Disagreement is the RMS difference between the models' test probabilities; blocks is a median."
+        page.table("candidates", table, caption)
+        show_structure(page, "structure", found)
+        grids = {model.name: grid for model, grid in zip(pair, verdicts[winner].grids, strict=True)}
+        caption = "The chosen design; its critical items are where the models differ most."
+        sections.show_grids(page, "grids", found, grids, caption)
+        page.files["design.toml"] = as_toml(found)
+        return page.finish()
 
 
 def _check_searchable(design: Design, models: list[Model]) -> None:

@@ -1,7 +1,6 @@
 """The outcome of a fit: kept for later reports, and summed up across models."""
 
 import json
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -12,10 +11,12 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from catwarp.analysis.cautions import POOLED, UNIT, decided_by_floor
 from catwarp.analysis.groups import ModelFor
+from catwarp.analysis.likelihood import log_likelihood
 from catwarp.analysis.page import Page
 from catwarp.analysis.space import Freedom
-from catwarp.errors import CatwarpError, CatwarpWarning
+from catwarp.errors import CatwarpError
 from catwarp.experiment.dataset import Data, content
 from catwarp.experiment.trial_table import Sitting
 from catwarp.files import PathLike, read_text, to_json
@@ -23,9 +24,8 @@ from catwarp.simulate.learners import BUNDLED
 from catwarp.simulate.model import Model, load_model
 
 FILE = "fitted-models.json"
-UNIT = ["participant", "design", "source"]  # whom one row of fits.csv is about
 MEASURES = ["log_likelihood", "deviance", "sse", "aic", "bic", "cv_log_likelihood"]
-DIAGNOSTICS = ["converged", "search_gap", "at_bound", "floored", "error"]
+DIAGNOSTICS = ["converged", "search_gap", "at_bound", "no_effect", "floored", "cv_floored", "error"]
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,8 @@ class FittedModels:
     values: dict[str, dict[str, Any]]  # by model, then by `key`: parameter values, or None if the fit failed
     table: pd.DataFrame
     method: str
+    phase: str | None  # whose responses were scored; catwarp 0.1 did not store it
+    cautions: list[str]
 
     @staticmethod
     def key(sitting: Sitting) -> str:
@@ -48,7 +50,22 @@ class FittedModels:
 
     def as_json(self) -> str:
         rows = json.loads(self.table.to_json(orient="records", double_precision=15))
-        return to_json({"catwarp": "fits", "format": 1, "method": self.method, "values": self.values, "fits": rows})
+        about = {"method": self.method, "phase": self.phase, "cautions": self.cautions}
+        return to_json({"catwarp": "fits", "format": 1} | about | {"values": self.values, "fits": rows})
+
+    def edited_since(self, sittings: Sequence[Sitting]) -> list[str]:
+        """A warning for each model that no longer gives the stored likelihood with the stored parameters."""
+        if self.phase is None:
+            return []
+        stored, cautions = self.table.groupby("model")["log_likelihood"].sum(), []
+        for name, model_for in self.for_each_participant().items():
+            now = sum(log_likelihood(each, model, self.phase) for each in sittings if (model := model_for(each)))
+            if not np.isclose(now, stored[name], rtol=1e-6, atol=1e-3):
+                cautions.append(
+                    f"{name} or its design has changed since these fits: its log-likelihood was {stored[name]:.2f}"
+                    f" and is now {now:.2f}. The comparison of models is out of date, so run `catwarp fit` again."
+                )
+        return cautions
 
     @classmethod
     def load(cls, folder: PathLike, data: Data, given: Sequence[Model]) -> Self:
@@ -62,20 +79,47 @@ class FittedModels:
         except (ValueError, KeyError, TypeError):
             raise CatwarpError(f"{path} is damaged. Run `catwarp fit` again.") from None
         known = {name: Model(learner) for name, learner in BUNDLED.items()} | {model.name: model for model in given}
-        keys = {cls.key(each) for each in data.sittings}
         for name in values:
             if name not in known:
                 raise CatwarpError(f"{path} has the model {name}, which is not bundled. Add --model with its file.")
             if known[name].values:
                 raise CatwarpError(f"{name} takes its parameters from {path}. Leave out -p, or --fits.")
-            if keys != values[name].keys():
-                raise CatwarpError(f"{path} is not of exactly these participants. Fit them again.")
-        return cls({name: known[name] for name in values}, values, table, method)
+            values[name] = _under_todays_keys(values[name], data.sittings, path)
+        cautions = saved["cautions"] if "cautions" in saved else _cautions_of_release_1(table, method)
+        return cls({name: known[name] for name in values}, values, table, method, saved.get("phase"), cautions)
+
+
+def _under_todays_keys(stored: dict[str, Any], sittings: Sequence[Sitting], path: Path) -> dict[str, Any]:
+    """catwarp 0.1 misread some conditions' names, so a participant is also found by design and trials alone."""
+    by_content = {key.rpartition(" ")[2]: key for key in stored}
+    keys = {}
+    for each in sittings:
+        key, namesake = FittedModels.key(each), by_content.get(content(each), "")
+        keys[key] = namesake if key not in stored and namesake.startswith(f"{each.design.name} ") else key
+    if set(keys.values()) != stored.keys():
+        raise CatwarpError(f"{path} is not of exactly these participants. Fit them again.")
+    return {today: stored[then] for today, then in keys.items()}
+
+
+def _cautions_of_release_1(fits: pd.DataFrame, method: str) -> list[str]:
+    cautions = decided_by_floor(fits)
+    if "the test responses" not in method:
+        cautions.append(
+            "These fits are by catwarp 0.1, which scored people's first guesses in training, and so favoured networks"
+            " over exemplar models. Run `catwarp fit` again before you compare models."
+        )
+    if "everyone together" in method:
+        cautions.append(POOLED)
+    return cautions
 
 
 def in_order(fits: pd.DataFrame) -> pd.DataFrame:
     """Who, then parameters, then how good the fit is."""
-    last = [name for name in [*MEASURES, "n_parameters", "n_responses", "n_points", *DIAGNOSTICS] if name in fits]
+    last = [
+        name
+        for name in [*MEASURES, "n_parameters", "n_responses", "n_unscored", "n_points", *DIAGNOSTICS]
+        if name in fits
+    ]
     return fits[[name for name in fits if name not in last] + last]
 
 
@@ -103,16 +147,6 @@ def comparison(fits: pd.DataFrame) -> pd.DataFrame:
     return table.reset_index()
 
 
-def unconverged(fits: pd.DataFrame) -> list[str]:
-    """A sentence for each model whose two searches disagreed somewhere."""
-    return [
-        f"{model} did not converge in {len(own)} of {fits['model'].eq(model).sum()} fits: two searches ended on "
-        f"different peaks, up to {own['search_gap'].max():.2f} apart (search_gap). The better is kept; a higher "
-        "--effort may find a better one still."
-        for model, own in fits[fits["converged"].eq(False)].groupby("model", sort=False)  # a failed fit has NaN
-    ]
-
-
 def comparison_section(page: Page, fits: pd.DataFrame, method: str) -> None:
     page.heading("Models compared")
     page.say(f"Each model has {method}.")
@@ -129,12 +163,8 @@ def fits_section(page: Page, fits: pd.DataFrame, free_models: Sequence[Freedom])
     page.heading("Parameters")
     page.bullets(f"{each.model}: free are {each.ranges or 'none'}" for each in free_models)
     caption = "at_bound names parameters at a bound: widen it, or accept that these data do not pin them down."
+    if "floored" in fits:
+        caption += " floored counts the responses that the model all but rules out."
     free = tuple(name + end for each in free_models for name in each.bounds for end in ("_", "@", " "))
     always = ["participant", "model", *MEASURES, *DIAGNOSTICS]
     page.table("fits", fits, caption, shown=[name for name in fits if name in always or f"{name} ".startswith(free)])
-    failed = fits[fits["error"] != ""]
-    problems = [f"The fit of {row.model} to {row.participant} failed: {row.error}" for row in failed.itertuples()][:20]
-    problems += unconverged(fits)
-    page.banners += problems
-    if problems:
-        warnings.warn("\n".join(problems), CatwarpWarning, stacklevel=3)

@@ -1,20 +1,21 @@
 """Fits models to each participant's trials, or to everyone's, and compares them."""
 
-import warnings
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from catwarp.analysis import sections
+from catwarp.analysis import cautions, sections
 from catwarp.analysis.fitted import FILE, FittedModels, comparison_section, fits_section, in_order, with_weights
 from catwarp.analysis.groups import groups_of, is_simulated, source_notices
-from catwarp.analysis.likelihood import PHASES, Plan, checked_plan, fit_sittings, refuse_random
-from catwarp.analysis.page import Page, Report
+from catwarp.analysis.likelihood import EARLY, PHASES, Plan, checked_plan, fit_sittings, refuse_random
+from catwarp.analysis.page import Report, open_page
 from catwarp.analysis.reporting import exclusions_section
 from catwarp.analysis.space import Freedom, freedoms
 from catwarp.analysis.statistics import FLOOR
-from catwarp.errors import CatwarpError, CatwarpWarning
+from catwarp.errors import CatwarpError
 from catwarp.experiment.dataset import DataLike, read_data
 from catwarp.experiment.design import Design
 from catwarp.experiment.design_file import DesignLike
@@ -31,6 +32,7 @@ def fit(
     *,
     free: Sequence[str] = (),
     bounds: Mapping[str, Any] | None = None,
+    same_responding: bool = False,
     phase: str = "both",
     pooled: bool = False,
     by_condition: Sequence[str] = (),
@@ -44,26 +46,36 @@ def fit(
     jobs: int = 1,
     scheduler: str | None = None,
 ) -> Report:
-    """Maximum likelihood by replay. `parameters` are fixed. The table `fits` has a row for each fit."""
+    """Maximum likelihood by replay. `parameters` are fixed. The table `fits` has a row for each fit.
+
+    With `same_responding`, a response option that one model fits is fitted in all.
+    """
     plan = checked_plan(phase=phase, seed=seed, effort=effort, folds=folds, intervals=intervals)
-    free_models = freedoms(load_models(models, parameters), free, bounds, by_condition)
+    free_models = freedoms(load_models(models, parameters), free, bounds, by_condition, same_responding)
     refuse_random([each.model for each in free_models])
-    page = Page("Model fits", "fit", out)
-    workers, data = page.workers(jobs, scheduler), read_data(data, design, study=study)
-    _warn_of_best_answers(data.sittings, phase)
-    result = _fit_all(data.sittings, free_models, plan, pooled or bool(by_condition), workers)
-    page.banners += source_notices(each.source for each in data.sittings)
-    comparison_section(page, result.table, result.method)
-    fits_section(page, result.table, free_models)
-    exclusions_section(page, data)
-    for group in groups_of(data.sittings, result.for_each_participant(), plan.seed):
-        page.heading(f"Fitted grids: {group.name}")
-        if group.counts.any():
-            sections.test_section(page, group, brief=True)
-        if group.blocks.any():
-            sections.learning_section(page, group)
-    page.files[FILE] = result.as_json()
-    return page.finish()
+    with open_page("Model fits", "fit", out) as page:
+        workers, data = page.workers(jobs, scheduler), read_data(data, design, study=study)
+        data.require_responses()
+        pooled = pooled or bool(by_condition)
+        notices = source_notices(each.source for each in data.sittings)
+        page.banners += notices
+        page.warn(_best_answers(data.sittings, phase) + cautions.before_fitting(free_models, data.designs.values()))
+        if pooled and len(data.sittings) > 1:
+            page.warn([cautions.POOLED])
+        result = _fit_all(data.sittings, free_models, plan, pooled, workers)
+        page.warn(_mostly_unscored(result.table) + cautions.after_fitting(result.table))
+        result = replace(result, cautions=page.banners[len(notices) :])
+        comparison_section(page, result.table, result.method)
+        fits_section(page, result.table, free_models)
+        exclusions_section(page, data)
+        for group in groups_of(data.sittings, result.for_each_participant(), plan.seed, result.models):
+            page.heading(f"Fitted grids: {group.name}")
+            if group.counts.any():
+                sections.test_section(page, group, brief=True)
+            if group.blocks.any():
+                sections.learning_section(page, group)
+        page.files[FILE] = result.as_json()
+        return page.finish()
 
 
 def _fit_all(
@@ -88,8 +100,10 @@ def _fit_all(
     if (table["error"] != "").all():
         raise CatwarpError(f"No fit succeeded. For {table['participant'][0]}: {table['error'][0]}")
     scored = f"{PHASES[plan.phase]} of {'everyone together' if pooled else 'each participant'}"
+    if table["n_unscored"].any():
+        scored += f", except those in training from {EARLY}"
     method = f"parameters fitted by maximum likelihood to {scored}, with probabilities floored at {FLOOR:g}"
-    return FittedModels(models, values, with_weights(table), method)
+    return FittedModels(models, values, with_weights(table), method, plan.phase, cautions=[])
 
 
 def _pools(sittings: Sequence[Sitting]) -> list[list[Sitting]]:
@@ -107,10 +121,21 @@ def _conditions(sittings: Sequence[Sitting]) -> dict[str, Design]:
     return designs
 
 
-def _warn_of_best_answers(sittings: Sequence[Sitting], phase: str) -> None:
+def _best_answers(sittings: Sequence[Sitting], phase: str) -> list[str]:
     for each in sittings:
         scored = [p for p in each.design.phases if phase in ("both", p.kind) and p.model_answers == "best"]
         if scored and is_simulated(each.source) and each.source != "robot":
             fault = f"In {scored[0].kind}, {each.source} gave its best answer, but the likelihood assumes a sampled one"
-            warnings.warn(f"{fault}. To get its parameters back, use --phase test.", CatwarpWarning, stacklevel=3)
-            return
+            return [f"{fault}. To get its parameters back, use --phase test."]
+    return []
+
+
+def _mostly_unscored(fits: pd.DataFrame) -> list[str]:
+    """Usually only the first few trials are lost, but a design may bring in a category late."""
+    many = fits[fits["n_unscored"] > np.maximum(fits["n_responses"] / 4, 30)]
+    if many.empty:
+        return []
+    return [
+        f"Up to {many['n_unscored'].max():.0f} training responses of a fit are not scored (n_unscored), because they"
+        f" came {EARLY}. The models still learn from those trials."
+    ]

@@ -1,7 +1,7 @@
 """Participants who can be averaged: one design, one source, one condition."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -48,8 +48,11 @@ def _replayed(sitting: Sitting, model: Model | None) -> np.ndarray:
 class Group:
     """Arrays have a row for each participant, and NaN where one has no data."""
 
-    def __init__(self, sittings: Sequence[Sitting], models: Mapping[str, ModelFor], seed: int) -> None:
+    def __init__(
+        self, sittings: Sequence[Sitting], models: Mapping[str, ModelFor], seed: int, fitted: Collection[str] = ()
+    ) -> None:
         first = sittings[0]
+        self.fitted = fitted  # the models whose parameters come from these very responses
         self.sittings, self.design, self.label = sittings, first.design, label_of(first.source)
         self.key = {"design": self.design.name, "condition": first.condition, "data": first.source}
         self.name = ", ".join(dict.fromkeys([self.design.name, first.condition, self.label]))
@@ -128,11 +131,13 @@ class Group:
         return times
 
 
-def groups_of(sittings: Sequence[Sitting], models: Mapping[str, ModelFor], seed: int) -> list[Group]:
+def groups_of(
+    sittings: Sequence[Sitting], models: Mapping[str, ModelFor], seed: int, fitted: Collection[str] = ()
+) -> list[Group]:
     """Sorted, so that the order and the names of files change no result."""
     found = defaultdict(list)
     for each in sorted(
         sittings, key=lambda each: (each.seed, each.stream, each.items.tobytes(), each.responses.tobytes())
     ):
         found[each.design.name, each.condition, each.source].append(each)
-    return [Group(found[key], models, seed) for key in sorted(found)]
+    return [Group(found[key], models, seed, fitted) for key in sorted(found)]

@@ -16,10 +16,11 @@ from catwarp.experiment.design_file import as_toml, design_beside
 from catwarp.experiment.records import checksum, new_record
 from catwarp.experiment.sources import Paths
 from catwarp.experiment.trial_table import TRUTH, complete_columns, phase_indices, typed_trials
-from catwarp.files import Output, PathLike, results_in, to_json
+from catwarp.files import PathLike, to_json
+from catwarp.output import open_output, results_in
 from catwarp.settings import read_toml
 from catwarp.simulate.workers import with_progress
-from catwarp.tables import MISSING, choices, is_missing, numbers, read_table, refuse, require
+from catwarp.tables import MISSING, choices, is_missing, missing_words, numbers, read_table, refuse, require
 
 FILES = ("trials.csv", "trials.json", "design.toml", "rows.csv")
 
@@ -40,15 +41,28 @@ class Imported:
 
 def import_data(files: Paths, mapping: PathLike, *, out: PathLike | None = None) -> Imported:
     """Read files, or folders of them, through a mapping file."""
-    how = ImportMapping.parse(read_toml(Path(mapping)) | {"folder": Path(mapping).resolve().parent}, mapping)
-    output = Output(out, "import", *FILES) if out is not None else None
+    how = ImportMapping.parse(read_toml(Path(mapping), "mapping") | {"folder": Path(mapping).resolve().parent}, mapping)
+    with open_output(out, "import", *FILES) as output:
+        paths = [
+            path
+            for path in original_files(files, how.pattern)
+            if path.resolve() != (how.folder / how.stimulus_table).resolve()
+            and results_in(path.parent).get(path.name) != "import"
+        ]
+        result = _imported(paths, how, mapping)
+        if output:
+            originals = {path.name: checksum(path.read_bytes()) for path in paths}
+            fields = {"source": how.source, "mapping": how.model_dump(mode="json"), "originals": originals}
+            output.table("trials.csv", result.trials)
+            output.text("trials.json", to_json(new_record("import", result.design, **fields)))
+            output.text("design.toml", as_toml(result.design))
+            output.table("rows.csv", result.rows)
+            output.publish()
+    return result
+
+
+def _imported(paths: list[Path], how: ImportMapping, mapping: PathLike) -> Imported:
     stimuli = _stimulus_table(how)
-    paths = [
-        path
-        for path in original_files(files, how.pattern)
-        if path.resolve() != (how.folder / how.stimulus_table).resolve()
-        and results_in(path.parent).get(path.name) != "import"
-    ]
     parts = [_translate(path, how, stimuli) for path in with_progress(paths, len(paths), "Importing")]
     if not any(len(rows) for rows, _ in parts):
         raise CatwarpError(
@@ -69,18 +83,7 @@ def import_data(files: Paths, mapping: PathLike, *, out: PathLike | None = None)
     unanswered = rows.index[choices(rows["response"], design.categories) < 0]
     account.loc[unanswered, "reason"] = "no response"
     trials = typed_trials(rows.assign(correct=rows.get("correct", "")), design).reset_index(drop=True)
-    result = Imported(trials, design, account.rename_axis(["file", "row"]).reset_index())
-    if output:
-        originals = {path.name: checksum(path.read_bytes()) for path in paths}
-        record = new_record(
-            "import", design, source=how.source, mapping=how.model_dump(mode="json"), originals=originals
-        )
-        output.begin(*FILES)
-        output.table("trials.csv", trials)
-        output.text("trials.json", to_json(record))
-        output.text("design.toml", as_toml(design))
-        output.table("rows.csv", result.rows)
-    return result
+    return Imported(trials, design, account.rename_axis(["file", "row"]).reset_index())
 
 
 def _stimulus_table(how: ImportMapping) -> pd.DataFrame | None:
@@ -122,7 +125,7 @@ def _translate(path: Path, how: ImportMapping, stimuli: pd.DataFrame | None) -> 
             names, ~names.str.casefold().isin(stimuli.index), f"{{value}} is not in {how.stimulus_table}. Add it there."
         )
         table = table.assign(**stimuli.loc[names.str.casefold()].set_axis(table.index))
-    rows = pd.DataFrame({ours: _one_of(table, theirs) for ours, theirs in how.sources.items()})
+    rows = pd.DataFrame({ours: _one_of(table, theirs, missing_words(ours)) for ours, theirs in how.sources.items()})
     rows = rows.assign(
         **{name: _mapped(rows[name], values) for name, values in how.values if name in rows and name != "phase"}
     )
@@ -133,10 +136,24 @@ def _translate(path: Path, how: ImportMapping, stimuli: pd.DataFrame | None) -> 
         rows[name] = (numbers(rows[name]) + amount).astype(str)
     account.loc[rows.index] = "kept", ""
     if "rt" in rows:
-        seconds = numbers(rows["rt"]) / (1000 if how.rt_unit == "ms" else 1)
+        seconds = _seconds(rows["rt"], how.rt_unit)
         account.loc[rows.index[seconds <= 0], "reason"] = "rt of zero or less left empty"
         rows["rt"] = np.where(seconds > 0, seconds, np.nan).astype(str)
     return rows.astype(object), account
+
+
+def _seconds(rt: pd.Series, unit: str) -> np.ndarray:
+    times = numbers(rt)
+    if unit == "s":
+        return times
+    timed = times > 0
+    if timed.any() and np.median(times[timed]) < 10 and np.any(times[timed] % 1):
+        problem = (
+            "{value} is ambiguous, because most of these RTs would be under 10 ms. If they are seconds, change rt_unit;"
+            " if the mark separates thousands, remove it."
+        )
+        refuse(rt, timed & (times < 10), problem)
+    return times / 1000
 
 
 def _plain(text: str) -> str:
@@ -144,13 +161,13 @@ def _plain(text: str) -> str:
     return re.sub(r"(?<=\d)[.,]0+$", "", re.sub(r"""^\[?['"]?(.*?)['"]?\]?$""", r"\1", text)).casefold()
 
 
-def _one_of(table: pd.DataFrame, names: tuple[str, ...]) -> pd.Series:
+def _one_of(table: pd.DataFrame, names: tuple[str, ...], missing: frozenset[str] = MISSING) -> pd.Series:
     column = table[names[0]]
     for name in names[1:]:
-        empty, other = is_missing(column), table[name]
+        empty, other = is_missing(column, missing), table[name]
         refuse(
             other,
-            ~empty & ~is_missing(other) & (other != column),
+            ~empty & ~is_missing(other, missing) & (other != column),
             f"{{value}} disagrees with {names[0]}. Map only one of them.",
         )
         column = column.where(~empty, other)
@@ -161,7 +178,7 @@ def _mapped(column: pd.Series, values: Mapping[str, str]) -> pd.Series:
     if not values:
         return column
     table = (
-        dict.fromkeys(MISSING, "")
+        dict.fromkeys(missing_words(str(column.name)), "")
         | {_plain(ours): ours for ours in values.values()}
         | {_plain(k): v for k, v in values.items()}
     )

@@ -4,7 +4,9 @@ import base64
 import html
 import io
 import re
-from collections.abc import Iterable, Mapping
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,7 +17,9 @@ from matplotlib.figure import Figure
 
 from catwarp import __version__
 from catwarp.analysis.figures import styled
-from catwarp.files import Output, PathLike
+from catwarp.errors import CatwarpWarning
+from catwarp.files import PathLike, short_enough
+from catwarp.output import Output, open_output
 from catwarp.simulate.workers import Workers
 
 MOST_ROWS_SHOWN = 200
@@ -38,8 +42,10 @@ class Report:
 
 
 class Page:
-    def __init__(self, title: str, command: str, out: PathLike | None) -> None:
-        self.title, self.output = title, Output(out, command, "report.html") if out is not None else None
+    """Get one from `open_page`."""
+
+    def __init__(self, title: str, output: Output | None) -> None:
+        self.title, self.output = title, output
         self._workers = Workers()
         self.banners: list[str] = []
         self.parts: list[dict[str, Any]] = []
@@ -49,8 +55,15 @@ class Page:
 
     def workers(self, jobs: int, scheduler: str | None) -> Workers:
         """Their finished tasks wait beside the page until it is saved."""
-        self._workers = Workers(jobs, scheduler, self.output.folder if self.output else None)
+        self._workers = Workers(jobs, scheduler, self.output)
         return self._workers
+
+    def warn(self, cautions: Iterable[str]) -> None:
+        """What could make a result mislead goes both to the terminal and to the top of the page."""
+        for caution in cautions:
+            if caution not in self.banners:
+                self.banners.append(caution)
+                warnings.warn(caution, CatwarpWarning, stacklevel=3)
 
     def add(self, kind: str, **content: Any) -> None:
         self.parts.append({"kind": kind} | content)
@@ -89,9 +102,11 @@ class Page:
 
     @styled
     def figure(self, name: str, figure: Figure, caption: str) -> None:
-        name = stem = re.sub(r"[^\w-]+", "-", name).lower()[:120]
+        name = stem = short_enough(re.sub(r"[^\w-]+", "-", name).lower())
+        number = len(self.figures)
         while name in self.figures:
-            name = f"{stem}-{len(self.figures)}"
+            name = f"{stem}-{number}"
+            number += 1
         drawing = io.StringIO()
         figure.savefig(drawing, format="svg", metadata={"Date": None})
         self.figures[name], self.files[f"figures/{name}.svg"] = figure, drawing.getvalue()
@@ -109,17 +124,22 @@ class Page:
         tables = {name: table for name, table in tables.items() if len(table.columns)}
         if not self.output:
             return Report(text, tables, self.figures, None)
-        pdfs = {f"figures/{name}.pdf": figure for name, figure in self.figures.items()}
-        self.output.begin("report.html", *self.files, *pdfs, *(f"{name}.csv" for name in tables))
         for name, table in tables.items():
             self.output.table(f"{name}.csv", table)
         for name, file in self.files.items():
             self.output.text(name, file)
-        for name, figure in pdfs.items():
-            figure.savefig(self.output.path(name), metadata={"CreationDate": None})
-        path = self.output.text("report.html", text)
+        for name, figure in self.figures.items():
+            figure.savefig(self.output.draft(f"figures/{name}.pdf"), metadata={"CreationDate": None})
+        self.output.text("report.html", text)
+        self.output.publish()
         self._workers.forget()
-        return Report(text, tables, self.figures, path)
+        return Report(text, tables, self.figures, self.output.folder / "report.html")
+
+
+@contextmanager
+def open_page(title: str, command: str, out: PathLike | None) -> Iterator[Page]:
+    with open_output(out, command, "report.html") as output:
+        yield Page(title, output)
 
 
 def _as_text(column: pd.Series) -> list[str]:

@@ -9,13 +9,15 @@ import pandas as pd
 
 from catwarp.analysis.fitted import in_order, with_weights
 from catwarp.analysis.likelihood import Plan, fit_sittings, refuse_random
-from catwarp.analysis.space import Axis, Freedom, Range, Space, checked_range
+from catwarp.analysis.space import Axis, Freedom, Range, Space, as_columns, checked_range
 from catwarp.errors import CatwarpError, check_range
 from catwarp.experiment.design import Design
 from catwarp.experiment.trial_table import sittings_of
-from catwarp.simulate.model import labels, shared_out
+from catwarp.simulate.model import Model, labels, shared_out
 from catwarp.simulate.participants import run_cohort, trial_table
 from catwarp.simulate.workers import Workers
+
+FEWEST_IN_POOL = 10  # fewer simulated people of a model say nothing, however alike they happen to be
 
 
 def populations(free_models: Sequence[Freedom], vary: Mapping[str, Any] | None, design: Design) -> list[Freedom]:
@@ -60,10 +62,11 @@ def phase_to_fit(design: Design) -> str:
 def _simulate_and_fit(
     design: Design, population: Space, stream: int, spaces: list[Space], plan: Plan
 ) -> list[dict[str, Any]]:
-    x = np.random.default_rng([plan.seed, stream]).random(population.size)
-    run = run_cohort(design, population.models(x)[design.name], plan.seed, np.array([stream]))
+    drawn = population.drawn(np.random.default_rng([plan.seed, stream]))
+    model = Model(population.model.learner, {**population.model.values, **{axis.name: value for axis, value in drawn}})
+    run = run_cohort(design, model, plan.seed, np.array([stream]))
     (sitting,) = sittings_of(trial_table(design, plan.seed, run), {design.name: design})
-    truth = {f"true_{name}": value for name, value in population.free_columns(x).items()}
+    truth = {f"true_{name}": value for name, value in as_columns(drawn).items()}
     who = {"participant": sitting.participant, "design": design.name, "source": sitting.source}
     return [who | {"model": space.model.name} | truth | fit_sittings(space, [sitting], plan).row for space in spaces]
 

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from catwarp.analysis import figures
-from catwarp.analysis.page import Page, Report
+from catwarp.analysis.page import Page, Report, open_page
 from catwarp.analysis.sections import FRAMES
 from catwarp.errors import CatwarpError
 from catwarp.experiment.catalogue import describe_phase, stimulus_sheet
@@ -15,22 +15,24 @@ from catwarp.files import PathLike
 def preview_design(design: DesignLike, *, out: PathLike | None = None) -> Report:
     """The phases, the structure, the stimuli and the item table."""
     design = load_design(design)
-    page = Page(design.name, "designs", out)
-    page.say(design.description)
-    page.bullets(describe_phase(phase, len(pool)) for phase, pool in zip(design.phases, design.pools, strict=True))
-    show_structure(page, "structure", design)
-    try:
-        page.figure(
-            "stimuli", stimulus_sheet(design), f"Every stimulus, to one scale; the largest is {design.largest_cm:g} cm."
-        )
-    except CatwarpError as error:
-        page.banners.append(f"Models can sit this design, but people cannot. {error}")
-    table = pd.DataFrame([item.model_dump(exclude={"levels", "coordinates"}) for item in design.items])
-    table["feedback"] = [", ".join(f"{name} {p:g}" for name, p in (i.feedback or {}).items()) for i in design.items]
-    for place, name in enumerate(design.dimension_names):
-        table[name], table[f"{name}_coordinate"] = design.levels[:, place], design.coordinates[:, place]
-    page.table("items", table, "The items. Models see the coordinates.")
-    return page.finish()
+    with open_page(design.name, "designs", out) as page:
+        page.say(design.description)
+        page.bullets(describe_phase(phase, len(pool)) for phase, pool in zip(design.phases, design.pools, strict=True))
+        show_structure(page, "structure", design)
+        try:
+            page.figure(
+                "stimuli",
+                stimulus_sheet(design),
+                f"Every stimulus, to one scale; the largest is {design.largest_cm:g} cm.",
+            )
+        except CatwarpError as error:
+            page.banners.append(f"Models can sit this design, but people cannot. {error}")
+        table = pd.DataFrame([item.model_dump(exclude={"levels", "coordinates"}) for item in design.items])
+        table["feedback"] = [", ".join(f"{name} {p:g}" for name, p in (i.feedback or {}).items()) for i in design.items]
+        for place, name in enumerate(design.dimension_names):
+            table[name], table[f"{name}_coordinate"] = design.levels[:, place], design.coordinates[:, place]
+        page.table("items", table, "The items. Models see the coordinates.")
+        return page.finish()
 
 
 def show_structure(page: Page, name: str, design: Design) -> None:

@@ -7,18 +7,20 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from catwarp.analysis import cautions
 from catwarp.analysis.figures import panels, styled
-from catwarp.analysis.fitted import comparison, unconverged
+from catwarp.analysis.fitted import comparison
 from catwarp.analysis.likelihood import PHASES, checked_plan
-from catwarp.analysis.page import Page, Report
-from catwarp.analysis.population import describe, fitted_pool, phase_to_fit, populations
+from catwarp.analysis.page import Page, Report, open_page
+from catwarp.analysis.population import FEWEST_IN_POOL, describe, fitted_pool, phase_to_fit, populations
 from catwarp.analysis.space import Axis, Space, freedoms
-from catwarp.analysis.statistics import correlation, rmse
+from catwarp.analysis.statistics import correlation, rank_correlation_interval, rmse
 from catwarp.experiment.design_file import DesignLike, load_design
 from catwarp.files import PathLike
 from catwarp.simulate.model import Models, load_models
 
 IDENTIFIED = 0.5  # the rank correlation under which a parameter is called not recovered
+RECOVERED, NOT_RECOVERED, TOO_FEW = "recovered", "not recovered", "too few to tell"
 
 
 def recover(
@@ -28,6 +30,7 @@ def recover(
     *,
     free: Sequence[str] = (),
     bounds: Mapping[str, Any] | None = None,
+    same_responding: bool = False,
     vary: Mapping[str, Any] | None = None,
     n: int = 30,
     effort: int = 1,
@@ -37,16 +40,21 @@ def recover(
     scheduler: str | None = None,
 ) -> Report:
     """Simulate `n` people of each model, with parameters drawn from `vary`, and fit every model to each."""
-    design, free_models = load_design(design), freedoms(load_models(models, parameters), free, bounds)
-    people, page = populations(free_models, vary, design), Page(f"Recovery in {design.name}", "recover", out)
-    plan = checked_plan(phase=phase_to_fit(design), seed=seed, effort=effort)
-    pool = fitted_pool(design, people, free_models, n, plan, page.workers(jobs, scheduler))
-    page.banners.append(f"Simulated data: {n} participants of each model, fitted on {PHASES[plan.phase]}.")
-    page.bullets([*map(describe, people), *unconverged(pool)])
-    _parameters_section(page, pool, [each.space({design.name: design}) for each in free_models])
-    _models_section(page, pool, n)
-    page.table("fits", pool)
-    return page.finish()
+    design = load_design(design)
+    free_models = freedoms(load_models(models, parameters), free, bounds, same_responding=same_responding)
+    people = populations(free_models, vary, design)
+    with open_page(f"Recovery in {design.name}", "recover", out) as page:
+        plan = checked_plan(phase=phase_to_fit(design), seed=seed, effort=effort)
+        page.banners.append(f"Simulated data: {n} participants of each model, fitted on {PHASES[plan.phase]}.")
+        page.warn(cautions.before_fitting(free_models, [design]))
+        pool = fitted_pool(design, people, free_models, n, plan, page.workers(jobs, scheduler))
+        page.warn(cautions.decided_by_floor(pool))
+        page.bullets([*map(describe, people), *cautions.without_effect(pool), *cautions.unconverged(pool)])
+        _parameters_section(page, pool, [each.space({design.name: design}) for each in free_models])
+        page.warn(_too_few(page.tables["parameter_recovery"][0], n))
+        _models_section(page, pool, n)
+        page.table("fits", pool)
+        return page.finish()
 
 
 def _parameters_section(page: Page, pool: pd.DataFrame, spaces: list[Space]) -> None:
@@ -61,9 +69,11 @@ def _parameters_section(page: Page, pool: pd.DataFrame, spaces: list[Space]) -> 
             caption = f"{name}: fitted against true values. The line is equality."
             page.figure(f"recovery-{name}", _scatter(own, shown), caption)
     columns = ["model", "parameter", "r", "rank_r", "bias", "median_error", "rmse", "at_bound", "recovered"]
+    columns += ["rank_r_low", "rank_r_high", "verdict"]
     caption = (
-        "bias is the mean of fitted minus true; at_bound is a share of fits. Recovered means rank_r of"
-        f" {IDENTIFIED} or more over these ranges."
+        "bias is the mean of fitted minus true; at_bound is a share of fits. Over these ranges, a parameter is"
+        f" recovered if rank_r is {IDENTIFIED} or more and its 95% interval lies above 0, and not recovered if the"
+        f" interval lies below {IDENTIFIED}."
     )
     page.table("parameter_recovery", pd.DataFrame(rows, columns=columns), caption)
 
@@ -83,15 +93,42 @@ def _models_section(page: Page, pool: pd.DataFrame, n: int) -> None:
 def _recovered(fits: pd.DataFrame, column: str) -> dict[str, Any]:
     true, fitted = fits[f"true_{column}"], fits[column]
     rank_r = correlation(true.rank().to_numpy(), fitted.rank().to_numpy())
+    low, high = rank_correlation_interval(rank_r, len(fits))
+    verdict = recovery_verdict(rank_r, len(fits))
     return {
         "r": correlation(true.to_numpy(), fitted.to_numpy()),
         "rank_r": rank_r,
         "bias": (fitted - true).mean(),
         "median_error": (fitted - true).median(),
         "rmse": rmse(fitted.to_numpy(), true.to_numpy()),
-        "at_bound": np.mean([column in names.split() for names in fits["at_bound"]]),
-        "recovered": bool(rank_r >= IDENTIFIED),
+        "at_bound": np.mean([f" {column} " in f" {names} " for names in fits["at_bound"]]),
+        "recovered": verdict == RECOVERED,
+        "rank_r_low": low,
+        "rank_r_high": high,
+        "verdict": verdict,
     }
+
+
+def recovery_verdict(rank_r: float, n: int) -> str:
+    """`rank_r` is NaN if everyone got the same value."""
+    low, high = rank_correlation_interval(rank_r, n)
+    if n < FEWEST_IN_POOL:
+        return TOO_FEW
+    if rank_r >= IDENTIFIED and low > 0:
+        return RECOVERED
+    return TOO_FEW if high >= IDENTIFIED else NOT_RECOVERED
+
+
+def _too_few(parameters: pd.DataFrame, n: int) -> list[str]:
+    if n < FEWEST_IN_POOL:
+        return [
+            f"A pool of {n} is too small to tell whether parameters or models are recovered. Raise -n to 30 or more."
+        ]
+    unsure = parameters[parameters["verdict"] == TOO_FEW]
+    if unsure.empty:
+        return []
+    names = ", ".join(unsure["parameter"] + " of " + unsure["model"])
+    return [f"A pool of {n} is too small to tell whether these are recovered: {names}. Raise -n."]
 
 
 @styled

@@ -1,6 +1,5 @@
-"""The scientific question: do these participants weight the dimensions by region?"""
+"""Measures of each participant, and how groups compare on them."""
 
-from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
@@ -8,24 +7,11 @@ import pandas as pd
 
 from catwarp.analysis import statistics as s
 from catwarp.analysis import strategies
+from catwarp.analysis.critical_items import regional_share, telling_items
 from catwarp.analysis.groups import Group
 from catwarp.analysis.page import Page
-from catwarp.experiment.design import Design
-from catwarp.simulate.model import load_model
-from catwarp.simulate.participants import mean_grid
 
 REGIONAL = "regional answers on critical items"
-
-
-@lru_cache(maxsize=8)
-def telling_items(design: Design) -> dict[int, int]:
-    """The critical items on which regional weights (GCM-ISW) reverse equal ones (GCM-NW), with ISW's category."""
-    if not design.marked or not 0 < design.most_trials("training") <= 2000:
-        return {}
-    regional, equal = (mean_grid(design, load_model(name), 0, 100) for name in ("gcm-isw", "gcm-nw"))
-    its, theirs = s.favourite(regional), s.favourite(equal)
-    clear = np.abs(regional - equal).max(axis=1) > 0.1
-    return {item: its[item] for item in design.marked.values() if clear[item] and -1 < its[item] != theirs[item]}
 
 
 def describe_people(group: Group) -> pd.DataFrame:
@@ -34,8 +20,8 @@ def describe_people(group: Group) -> pd.DataFrame:
     table["reached_criterion"] = pd.array(group.reached, dtype="boolean")
     table["test_rt"] = s.mean_of_known(group.rt_grids, axis=1)
     tested = group.counts.any(axis=(1, 2))
-    if tested.any() and (telling := telling_items(group.design)):
-        table["regional_share"] = s.mean_of_known(group.grids[:, list(telling), list(telling.values())], axis=1)
+    if tested.any() and telling_items(group.design):
+        table["regional_share"] = regional_share(group.design, group.grids)
     if tested.any() and strategies.applies_to(group.design):
         posterior = strategies.strategies_for(group.design).posterior(group.counts)[tested]
         table["best_description"], table["its_probability"] = posterior.idxmax(axis=1), posterior.max(axis=1)
@@ -53,33 +39,14 @@ def measures(people: pd.DataFrame) -> dict[str, np.ndarray]:
     return {name: each.to_numpy(float, na_value=np.nan) for name, each in found.items() if each.notna().any()}
 
 
-def answer(group: Group, people: pd.DataFrame) -> str:
-    """The finding for one group in a sentence or two; empty if the design cannot say."""
-    sentences = []
-    if REGIONAL in (found := measures(people)):
-        share, low, high = group.estimate(found[REGIONAL])
-        marks = ", ".join(mark for mark, item in group.design.marked.items() if item in telling_items(group.design))
-        verdict = "Yes" if low > 0.5 else "No" if high < 0.5 else "Undecided"
-        verdict = verdict if np.sum(~np.isnan(found[REGIONAL])) >= 5 else "Too few to say"
-        spread = "" if np.isnan(low) else f" (95% interval {low:.0%} to {high:.0%})"
-        sentences.append(
-            f"{verdict}. On {marks}, weights that differ by region (GCM-ISW) and equal weights (GCM-NW)"
-            f" favour different categories; {share:.0%} of the responses{spread} side with regional weights."
-        )
-    if "best_description" in people:
-        labels = people["best_description"].dropna()
-        count = np.sum(labels == strategies.BY_REGION)
-        sentences.append(
-            f"{count} of {len(labels)} are best described by a different rule in each region; a learner"
-            " without rules can earn that label too."
-        )
-    return " ".join(sentences)
-
-
 def strategy_section(page: Page, group: Group, people: pd.DataFrame, seed: int) -> None:
     counts = people["best_description"].value_counts().reindex(strategies.LABELS, fill_value=0)
     table = counts.rename("participants").reset_index()
-    page.table("strategies", table, "The strategy that best describes each participant's final test.", group.key)
+    caption = (
+        "The strategy that best describes each participant's final test. A label describes a pattern of answers, and a"
+        " learner without rules can earn it too."
+    )
+    page.table("strategies", table, caption, group.key)
     tested = np.median(group.counts.sum(axis=2)[people["best_description"].notna()], axis=0).round().astype(int)
     if tested.any():
         caption = (

@@ -9,7 +9,7 @@ from catwarp.analysis import contest, figures, published, sections
 from catwarp.analysis import statistics as s
 from catwarp.analysis.contest_section import contest_section
 from catwarp.analysis.decomposition import FIGURES, show_mixture
-from catwarp.analysis.page import Page, Report
+from catwarp.analysis.page import Page, Report, open_page
 from catwarp.analysis.preview import show_structure
 from catwarp.errors import check_range
 from catwarp.experiment.design import Design
@@ -47,35 +47,36 @@ def replicate(
 ) -> Report:
     """Every bundled model against the paper's people. `refit` searches again for the stored parameters."""
     check_range("runs", runs, 1, 5000)
-    seed, page = checked_seed(seed), Page("Aha & Goldstone (1992), replicated with models", "replicate", out)
-    names = list(dict.fromkeys([*PAPERS_MODELS, *BUNDLED]))
-    workers = page.workers(jobs, scheduler)
-    fits = contest.refitted(names, workers) if refit else contest.stored()
-    tasks = [(name, fits[name], seed, runs) for name in names]
-    at_defaults, fitted = zip(*workers.map(_simulate, tasks, "Simulating"), strict=True)
-    results = dict(zip(names, at_defaults, strict=True))
-    page.banners.append(
-        f"The people are the paper's: {published.PEOPLE} in each experiment, from its Figures 2 and 3. All"
-        f" else is simulated, unless it says “printed”: the mean of {runs} runs of each model, with seed"
-        f" {seed}."
-    )
-    page.say(
-        "The paper describes the weight update of GCM-SW and GCM-ISW only in words. Ours is a reconstruction,"
-        " with the paper's parameter values, so it comes close to the printed figures without matching them."
-    )
-    _beside_the_paper(page, results)
-    for place, design in enumerate(published.experiments()):
-        _experiment(page, place, design, {name: both[place] for name, both in results.items()})
-        _learned_weights(page, design, seed, runs)
-    contest_section(page, fits, dict(zip(names, fitted, strict=True)), seed)
-    page.heading("Navarro: GCM-γ as a mixture of hypotheses")
-    page.say("His Figures 1 and 2. He does not give λ, so 5 is our choice.")
-    for number, (exemplars, gamma) in FIGURES.items():
-        mixture = BayesianCategory(exemplars, gamma)
-        show_mixture(page, f"navarro-figure-{number}", mixture, mixture.hypotheses(), [])
-    if refit:
-        page.files[contest.STORED.name] = to_json(fits)
-    return page.finish()
+    seed = checked_seed(seed)
+    with open_page("Aha & Goldstone (1992), replicated with models", "replicate", out) as page:
+        names = list(dict.fromkeys([*PAPERS_MODELS, *BUNDLED]))
+        workers = page.workers(jobs, scheduler)
+        fits = contest.refitted(names, workers) if refit else contest.stored()
+        tasks = [(name, fits[name], seed, runs) for name in names]
+        at_defaults, fitted = zip(*workers.map(_simulate, tasks, "Simulating"), strict=True)
+        results = dict(zip(names, at_defaults, strict=True))
+        page.banners.append(
+            f"The people are the paper's: {published.PEOPLE} in each experiment, from its Figures 2 and 3. All"
+            f" else is simulated, unless it says “printed”: the mean of {runs} runs of each model, with seed"
+            f" {seed}."
+        )
+        page.say(
+            "The paper describes the weight update of GCM-SW and GCM-ISW only in words. Ours is a reconstruction,"
+            " with the paper's parameter values, so it comes close to the printed figures without matching them."
+        )
+        _beside_the_paper(page, results)
+        for place, design in enumerate(published.experiments()):
+            _experiment(page, place, design, {name: both[place] for name, both in results.items()})
+            _learned_weights(page, design, seed, runs)
+        contest_section(page, fits, dict(zip(names, fitted, strict=True)), seed)
+        page.heading("Navarro: GCM-γ as a mixture of hypotheses")
+        page.say("His Figures 1 and 2. He does not give λ, so 5 is our choice.")
+        for number, (exemplars, gamma) in FIGURES.items():
+            mixture = BayesianCategory(exemplars, gamma)
+            show_mixture(page, f"navarro-figure-{number}", mixture, mixture.hypotheses(), [])
+        if refit:
+            page.files[contest.STORED.name] = to_json(fits)
+        return page.finish()
 
 
 def _beside_the_paper(page: Page, results: dict[str, list[Simulated]]) -> None:

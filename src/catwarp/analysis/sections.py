@@ -104,16 +104,31 @@ def _agreement(page: Page, group: Group, people: np.ndarray, models: Mapping[str
         low, high = np.tanh(s.centred_interval(s.fisher(found["r"]), s.fisher(resampled[name])))
         rows.append({"model": name, "r": found["r"], "r_low": low, "r_high": high} | found)
     caption = "Agreement with the mean grid; rmse is in proportions. The 95% intervals resample participants."
+    if group.fitted:
+        caption += " A model that was fitted to these responses agrees with them better than it would with new ones."
     page.table("agreement", pd.DataFrame(rows), caption, group.key)
     if len(models) > 1:
-        tests = s.correlation_tests(people, models)
-        ends = np.array(
-            [s.centred_interval(d, resampled[a] - resampled[b]) for a, b, d in tests.iloc[:, :3].to_numpy()]
+        _correlation_differences(page, group, s.correlation_tests(people, models), resampled)
+
+
+def _correlation_differences(
+    page: Page, group: Group, tests: pd.DataFrame, resampled: Mapping[str, np.ndarray]
+) -> None:
+    """Resampling does not refit, so after a fit an interval would credit a model for its mere flexibility."""
+    ends = np.array([s.centred_interval(d, resampled[a] - resampled[b]) for a, b, d in tests.iloc[:, :3].to_numpy()])
+    tests.insert(3, "low", ends[:, 0])
+    tests.insert(4, "high", ends[:, 1])
+    in_sample = tests["first"].isin(group.fitted) | tests["second"].isin(group.fitted)
+    tests.loc[in_sample, ["low", "high", "p"]] = np.nan
+    caption = "Differences between correlations."
+    if not in_sample.all():
+        caption += " The interval (low, high) resamples participants, and can be used for inference."
+    if in_sample.any():
+        caption += (
+            " A pair with a model that was fitted to these responses has no interval or p, because the more flexible"
+            " model would gain by chance alone. Compare fitted models by AIC, BIC or cross-validation (--folds)."
         )
-        tests.insert(3, "low", ends[:, 0])
-        tests.insert(4, "high", ends[:, 1])
-        caption = f"Differences between correlations. Infer from the interval (low, high). {DESCRIPTIVE}"
-        page.table("model_differences", tests, caption, group.key)
+    page.table("model_differences", tests, f"{caption} {DESCRIPTIVE}", group.key)
 
 
 def interim_section(page: Page, group: Group) -> None:

@@ -27,7 +27,9 @@ def sequential_dependence(
     data: DataLike, *, design: DesignLike | None = None, study: PathLike | None = None, seed: int = 0
 ) -> pd.DataFrame:
     """For near and far pairs of items, the excess correlation of successive responses, with a 95% interval."""
-    groups = groups_of(read_data(data, design, study=study).sittings, {}, checked_seed(seed))
+    data = read_data(data, design, study=study)
+    data.require_responses()
+    groups = groups_of(data.sittings, {}, checked_seed(seed))
     return pd.concat([dependence(group).assign(**group.key) for group in groups], ignore_index=True)
 
 

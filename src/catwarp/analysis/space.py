@@ -9,6 +9,7 @@ import numpy as np
 from catwarp.errors import CatwarpError
 from catwarp.experiment.design import Design
 from catwarp.simulate.model import Model, Value, as_list, checked_value, is_free, labels, shared_out
+from catwarp.simulate.responding import RESPONDING
 
 Range = tuple[float, float]
 
@@ -48,6 +49,20 @@ class Axis(NamedTuple):
             left -= shares[-1]
         return (*shares, max(left, 0.0))
 
+    def drawn(self, x: Sequence[float], random: np.random.Generator) -> Value:
+        """A simulated person's value, for uniform `x`. Breaking a stick would favour the first of many shares."""
+        if len(self.parts) <= 2:
+            return self.value(x)
+        low, high = self.bounds
+        shares = np.full(len(self.parts), 1 / len(self.parts))
+        for _ in range(30 * len(shares)):  # dividing random pairs' sums afresh makes all allowed shares equally likely
+            first, second = random.choice(len(shares), 2, replace=False)
+            both = shares[first] + shares[second]
+            least = max(low, both - high)
+            shares[first] = least + random.random() * (both - 2 * least)
+            shares[second] = both - shares[first]
+        return tuple(shares.tolist())
+
     def position(self, value: float) -> float:
         """Where a value lies between the bounds, from 0 to 1."""
         low, high, at = np.log([*self.bounds, value]) if self.logarithmic else (*self.bounds, value)
@@ -57,6 +72,13 @@ class Axis(NamedTuple):
 def columns_of(name: str, parts: Sequence[str], condition: str | None = None) -> list[str]:
     suffix = "" if condition is None else f"@{condition}"
     return [f"{name}_{part}{suffix}" for part in parts] or [name + suffix]
+
+
+def as_columns(values: Sequence[tuple[Axis, Value]]) -> dict[str, float]:
+    found: dict[str, float] = {}
+    for axis, value in values:
+        found |= zip(axis.columns, np.ravel(value).tolist(), strict=True)
+    return found
 
 
 @dataclass(frozen=True)
@@ -74,6 +96,22 @@ class Freedom:
     @property
     def ranges(self) -> str:
         return ", ".join(f"{name} from {low:.3g} to {high:.3g}" for name, (low, high) in self.bounds.items())
+
+    @property
+    def scales_itself(self) -> bool:
+        """Whether a free parameter of the learner, such as ALCOVE's phi, does all that gamma could."""
+        has_background = "background" in self.bounds or bool(self.model.values.get("background"))
+        return self.model.learner.response_scale in self.bounds and not has_background
+
+    @property
+    def response_options(self) -> list[str]:
+        """Those that are fitted."""
+        return [name for name in RESPONDING if name in self.bounds or (name == "gamma" and self.scales_itself)]
+
+    def lacks(self, others: Sequence["Freedom"]) -> list[str]:
+        """The response options that one of the others fits, and this one does not."""
+        theirs = [name for name in RESPONDING if any(name in each.bounds for each in others)]
+        return [name for name in theirs if name not in self.response_options]
 
     def space(self, designs: Mapping[str, Design]) -> "Space":
         """`designs` has each condition's design."""
@@ -114,6 +152,11 @@ class Space:
         left = iter(x.tolist())
         return [(axis, axis.value([next(left) for _ in range(axis.size)])) for axis in self.axes]
 
+    def drawn(self, random: np.random.Generator) -> list[tuple[Axis, Value]]:
+        """The values of one simulated person."""
+        left = iter(random.random(self.size).tolist())
+        return [(axis, axis.drawn([next(left) for _ in range(axis.size)], random)) for axis in self.axes]
+
     def models(self, x: np.ndarray) -> dict[str, Model]:
         """The model of each condition at the point x."""
         values, models = self.values(x), {}
@@ -123,10 +166,7 @@ class Space:
         return models
 
     def free_columns(self, x: np.ndarray) -> dict[str, float]:
-        found: dict[str, float] = {}
-        for axis, value in self.values(x):
-            found |= zip(axis.columns, np.ravel(value).tolist(), strict=True)
-        return found
+        return as_columns(self.values(x))
 
     def columns(self, x: np.ndarray) -> dict[str, float]:
         """Every parameter, fixed ones too, as columns of a table."""
@@ -150,8 +190,12 @@ def freedoms(
     free: Sequence[str] = (),
     bounds: Mapping[str, Any] | None = None,
     by_condition: Sequence[str] = (),
+    same_responding: bool = False,
 ) -> list[Freedom]:
-    """Free is whatever a model frees by default and is not set, and whatever any argument names."""
+    """Free is whatever a model frees by default and is not set, and whatever any argument names.
+
+    With `same_responding`, a response option that is free in one model is free in all, unless it is set.
+    """
     freed, apart = (shared_out(dict.fromkeys(as_list(names)), models) for names in (free, by_condition))
     found = []
     for model, also, given, own in zip(models, freed, shared_out(bounds, models), apart, strict=True):
@@ -167,7 +211,17 @@ def freedoms(
                     raise CatwarpError(f"{name} of {model.name} has no bounds. Give --bounds {name}=LOW:HIGH.")
                 ranges[name] = parameter.fit
         found.append(Freedom(model, ranges, tuple(own)))
-    return found
+    return [_with_options_of(found, each) for each in found] if same_responding else found
+
+
+def _with_options_of(everyone: Sequence[Freedom], own: Freedom) -> Freedom:
+    for name in "background", "bias", "lapse", "gamma":  # gamma last, since a background makes it count
+        if name in own.lacks(everyone) and name not in own.model.values:
+            bounds = own.model.parameters[name].fit
+            if bounds is None:
+                raise CatwarpError(f"{name} of {own.model.name} has no bounds. Give --bounds {name}=LOW:HIGH.")
+            own = replace(own, bounds=own.bounds | {name: bounds})
+    return own
 
 
 def checked_range(name: str, model: Model, given: Any) -> Range:

@@ -74,6 +74,14 @@ def fisher(r: Any) -> Any:
     return np.arctanh(np.clip(r, -1 + 1e-12, 1 - 1e-12))
 
 
+def rank_correlation_interval(rank_r: float, n: int) -> tuple[float, float]:
+    """95%, through Fisher's z with the variance of Bonett & Wright (2000)."""
+    if n <= 3:
+        return np.nan, np.nan
+    margin = stats.norm.ppf(0.975) * np.sqrt((1 + rank_r**2 / 2) / (n - 3))
+    return np.tanh(fisher(rank_r) - margin), np.tanh(fisher(rank_r) + margin)
+
+
 def papers_z(first: float, second: float, n: int) -> float:
     """Aha & Goldstone's test, which treats one correlation as known."""
     return (fisher(first) - fisher(second)) * np.sqrt(n - 3) if n > 3 else np.nan

@@ -18,7 +18,7 @@ from catwarp.experiment.trial_table import item_indices, source_named
 from catwarp.files import PathLike
 from catwarp.simulate.model import Model
 from catwarp.simulate.participants import grid_table, mean_errors, mean_grid, shares
-from catwarp.tables import numbers, read_table, refuse, require, respelt, whole_numbers
+from catwarp.tables import numbers, proportions, read_table, refuse, require, respelt, whole_numbers
 
 Table: TypeAlias = pd.DataFrame | PathLike
 
@@ -38,7 +38,7 @@ class Counts(NamedTuple):
     def measures(self, p: np.ndarray) -> dict[str, float]:
         """Those that add up over designs."""
         found = {"log_likelihood": -self.loss(p), "deviance": deviance(self.observed, p)}
-        return found | {"n_responses": round(self.observed.sum())}
+        return found | {"n_responses": round(self.observed.sum()), "floored": round(self.observed[p <= FLOOR].sum())}
 
     def show(self, page: Page, predicted: dict[str, np.ndarray]) -> None:
         design, people = self.design, shares(self.observed)
@@ -107,19 +107,15 @@ def _counts(rows: pd.DataFrame, design: Design) -> np.ndarray:
     names = [[f"{kind}_{category}" for category in design.categories] for kind in ("n", "p", "percent")]
     rows, path = respelt(rows, [*design.dimension_names, *sum(names, [])]), rows.index[0][0]
     require(rows, design.dimension_names * ("item" not in rows), path)
-    found = {name: numbers(rows[name]) for name in ["n", *sum(names, [])] if name in rows}
-    for name, values in found.items():
-        kind = name.partition("_")[0]
-        most = {"n": 1e12, "p": 1, "percent": 100}[kind]
-        refuse(rows[name], ~((values >= 0) & (values <= most)), f"{{value}} must be a number from 0 to {most:g}.")
-        if kind == "n":
-            grouped = rows[name].str.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}")
-            refuse(rows[name], grouped, "the mark in {value} may separate thousands. Write the count in digits alone.")
-    columns = {
-        k: found[count] if count in found else found["n"] * (found[p] if p in found else found[percent] / 100)
-        for k, (count, p, percent) in enumerate(zip(*names, strict=True))
-        if count in found or ("n" in found and (p in found or percent in found))
-    }
+    found = {name: _count(rows[name]) for name in ["n", *names[0]] if name in rows}
+    columns = {}
+    for k, (count, p, percent) in enumerate(zip(*names, strict=True)):
+        if count in found:
+            columns[k] = found[count]
+        elif "n" in found and p in rows:
+            columns[k] = found["n"] * proportions(rows[p])
+        elif "n" in found and percent in rows:
+            columns[k] = found["n"] * proportions(rows[percent], in_percent=True)
     lacking = [k for k in range(len(design.categories)) if k not in columns]
     if len(lacking) > ("n" in found):
         raise CatwarpError(
@@ -136,12 +132,19 @@ def _counts(rows: pd.DataFrame, design: Design) -> np.ndarray:
     return counts
 
 
+def _count(column: pd.Series) -> np.ndarray:
+    grouped = column.str.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}")
+    refuse(column, grouped, "the mark in {value} may separate thousands. Write the count in digits alone.")
+    values = numbers(column)
+    refuse(column, ~((values >= 0) & (values <= 1e12)), "{value} must be a number from 0 to 1e+12.")
+    return values
+
+
 def _errors(rows: pd.DataFrame, design: Design) -> np.ndarray:
     require(rows, ["block", "error"], rows.index[0][0])
-    blocks, values, last = whole_numbers(rows["block"]), numbers(rows["error"]), design.most_training_blocks
+    blocks, values, last = whole_numbers(rows["block"]), proportions(rows["error"]), design.most_training_blocks
     refuse(rows["block"], (blocks < 1) | (blocks > last), f"{design.name} has blocks 1 to {last}, not {{value}}.")
     refuse(rows["block"], pd.Index(blocks).duplicated(), "block {value} came before. Give each design's block one row.")
-    refuse(rows["error"], ~((values >= 0) & (values <= 1)), "{value} must be a proportion from 0 to 1.")
     errors = np.full(last, np.nan)
     errors[blocks - 1] = values
     return errors

@@ -88,6 +88,7 @@ def fit(
     parameter: o.Parameters = None,
     free: o.Free = None,
     bounds: o.Bounds = None,
+    same_responding: o.SameResponding = False,
     design: o.DataDesign = None,
     study: o.Study = None,
     to: Annotated[Literal["trials", "counts", "curves"], Option(help="What DATA holds.")] = "trials",
@@ -106,6 +107,7 @@ def fit(
 ) -> None:
     """Fit models by maximum likelihood, and compare them."""
     shared: dict[str, Any] = {"free": free or (), "bounds": o.pairs(bounds), "by_condition": by_condition or ()}
+    shared |= {"same_responding": same_responding}
     shared |= {"design": design, "effort": effort, "seed": seed, "out": out, "jobs": jobs, "scheduler": scheduler}
     if to == "trials":
         own = {"study": study, "phase": phase, "pooled": pooled, "folds": folds, "intervals": intervals}
@@ -129,6 +131,7 @@ def recover(
     parameter: o.Parameters = None,
     free: o.Free = None,
     bounds: o.Bounds = None,
+    same_responding: o.SameResponding = False,
     vary: o.Vary = None,
     n: Annotated[int, Option("-n", help="Simulated participants of each model.")] = 30,
     effort: o.Effort = 1,
@@ -137,7 +140,7 @@ def recover(
     scheduler: o.Scheduler = None,
 ) -> None:
     """Find out whether fitting gets known parameters and models back."""
-    ranges = {"free": free or (), "bounds": o.pairs(bounds), "vary": o.pairs(vary)}
+    ranges = {"free": free or (), "bounds": o.pairs(bounds), "same_responding": same_responding, "vary": o.pairs(vary)}
     plan = {"n": n, "effort": effort, "seed": seed, "out": out, "jobs": jobs, "scheduler": scheduler}
     result = catwarp.recover(design, model, o.pairs(parameter), **ranges, **plan)
     o.show(result.tables["parameter_recovery"])
@@ -154,19 +157,22 @@ def power(
     parameter: o.Parameters = None,
     free: o.Free = None,
     bounds: o.Bounds = None,
+    same_responding: o.SameResponding = False,
     vary: o.Vary = None,
     n: Annotated[int, Option("-n", help="The pool: simulated participants of each model.")] = 100,
     largest: Annotated[int, Option(help="The largest sample size to try.")] = 100,
     rule: Annotated[Literal["aic", "bic", "majority"], Option(help="How the group decides.")] = "aic",
     target: Annotated[float, Option(help="The power wanted.")] = 0.8,
+    false_alarms: Annotated[float, Option(help="The most false alarms allowed at a recommended size.")] = 0.05,
     effort: o.Effort = 1,
     seed: o.Seed = 0,
     jobs: o.Jobs = 1,
     scheduler: o.Scheduler = None,
 ) -> None:
     """Find how many participants it takes to choose the right model."""
-    ranges = {"free": free or (), "bounds": o.pairs(bounds), "vary": o.pairs(vary)}
-    plan = {"n": n, "largest": largest, "rule": rule, "target": target, "effort": effort, "seed": seed}
+    ranges = {"free": free or (), "bounds": o.pairs(bounds), "same_responding": same_responding, "vary": o.pairs(vary)}
+    plan: dict[str, Any] = {"n": n, "largest": largest, "rule": rule, "effort": effort, "seed": seed}
+    plan |= {"target": target, "false_alarms": false_alarms}
     result = catwarp.power(
         designs, model, rival, o.pairs(parameter), **ranges, **plan, out=out, jobs=jobs, scheduler=scheduler
     )

@@ -26,6 +26,9 @@ Parameters = Annotated[
 ]
 Free = Annotated[list[str] | None, Option("--free", metavar="NAME", help="Also fit this parameter.")]
 Bounds = Annotated[list[str] | None, Option("--bounds", metavar="NAME=LOW:HIGH", help="Fit within these bounds.")]
+SameResponding = Annotated[
+    bool, Option("--same-responding", help="Fit in every model each response option that any of them fits.")
+]
 Vary = Annotated[
     list[str] | None, Option("--vary", metavar="NAME=LOW:HIGH", help="The range of simulated people's values.")
 ]
@@ -60,7 +63,8 @@ def show(table: "pd.DataFrame") -> None:
     def number(x: float) -> str:
         return f"{x:.1g}" if 1e-12 < x < 0.001 else f"{x:.3f}"  # a small rate is not 0
 
-    print(table.to_string(index=False, na_rep="", float_format=number))
+    with_gaps = {name: table[name].astype(object).fillna("") for name in table.select_dtypes("Int64")}  # not <NA>
+    print(table.assign(**with_gaps).to_string(index=False, na_rep="", float_format=number))
 
 
 def show_rows(table: "pd.DataFrame", template: str) -> None:

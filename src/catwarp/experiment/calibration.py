@@ -3,11 +3,13 @@
 import importlib.util
 import os
 import sys
+import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+from unittest.mock import patch
 
 from catwarp.errors import CatwarpError, check_range
 from catwarp.experiment import machine
@@ -26,13 +28,28 @@ def _display() -> ModuleType:
     if sys.platform == "linux" and not os.environ.get("DISPLAY"):
         raise CatwarpError("There is no display (DISPLAY is not set). Run this on the booth's own desktop.")
     try:
-        from catwarp.experiment import display
+        with _writable_home():
+            from catwarp.experiment import display
     except Exception as error:  # importing PsychoPy already opens the display
         raise CatwarpError(
             f"PsychoPy cannot use the display ({error}). Run this on the booth's own desktop, "
             "with the system packages that the README lists."
         ) from error
     return display
+
+
+@contextmanager
+def _writable_home() -> Iterator[None]:
+    """Importing PsychoPy makes its settings folder in the home folder. If that cannot be, it gets a temporary one."""
+    home = Path(os.environ.get("HOME", "/nonexistent"))
+    settings = home / ".psychopy3"
+    if os.name == "nt" or os.access(settings if os.path.exists(settings) else home, os.W_OK):
+        yield
+        return
+    if os.path.exists(home / ".Xauthority"):  # the display's key stays in the real home
+        os.environ.setdefault("XAUTHORITY", str(home / ".Xauthority"))
+    with patch.dict(os.environ, HOME=tempfile.mkdtemp(prefix="catwarp-psychopy-")):
+        yield
 
 
 def calibrated_screen(width_cm: float | None) -> Callable[[Design], AbstractContextManager[Screen]]:

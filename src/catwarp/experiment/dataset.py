@@ -3,11 +3,11 @@
 import hashlib
 import warnings
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,13 +16,23 @@ from catwarp.errors import CatwarpError, CatwarpWarning
 from catwarp.experiment.design import Design
 from catwarp.experiment.design_file import DesignLike, load_design
 from catwarp.experiment.exclusions import Exclusions
+from catwarp.experiment.exports import export_of
+from catwarp.experiment.misread_designs import same_for_people, was_misread
 from catwarp.experiment.quality import reached_criterion, training_blocks
 from catwarp.experiment.records import Record
-from catwarp.experiment.sources import Paths, Reader, Source, as_paths, find_tables
+from catwarp.experiment.sources import Paths, Reader, Source, agrees, as_paths
 from catwarp.experiment.trial_table import PERSON, Sitting, sittings_of, typed_trials
 from catwarp.files import PathLike
 
 Person = tuple[str, str, str]
+Copies = dict[Person, list[tuple[Sitting, Source]]]  # each participant, as each file has them
+
+
+class Reading(NamedTuple):
+    """The tables before any exclusion, so that another study's rules can be applied to them."""
+
+    sources: list[Source]
+    notes: list[str]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -33,7 +43,8 @@ class Data:
     designs: dict[str, Design]
     excluded: pd.DataFrame  # design, source, participant, condition, reason
     notes: list[str]
-    records: dict[Person, Record] = field(default_factory=dict)
+    records: dict[Person, Record]
+    reading: Reading
 
     @cached_property
     def sittings(self) -> list[Sitting]:
@@ -58,6 +69,12 @@ class Data:
             for each in self.sittings
         )
 
+    def require_responses(self) -> None:
+        """A table without responses serves `predict`, but nothing that scores them."""
+        if (self.trials["response"] == "").all():
+            first = self.reading.sources[0]
+            raise CatwarpError(f"There are no responses in these data. {_lacks_responses(first)}")
+
     def __repr__(self) -> str:
         return f"<Data: {len(self.sittings)} participants, {len(self.trials)} trials, {', '.join(self.designs)}>"
 
@@ -80,52 +97,134 @@ def read_data(data: DataLike, design: DesignLike | None = None, *, study: PathLi
 
     `design` is needed for a table that has no JSON record beside it and does not name a bundled design.
     """
+    given = None if design is None else load_design(design)
     if isinstance(data, Data):
-        return data
-    reader = Reader(None if design is None else load_design(design))
+        if given:
+            _refuse_another_design(data, given)
+        if study is None:
+            return data
+    result = _checked(data.reading if isinstance(data, Data) else _read(data, given), study)
+    if notes := result.notes:
+        more = f"\n… and {len(notes) - 30} more, which a report lists." if len(notes) > 30 else ""
+        warnings.warn("\n".join(notes[:30]) + more, CatwarpWarning, stacklevel=2)
+    return result
+
+
+def _refuse_another_design(data: Data, given: Design) -> None:
+    for source in data.reading.sources:
+        if not agrees(source.record, source.design, given):
+            raise CatwarpError(
+                f"These data were read with the design {source.design.name}, and the {given.name} given here differs"
+                " from it. Leave out `design`, or give the files or the DataFrame, so that they are read afresh."
+            )
+
+
+def _read(data: pd.DataFrame | Paths, design: Design | None) -> Reading:
+    reader = Reader(design)
     if isinstance(data, pd.DataFrame):
-        sources = list(reader.read_frame(data))
+        place, sources = "the table", list(reader.read_frame(data))
     else:
-        data = as_paths(data)
-        sources = [source for path, named in find_tables(data).items() for source in reader.read(path, named)]
+        paths = as_paths(data)
+        place, sources = ", ".join(map(str, paths)), reader.read_all(paths)
     notes = reader.notes + [f"{each.path.name} has no trials." for each in sources if each.raw.empty]
     sources = [each for each in sources if not each.raw.empty]
     if not sources:
-        place = "the table" if isinstance(data, pd.DataFrame) else ", ".join(map(str, data))
         raise CatwarpError(f"There are no trials in {place}. Give session files or the folder that holds them.")
+    return Reading(sources, notes)
+
+
+def _checked(reading: Reading, study: PathLike | None) -> Data:
+    sources, notes = _with_misread_designs_settled(reading.sources)
+    notes = reading.notes + notes
     designs = _one_design_for_each_name(sources)
     trials, copies = typed_sources(sources, designs)
-    exclusions, keep, excluded, records = Exclusions(study), np.zeros(len(trials), bool), [], {}
+    for who, original in _renamed_in_exports(copies).items():
+        notes.append(f"The exported {who[2]} has the same trials as {original[2]}, and is counted once.")
+        del copies[who]
+    exclusions, keep, excluded, records = Exclusions(study), np.zeros(len(trials), bool), set(), {}
+    has_responses = (trials["response"] != "").any()
     for who, found in copies.items():
         sitting, source = found[0]
-        for other, other_source in found[1:]:
-            if content(other) != content(sitting):
-                raise CatwarpError(
-                    f"{source.path} and {other_source.path} hold different data for {sitting.participant}. "
-                    "Move the one that does not belong out of the way."
-                )
+        _refuse_differing_copies(found)
+        excluded |= {tuple(row.values()) for row in source.record.get("excluded", ())}
         if reason := exclusions.reason(sitting, [each for _, each in found]):
-            excluded.append((*who, sitting.condition, reason))
+            excluded.add((*who, sitting.condition, reason))
             continue
         keep[sitting.rows], records[who] = True, source.record
         notes += _doubts(sitting, source, trials)
-    exported = (tuple(row.values()) for each in sources for row in each.record.get("excluded", ()))
-    excluded = sorted({*excluded, *exported}, key=lambda row: (row[2], row))
-    notes += [f"Excluded {who}: {reason}." for _, _, who, _, reason in excluded]
+        if has_responses and np.all(sitting.responses < 0):
+            notes.append(f"{sitting.participant} gave no responses. {_lacks_responses(source)}")
+    table = pd.DataFrame(sorted(excluded, key=lambda row: (row[2], row)), columns=[*PERSON, "condition", "reason"])
+    notes += [f"Excluded {row.participant}: {row.reason}." for row in table.itertuples()]
     if not keep.any():
         raise CatwarpError(f"Every participant is excluded. {notes[-1]} Give other data, or change the rules.")
-    notes = list(dict.fromkeys(notes))
-    if notes:
-        more = f"\n… and {len(notes) - 30} more, which a report lists." * (len(notes) > 30)
-        warnings.warn("\n".join(notes[:30]) + more, CatwarpWarning, stacklevel=2)
     trials = trials[keep].reset_index(drop=True)
+    notes += _conditions_spelt_apart(trials)
     designs = {name: designs[name] for name in trials["design"].unique()}
-    return Data(trials, designs, pd.DataFrame(excluded, columns=[*PERSON, "condition", "reason"]), notes, records)
+    return Data(trials, designs, table, list(dict.fromkeys(notes)), records, reading)
 
 
-def typed_sources(
-    sources: list[Source], designs: dict[str, Design]
-) -> tuple[pd.DataFrame, dict[Person, list[tuple[Sitting, Source]]]]:
+def _refuse_differing_copies(copies: list[tuple[Sitting, Source]]) -> None:
+    (sitting, source), *others = copies
+    for other, other_source in others:
+        if content(other) != content(sitting):
+            raise CatwarpError(
+                f"{source.path} and {other_source.path} hold different data for {sitting.participant}. "
+                "Move the one that does not belong out of the way."
+            )
+
+
+def _renamed_in_exports(copies: Copies) -> dict[Person, Person]:
+    """Exported participants who are also elsewhere in the data under another ID, each with that ID."""
+    places = {who: export_of(found[0][1].path) for who, found in copies.items()}
+    if not any(places.values()):
+        return {}
+    first: dict[tuple[str, ...], Person] = {}
+    renamed = {}
+    for who in sorted(copies, key=lambda who: places[who] is not None):
+        sitting = copies[who][0][0]
+        original = first.setdefault((sitting.design.name, sitting.source, sitting.condition, content(sitting)), who)
+        if places[who] != places[original]:
+            renamed[who] = original
+    return renamed
+
+
+def _with_misread_designs_settled(sources: list[Source]) -> tuple[list[Source], list[str]]:
+    """A study that catwarp 0.1 began can hold two readings of one design file."""
+    designs = {each.design.identity: each.design for each in sources}.values()
+    settled, notes = [], []
+    for source in sources:
+        recorded = source.design
+        namesakes = (each for each in designs if each.name == recorded.name)
+        proper = next((each for each in namesakes if was_misread(source.record, recorded, each)), None)
+        if proper and same_for_people(recorded, proper):
+            source = source._replace(design=proper)
+        elif proper:
+            source = source._replace(design=recorded.changed(name=f"{recorded.name[:73]}-capped"))
+            notes.append(
+                f"{source.path.name}: catwarp 0.1 misread {proper.name} and ended training after one block, so this is"
+                f" analysed apart, as {source.design.name}."
+            )
+        settled.append(source)
+    return settled, notes
+
+
+def _lacks_responses(source: Source) -> str:
+    if "response" in source.raw:
+        return f"In {source.path}, the column 'response' is empty. Fill it in, or use `catwarp import`."
+    return f"{source.path} has no column 'response'. Give that name to the column of answers, or use `catwarp import`."
+
+
+def _conditions_spelt_apart(trials: pd.DataFrame) -> list[str]:
+    first: dict[str, str] = {}
+    return [
+        f"The conditions {other!r} and {name!r} are analysed apart. If they are one, spell them alike."
+        for name in trials["condition"].unique()
+        if (other := first.setdefault(name.casefold(), name)) != name
+    ]
+
+
+def typed_sources(sources: list[Source], designs: dict[str, Design]) -> tuple[pd.DataFrame, Copies]:
     """All rows in one table, and each participant as each file has them."""
     tables = [
         typed_trials(pd.concat([each.raw for each in sources if each.design.name == name]), design)

@@ -34,7 +34,7 @@ def load_design(design: DesignLike) -> Design:
     if isinstance(design, Design):
         return design
     path = design_path(design)
-    content = {"name": path.stem} | read_toml(path) | {"folder": path.resolve().parent}
+    content = {"name": path.stem} | read_toml(path, "design") | {"folder": path.resolve().parent}
     if "grid" in content or "marks" in content:
         content = _grid_as_items(content, path)
     return Design.parse(content, path)

@@ -7,17 +7,34 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from catwarp.errors import unknown
-from catwarp.settings import Settings
+from catwarp.settings import Settings, in_proper_case
 from catwarp.stimuli.geometry import FEATURES
-from catwarp.tables import MISSING
+from catwarp.tables import MISSING, NO_NAME
 
 MOST_ITEMS = 4096
+USUAL_CAP = 60  # blocks of training with a criterion
+
+
+def _checked_name(name: str, reserved: frozenset[str]) -> str:
+    if name.casefold() in reserved:
+        raise ValueError(f"{name!r} cannot be a name, because in a table it means an empty cell. Choose another.")
+    letters = "".join(each for each in name if unicodedata.category(each)[0] != "M")  # vowel signs, accents
+    if not re.fullmatch(r"\w(?:[\w .+-]{0,78}[\w+-])?", letters):
+        raise ValueError(f"{name!r} cannot be a name. Use up to 80 letters, digits, spaces and _ . + -")
+    return name
 
 
 def _plain_name(name: str) -> str:
-    letters = "".join(each for each in name if unicodedata.category(each)[0] != "M")  # vowel signs, accents
-    if not re.fullmatch(r"\w(?:[\w .+-]{0,78}[\w+-])?", letters) or name.casefold() in MISSING:
-        raise ValueError(f"{name!r} cannot be a name. Use up to 80 letters, digits, spaces and _ . + -")
+    return _checked_name(name, MISSING)
+
+
+def _condition_name(name: str) -> str:
+    return _checked_name(name, NO_NAME)
+
+
+def _column_name(name: str) -> str:
+    if not re.fullmatch("[A-Za-z][A-Za-z0-9_]{0,39}", name):
+        raise ValueError(f"{name!r} cannot head a column. Use a letter from A to Z, then up to 39 more, digits or _")
     return name
 
 
@@ -26,6 +43,7 @@ def _listed(value: Any) -> Any:
 
 
 Name = Annotated[str, AfterValidator(_plain_name)]
+ConditionName = Annotated[str, AfterValidator(_condition_name)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Seconds = Annotated[float, Field(ge=0, le=60)]
 Centimetres = Annotated[float, Field(gt=0, le=200)]
@@ -34,16 +52,13 @@ OneOrMore = BeforeValidator(_listed)
 
 
 class Dimension(Settings):
-    name: Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,39}$")]
+    name: Annotated[str, AfterValidator(_column_name)]
     levels: tuple[Coordinate, ...] = ()  # none: continuous
     coordinates: tuple[Coordinate, ...] = ()
     feature: str | None = None
 
-    @model_validator(mode="before")
     @classmethod
-    def _spell_out(cls, given: Any) -> Any:
-        if not isinstance(given, dict):
-            return given
+    def spell_out(cls, given: dict[str, Any]) -> dict[str, Any]:
         levels, defaults = given.get("levels", ()), dict[str, Any]()
         if isinstance(levels, int | str) and str(levels).isdecimal():
             levels = int(levels)
@@ -55,6 +70,8 @@ class Dimension(Settings):
             defaults["coordinates"] = levels
         if given.get("name") in FEATURES:
             defaults["feature"] = given["name"]
+        if isinstance(given.get("feature"), str):
+            given = given | {"feature": in_proper_case(given["feature"], FEATURES)}
         return defaults | given
 
     @model_validator(mode="after")
@@ -78,10 +95,9 @@ class Item(Settings):
     image: str | None = None
     mark: Name | None = None
 
-    @model_validator(mode="before")
     @classmethod
-    def _spell_out(cls, given: Any) -> Any:
-        if not isinstance(given, dict) or not isinstance(given.get("levels"), list | tuple):
+    def spell_out(cls, given: dict[str, Any]) -> dict[str, Any]:
+        if not isinstance(given.get("levels"), list | tuple):
             return given
         # The prefix keeps a spreadsheet from reading the name as a number or a date.
         name = "s" + "_".join(str(level).removesuffix(".0") for level in given["levels"])
@@ -123,14 +139,12 @@ class Phase(Settings):
     rest_every: Annotated[int, Field(ge=0)] = 0
     instructions: Annotated[tuple[str, ...], OneOrMore, Field(max_length=3)] = ()
 
-    @model_validator(mode="before")
     @classmethod
-    def _spell_out(cls, given: Any) -> Any:
-        if not isinstance(given, dict):
-            return given
+    def spell_out(cls, given: dict[str, Any]) -> dict[str, Any]:
         if given.get("kind") != "training":
             return {"items": "all"} | given
-        return {"items": "trained", "model_answers": "best", "blocks": 60 if given.get("criterion") else 1} | given
+        blocks = 1 if given.get("criterion") is None else USUAL_CAP
+        return {"items": "trained", "model_answers": "best", "blocks": blocks} | given
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -9,7 +9,7 @@ from typing import Any
 from platformdirs import user_config_path
 
 from catwarp.errors import CatwarpError
-from catwarp.files import to_json, writable_folder, write_atomically
+from catwarp.files import to_json, write_atomically
 
 
 def home() -> Path:
@@ -19,7 +19,7 @@ def home() -> Path:
 
 def recall(name: str) -> dict[str, Any]:
     path = home() / f"{name}.json"
-    if not path.is_file():
+    if not os.path.isfile(path):  # unlike Path.is_file, this allows for a home that cannot be entered
         return {}
     try:
         content = json.loads(path.read_text("utf-8-sig"))
@@ -31,4 +31,11 @@ def recall(name: str) -> dict[str, Any]:
 
 
 def remember(name: str, content: dict[str, Any]) -> None:
-    write_atomically(writable_folder(home()) / f"{name}.json", to_json({"format": 1} | content))
+    try:
+        home().mkdir(parents=True, exist_ok=True)
+        write_atomically(home() / f"{name}.json", to_json({"format": 1} | content))
+    except OSError as error:
+        raise CatwarpError(
+            f"Cannot keep this computer's {name} in {home()}: {error.strerror}. Set the environment variable"
+            " CATWARP_HOME to a folder that you can write in."
+        ) from None

@@ -50,7 +50,9 @@ def training_blocks(sitting: Sitting) -> int:
 
 
 def reached_criterion(sitting: Sitting) -> bool | None:
-    """None if the design has no criterion, or if the data stop before that was settled."""
+    """None if the design has no criterion, if there are no responses, or if the data stop before that was settled."""
+    if np.all(sitting.responses < 0):
+        return None
     phases = sitting.design.phases
     verdicts: list[bool | None] = []
     for stage, (phase, pool) in enumerate(zip(phases, sitting.design.pools, strict=True), start=1):

@@ -8,9 +8,9 @@ Dror & Shaw, 2011).
 import secrets
 
 import numpy as np
-from numba import njit
 
 from catwarp.errors import check_range
+from catwarp.jit import cached_njit
 
 ORDER, RESPONSES, FEEDBACK, LEARNER, ROSTER = range(5)
 LARGEST_SEED = 10**15 - 1  # a spreadsheet keeps 15 digits
@@ -18,7 +18,7 @@ LARGEST_SEED = 10**15 - 1  # a spreadsheet keeps 15 digits
 _LOW, _HALF = np.uint64(0xFFFFFFFF), np.uint64(32)
 
 
-@njit(cache=True, inline="always")
+@cached_njit(inline="always")
 def philox(key: int, counter: tuple[int, int, int, int]) -> tuple[np.uint64, ...]:
     k0, k1 = np.uint64(key) & _LOW, np.uint64(key) >> _HALF
     a, b, c, d = np.uint64(counter[0]), np.uint64(counter[1]), np.uint64(counter[2]), np.uint64(counter[3])
@@ -29,14 +29,14 @@ def philox(key: int, counter: tuple[int, int, int, int]) -> tuple[np.uint64, ...
     return a, b, c, d
 
 
-@njit(cache=True, inline="always")
+@cached_njit(inline="always")
 def uniform(seed: int, participant: int, stream: int, trial: int, draw: int) -> float:
     """A number strictly between 0 and 1."""
     words = philox(seed, (participant, stream, trial, draw))
     return (np.int64((words[0] << np.uint64(20)) | (words[1] >> np.uint64(12))) + 0.5) * 2.0**-52
 
 
-@njit(cache=True)
+@cached_njit()
 def _uniforms(seed: int, stream: int, cohort: np.ndarray, trials_done: np.ndarray, length: int) -> np.ndarray:
     """A number for each participant's next `length` trials. One flat loop lets the processor do several at once."""
     counters, u = np.empty((2, len(cohort) * length), np.int64), np.empty(len(cohort) * length)
@@ -49,7 +49,7 @@ def _uniforms(seed: int, stream: int, cohort: np.ndarray, trials_done: np.ndarra
     return u.reshape(len(cohort), length)
 
 
-@njit(cache=True)
+@cached_njit()
 def shuffled(
     pool: np.ndarray, shuffles: int, seed: int, stream: int, cohort: np.ndarray, trials_done: np.ndarray
 ) -> np.ndarray:
@@ -65,7 +65,7 @@ def shuffled(
     return order
 
 
-@njit(cache=True)
+@cached_njit()
 def sampled(chances: np.ndarray, seed: int, stream: int, cohort: np.ndarray, trials_done: np.ndarray) -> np.ndarray:
     """One category for each participant and trial, from `chances` of shape (participant, trial, category)."""
     left = _uniforms(seed, stream, cohort, trials_done, chances.shape[1])

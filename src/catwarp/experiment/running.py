@@ -2,18 +2,21 @@
 
 import platform
 import signal
+import tempfile
 import threading
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from catwarp.errors import CatwarpError
+from catwarp.errors import CatwarpError, CatwarpWarning
 from catwarp.experiment import machine
 from catwarp.experiment.calibration import calibrated_screen
 from catwarp.experiment.design import Design
 from catwarp.experiment.design_file import DesignLike, load_design
+from catwarp.experiment.misread_designs import as_misread, was_misread
 from catwarp.experiment.randomness import checked_seed
 from catwarp.experiment.records import Record, checksum, new_record, read_record, software
 from catwarp.experiment.screen import Screen, Stopped
@@ -66,7 +69,9 @@ def conduct(
     table = table_of(checked_id(participant), writable_folder(folder))
     with sole_writer(table):
         if resume:
-            files = SessionFiles(table, design, _resumable(table, design, images, seed))
+            record = _resumable(table, seed)
+            design = _design_to_resume(record, table, design, images)
+            files = SessionFiles(table, design, record)
             discarded = files.load()
         else:
             if table.exists() or table.with_suffix(".json").exists():
@@ -84,7 +89,7 @@ def conduct(
     return SessionResult(table, files.record["status"], len(files.rows))
 
 
-def _resumable(table: Path, design: Design, images: str, seed: int | None) -> Record:
+def _resumable(table: Path, seed: int | None) -> Record:
     record = read_record(table)
     if record is None or record["catwarp"] != "session":
         raise CatwarpError(f"There is no session {table.with_suffix('.json')} to resume. Check the ID and the folder.")
@@ -92,10 +97,24 @@ def _resumable(table: Path, design: Design, images: str, seed: int | None) -> Re
         raise CatwarpError(f"{table} ended as {record['status']}, so there is nothing to resume. Use another ID.")
     if seed not in (None, record["seed"]):
         raise CatwarpError(f"{table} was started with seed {record['seed']}, not {seed}. Leave out --seed.")
-    then, today = Design.parse(record["design"], table).model_dump(), design.model_dump()
+    return record
+
+
+def _design_to_resume(record: Record, table: Path, design: Design, images: str) -> Design:
+    recorded = Design.parse(record["design"], table)
+    if was_misread(record, recorded, design):
+        design = as_misread(design, recorded)
+        warnings.warn(
+            f'{table} was begun by catwarp 0.1, which misread the training phase of {design.name} (kind = "Training",'
+            f" or an empty criterion). It goes on with the design in its record, which allows"
+            f" {design.most_training_blocks} training block(s). New sessions follow the file.",
+            CatwarpWarning,
+            stacklevel=2,
+        )
+    then, today = recorded.model_dump(), design.model_dump()
     if changed := [key for key in today if then[key] != today[key]] + ["images"] * (images != record["images"]):
         raise CatwarpError(f"The design has changed since {table} began ({', '.join(changed)}). Restore it to resume.")
-    return record
+    return design
 
 
 def _begin_run(files: SessionFiles, screen: Screen, discarded: str) -> None:
@@ -141,9 +160,16 @@ def _end(files: SessionFiles, status: str) -> None:
         files.save_all()
     except OSError as error:
         proper = files.table
-        files.table = machine.home() / "rescued" / now().replace(":", "") / proper.name
+        files.table = _rescue_folder() / proper.name
         files.save_all()
         raise CatwarpError(
             f"Could not save {proper}: {error.strerror}. All trials are in {files.table.parent}; "
             "copy its two files back, then resume."
         ) from None
+
+
+def _rescue_folder() -> Path:
+    try:
+        return writable_folder(machine.home() / "rescued" / now().replace(":", ""))
+    except CatwarpError:
+        return Path(tempfile.mkdtemp(prefix="catwarp-rescued-"))

@@ -6,17 +6,15 @@ import io
 import os
 import re
 import unicodedata
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
-
-from filelock import FileLock, Timeout
 
 from catwarp.errors import CatwarpError
 from catwarp.experiment.columns import columns_with
 from catwarp.experiment.design import Design
 from catwarp.experiment.records import Record, checksum
-from catwarp.files import to_json, write_atomically
+from catwarp.files import force_to_disk, to_json, write_atomically
+from catwarp.output import held
 
 Row = dict[str, object]
 
@@ -40,18 +38,9 @@ def table_of(participant: str, folder: Path) -> Path:
     return folder / f"{name}.csv"
 
 
-@contextmanager
-def sole_writer(table: Path) -> Iterator[None]:
-    """The system frees this lock when the process dies, so a crash leaves no stale one."""
-    lock = FileLock(table.with_name(f".{table.stem.casefold()}.lock"))
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise CatwarpError(f"{table} belongs to a session that is running now. Use another ID.") from None
-    try:
-        yield
-    finally:
-        lock.release()
+def sole_writer(table: Path) -> AbstractContextManager[None]:
+    refusal = f"{table} belongs to a session that is running now. Let it finish, or stop it with Escape."
+    return held(table.with_name(f".{table.stem.casefold()}.lock"), refusal)
 
 
 class SessionFiles:
@@ -89,8 +78,7 @@ class SessionFiles:
             file.write(line)
 
     def sync(self) -> None:
-        with self.table.open("r+b") as file:
-            os.fsync(file.fileno())
+        force_to_disk(self.table)
 
     def save_record(self) -> None:
         write_atomically(self.table.with_suffix(".json"), to_json(self.record))

@@ -7,11 +7,14 @@ from typing import NamedTuple
 import pandas as pd
 
 from catwarp.errors import CatwarpError
+from catwarp.experiment import exports
 from catwarp.experiment.design import Design
 from catwarp.experiment.design_file import bundled_designs, load_design
+from catwarp.experiment.misread_designs import was_misread
 from catwarp.experiment.records import Record, read_record, record_path
 from catwarp.experiment.trial_table import complete_columns, known_columns
-from catwarp.files import PathLike, results_in
+from catwarp.files import PathLike
+from catwarp.output import results_in
 from catwarp.tables import SUFFIXES, read_table, refuse, respelt
 
 Paths = PathLike | Iterable[PathLike]
@@ -51,6 +54,16 @@ def find_tables(paths: Paths) -> dict[Path, bool]:
     return dict(found.values())
 
 
+def without_exports(tables: dict[Path, bool]) -> dict[Path, bool]:
+    """Leaves out the tables of exports, unless they were named outright."""
+    return {table: named for table, named in tables.items() if named or not exports.export_of(table)}
+
+
+def agrees(record: Record, used: Design, given: Design) -> bool:
+    """Whether data that have one design can be said to be of another."""
+    return used.structure == given.structure or was_misread(record, used, given)
+
+
 def as_text(frame: pd.DataFrame) -> pd.DataFrame:
     """A user's DataFrame as `read_table` would give it."""
     raw = frame.astype(object).where(frame.notna(), "").map(lambda cell: str(cell).strip()).astype(object)
@@ -82,10 +95,33 @@ class Reader:
         self._parsed.append((record["design"], Design.parse(record["design"], path.with_suffix(".json"))))
         return self._parsed[-1][1]
 
+    def read_all(self, paths: Paths) -> list[Source]:
+        """Each table once. An export that lies among other data is a copy of them, and is passed over."""
+        by_file: dict[Path, list[Source]] = {}
+
+        def read_once(tables: dict[Path, bool]) -> list[Source]:
+            for table, named in tables.items():
+                if table.resolve() not in by_file:
+                    by_file[table.resolve()] = list(self.read(table, named))
+            return [source for table in tables for source in by_file[table.resolve()]]
+
+        for path in as_paths(paths):
+            tables = find_tables(path)
+            originals = read_once(without_exports(tables))
+            for export in exports.exports_under(path) if path.is_dir() else ():
+                if originals:
+                    self.notes.append(f"The export in {export} was passed over, because it lies among other data.")
+                    continue
+                self.notes += exports.check_files(export)
+                own = [each for each in tables if each.match("study-*") and exports.export_of(each) == export]
+                sources = read_once(dict.fromkeys(own, False))
+                exports.check_trials(export, {each.path.name: len(each.raw) for each in sources})
+        return [source for sources in by_file.values() for source in sources]
+
     def read(self, path: Path, named: bool) -> Iterator[Source]:
         record = read_record(path) or {}
         design = self.recorded_design(record, path) if record else self.design
-        if record and design and self.design and design.structure != self.design.structure:
+        if record and design and self.design and not agrees(record, design, self.design):
             raise CatwarpError(f"{path} was recorded with another design than {self.design.name}. Leave out --design.")
         unfinished = record.get("catwarp") == "session" and record["status"] != "finished"
         raw = read_table(path, known_columns(design), may_be_cut=unfinished)

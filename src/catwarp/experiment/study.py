@@ -2,6 +2,7 @@
 
 import re
 import secrets
+import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import count
@@ -10,7 +11,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from catwarp.errors import CatwarpError
+from catwarp.errors import CatwarpError, CatwarpWarning
 from catwarp.experiment import machine
 from catwarp.experiment.calibration import calibrated_screen
 from catwarp.experiment.catalogue import TEMPLATES
@@ -23,6 +24,7 @@ from catwarp.experiment.session_files import sole_writer
 from catwarp.experiment.sources import Reader
 from catwarp.experiment.study_file import Slot, Study, load_study
 from catwarp.files import PathLike, writable_folder, write_new
+from catwarp.output import held
 
 Ask = Callable[[str], str] | None
 
@@ -137,8 +139,15 @@ def run_next(
         name, folder = re.sub(r"\D", "", now()[:19]), plan.folder / plan.data / "practice"
         return conduct(plan.cells[0].design, f"practice-{name}", folder, screen, None, False, {"source": "practice"})
     booth = _this_booth(plan, booth, ask)
+    lock = plan.folder / plan.data / booth / ".booth.lock"
+    running = f"A session is still running in the booth {booth}. Let it finish, or stop it with Escape in its window."
+    if lock.exists():  # or a running session would be taken for an interrupted one
+        with held(lock, running):
+            pass
     attempt, resume = choose_next(plan, booth, resume, abandon, ask)
-    return seat(plan, Path(study).name, attempt, screen, "robot" if robot else "human", resume)
+    writable_folder(lock.parent)
+    with held(lock, running):
+        return seat(plan, Path(study).name, attempt, screen, "robot" if robot else "human", resume)
 
 
 def _memory(plan: Study) -> dict[str, Any]:
@@ -146,7 +155,12 @@ def _memory(plan: Study) -> dict[str, Any]:
 
 
 def _remember(plan: Study, **fields: Any) -> None:
-    machine.remember("studies", machine.recall("studies") | {f"{plan.name} {plan.seed}": _memory(plan) | fields})
+    studies = machine.recall("studies") | {f"{plan.name} {plan.seed}": _memory(plan) | fields}
+    try:
+        machine.remember("studies", studies)
+    except CatwarpError as error:  # no reason to send a participant away
+        consequence = "Until then, it forgets its booth, and cannot notice if sessions are moved away."
+        warnings.warn(f"{error} {consequence}", CatwarpWarning, stacklevel=1)
 
 
 def _this_booth(plan: Study, booth: str | None, ask: Ask) -> str:

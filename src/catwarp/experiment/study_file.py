@@ -7,23 +7,32 @@ from pathlib import Path
 from typing import Annotated, NamedTuple, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from catwarp.errors import CatwarpError, unknown
 from catwarp.experiment.design import Design
 from catwarp.experiment.design_file import design_beside
-from catwarp.experiment.design_parts import Name
+from catwarp.experiment.design_parts import ConditionName, Name
 from catwarp.experiment.quality import Rules
 from catwarp.experiment.randomness import LARGEST_SEED, ROSTER, shuffled, uniform
 from catwarp.files import PathLike
 from catwarp.settings import Settings, read_toml
 
-Booth = Annotated[str, Field(pattern=r"^[A-Za-z0-9]{1,20}$")]
+
+def _booth_name(name: str) -> str:
+    if not re.fullmatch("[A-Za-z0-9]{1,20}", name):
+        raise ValueError(
+            f"{name!r} cannot be a booth's name. Use up to 20 letters from A to Z or digits, and no spaces."
+        )
+    return name
+
+
+Booth = Annotated[str, AfterValidator(_booth_name)]
 Orders = Annotated[tuple[tuple[str, ...], ...], Field(min_length=1, max_length=120)]
 
 
 class Condition(Settings):
-    name: Name
+    name: ConditionName
     design: str
     keys: Orders = ((),)
     features: Orders = ((),)
@@ -111,4 +120,4 @@ class Study(Settings):
 
 def load_study(path: PathLike) -> Study:
     path = Path(path)
-    return Study.parse({"name": path.stem} | read_toml(path) | {"folder": path.resolve().parent}, path)
+    return Study.parse({"name": path.stem} | read_toml(path, "study") | {"folder": path.resolve().parent}, path)

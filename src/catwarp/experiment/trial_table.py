@@ -9,7 +9,17 @@ import pandas as pd
 
 from catwarp.experiment.columns import COLUMNS, columns_with
 from catwarp.experiment.design import Design
-from catwarp.tables import choices, folded, is_missing, numbers, refuse, require, whole_numbers
+from catwarp.tables import (
+    NO_NAME,
+    choices,
+    folded,
+    is_missing,
+    numbers,
+    refuse,
+    refuse_spreadsheet_errors,
+    require,
+    whole_numbers,
+)
 
 PERSON = ["design", "source", "participant"]  # these three together tell people apart
 LIKE_AN_ID = r"(participant|subject|subj|sub|person|pp)_?(id|nr|no|number|code)?|p?id"
@@ -96,6 +106,8 @@ def typed_trials(raw: pd.DataFrame, design: Design) -> pd.DataFrame:
     lacking = [name for name in ("response", "correct", "rt") if name not in raw]
     raw = raw.assign(**{name: pd.Series("", raw.index, object) for name in lacking})
     refuse(raw["participant"], raw["participant"] == "", "it is empty. Give every row its participant.")
+    for name in "participant", "source", "condition":
+        refuse_spreadsheet_errors(raw[name])
     items = item_indices(raw, design)
     category, response, feedback = (
         choices(raw[name], design.categories) for name in ("category", "response", "feedback")
@@ -108,7 +120,7 @@ def typed_trials(raw: pd.DataFrame, design: Design) -> pd.DataFrame:
     table = raw.assign(
         source=raw["source"].map({each: source_named(each) for each in raw["source"].unique()}),
         design=design.name,
-        condition=raw["condition"].where(~is_missing(raw["condition"]), design.name),
+        condition=_one_condition_each(raw, design),
         phase=np.array(PHASES)[phase_indices(raw["phase"])],
         item=design.item_names[items],
         category=design.category_names(category),
@@ -127,6 +139,18 @@ def typed_trials(raw: pd.DataFrame, design: Design) -> pd.DataFrame:
     table = _numbered(table, design)
     front = columns_with(design.dimension_names)
     return table[[name for name in front if name in table] + [name for name in table if name not in front]]
+
+
+def _one_condition_each(raw: pd.DataFrame, design: Design) -> pd.Series:
+    """A participant's condition may be filled in on only some of their rows. Without any, it is the design's name."""
+    named = raw["condition"].where(~is_missing(raw["condition"], NO_NAME))
+    first = named.groupby([raw.index.get_level_values(0), raw["source"], raw["participant"]]).transform("first")
+    problem = (
+        "this participant is in {value} here, but in another condition before. catwarp takes one condition for each"
+        " participant: give each condition's rows an ID of their own, or remove the column."
+    )
+    refuse(raw["condition"], named.notna() & (named != first), problem)
+    return first.where(first.notna(), design.name).astype(object)
 
 
 def source_named(text: str) -> str:

@@ -9,7 +9,8 @@ import numpy as np
 
 from catwarp.errors import CatwarpError
 from catwarp.experiment.design import Design
-from catwarp.simulate.compiler import compile_learner
+from catwarp.simulate.compiler import compile_learner, current_digest
+from catwarp.simulate.fingerprint import is_bundled
 from catwarp.simulate.learner import Learner
 from catwarp.simulate.model import Model
 from catwarp.simulate.responding import choice_probabilities
@@ -24,6 +25,7 @@ class Cohort:
         """`trained` are the items that may come with feedback, on at most `capacity` trials."""
         self.design, self.streams = design, streams
         with blamed_on(model):
+            self.digest = current_digest(model.learner)
             self.blank = model.learner(design.coordinates, trained, len(design.categories), capacity)
         self.blank.stream[0] = seed
         self.restart(model)
@@ -33,18 +35,20 @@ class Cohort:
         self.model = model
         values, self.responding = model.split_values(self.design)
         with blamed_on(model):
-            if not model.learner.compiled:
-                self.learners = [_started(self.blank, values) for _ in self.streams]
-                return
-            self.learners = [learner := _started(self.blank, values)]
-            self.working = _packed(learner) if len(self.streams) > 1 else np.empty(0, np.int64)
-            self.states = self.working[None].repeat(len(self.streams), axis=0)
-            self.sit, as_tuple = compile_learner(model.learner, tuple(vars(learner)))
-            self.attributes = as_tuple._make(vars(learner).values())
+            self.learners = [first := _started(self.blank, values, self.streams[0])]
+            # Those who start alike can take turns in one compiled learner, which is much faster.
+            has_drawn = first.stream[3] > 0
+            self.share_a_learner = model.learner.compiled and not has_drawn
+            if self.share_a_learner:
+                self.working = _packed(first) if len(self.streams) > 1 else np.empty(0, np.int64)
+                self.states = self.working[None].repeat(len(self.streams), axis=0)
+                self.sit, self.attributes = self._compiled(first)
+            else:
+                self.learners += [_started(self.blank, values, stream) for stream in self.streams[1:]]
 
     def learner(self, member: int) -> Learner:
         """One participant's learner as it now stands; valid until the cohort is next used."""
-        if not self.model.learner.compiled:
+        if not self.share_a_learner:
             return self.learners[member]
         self.working[:] = self.states[member]
         return self.learners[0]
@@ -53,24 +57,44 @@ class Cohort:
         self, members: np.ndarray, trials_done: np.ndarray, items: np.ndarray, feedback: np.ndarray
     ) -> np.ndarray:
         """Show each member a row of items. Returns (member, trial, category), before each feedback."""
+        return choice_probabilities(self.log_evidence(members, trials_done, items, feedback), *self.responding)
+
+    def log_evidence(
+        self, members: np.ndarray, trials_done: np.ndarray, items: np.ndarray, feedback: np.ndarray
+    ) -> np.ndarray:
         out, streams = np.empty((*items.shape, len(self.design.categories))), self.streams[members]
         with blamed_on(self.model):
-            if self.model.learner.compiled:
+            if self.share_a_learner:
                 self.sit(
                     self.attributes, self.working, self.states, members, streams, trials_done, items, feedback, out
                 )
             else:
+                sit = self._sit_compiled if self.model.learner.compiled else _sit
                 for row, member in enumerate(members):
-                    _sit(self.learners[member], streams[row], trials_done[row], items[row], feedback[row], out[row])
+                    sit(self.learners[member], streams[row], trials_done[row], items[row], feedback[row], out[row])
         if not self.model.learner.log_scale:
             with np.errstate(divide="ignore", invalid="ignore"):
                 out = np.log(out)
         if out.size and not out.max() < np.inf:
             raise CatwarpError(f"{self.model} gave evidence that is negative, infinite or NaN. Mend `evidence`.")
-        return choice_probabilities(out, *self.responding)
+        return out
+
+    def _sit_compiled(
+        self, learner: Learner, stream: int, done: int, items: np.ndarray, feedback: np.ndarray, out: np.ndarray
+    ) -> None:
+        """One participant who has a learner of their own, so that no arrays are swapped in and out."""
+        sit, attributes = self._compiled(learner)
+        working, states = np.empty(0, np.int64), np.empty((1, 0), np.int64)
+        who = np.array([0]), np.array([stream]), np.array([done])
+        sit(attributes, working, states, *who, items[None], feedback[None], out[None])
+
+    def _compiled(self, learner: Learner) -> tuple[Any, Any]:
+        sit, as_tuple = compile_learner(type(learner), self.digest, tuple(vars(learner)))
+        return sit, as_tuple._make(vars(learner).values())
 
 
-def _started(blank: Learner, values: dict[str, Any]) -> Learner:
+def _started(blank: Learner, values: dict[str, Any], stream: int) -> Learner:
+    blank.stream[1:] = stream, 0, 0  # what `start` draws belongs to this participant's trial 0
     learner = object.__new__(type(blank))
     vars(learner).update(vars(blank), output=blank.output.copy(), **values)
     learner.start()
@@ -80,7 +104,8 @@ def _started(blank: Learner, values: dict[str, Any]) -> Learner:
 def _packed(learner: Learner) -> np.ndarray:
     """Move the arrays that change into one row of words, so that each participant can have a copy."""
     arrays = {name: getattr(learner, name) for name in (*learner.memory, *learner.transient)}
-    row, start = np.concatenate([array.ravel().view(np.int64) for array in arrays.values()]), 0
+    parts = [array.ravel().view(np.int64) for array in arrays.values()]
+    row, start = np.concatenate([np.empty(0, np.int64), *parts]), 0
     for name, array in arrays.items():
         words = row[start : start + array.nbytes // 8]
         setattr(learner, name, words.view(array.dtype).reshape(array.shape))
@@ -105,7 +130,7 @@ def blamed_on(model: Model) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        if isinstance(error, CatwarpError) or model.learner.__module__.startswith("catwarp."):
+        if isinstance(error, CatwarpError) or is_bundled(model.learner):
             raise
         own_file = model.learner.evidence.__code__.co_filename
         frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == own_file]

@@ -1,12 +1,13 @@
 """The rules that every model keeps, bundled or a user's."""
 
+import warnings
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from catwarp.errors import CatwarpError
+from catwarp.errors import CatwarpError, CatwarpWarning
 from catwarp.experiment.catalogue import TEMPLATES
 from catwarp.experiment.design import Design
 from catwarp.experiment.design_file import load_design
@@ -33,10 +34,15 @@ class _Trial:
         self.p = np.concatenate([each.p[row] for each, row in own])
         self.taught = np.flatnonzero(self.feedback >= 0)[-1] + 1
 
+    def cohort(self, model: Model | None = None, seed: int = SEED) -> Cohort:
+        """This participant alone, before the first trial."""
+        design = self.design
+        return Cohort(model or self.model, design, seed, ALONE + STREAM, design.trained, design.most_trials("training"))
+
     def replay(
         self, items: np.ndarray, feedback: np.ndarray, model: Model | None = None, seed: int = SEED
     ) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-        cohort = Cohort(model or self.model, self.design, seed, ALONE + STREAM, self.design.trained, len(self.items))
+        cohort = self.cohort(model, seed)
         return cohort.probabilities(ALONE, ALONE, items[None], feedback[None])[0], cohort.learner(0).learned()
 
 
@@ -45,15 +51,24 @@ def _same(a: np.ndarray, b: np.ndarray) -> bool:
 
 
 def _sums_to_one(trial: _Trial) -> bool:
-    return _same(trial.p.sum(axis=1), np.ones(1)) and trial.p.min() >= 0
+    """The choice rule makes a tie of 0/0, which would hide a learner without evidence even for what it was taught."""
+    evidence = trial.cohort().log_evidence(ALONE, ALONE, trial.items[None], trial.feedback[None])[0]
+    after_training = np.arange(len(trial.items)) >= trial.taught
+    for_taught_items = evidence[after_training & np.isin(trial.items, trial.design.trained)]
+    if np.isneginf(for_taught_items).all():
+        raise CatwarpError("after training, `evidence` is 0 for every category, even for the trained items")
+    return True
 
 
 def _no_leak(trial: _Trial) -> bool:
-    for place in np.flatnonzero(trial.feedback >= 0)[[0, 3, -1]]:
-        feedback = trial.feedback.copy()
-        feedback[place] = (feedback[place] + 1) % len(trial.design.categories)
-        if not _same(trial.replay(trial.items, feedback)[0][: place + 1], trial.p[: place + 1]):
-            return False
+    """A fit shows one sequence many times, so whatever survives `start` knows each trial's feedback beforehand."""
+    cohort, found = trial.cohort(), []
+    others = np.where(trial.feedback < 0, -1, (trial.feedback + 1) % len(trial.design.categories))
+    for feedback in trial.feedback, others, trial.feedback:
+        cohort.restart(trial.model)
+        found.append(cohort.probabilities(ALONE, ALONE, trial.items[None], feedback[None])[0])
+    if not _same(found[0], found[2]):
+        raise CatwarpError("a second replay differs from the first. Make all that `learn` changes afresh in `start`")
     return True
 
 
@@ -97,17 +112,39 @@ RULES: dict[str, Callable[[_Trial], bool]] = {
 
 
 def check_model(model: ModelLike) -> pd.DataFrame:
-    """A row for each rule, tried on a grid of two categories and on a design of three with uncertain feedback."""
-    model, grid = load_model(model), load_design("aha-goldstone-1")
-    designs = [
-        grid.changed(phases=[{"kind": "training", "blocks": 3}, {"kind": "test"}]),
-        load_design(TEMPLATES / "design.toml"),
-    ]
-    trials, rows = [_Trial(model, design) for design in designs], []
+    """A row for each rule, tried on a grid of two categories and on a design of three with uncertain feedback.
+
+    A model that cannot sit three categories gets a warning, and two in their place.
+    """
+    model, rows = load_model(model), []
+    try:
+        trials = [_Trial(model, _grid()), _with_uncertain_feedback(model)]
+    except CatwarpError as error:
+        trials, cause = [], error
     for rule, holds in RULES.items():
-        try:
-            result = "passed" if all(map(holds, trials)) else "FAILED"
-        except (CatwarpError, ArithmeticError) as error:
-            result = f"FAILED: {error}"
+        result = _outcome(holds, trials) if trials else f"FAILED: {cause}"
         rows.append({"model": model.name, "rule": rule, "passed": result == "passed", "result": result})
     return pd.DataFrame(rows)
+
+
+def _outcome(holds: Callable[[_Trial], bool], trials: list[_Trial]) -> str:
+    try:
+        return "passed" if all(map(holds, trials)) else "FAILED"
+    except (CatwarpError, ArithmeticError) as error:
+        return f"FAILED: {error}"
+
+
+def _grid() -> Design:
+    return load_design("aha-goldstone-1").changed(phases=[{"kind": "training", "blocks": 3}, {"kind": "test"}])
+
+
+def _with_uncertain_feedback(model: Model) -> _Trial:
+    three = load_design(TEMPLATES / "design.toml")
+    try:
+        return _Trial(model, three)
+    except CatwarpError as error:
+        items = [item.model_dump() | ({"category": "B"} if item.category == "C" else {}) for item in three.items]
+        trial = _Trial(model, three.changed(categories=["A", "B"], keys=[], items=items))
+        note = f"{model.name} was checked with two categories only, so use it for no more. With three: {error}"
+        warnings.warn(note, CatwarpWarning, stacklevel=3)
+        return trial

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
 import numpy as np
-from numba import njit
 
 from catwarp.experiment.randomness import LEARNER, uniform
+from catwarp.jit import cached_njit
 
 LARGEST = 1e100  # products of a few such values still fit in a float
 
@@ -57,6 +57,7 @@ class Learner:
     log_scale: ClassVar[bool] = False  # whether `evidence` returns logarithms
     compiled: ClassVar[bool] = False  # whether numba compiles `evidence` and `learn`
     free_responding: ClassVar[tuple[str, ...]] = ()  # the response parameters that a fit frees by default
+    response_scale: ClassVar[str] = ""  # a parameter of its own that multiplies the log evidence, as gamma does
 
     def __init__(self, coordinates: np.ndarray, trained: np.ndarray, n_categories: int, n_training_trials: int) -> None:
         self.coordinates = coordinates  # (item, dimension)
@@ -89,7 +90,7 @@ class Learner:
         return {name: np.array(getattr(self, name)) for name in self.memory}
 
 
-@njit(cache=True)
+@cached_njit()
 def draw(stream: np.ndarray) -> float:
     """The next uniform number of this trial. A random learner calls `draw(self.stream)`."""
     stream[3] += 1

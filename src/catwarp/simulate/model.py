@@ -1,6 +1,7 @@
 """A model: a learner, chosen by name or by file, with values for its parameters."""
 
 import runpy
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -13,7 +14,7 @@ import pandas as pd
 from catwarp.errors import CatwarpError, unknown
 from catwarp.experiment.design import Design
 from catwarp.files import PathLike
-from catwarp.simulate.compiler import source_digest
+from catwarp.simulate.fingerprint import identity_of, is_users_module
 from catwarp.simulate.learner import Learner, Parameter
 from catwarp.simulate.learners import BUNDLED
 from catwarp.simulate.responding import RESPONDING
@@ -39,7 +40,7 @@ class Model:
 
     @property
     def identity(self) -> tuple[Any, ...]:
-        return self.name, source_digest(self.learner), self.parameters, dict(self.values)
+        return self.name, identity_of(self.learner), self.parameters, dict(self.values)
 
     def __str__(self) -> str:
         settings = [f"{name}={','.join(f'{x:.4g}' for x in np.ravel(v))}" for name, v in self.values.items()]
@@ -178,7 +179,7 @@ def _find_learner(name: str) -> type[Learner]:
     if not path.is_file():
         raise CatwarpError(f"There is no model file {path}. Check the name and the folder.")
     try:
-        contents = runpy.run_path(str(path.resolve()), run_name="users_model")
+        contents = _run_afresh(path.resolve())
     except Exception as error:
         raise CatwarpError(f"{path} does not run: {type(error).__name__}: {error}") from error
     found = {
@@ -194,3 +195,16 @@ def _find_learner(name: str) -> type[Learner]:
     if Model(learner).name.casefold() in ("human", *BUNDLED):
         raise CatwarpError(f"{path}: the name {Model(learner).name!r} is taken. Give the model another `name`.")
     return learner
+
+
+def _run_afresh(path: Path) -> dict[str, Any]:
+    """Run a model's file, which may import its neighbours. Python forgets those again, so that it sees any edit."""
+    known, search_path, wrote_no_bytecode = set(sys.modules), list(sys.path), sys.dont_write_bytecode
+    sys.path.append(str(path.parent))
+    sys.dont_write_bytecode = True  # Python would miss an edit within the same second
+    try:
+        return runpy.run_path(str(path), run_name="users_model")
+    finally:
+        sys.path[:], sys.dont_write_bytecode = search_path, wrote_no_bytecode
+        for name in list(filter(is_users_module, set(sys.modules) - known)):
+            del sys.modules[name]

@@ -10,9 +10,11 @@ import pandas as pd
 from catwarp.experiment.dataset import DataLike, read_data
 from catwarp.experiment.design_file import DesignLike
 from catwarp.experiment.trial_table import Sitting
-from catwarp.files import Output, PathLike
+from catwarp.files import PathLike, to_csv, writable_folder
+from catwarp.output import refuse_others_files, save_result
 from catwarp.simulate.cohort import Cohort
 from catwarp.simulate.model import Model, ModelLike, load_model
+from catwarp.simulate.scale import warn_of_scale
 
 ALONE = np.zeros(1, np.int64)
 
@@ -23,7 +25,10 @@ class Replay:
     def __init__(self, sitting: Sitting, model: Model) -> None:
         taught, design = sitting.feedback >= 0, sitting.design
         trained = np.union1d(design.trained, sitting.items[taught])
-        self.cohort = Cohort(model, design, sitting.seed, np.array([sitting.stream]), trained, int(taught.sum()))
+        capacity = int(taught.sum())
+        if model.learner.random:  # as in a simulation, since `start` may draw a number for each place in its memory
+            capacity = max(capacity, design.most_trials("training"))
+        self.cohort = Cohort(model, design, sitting.seed, np.array([sitting.stream]), trained, capacity)
         self.items, self.feedback = sitting.items[None], sitting.feedback[None]
 
     def __call__(self, model: Model) -> np.ndarray:
@@ -47,14 +52,16 @@ def predict(
 ) -> pd.DataFrame:
     """The trials of `data` with a `model` column and that model's p_A, p_B, …"""
     model = load_model(model, parameters)
-    output = Output(Path(out).parent, "predict", Path(out).name) if out is not None else None
+    if out is not None:
+        refuse_others_files(writable_folder(Path(out).parent), "predict", [Path(out).name])
     data = read_data(data, design, study=study)
+    warn_of_scale(data.designs.values(), model)
     categories = dict.fromkeys(name for each in data.designs.values() for name in each.categories)
     columns = {f"p_{name}": np.full(len(data.trials), np.nan) for name in categories}
     for sitting in data.sittings:
         for name, p in zip(sitting.design.categories, replay(sitting, model).T, strict=True):
             columns[f"p_{name}"][sitting.rows] = p
     table = data.trials.assign(model=model.name, **columns)
-    if output and out is not None:
-        output.table(Path(out).name, table)
+    if out is not None:
+        save_result(Path(out), "predict", to_csv(table))
     return table

@@ -3,8 +3,8 @@
 import math
 
 import numpy as np
-from numba import njit
 
+from catwarp.jit import cached_njit
 from catwarp.simulate.learner import parameter
 
 RESPONDING = {
@@ -29,7 +29,7 @@ def choice_probabilities(
     return p
 
 
-@njit(cache=True, error_model="numpy")
+@cached_njit(error_model="numpy")
 def _scale_from_largest(logs: np.ndarray, gamma: float) -> None:
     """So that nothing overflows, and no evidence at all is a tie."""
     for trial in range(len(logs)):
@@ -40,7 +40,7 @@ def _scale_from_largest(logs: np.ndarray, gamma: float) -> None:
             logs[trial, k] = gamma * (max(logs[trial, k], -1.7e308) - top)
 
 
-@njit(cache=True, error_model="numpy")
+@cached_njit(error_model="numpy")
 def _normalise(p: np.ndarray, bias: np.ndarray, lapse: float) -> None:
     guess = lapse / p.shape[1]
     for trial in range(len(p)):
@@ -52,7 +52,7 @@ def _normalise(p: np.ndarray, bias: np.ndarray, lapse: float) -> None:
             p[trial, k] = scale * bias[k] * p[trial, k] + guess
 
 
-@njit(cache=True, error_model="numpy")
+@cached_njit(error_model="numpy")
 def only_the_best(p: np.ndarray) -> np.ndarray:
     """All probability on the most probable category, shared between those that tie to within rounding."""
     best = np.empty_like(p)

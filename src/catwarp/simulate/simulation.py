@@ -1,8 +1,9 @@
 """Any number of simulated participants, in batches, with their tables."""
 
-from collections.abc import Mapping
-from contextlib import ExitStack
+from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,8 @@ from catwarp.experiment.design_file import DesignLike, load_design
 from catwarp.experiment.protocol import Outcome
 from catwarp.experiment.randomness import checked_seed
 from catwarp.experiment.records import new_record
-from catwarp.files import Output, PathLike, to_json
+from catwarp.files import PathLike, to_json
+from catwarp.output import Output, open_output
 from catwarp.simulate.model import Model, ModelLike, load_model
 from catwarp.simulate.participants import (
     final_test_totals,
@@ -24,10 +26,12 @@ from catwarp.simulate.participants import (
     shares,
     trial_table,
 )
+from catwarp.simulate.scale import warn_of_scale
 from catwarp.simulate.workers import Workers
 
 MOST_PARTICIPANTS = 10_000_000
 MOST_ROWS_IN_MEMORY = 50_000_000
+FILES = ("trials.csv", "trials.json", "grids.csv", "participants.csv")
 
 
 def _batch(design: Design, model: Model, seed: int, streams: range, trials: str) -> tuple[Outcome, np.ndarray, Any]:
@@ -70,40 +74,47 @@ def simulate_participants(
     longest = design.most_trials("training") + design.most_trials("test")
     in_memory = trials and out is None
     check_range("n", n, 1, MOST_ROWS_IN_MEMORY // longest if in_memory else MOST_PARTICIPANTS)
-    names = ("trials.csv", "trials.json", "grids.csv", "participants.csv")
-    output = Output(out, "simulate", *names) if out is not None else None
-    workers = Workers(jobs, scheduler, output.folder if output else None)
+    warn_of_scale([design], model)
     # The size of a batch depends on the task alone, so sums are the same for any number of workers.
     size = max(1, (1_500_000 if model.learner.compiled else 50_000) // longest)
     form = "table" if in_memory else "text" if trials else "none"
     tasks = [(design, model, seed, range(start, min(start + size, n)), form) for start in range(0, n, size)]
-    outcomes, tables, totals = [], [], np.zeros((len(design.items), len(design.categories)))
-    with ExitStack() as stack:
-        if output and trials:
-            draft = output.folder / ".trials.csv.draft"
-            stack.callback(draft.unlink, missing_ok=True)
-            file = stack.enter_context(draft.open("w", encoding="utf-8", newline=""))
-        for outcome, batch_totals, rows in workers.map(_batch, tasks, "Simulating"):
+    with open_output(out, "simulate", *FILES) as output:
+        workers = Workers(jobs, scheduler, output)
+        trial_file = output.draft("trials.csv") if output and trials else None
+        outcomes, totals, table = _gathered(workers.map(_batch, tasks, "Simulating"), trial_file)
+        participants = _participant_table(design, model, seed, outcomes)
+        result = Simulation(design, model, seed, grid_table(design, model.name, shares(totals)), participants, table)
+        if output:
+            _save(result, values, output)
+        workers.forget()
+    return result
+
+
+def _gathered(
+    batches: Iterable[tuple[Outcome, np.ndarray, Any]], trial_file: Path | None
+) -> tuple[list[Outcome], Any, pd.DataFrame | None]:
+    """The outcomes, the summed test probabilities, and the trials unless they go to `trial_file`."""
+    outcomes, tables = [], []
+    totals: Any = 0.0
+    with trial_file.open("w", encoding="utf-8", newline="") if trial_file else nullcontext() as file:
+        for outcome, batch_totals, rows in batches:
             outcomes.append(outcome)
             totals += batch_totals
-            if form == "text":
+            if file:
                 file.write(rows)
-            elif form == "table":
+            elif rows is not None:
                 tables.append(rows)
-        participants = _participant_table(design, model, seed, outcomes)
-        grids = grid_table(design, model.name, shares(totals))
-        if output:
-            output.begin(*names[not trials :])
-            if trials:
-                file.close()
-                draft.replace(output.path("trials.csv"))
-            fields = {"source": model.name, "parameters": values, "n": n, "seed": seed, "status": "simulated"}
-            output.text("trials.json", to_json(new_record("simulation", design, **fields)))
-            output.table("grids.csv", grids)
-            participants.to_csv(output.path("participants.csv"), index=False, lineterminator="\n")
-    workers.forget()
-    in_one = pd.concat(tables, ignore_index=True) if tables else None
-    return Simulation(design, model, seed, grids, participants, in_one)
+    return outcomes, totals, pd.concat(tables, ignore_index=True) if tables else None
+
+
+def _save(result: Simulation, parameters: dict[str, Any], output: Output) -> None:
+    fields = {"source": result.model.name, "parameters": parameters, "n": len(result.participants)}
+    record = new_record("simulation", result.design, **fields, seed=result.seed, status="simulated")
+    output.text("trials.json", to_json(record))
+    output.table("grids.csv", result.grids)
+    result.participants.to_csv(output.draft("participants.csv"), index=False, lineterminator="\n")
+    output.publish()
 
 
 def _participant_table(design: Design, model: Model, seed: int, outcomes: list[Outcome]) -> pd.DataFrame:

@@ -1,8 +1,8 @@
 """Many independent tasks: in parallel, with progress, and without losing finished work."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,6 +13,10 @@ from rich.progress import track
 
 from catwarp import __version__
 from catwarp.errors import CatwarpError
+from catwarp.files import force_to_disk
+from catwarp.output import Output
+from catwarp.simulate.cluster import on_cluster
+from catwarp.simulate.fingerprint import identity_of, is_bundled
 
 Result = TypeVar("Result")
 Each = TypeVar("Each")
@@ -38,7 +42,7 @@ class Workers:
 
     jobs: int = 1
     scheduler: str | None = None
-    keep_in: Path | None = None  # finished tasks wait here until the whole command has succeeded
+    output: Output | None = None  # finished tasks wait in its folder until the whole command has succeeded
 
     def __post_init__(self) -> None:
         if self.jobs != -1 and not 1 <= self.jobs <= 1024:
@@ -46,47 +50,45 @@ class Workers:
 
     def map(self, function: Callable[..., Result], tasks: Sequence[tuple[Any, ...]], label: str) -> Iterator[Result]:
         """`function(*task)` for each task, in order. Results never depend on where they ran."""
-        paths = [self._path(function, task) for task in tasks]
+        paths = self._paths(function, tasks)
         kept = [path is not None and path.is_file() for path in paths]
         if any(kept):
             print(f"{label}: continuing after {sum(kept)} finished of {len(tasks)}", file=sys.stderr)
-        waiting = (joblib.delayed(function)(*task) for task, done in zip(tasks, kept, strict=True) if not done)
-        with ExitStack() as stack:
-            if self.scheduler:
-                stack.enter_context(self._client())
-                stack.enter_context(joblib.parallel_config("dask"))
-            parallel = joblib.Parallel(-1 if self.scheduler else self.jobs, return_as="generator", batch_size=1)
-            fresh = parallel(waiting)
+        waiting = [task for task, done in zip(tasks, kept, strict=True) if not done]
+        with closing(self._results(function, waiting)) as fresh:
             for path, done in with_progress(zip(paths, kept, strict=True), len(tasks), label):
                 result = joblib.load(path) if done else _next_result(fresh)
                 if path and not done:
                     path.parent.mkdir(exist_ok=True)
                     joblib.dump(result, path.with_suffix(".draft"))
+                    force_to_disk(path.with_suffix(".draft"))
                     path.with_suffix(".draft").replace(path)
                 yield result
             next(fresh, None)  # lets joblib finish
 
     def forget(self) -> None:
-        """Call once the results are saved."""
-        if self.keep_in and (folder := self.keep_in / UNFINISHED).is_dir():
-            for path in folder.iterdir():
+        """Call once the results are saved. Another command's unfinished work stays."""
+        if self.output and (folder := self.output.folder / UNFINISHED).is_dir():
+            for path in folder.glob(f"{self.output.command}-*"):
                 path.unlink()
-            folder.rmdir()
+            with suppress(OSError):  # it is not empty
+                folder.rmdir()
 
-    def _path(self, function: Callable[..., Any], task: tuple[Any, ...]) -> Path | None:
-        if self.keep_in is None:
-            return None
-        return self.keep_in / UNFINISHED / joblib.hash((__version__, function.__qualname__, _identity(task)))
+    def _results(self, function: Callable[..., Result], tasks: list[tuple[Any, ...]]) -> Generator[Result, None, None]:
+        if self.scheduler:
+            return on_cluster(self.scheduler, function, tasks)
+        # joblib keeps its workers, with all that they have imported, until it is asked for other initial arguments.
+        users_code = sorted(identity_of(learner) for learner in set(_learners(tasks)) if not is_bundled(learner))
+        parallel = joblib.Parallel(
+            self.jobs, return_as="generator", batch_size=1, initializer=len, initargs=[users_code]
+        )
+        return parallel(joblib.delayed(function)(*task) for task in tasks)
 
-    def _client(self) -> Any:
-        try:
-            from distributed import Client
-        except ImportError:
-            raise CatwarpError('A scheduler needs Dask. In the catwarp folder: pip install ".[cluster]"') from None
-        try:
-            return Client(self.scheduler, timeout=15)
-        except (OSError, ValueError) as error:
-            raise CatwarpError(f"No Dask scheduler answers at {self.scheduler}. Check the address.") from error
+    def _paths(self, function: Callable[..., Any], tasks: Sequence[tuple[Any, ...]]) -> list[Path | None]:
+        if self.output is None:
+            return [None] * len(tasks)
+        digests = (joblib.hash((__version__, function.__qualname__, _identity(task))) for task in tasks)
+        return [self.output.folder / UNFINISHED / f"{self.output.command}-{digest}" for digest in digests]
 
 
 def _next_result(results: Iterator[Result]) -> Result:
@@ -98,6 +100,17 @@ def _next_result(results: Iterator[Result]) -> Result:
                 "A worker died, perhaps for lack of memory. Give the same command to continue."
             ) from error
         raise
+
+
+def _learners(value: Any) -> Iterator[type]:
+    """Of the models in these tasks, which may be inside lists or spaces of parameters."""
+    if isinstance(value, list | tuple):
+        for each in value:
+            yield from _learners(each)
+    elif hasattr(value, "model"):
+        yield value.model.learner
+    elif hasattr(value, "learner"):
+        yield value.learner
 
 
 def _identity(value: Any) -> Any:

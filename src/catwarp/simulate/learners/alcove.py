@@ -15,6 +15,7 @@ class Alcove(Learner):
     source = "Kruschke (1992), as in catlearn 1.1; the defaults are catlearn's fit to the six Shepard types"
     memory = ("attention", "weights")
     compiled = log_scale = True
+    response_scale = "phi"
 
     c: float = parameter(5.82, "how steeply a node's activation falls", positive=True, fit=(0.1, 40))
     phi: float = parameter(1.95, "how decisively outputs become choices", fit=(0.1, 20))

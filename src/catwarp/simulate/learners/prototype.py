@@ -11,7 +11,8 @@ class Prototype(Gcm):
     name = "prototype"
     source = "the multiplicative prototype model of Smith & Minda (1998), with the defaults of gcm"
     memory = ("count", "mean")
-    free_responding = ("bias",)  # here gamma only rescales c
+    free_responding = ("bias",)
+    response_scale = "c"
 
     def start(self) -> None:
         self.count = np.zeros(self.n_categories)

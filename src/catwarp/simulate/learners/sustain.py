@@ -16,6 +16,7 @@ class Sustain(Learner):
     source = "Love, Medin & Gureckis (2004), as in catlearn 1.1, with its values for the six Shepard types"
     memory = ("recruited", "centres", "label", "weights", "tuning")
     compiled = log_scale = True
+    response_scale = "d"
 
     r: float = parameter(9.01245, "attentional focus", fit=(0.1, 20))
     beta: float = parameter(1.252233, "competition between clusters", fit=(0.1, 20))

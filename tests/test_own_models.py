@@ -1,0 +1,160 @@
+"""A user's model: never stale, started afresh for each participant, and checked by rules that can fail."""
+
+import importlib
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import ROOT
+
+import catwarp
+from catwarp.analysis import fitting
+from catwarp.simulate.fingerprint import identity_of
+
+MINE = (ROOT / "simulate" / "my_model.py").read_text()
+BIASED = """
+from pathlib import Path
+import numpy as np
+from numba import njit
+from catwarp import Learner, draw
+HERE = Path(__file__).parent
+{top}
+
+class Biased(Learner):
+    compiled = {compiled}
+    random = {random}
+
+    def start(self):
+        {start}
+
+    def evidence(self, item):
+        self.output[1] = {p_b}
+        self.output[0] = 1 - self.output[1]
+        return self.output
+
+    def learn(self, item, category):
+        pass
+"""
+SOURCES = {
+    "imported by name": {"top": "from lab_constants import P", "p_b": "P"},
+    "imported as a module": {"top": "import lab_constants", "p_b": "lab_constants.P"},
+    "loaded from a file": {"top": "TABLE = np.loadtxt(HERE / 'p.txt', ndmin=1)", "p_b": "TABLE[0]"},
+    "loaded at the start": {"start": "self.p = float(np.loadtxt(HERE / 'p.txt'))", "p_b": "self.p"},
+    "in a cached helper": {
+        "top": "from lab_constants import P\n@njit(cache=True)\ndef p():\n    return P",
+        "p_b": "p()",
+    },
+}
+
+
+def biased(folder, top="", start="pass", p_b="0.5", compiled=True, random=False):
+    (folder / "mine.py").write_text(BIASED.format(top=top, start=start, p_b=p_b, compiled=compiled, random=random))
+    return folder / "mine.py"
+
+
+def set_constant(folder, p):
+    (folder / "lab_constants.py").write_text(f"P = {p}\n")
+    (folder / "p.txt").write_text(f"{p}\n")
+
+
+def p_b(model, **options):
+    return catwarp.simulate_participants("aha-goldstone-1", model, n=1, seed=1, **options).trials.p_B.mean()
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_an_edited_constant_is_seen_at_once(tmp_path, source):
+    model = biased(tmp_path, **SOURCES[source])
+    for p in 0.2, 0.7:
+        set_constant(tmp_path, p)
+        assert p_b(model) == pytest.approx(p)
+
+
+def test_an_edited_constant_is_seen_by_the_next_command(tmp_path):
+    biased(tmp_path, **SOURCES["imported by name"])
+    for p in 0.2, 0.7:
+        set_constant(tmp_path, p)
+        command = [sys.executable, "-m", "catwarp", "simulate", "aha-goldstone-1", "-m", "mine.py", "--out", "s"]
+        subprocess.run(command, cwd=tmp_path, check=True)
+        assert pd.read_csv(tmp_path / "s" / "grids.csv").p_B.mean() == pytest.approx(p)
+
+
+def test_a_module_that_a_notebook_reloads_reaches_the_workers(tmp_path, monkeypatch):
+    biased(tmp_path, **SOURCES["loaded from a file"], compiled=False).rename(tmp_path / "lab_models.py")
+    monkeypatch.syspath_prepend(tmp_path)
+    for p in 0.2, 0.7:
+        set_constant(tmp_path, p)
+        module = importlib.reload(importlib.import_module("lab_models"))
+        assert p_b(module.Biased, jobs=2) == pytest.approx(p)
+    del sys.modules["lab_models"]
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_unfinished_work_is_never_used_after_an_edit(tmp_path, monkeypatch, source):
+    model = biased(tmp_path, **SOURCES[source], compiled=False)
+    trials = catwarp.simulate_participants("aha-goldstone-1", "gcm", n=2, seed=1).trials
+    real, fitted = fitting.fit_sittings, []
+
+    def stops_at_the_second(space, sittings, plan):
+        fitted.append(sittings[0].participant)
+        if fitted == ["sim1-1", "sim1-2"]:
+            raise KeyboardInterrupt
+        return real(space, sittings, plan)
+
+    monkeypatch.setattr(fitting, "fit_sittings", stops_at_the_second)
+    set_constant(tmp_path, 0.2)
+    with pytest.raises(KeyboardInterrupt):
+        catwarp.fit(trials, model, phase="test", out=tmp_path / "f")
+    set_constant(tmp_path, 0.5)
+    fits = catwarp.fit(trials, model, phase="test", out=tmp_path / "f").tables["fits"]
+    assert list(fits.log_likelihood) == pytest.approx([64 * np.log(0.5)] * 2)
+
+
+def test_an_unchanged_model_is_known_again_in_another_process(tmp_path):
+    set_constant(tmp_path, 0.2)
+    for model in ROOT / "simulate" / "my_model.py", biased(tmp_path, **SOURCES["imported as a module"]):
+        program = f"import catwarp; print(catwarp.load_model({str(model)!r}).identity[1])"
+        elsewhere = subprocess.check_output([sys.executable, "-c", program], text=True).strip()
+        assert elsewhere == identity_of(catwarp.load_model(model).learner)
+
+
+@pytest.mark.parametrize("compiled", [True, False])
+def test_each_participant_draws_a_start_of_their_own_and_replays_it(tmp_path, compiled):
+    start = "self.noise = np.array([draw(self.stream) for _ in range(self.n_training_trials)])"
+    start += "; self.p = draw(self.stream)"
+    model = biased(tmp_path, start=start, p_b="self.p", compiled=compiled, random=True)
+    design = catwarp.load_design("aha-goldstone-1").changed(
+        phases=[{"kind": "training", "blocks": 3, "criterion": {"accuracy": 0.1}}, {"kind": "test"}]
+    )
+    trials = catwarp.simulate_participants(design, model, n=6, seed=1).trials
+    assert trials.groupby("participant").p_B.first().nunique() == 6
+    assert list(catwarp.predict(trials, model, design=design).p_B) == list(trials.p_B)
+
+
+@pytest.mark.parametrize("compiled", [True, False])
+def test_a_model_for_two_categories_passes_the_check_and_is_refused_three(cli, tmp_path, compiled):
+    model = biased(tmp_path, start="self.two = np.ones(2)", compiled=compiled)
+    model.write_text(model.read_text().replace("return self.output", "return self.two"))
+    status, output = cli("models mine.py --check")
+    assert (status, output.count(": passed"), "two categories only" in output) == (0, 5, True)
+    cli("designs --copy three.toml")
+    assert "one number for each category" in cli("simulate three.toml -m mine.py --out s")[1]
+
+
+def test_a_compiled_model_cannot_read_past_the_end_of_an_array(tmp_path):
+    with pytest.raises(catwarp.CatwarpError, match="IndexError"):
+        p_b(biased(tmp_path, start="self.few = np.full(8, 0.5)", p_b="self.few[item]"))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "rule"),
+    [
+        ("+= 1", "+= 0", "probabilities sum to 1"),
+        ("return self.strength @", "return -self.strength @", "probabilities sum to 1"),
+        ("def start(", "def prepare(", "feedback never reaches its own trial"),
+    ],
+)
+def test_the_first_two_rules_can_fail(tmp_path, old, new, rule):
+    (tmp_path / "bad.py").write_text(MINE.replace(old, new))
+    assert not catwarp.check_model(tmp_path / "bad.py").set_index("rule").passed[rule]
