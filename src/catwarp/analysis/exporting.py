@@ -128,8 +128,9 @@ def _new_ids(everyone: list[Person], key: Path) -> dict[Person, str]:
 
 def _ids_in(key: Path, everyone: list[Person]) -> dict[Person, str]:
     table = read_table(key, KEY_COLUMNS)
-    ids = {tuple(row[:3]): row[3] for row in table.to_numpy().tolist()} if list(table) == KEY_COLUMNS else {}
-    if ids.keys() != set(everyone):
+    rows = table[KEY_COLUMNS].to_numpy().tolist() if set(KEY_COLUMNS) <= set(table) else []
+    ids = {tuple(who): new for *who, new in rows}
+    if ids.keys() != set(everyone) or len(set(ids.values()) - {""}) != len({who[1:] for who in everyone}):
         raise CatwarpError(f"{key} exists, and is not the key of these participants. Choose another name for the key.")
     return {who: ids[who] for who in everyone}
 
