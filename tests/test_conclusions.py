@@ -99,6 +99,12 @@ def test_unlike_response_options_are_named_and_one_switch_levels_them(models, un
     assert cautions.unlike_responding(level) == []
 
 
+def test_options_that_are_set_unlike_are_named_with_a_remedy_that_works():
+    for models, values in (["gcm", "gcm-nw"], {"gcm-nw:gamma": 1}), (["gcm-sw", "gcm-nw"], {"gcm-sw:lapse": 0.1}):
+        (warning,) = cautions.unlike_responding(freedoms(load_models(models, values), same_responding=True))
+        assert "set each option alike" in warning and "--same-responding" not in warning
+
+
 def test_the_switch_and_the_warnings_reach_the_command_line_and_later_reports(cli):
     cli("simulate aha-goldstone-1 -m gcm-nw -n 2 --seed 1 --out data")
     fit = "fit data -m gcm -m gcm-nw -p c=10 -p w=0.5,0.5 --phase test"
@@ -245,8 +251,9 @@ def test_only_a_design_with_regions_is_asked_about_them():
     assert with_regions == ["aha-goldstone-1", "aha-goldstone-2"]
     one_rule = design_of({(0, 0): "A", (0.1, 0): "B", (0, 1): "A", (0.1, 1): "B"})
     assert not critical_items.has_regions(one_rule)
-    report = catwarp.report(catwarp.simulate_participants(one_rule, "gcm", n=6, seed=1).trials, design=one_rule)
-    assert "critical items" not in report.html and "critical_test" not in report.tables
+    assert critical_items.telling_items(catwarp.load_design("isw-vs-experts"))
+    report = catwarp.report(catwarp.simulate_participants("isw-vs-experts", "value-experts", n=6, seed=1).trials)
+    assert "regional weights predict" not in report.html and "critical_test" not in report.tables
 
 
 def test_fits_that_release_1_stored_say_what_was_wrong_with_them(cli, tmp_path):

@@ -161,6 +161,7 @@ def test_recovery_finds_what_the_data_pin_down_and_what_they_do_not():
 
 
 @pytest.mark.filterwarnings("ignore:A pool of 3")
+@pytest.mark.filterwarnings("ignore:.* unlike response options")
 def test_unlike_models_are_told_apart_and_a_users_own_takes_part():
     design = catwarp.load_design("aha-goldstone-1").changed(
         phases=[{"kind": "training"}, {"kind": "test", "blocks": 2}]
@@ -171,6 +172,7 @@ def test_unlike_models_are_told_apart_and_a_users_own_takes_part():
     assert "the test responses" in report.html
 
 
+@pytest.mark.filterwarnings("ignore:.* unlike response options")
 def test_power_and_false_alarms_match_the_binomial_answer():
     """Biases of .6 and .4, three tosses a person: the first model wins if more than half of all tosses are A."""
     fixed = {"c": 1, "shared_rate": 0, "gcm-nw:bias": [0.6, 0.4], "gcm-sw:bias": [0.4, 0.6]}
@@ -184,6 +186,7 @@ def test_power_and_false_alarms_match_the_binomial_answer():
     assert found.low <= 9 <= found.high  # exact power is .79 at 8 people, and over .8 from 9 on
 
 
+@pytest.mark.filterwarnings("ignore:.* unlike response options")
 def test_the_recommended_size_also_keeps_false_alarms_down():
     """As above, where 9 people give the power, but with 14% false alarms."""
     fixed = {"c": 1, "shared_rate": 0, "gcm-nw:bias": [0.6, 0.4], "gcm-sw:bias": [0.4, 0.6]}
@@ -191,7 +194,7 @@ def test_the_recommended_size_also_keeps_false_alarms_down():
     n = np.arange(1, 81)
     exact = n[stats.binom.sf(3 * n // 2, 3 * n, 0.4) > 0.05].max() + 1
     assert 9 < found.low <= exact <= found.high
-    assert (found["false_alarms_gcm-sw"] <= 0.05, found.verdict) == (True, "enough")
+    assert found["false_alarms_gcm-sw"] <= 0.05 and found.power >= 0.8
 
 
 def test_a_search_finds_a_learnable_design_that_separates_the_models_better(cli):

@@ -11,7 +11,6 @@ from helpers import ROOT
 
 import catwarp
 from catwarp.analysis import fitting
-from catwarp.simulate.fingerprint import identity_of
 
 MINE = (ROOT / "simulate" / "my_model.py").read_text()
 BIASED = """
@@ -42,6 +41,10 @@ SOURCES = {
     "imported as a module": {"top": "import lab_constants", "p_b": "lab_constants.P"},
     "loaded from a file": {"top": "TABLE = np.loadtxt(HERE / 'p.txt', ndmin=1)", "p_b": "TABLE[0]"},
     "loaded at the start": {"start": "self.p = float(np.loadtxt(HERE / 'p.txt'))", "p_b": "self.p"},
+    "from a cached helper, at the top": {
+        "top": "from lab_constants import P\n@njit(cache=True)\ndef p():\n    return P\nQ = p()",
+        "p_b": "Q",
+    },
     "in a cached helper": {
         "top": "from lab_constants import P\n@njit(cache=True)\ndef p():\n    return P",
         "p_b": "p()",
@@ -111,12 +114,12 @@ def test_unfinished_work_is_never_used_after_an_edit(tmp_path, monkeypatch, sour
     assert list(fits.log_likelihood) == pytest.approx([64 * np.log(0.5)] * 2)
 
 
-def test_an_unchanged_model_is_known_again_in_another_process(tmp_path):
-    set_constant(tmp_path, 0.2)
-    for model in ROOT / "simulate" / "my_model.py", biased(tmp_path, **SOURCES["imported as a module"]):
-        program = f"import catwarp; print(catwarp.load_model({str(model)!r}).identity[1])"
-        elsewhere = subprocess.check_output([sys.executable, "-c", program], text=True).strip()
-        assert elsewhere == identity_of(catwarp.load_model(model).learner)
+def test_a_constant_that_a_notebook_changes_reaches_a_compiled_class_and_its_helper(tmp_path):
+    top = "P = 0.2\nQ = 0.0\n@njit\ndef q():\n    return Q"
+    learner = catwarp.load_model(biased(tmp_path, top=top, p_b="P + q()")).learner
+    assert p_b(learner) == pytest.approx(0.2)
+    learner.evidence.__globals__.update(P=0.6, Q=0.1)
+    assert p_b(learner) == pytest.approx(0.7)
 
 
 @pytest.mark.parametrize("compiled", [True, False])

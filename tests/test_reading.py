@@ -178,3 +178,6 @@ def test_data_that_were_read_already_take_another_studys_rules_and_refuse_anothe
     assert list(catwarp.read_data(strict, DESIGN, study=lenient).participants.participant) == ["quick", "slow"]
     with pytest.raises(CatwarpError, match="were read with the design aha-goldstone-1"):
         catwarp.predict(data, "gcm", design="aha-goldstone-2")
+    data.trials.loc[0, "response"] = ""
+    with pytest.raises(CatwarpError, match="changed after reading"):
+        catwarp.read_data(data, study=lenient)

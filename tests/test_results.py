@@ -6,13 +6,14 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from helpers import ROOT, design_of
+from helpers import ROOT, Scripted, design_of, knows, sit
 from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib.figure import Figure
 
 import catwarp
 from catwarp import CatwarpError, CatwarpWarning
+from catwarp.experiment.screen import Stopped
 from catwarp.files import to_csv
 from catwarp.output import open_output
 from catwarp.simulate.workers import Workers
@@ -51,7 +52,7 @@ def test_signed_names_and_numbers_survive_an_export(cli, tmp_path):
 def test_an_export_among_the_data_is_not_counted_again(lab, cli, tmp_path_factory, out):
     export = f"export data --new-ids {tmp_path_factory.mktemp('private') / 'key.csv'} --out {out}"
     assert cli(export)[0] == cli(export)[0] == 0
-    with pytest.warns(CatwarpWarning, match="export in .* was passed over"):
+    with pytest.warns(CatwarpWarning, match="3 of the 3 participants of the export .* counted once"):
         assert list(catwarp.read_data("data").participants.participant) == ["sim1-1", "sim1-2", "sim1-3"]
     assert "Sessions checked: 3" in cli("check data")[1]
 
@@ -61,8 +62,48 @@ def test_an_export_is_read_where_it_is_alone_and_once_where_it_is_named_beside_i
     shutil.copy("key.csv", "downloads")
     with pytest.warns(CatwarpWarning, match="key.csv is not a trial table"):
         assert list(catwarp.read_data("downloads").participants.participant) == ["S0001", "S0002", "S0003"]
-    with pytest.warns(CatwarpWarning, match="is counted once"):
+    with pytest.warns(CatwarpWarning, match="are counted once"):
         assert len(catwarp.read_data(["data", "downloads/osf"]).participants) == 3
+
+
+def test_an_export_of_other_people_among_the_data_is_read(lab, cli):
+    cli("simulate aha-goldstone-1 -m gcm -n 4 --seed 2 --out theirs")
+    cli("export theirs --new-ids key.csv --out data/their-osf")
+    assert len(catwarp.read_data("data").participants) == 7
+
+
+def test_people_who_answer_alike_in_a_fixed_order_are_not_taken_for_copies(cli):
+    for name, people in ("ours", "pq"), ("theirs", "xyz"):
+        Path(name).mkdir()
+        rows = "".join(f"{who},aha-goldstone-1,training,s3_7,A\n" for who in people)
+        Path(name, "t.csv").write_text("participant,design,phase,item,response\n" + rows)
+    cli("export theirs --out osf")
+    with pytest.warns(CatwarpWarning, match="they count as other people"):
+        assert len(catwarp.read_data(["ours", "osf"]).participants) == 5
+
+
+@pytest.mark.filterwarnings("ignore::catwarp.CatwarpWarning")
+@pytest.mark.parametrize("key", [None, "key.csv"])
+def test_a_session_that_was_resumed_after_its_export_counts_once(cli, key):
+    def stop_at_the_fifth(_):
+        if screen.presented == 5:
+            raise Stopped("quit")
+
+    screen = Scripted(knows("shj-1"), on_event=stop_at_the_fifth)
+    sit("shj-1", Path("data"), screen)
+    catwarp.export_data("data", out="data/osf", new_ids=key)
+    whole = sit("shj-1", Path("data"), Scripted(knows("shj-1")), resume=True)
+    assert list(catwarp.read_data("data").participants.trials) == [whole.trials]
+
+
+def test_an_incomplete_export_fails_the_check_but_does_not_block_the_data_around_it(lab, cli):
+    cli("export data --out data/osf")
+    min(Path("data/osf/data").iterdir()).unlink()
+    status, output = cli("check data/osf")
+    assert (status, "is incomplete" in output) == (1, True)
+    with pytest.warns(CatwarpWarning, match="passed over.* is incomplete"):
+        assert len(catwarp.read_data("data").participants) == 3
+    assert cli("export data --out data/osf")[0] == cli("check data/osf")[0] == 0
 
 
 @pytest.mark.parametrize("fault", ["table", "record", "both, and the hidden files", "rows"])

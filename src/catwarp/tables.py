@@ -232,9 +232,6 @@ def proportions(column: pd.Series, in_percent: bool = False) -> np.ndarray:
     """From 0 to 1. A cell with a percent sign is a percentage, whatever the column holds otherwise."""
     has_sign = column.str.endswith("%").to_numpy(bool)
     values = numbers(column.str.removesuffix("%").str.rstrip())
-    if in_percent and not has_sign.any() and values.max() <= 1 and np.any(values % 1):
-        problem = "{value} looks like a proportion, as a spreadsheet stores one that it shows in percent."
-        refuse(column, values % 1 > 0, f"{problem} Call the column p_ in place of percent_, or multiply it by 100.")
     values = np.where(has_sign | in_percent, values / 100, values)
     allowed = "a percentage from 0 to 100" if in_percent else "a proportion from 0 to 1"
     refuse(column, ~((values >= 0) & (values <= 1)), f"{{value}} must be {allowed}.")

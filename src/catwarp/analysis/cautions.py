@@ -8,6 +8,8 @@ import pandas as pd
 from catwarp.analysis.space import Freedom
 from catwarp.analysis.statistics import FLOOR
 from catwarp.experiment.design import Design
+from catwarp.simulate.model import Value
+from catwarp.simulate.responding import RESPONDING
 from catwarp.simulate.scale import scale_cautions
 
 UNIT = ["participant", "design", "source"]  # whom one row of fits.csv is about
@@ -29,19 +31,36 @@ def after_fitting(fits: pd.DataFrame) -> list[str]:
 
 
 def unlike_responding(free_models: Sequence[Freedom]) -> list[str]:
-    if not any(each.lacks(free_models) for each in free_models):
+    lacking = [(each, name) for each in free_models for name in each.lacks(free_models)]
+    set_alike = all(_set_options(each) == _set_options(free_models[0]) for each in free_models)
+    if set_alike and not lacking:
         return []
+    remedies = []
+    if not set_alike or any(name in each.model.values for each, name in lacking):
+        remedies.append("set each option alike in all models, or in none")
+    if any(name not in each.model.values for each, name in lacking):
+        remedies.append("add --same-responding, which fits the same ones in every model")
     return [
         f"These models are compared with unlike response options ({'; '.join(map(_options, free_models))}). Such"
-        " options can improve a fit more than the learner does. Add --same-responding to fit the same ones in every"
-        " model; an option that you set with -p stays as you set it."
+        f" options can improve a fit more than the learner does. For a fair comparison, {' and '.join(remedies)}."
     ]
+
+
+def _set_options(free: Freedom) -> dict[str, Value]:
+    """Those that the user set, unless to what a model that does not fit them has anyway."""
+    values = {name: free.model.values[name] for name in RESPONDING if name in free.model.values}
+    return {name: value for name, value in values.items() if not _is_neutral(name, value)}
+
+
+def _is_neutral(name: str, value: Value) -> bool:
+    return len(set(np.ravel(value))) == 1 if name == "bias" else value == RESPONDING[name].default
 
 
 def _options(free: Freedom) -> str:
     own_scale = f"gamma (as {free.model.learner.response_scale})"
-    names = [name if name in free.bounds else own_scale for name in free.response_options]
-    return f"{free.model.name} fits {', '.join(names) or 'none'}"
+    fitted = [name if name in free.bounds else own_scale for name in free.response_options]
+    chosen = f", with {' and '.join(_set_options(free))} set" if _set_options(free) else ""
+    return f"{free.model.name} fits {', '.join(fitted) or 'none'}{chosen}"
 
 
 def failed(fits: pd.DataFrame) -> list[str]:

@@ -12,6 +12,7 @@ from catwarp.errors import CatwarpError, unknown
 from catwarp.experiment.dataset import content, typed_sources
 from catwarp.experiment.design import Design
 from catwarp.experiment.exclusions import Exclusions, excluded_by_hand
+from catwarp.experiment.exports import exports_under
 from catwarp.experiment.records import Record, checksum, read_record
 from catwarp.experiment.sources import Paths, Reader, as_paths, find_tables, without_exports
 from catwarp.experiment.study_file import Study, place_and_attempt
@@ -54,7 +55,9 @@ def check_data(data: Paths, *, study: PathLike | None = None, accept: Sequence[s
         raise CatwarpError(unknown("fault to accept", fault, ACCEPTABLE))
     exclusions, reader, sessions, findings = Exclusions(study), Reader(None), list[Session](), list[Finding]()
     tables = find_tables(data)
-    tables = without_exports(tables) or tables
+    originals = without_exports(tables)
+    findings += [each for path in as_paths(data) for each in _exports(path, are_checked=not originals)]
+    tables = originals or tables
     for path in with_progress(tables, len(tables), "Checking"):
         try:
             sessions += _read(path, tables[path], reader, exclusions)
@@ -87,6 +90,17 @@ def check_data(data: Paths, *, study: PathLike | None = None, accept: Sequence[s
         findings += _against_roster(plan, own, {each.participant for each in kept}) if plan else [lost]
     table = pd.DataFrame(dict.fromkeys(findings).keys(), columns=Finding._fields)
     return Check(len(distinct), table.assign(settled=table["settled"].astype(bool) | table["fault"].isin(accept)))
+
+
+def _exports(folder: Path, are_checked: bool) -> Iterator[Finding]:
+    """An export among sessions is a copy of them, so only its completeness matters."""
+    for export in exports_under(folder):
+        try:
+            Reader(None).read_export(export)
+        except CatwarpError as error:
+            yield Finding("unreadable", "export", str(error))
+        if not are_checked:
+            yield Finding("export", "all", f"the participants in {export} were not checked", True)
 
 
 def _read(path: Path, named: bool, reader: Reader, exclusions: Exclusions) -> Iterator[Session]:

@@ -61,12 +61,18 @@ def _predicted(design: Design, model: str) -> np.ndarray:
 @lru_cache(maxsize=8)
 def telling_items(design: Design) -> dict[int, int]:
     """The critical items on which regional weights (GCM-ISW) reverse equal ones (GCM-NW), with ISW's category."""
-    if not design.marked or design.most_trials("training") > 2000 or not has_regions(design):
+    if not design.marked or not 0 < design.most_trials("training") <= 2000:
         return {}
     regional, equal = _predicted(design, "gcm-isw"), _predicted(design, "gcm-nw")
     its, theirs = s.favourite(regional), s.favourite(equal)
     clear = np.abs(regional - equal).max(axis=1) > 0.1
-    return {item: its[item] for item in design.marked.values() if clear[item] and -1 < its[item] != theirs[item]}
+    reverses = clear & (its >= 0) & (theirs >= 0) & (its != theirs)
+    return {item: its[item] for item in design.marked.values() if reverses[item]}
+
+
+def can_tell(design: Design) -> bool:
+    """Whether it makes sense to ask this design about regions."""
+    return bool(telling_items(design)) and has_regions(design)
 
 
 def regional_share(design: Design, grids: np.ndarray) -> Any:
@@ -98,7 +104,7 @@ def sign_test(margins: np.ndarray) -> dict[str, Any]:
 
 def critical_items_section(page: Page, groups: list[Group]) -> None:
     """Nothing for a design without regions, or without items that tell."""
-    asked = [group for group in groups if telling_items(group.design) and len(sides(group.design, group.grids))]
+    asked = [group for group in groups if can_tell(group.design) and len(sides(group.design, group.grids))]
     if not asked:
         return
     page.heading("What do the critical items show?")

@@ -78,7 +78,7 @@ class FittedModels:
             values, table, method = saved["values"], pd.DataFrame(saved["fits"]), saved["method"]
         except (ValueError, KeyError, TypeError):
             raise CatwarpError(f"{path} is damaged. Run `catwarp fit` again.") from None
-        known = {name: Model(learner) for name, learner in BUNDLED.items()} | {model.name: model for model in given}
+        known = {name: load_model(name) for name in BUNDLED} | {model.name: model for model in given}
         for name in values:
             if name not in known:
                 raise CatwarpError(f"{path} has the model {name}, which is not bundled. Add --model with its file.")

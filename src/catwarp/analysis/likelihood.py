@@ -70,15 +70,18 @@ def too_early(sitting: Sitting) -> np.ndarray:
     return sitting.training & (np.arange(len(sitting.items)) <= last_new)
 
 
+def scored_trials(phase: str, sitting: Sitting) -> np.ndarray:
+    return np.flatnonzero(answered_in(phase, sitting) & ~too_early(sitting))
+
+
 class Likelihood:
     def __init__(self, space: Space, sittings: Sequence[Sitting], phase: str) -> None:
         self.space, self.conditions = space, [each.condition for each in sittings]
         self.replays = [Replay(each, space.model) for each in sittings]
-        wanted = [answered_in(phase, each) for each in sittings]
-        self.scored = [np.flatnonzero(own & ~too_early(each)) for each, own in zip(sittings, wanted, strict=True)]
+        self.scored = [scored_trials(phase, each) for each in sittings]
         self.responses = [each.responses[trials] for each, trials in zip(sittings, self.scored, strict=True)]
         self.n = sum(map(len, self.scored))
-        self.n_unscored = int(sum(map(np.sum, wanted))) - self.n
+        self.n_unscored = sum(int(answered_in(phase, each).sum()) for each in sittings) - self.n
 
     def log_p(self, x: np.ndarray) -> np.ndarray:
         """Of each scored response. A model learns from every trial, scored or not."""
@@ -101,7 +104,7 @@ class Likelihood:
 
 def log_likelihood(sitting: Sitting, model: Model, phase: str) -> float:
     """Of one participant, as a fit scores it."""
-    trials = np.flatnonzero(answered_in(phase, sitting) & ~too_early(sitting))
+    trials = scored_trials(phase, sitting)
     return np.log(np.maximum(replay(sitting, model)[trials, sitting.responses[trials]], FLOOR)).sum()
 
 

@@ -114,7 +114,8 @@ def power(
         page.bullets([*map(describe, people[0]), *cautions.without_effect(fits), *cautions.unconverged(fits)])
         caption = (
             f"n_needed is the smallest sample from which power stays at {target:.0%} or more and false alarms at"
-            f" {100 * false_alarms:g}% or less, with its 95% Monte Carlo interval. It is empty if no size up to"
+            f" {100 * false_alarms:g}% or less, with its 95% Monte Carlo interval. To be safe, plan for"
+            " its upper end (high). It is empty if no size up to"
             f" {largest} is enough, or the pool is too small. Power and false alarms are at that size, or at {largest}."
         )
         sizes = pd.DataFrame(needs).astype(dict.fromkeys(["n_needed", "low", "high"], "Int64"))
@@ -165,7 +166,7 @@ def sample_size(by_truth: dict[str, Chances], standard: Standard, pool: int) -> 
     elif np.isinf(needed):
         verdict = NO_SIZE
     else:
-        verdict = UNSURE if np.isinf(high) else ENOUGH
+        verdict = UNSURE if high > 2 * needed + 10 else ENOUGH
     sizes = {"n_needed": needed, "low": low, "high": high}
     row: dict[str, Any] = {name: np.nan if np.isinf(size) else size for name, size in sizes.items()}
     at = int(min(needed, len(own.estimate))) - 1
@@ -179,9 +180,10 @@ def _doubts(size: dict[str, Any], standard: Standard, pool: int, largest: int) -
     if size["verdict"] == TOO_SMALL:
         return [f"a pool of {pool} is too small to tell how many participants are needed. Raise -n to 100 or more."]
     if size["verdict"] == UNSURE:
+        most = f"more than {largest}" if np.isnan(size["high"]) else f"{size['high']:.0f}"
         return [
             f"about {size['n_needed']:.0f} participants may do, but a pool of {pool} is too small to tell: it could"
-            f" well take more than {largest}. Raise -n, and perhaps --largest."
+            f" well take {most}. Raise -n, and --largest if need be."
         ]
     if size["verdict"] == ENOUGH:
         return []

@@ -13,7 +13,7 @@ from catwarp.analysis.space import Axis, Freedom, Range, Space, as_columns, chec
 from catwarp.errors import CatwarpError, check_range
 from catwarp.experiment.design import Design
 from catwarp.experiment.trial_table import sittings_of
-from catwarp.simulate.model import Model, labels, shared_out
+from catwarp.simulate.model import labels, shared_out
 from catwarp.simulate.participants import run_cohort, trial_table
 from catwarp.simulate.workers import Workers
 
@@ -63,7 +63,7 @@ def _simulate_and_fit(
     design: Design, population: Space, stream: int, spaces: list[Space], plan: Plan
 ) -> list[dict[str, Any]]:
     drawn = population.drawn(np.random.default_rng([plan.seed, stream]))
-    model = Model(population.model.learner, {**population.model.values, **{axis.name: value for axis, value in drawn}})
+    model = population.model.with_values({axis.name: value for axis, value in drawn})
     run = run_cohort(design, model, plan.seed, np.array([stream]))
     (sitting,) = sittings_of(trial_table(design, plan.seed, run), {design.name: design})
     truth = {f"true_{name}": value for name, value in as_columns(drawn).items()}

@@ -7,7 +7,7 @@ import pandas as pd
 
 from catwarp.analysis import statistics as s
 from catwarp.analysis import strategies
-from catwarp.analysis.critical_items import regional_share, telling_items
+from catwarp.analysis.critical_items import can_tell, regional_share, telling_items
 from catwarp.analysis.groups import Group
 from catwarp.analysis.page import Page
 
@@ -28,9 +28,9 @@ def describe_people(group: Group) -> pd.DataFrame:
     return table
 
 
-def measures(people: pd.DataFrame) -> dict[str, np.ndarray]:
+def measures(group: Group, people: pd.DataFrame) -> dict[str, np.ndarray]:
     """What is compared between groups: a number for each participant."""
-    found = {REGIONAL: people["regional_share"]} if "regional_share" in people else {}
+    found = {REGIONAL: people["regional_share"]} if "regional_share" in people and can_tell(group.design) else {}
     if "best_description" in people:
         labels = people["best_description"]
         found[f"described by {strategies.BY_REGION}"] = (labels == strategies.BY_REGION).where(labels.notna())
@@ -61,7 +61,7 @@ def strategy_section(page: Page, group: Group, people: pd.DataFrame, seed: int) 
 
 
 def conditions_section(page: Page, groups: list[Group], people: list[pd.DataFrame]) -> None:
-    found = [measures(each) for each in people]
+    found = list(map(measures, groups, people))
     rows = [
         group.key
         | {"measure": name, "n": len(values)}

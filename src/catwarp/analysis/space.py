@@ -162,7 +162,7 @@ class Space:
         values, models = self.values(x), {}
         for each in self.designs:
             own = {axis.name: value for axis, value in values if axis.condition in (None, each)}
-            models[each] = Model(self.model.learner, {**self.model.values, **own})
+            models[each] = self.model.with_values(own)
         return models
 
     def free_columns(self, x: np.ndarray) -> dict[str, float]:

@@ -116,6 +116,7 @@ def _counts(rows: pd.DataFrame, design: Design) -> np.ndarray:
             columns[k] = found["n"] * proportions(rows[p])
         elif "n" in found and percent in rows:
             columns[k] = found["n"] * proportions(rows[percent], in_percent=True)
+    _refuse_proportions_as_percent([rows[name] for name in names[2] if name in rows])
     lacking = [k for k in range(len(design.categories)) if k not in columns]
     if len(lacking) > ("n" in found):
         raise CatwarpError(
@@ -130,6 +131,15 @@ def _counts(rows: pd.DataFrame, design: Design) -> np.ndarray:
     refuse(rows.iloc[:, 0], untested, f"the final test of {design.name} does not have this row's item. Remove the row.")
     counts[items] = np.column_stack([columns[k] for k in sorted(columns)])
     return counts
+
+
+def _refuse_proportions_as_percent(columns: list[pd.Series]) -> None:
+    """A spreadsheet that shows 12.5% stores 0.125."""
+    if any(each.str.endswith("%").any() or numbers(each).max() > 1 for each in columns):
+        return
+    problem = "{value} looks like a proportion. Call the column p_ in place of percent_, or multiply it by 100."
+    for each in columns:
+        refuse(each, numbers(each) % 1 > 0, problem)
 
 
 def _count(column: pd.Series) -> np.ndarray:

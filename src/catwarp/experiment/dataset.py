@@ -16,7 +16,7 @@ from catwarp.errors import CatwarpError, CatwarpWarning
 from catwarp.experiment.design import Design
 from catwarp.experiment.design_file import DesignLike, load_design
 from catwarp.experiment.exclusions import Exclusions
-from catwarp.experiment.exports import export_of
+from catwarp.experiment.exported_copies import exported_copies
 from catwarp.experiment.misread_designs import same_for_people, was_misread
 from catwarp.experiment.quality import reached_criterion, training_blocks
 from catwarp.experiment.records import Record
@@ -45,6 +45,7 @@ class Data:
     notes: list[str]
     records: dict[Person, Record]
     reading: Reading
+    trials_as_read: pd.DataFrame  # to notice changes to `trials`; it shares their memory until then
 
     @cached_property
     def sittings(self) -> list[Sitting]:
@@ -103,6 +104,11 @@ def read_data(data: DataLike, design: DesignLike | None = None, *, study: PathLi
             _refuse_another_design(data, given)
         if study is None:
             return data
+        if not data.trials.equals(data.trials_as_read):
+            raise CatwarpError(
+                "The trials of these data were changed after reading, and applying a study's rules would undo that."
+                " Give `study` when you first read them, or give `data.trials` itself."
+            )
     result = _checked(data.reading if isinstance(data, Data) else _read(data, given), study)
     if notes := result.notes:
         more = f"\n… and {len(notes) - 30} more, which a report lists." if len(notes) > 30 else ""
@@ -138,9 +144,9 @@ def _checked(reading: Reading, study: PathLike | None) -> Data:
     notes = reading.notes + notes
     designs = _one_design_for_each_name(sources)
     trials, copies = typed_sources(sources, designs)
-    for who, original in _renamed_in_exports(copies).items():
-        notes.append(f"The exported {who[2]} has the same trials as {original[2]}, and is counted once.")
-        del copies[who]
+    repeated, about_exports = exported_copies([each for found in copies.values() for each in found])
+    copies = _without_tables(copies, repeated)
+    notes += about_exports
     exclusions, keep, excluded, records = Exclusions(study), np.zeros(len(trials), bool), set(), {}
     has_responses = (trials["response"] != "").any()
     for who, found in copies.items():
@@ -161,7 +167,7 @@ def _checked(reading: Reading, study: PathLike | None) -> Data:
     trials = trials[keep].reset_index(drop=True)
     notes += _conditions_spelt_apart(trials)
     designs = {name: designs[name] for name in trials["design"].unique()}
-    return Data(trials, designs, table, list(dict.fromkeys(notes)), records, reading)
+    return Data(trials, designs, table, list(dict.fromkeys(notes)), records, reading, trials.copy(deep=False))
 
 
 def _refuse_differing_copies(copies: list[tuple[Sitting, Source]]) -> None:
@@ -174,19 +180,9 @@ def _refuse_differing_copies(copies: list[tuple[Sitting, Source]]) -> None:
             )
 
 
-def _renamed_in_exports(copies: Copies) -> dict[Person, Person]:
-    """Exported participants who are also elsewhere in the data under another ID, each with that ID."""
-    places = {who: export_of(found[0][1].path) for who, found in copies.items()}
-    if not any(places.values()):
-        return {}
-    first: dict[tuple[str, ...], Person] = {}
-    renamed = {}
-    for who in sorted(copies, key=lambda who: places[who] is not None):
-        sitting = copies[who][0][0]
-        original = first.setdefault((sitting.design.name, sitting.source, sitting.condition, content(sitting)), who)
-        if places[who] != places[original]:
-            renamed[who] = original
-    return renamed
+def _without_tables(copies: Copies, tables: set[Path]) -> Copies:
+    left = {who: [each for each in found if each[1].path not in tables] for who, found in copies.items()}
+    return {who: found for who, found in left.items() if found}
 
 
 def _with_misread_designs_settled(sources: list[Source]) -> tuple[list[Source], list[str]]:

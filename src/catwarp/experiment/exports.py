@@ -28,10 +28,15 @@ def export_of(table: Path) -> Path | None:
 
 def exports_under(folder: Path) -> list[Path]:
     """The exports whose tables belong in this folder or below it, whether or not the tables are there."""
-    folder = folder.resolve()
+    if not folder.is_dir():
+        return []
     inside = [each for each in sorted(folder.rglob("*/")) if "/." not in f"/{each.relative_to(folder).as_posix()}"]
-    around = [folder.parent] if folder.name == "data" else []
+    around = [folder.resolve().parent] if folder.resolve().name == "data" else []
     return list(filter(is_export, [*around, folder, *inside]))
+
+
+def tables_of(export: Path) -> list[Path]:
+    return sorted(export.glob(TABLES))
 
 
 def contents_as_json(trials: Mapping[str, int | None]) -> str:
@@ -85,7 +90,7 @@ def _in_manifest(folder: Path) -> list[str]:
 
 def _implied(export: Path) -> list[str]:
     """Without any list, as when an upload drops hidden files: tables and records come in pairs."""
-    stems = sorted({path.stem for path in [*export.glob(TABLES), *export.glob(f"{EXPORTED_RECORDS}/*.json")]})
+    stems = sorted({path.stem for path in [*tables_of(export), *export.glob(f"{EXPORTED_RECORDS}/*.json")]})
     return [
         *(f"data/{stem}.csv" for stem in stems),
         *(f"{EXPORTED_RECORDS}/{stem}.json" for stem in stems),

@@ -96,27 +96,26 @@ class Reader:
         return self._parsed[-1][1]
 
     def read_all(self, paths: Paths) -> list[Source]:
-        """Each table once. An export that lies among other data is a copy of them, and is passed over."""
+        """Each table once. An incomplete export is refused, unless it lies among other data."""
         by_file: dict[Path, list[Source]] = {}
-
-        def read_once(tables: dict[Path, bool]) -> list[Source]:
-            for table, named in tables.items():
-                if table.resolve() not in by_file:
-                    by_file[table.resolve()] = list(self.read(table, named))
-            return [source for table in tables for source in by_file[table.resolve()]]
-
         for path in as_paths(paths):
             tables = find_tables(path)
-            originals = read_once(without_exports(tables))
-            for export in exports.exports_under(path) if path.is_dir() else ():
-                if originals:
-                    self.notes.append(f"The export in {export} was passed over, because it lies among other data.")
-                    continue
-                self.notes += exports.check_files(export)
-                own = [each for each in tables if each.match("study-*") and exports.export_of(each) == export]
-                sources = read_once(dict.fromkeys(own, False))
-                exports.check_trials(export, {each.path.name: len(each.raw) for each in sources})
+            originals = {table.resolve(): (table, named) for table, named in without_exports(tables).items()}
+            by_file |= {file: list(self.read(*table)) for file, table in originals.items() if file not in by_file}
+            for export in exports.exports_under(path):
+                try:
+                    by_file |= {source.path.resolve(): [source] for source in self.read_export(export)}
+                except CatwarpError as error:
+                    if not any(by_file[file] for file in originals):
+                        raise
+                    self.notes.append(f"An export among these data was passed over. {error}")
         return [source for sources in by_file.values() for source in sources]
+
+    def read_export(self, export: Path) -> list[Source]:
+        self.notes += exports.check_files(export)
+        sources = [source for table in exports.tables_of(export) for source in self.read(table, named=False)]
+        exports.check_trials(export, {each.path.name: len(each.raw) for each in sources})
+        return sources
 
     def read(self, path: Path, named: bool) -> Iterator[Source]:
         record = read_record(path) or {}

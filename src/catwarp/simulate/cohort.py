@@ -9,8 +9,7 @@ import numpy as np
 
 from catwarp.errors import CatwarpError
 from catwarp.experiment.design import Design
-from catwarp.simulate.compiler import compile_learner, current_digest
-from catwarp.simulate.fingerprint import is_bundled
+from catwarp.simulate.compiler import compile_learner, is_bundled, refresh_helpers
 from catwarp.simulate.learner import Learner
 from catwarp.simulate.model import Model
 from catwarp.simulate.responding import choice_probabilities
@@ -25,7 +24,7 @@ class Cohort:
         """`trained` are the items that may come with feedback, on at most `capacity` trials."""
         self.design, self.streams = design, streams
         with blamed_on(model):
-            self.digest = current_digest(model.learner)
+            refresh_helpers(model.learner, model.edition)
             self.blank = model.learner(design.coordinates, trained, len(design.categories), capacity)
         self.blank.stream[0] = seed
         self.restart(model)
@@ -89,7 +88,7 @@ class Cohort:
         sit(attributes, working, states, *who, items[None], feedback[None], out[None])
 
     def _compiled(self, learner: Learner) -> tuple[Any, Any]:
-        sit, as_tuple = compile_learner(type(learner), self.digest, tuple(vars(learner)))
+        sit, as_tuple = compile_learner(self.model.learner, self.model.edition, tuple(vars(learner)))
         return sit, as_tuple._make(vars(learner).values())
 
 

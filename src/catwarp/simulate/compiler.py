@@ -4,16 +4,19 @@ In compiled code `self` is a named tuple of the learner's numbers and arrays.
 """
 
 import hashlib
+import secrets
 from collections import namedtuple
 from collections.abc import Callable
-from types import FunctionType
+from functools import cache
+from pathlib import Path
+from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 from numba import njit
+from numba.extending import is_jitted
 
 from catwarp.jit import cached_njit
-from catwarp.simulate.fingerprint import Fingerprint, bundled_digest, is_bundled
 
 # Counting references to the arrays in `self` would cost more than a model's arithmetic. Without it,
 # compiled learners cannot allocate arrays.
@@ -24,9 +27,6 @@ helper: Callable[[Callable[..., Any]], Callable[..., Any]] = njit(**OPTIONS)
 
 evidence: Any = None  # `compile_learner` binds these two to one learner's methods
 learn: Any = None
-
-_compiled: dict[tuple[str, tuple[str, ...]], tuple[Any, Any]] = {}
-_refreshed: set[tuple[str, Any]] = set()
 
 
 def _sit(
@@ -58,28 +58,64 @@ def _sit(
             states[members[row], word] = working[word]
 
 
-def current_digest(learner: type) -> str:
-    """Changes whenever the learner's numbers could."""
-    if is_bundled(learner):
-        return bundled_digest(learner)
-    fingerprint = Fingerprint(learner)
-    for function in fingerprint.compiled_helpers:  # numba froze their constants, perhaps in a cache on disk
-        if (fingerprint.digest, function) not in _refreshed:
-            function.recompile()
-            _refreshed.add((fingerprint.digest, function))
-    return fingerprint.digest
+def is_bundled(learner: type) -> bool:
+    return learner.__module__.startswith("catwarp.")
 
 
-def compile_learner(learner: type, digest: str, fields: tuple[str, ...]) -> tuple[Any, Any]:
-    """The compiled `_sit` for the learner as `digest` finds it, and the tuple type that stands for `self`."""
-    if (digest, fields) not in _compiled:
-        _compiled[digest, fields] = _compile(learner, digest, fields)
-    return _compiled[digest, fields]
+def new_edition(learner: type) -> str:
+    """A name for the learner's code as it is now. Whatever is compiled or kept is filed under it.
+
+    A user's learner can depend on any file or value, so each time that it is loaded, it counts as edited.
+    """
+    return _source_digest(learner) if is_bundled(learner) else secrets.token_hex(16)
 
 
-def _compile(learner: type, digest: str, fields: tuple[str, ...]) -> tuple[Any, Any]:
-    # numba's cache finds code and types by name, and notices edits only in this file. So the name carries the digest.
-    name = "sit_" + hashlib.sha256(f"{digest}{fields}".encode()).hexdigest()[:20]
+@cache
+def _source_digest(learner: type) -> str:
+    functions = _methods(learner) + [each.py_func for each in _helpers(learner)]
+    files = sorted({function.__code__.co_filename for function in functions})
+    return hashlib.sha256(
+        b"".join([learner.__name__.encode(), *(Path(file).read_bytes() for file in files)])
+    ).hexdigest()
+
+
+def _methods(learner: type) -> list[FunctionType]:
+    return [each for base in learner.__mro__ for each in vars(base).values() if isinstance(each, FunctionType)]
+
+
+def _helpers(learner: type) -> list[Any]:
+    """The compiled functions that the learner calls, each after those that it calls in turn."""
+    found, seen = [], set()
+
+    def visit(function: FunctionType) -> None:
+        names = function.__code__.co_names
+        named = [function.__globals__.get(name) for name in names]
+        named += [vars(each).get(name) for each in named if isinstance(each, ModuleType) for name in names]
+        called: list[Any] = list(filter(is_jitted, named))
+        for each in called:
+            if each not in seen:
+                seen.add(each)
+                visit(each.py_func)
+                found.append(each)
+
+    for method in _methods(learner):
+        visit(method)
+    return found
+
+
+@cache
+def refresh_helpers(learner: type, edition: str) -> None:
+    """Once for each edition, since numba freezes the constants in a user's own compiled functions."""
+    for each in _helpers(learner):
+        if not each.py_func.__module__.startswith("catwarp."):
+            each.recompile()
+
+
+@cache
+def compile_learner(learner: type, edition: str, fields: tuple[str, ...]) -> tuple[Any, Any]:
+    """The compiled `_sit` for this learner, and the tuple type that stands for `self`."""
+    # numba's cache finds code and types by name, and notices edits only in this file. So the name carries the edition.
+    name = "sit_" + hashlib.sha256(f"{edition}{fields}".encode()).hexdigest()[:20]
     state = globals().setdefault(name, namedtuple(name, fields, module=__name__))
     methods = {each: njit(inline="always", **OPTIONS)(getattr(learner, each)) for each in ("evidence", "learn")}
     bound = FunctionType(_sit.__code__, globals() | methods, name)

@@ -50,7 +50,7 @@ def _same(a: np.ndarray, b: np.ndarray) -> bool:
     return np.allclose(a, b, rtol=0, atol=1e-12)
 
 
-def _sums_to_one(trial: _Trial) -> bool:
+def _has_evidence_to_normalise(trial: _Trial) -> bool:
     """The choice rule makes a tie of 0/0, which would hide a learner without evidence even for what it was taught."""
     evidence = trial.cohort().log_evidence(ALONE, ALONE, trial.items[None], trial.feedback[None])[0]
     after_training = np.arange(len(trial.items)) >= trial.taught
@@ -60,7 +60,7 @@ def _sums_to_one(trial: _Trial) -> bool:
     return True
 
 
-def _no_leak(trial: _Trial) -> bool:
+def _start_forgets_all_feedback(trial: _Trial) -> bool:
     """A fit shows one sequence many times, so whatever survives `start` knows each trial's feedback beforehand."""
     cohort, found = trial.cohort(), []
     others = np.where(trial.feedback < 0, -1, (trial.feedback + 1) % len(trial.design.categories))
@@ -103,8 +103,8 @@ def _survives_extremes(trial: _Trial) -> bool:
 
 
 RULES: dict[str, Callable[[_Trial], bool]] = {
-    "probabilities sum to 1": _sums_to_one,
-    "feedback never reaches its own trial": _no_leak,
+    "probabilities sum to 1": _has_evidence_to_normalise,
+    "feedback never reaches its own trial": _start_forgets_all_feedback,
     "the test teaches nothing": _test_teaches_nothing,
     "replay gives what simulation gave": _replay_is_simulation,
     "extreme parameters give finite numbers": _survives_extremes,

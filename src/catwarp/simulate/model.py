@@ -1,7 +1,5 @@
 """A model: a learner, chosen by name or by file, with values for its parameters."""
 
-import runpy
-import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -14,9 +12,10 @@ import pandas as pd
 from catwarp.errors import CatwarpError, unknown
 from catwarp.experiment.design import Design
 from catwarp.files import PathLike
-from catwarp.simulate.fingerprint import identity_of, is_users_module
+from catwarp.simulate.compiler import new_edition
 from catwarp.simulate.learner import Learner, Parameter
 from catwarp.simulate.learners import BUNDLED
+from catwarp.simulate.model_file import MODULE, run_afresh
 from catwarp.simulate.responding import RESPONDING
 
 Value = float | tuple[float, ...]
@@ -28,6 +27,7 @@ class Model:
 
     learner: Any  # a subclass of Learner
     values: Mapping[str, Value] = field(default_factory=dict)
+    edition: str = field(default="", compare=False)  # see `new_edition`
 
     @property
     def name(self) -> str:
@@ -40,11 +40,15 @@ class Model:
 
     @property
     def identity(self) -> tuple[Any, ...]:
-        return self.name, identity_of(self.learner), self.parameters, dict(self.values)
+        return self.name, self.edition, self.parameters, dict(self.values)
 
     def __str__(self) -> str:
         settings = [f"{name}={','.join(f'{x:.4g}' for x in np.ravel(v))}" for name, v in self.values.items()]
         return self.name + f" ({', '.join(settings)})" * bool(settings)
+
+    def with_values(self, values: Mapping[str, Value]) -> "Model":
+        """These are set too, and are not checked."""
+        return Model(self.learner, {**self.values, **values}, self.edition)
 
     def all_values(self, design: Design) -> dict[str, Any]:
         """Every parameter's value in this design, defaults included."""
@@ -87,11 +91,10 @@ def own_parameters(learner: type) -> dict[str, Parameter]:
 def load_model(model: ModelLike, parameters: Mapping[str, Any] | None = None) -> Model:
     """A bundled name, a Python file (`mine.py`, or `mine.py:Class`) or a Learner class, with checked values."""
     if not isinstance(model, Model):
-        model = Model(model if isinstance(model, type) else _find_learner(str(model)))
-    values = dict(model.values)
-    for name, given in shared_out(parameters, [model])[0].items():
-        values[name] = checked_value(name, model.parameters[name], given)
-    return Model(model.learner, values)
+        learner = model if isinstance(model, type) else _find_learner(str(model))
+        model = Model(learner, edition=new_edition(learner))
+    (given,) = shared_out(parameters, [model])
+    return model.with_values({name: checked_value(name, model.parameters[name], each) for name, each in given.items()})
 
 
 def as_list(one_or_more: Any) -> list[Any]:
@@ -179,13 +182,13 @@ def _find_learner(name: str) -> type[Learner]:
     if not path.is_file():
         raise CatwarpError(f"There is no model file {path}. Check the name and the folder.")
     try:
-        contents = _run_afresh(path.resolve())
+        contents = run_afresh(path.resolve())
     except Exception as error:
         raise CatwarpError(f"{path} does not run: {type(error).__name__}: {error}") from error
     found = {
         key: each
         for key, each in contents.items()
-        if isinstance(each, type) and issubclass(each, Learner) and each.__module__ == "users_model"
+        if isinstance(each, type) and issubclass(each, Learner) and each.__module__ == MODULE
     }
     if not wanted and len(found) != 1:
         raise CatwarpError(f"{path} has {len(found)} subclasses of Learner. Write one, or name it: {path}:Class.")
@@ -195,16 +198,3 @@ def _find_learner(name: str) -> type[Learner]:
     if Model(learner).name.casefold() in ("human", *BUNDLED):
         raise CatwarpError(f"{path}: the name {Model(learner).name!r} is taken. Give the model another `name`.")
     return learner
-
-
-def _run_afresh(path: Path) -> dict[str, Any]:
-    """Run a model's file, which may import its neighbours. Python forgets those again, so that it sees any edit."""
-    known, search_path, wrote_no_bytecode = set(sys.modules), list(sys.path), sys.dont_write_bytecode
-    sys.path.append(str(path.parent))
-    sys.dont_write_bytecode = True  # Python would miss an edit within the same second
-    try:
-        return runpy.run_path(str(path), run_name="users_model")
-    finally:
-        sys.path[:], sys.dont_write_bytecode = search_path, wrote_no_bytecode
-        for name in list(filter(is_users_module, set(sys.modules) - known)):
-            del sys.modules[name]

@@ -7,7 +7,7 @@ import numpy as np
 
 from catwarp.errors import CatwarpWarning
 from catwarp.experiment.design import Design
-from catwarp.simulate.fingerprint import is_bundled
+from catwarp.simulate.compiler import is_bundled
 from catwarp.simulate.model import Model
 
 USUAL_SPANS = (0.2, 5)  # defaults and bounds were made for coordinates that span about 1

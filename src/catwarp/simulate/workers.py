@@ -16,7 +16,8 @@ from catwarp.errors import CatwarpError
 from catwarp.files import force_to_disk
 from catwarp.output import Output
 from catwarp.simulate.cluster import on_cluster
-from catwarp.simulate.fingerprint import identity_of, is_bundled
+from catwarp.simulate.compiler import is_bundled
+from catwarp.simulate.model import Model
 
 Result = TypeVar("Result")
 Each = TypeVar("Each")
@@ -50,7 +51,7 @@ class Workers:
 
     def map(self, function: Callable[..., Result], tasks: Sequence[tuple[Any, ...]], label: str) -> Iterator[Result]:
         """`function(*task)` for each task, in order. Results never depend on where they ran."""
-        paths = self._paths(function, tasks)
+        paths = [self._path(function, task) for task in tasks]
         kept = [path is not None and path.is_file() for path in paths]
         if any(kept):
             print(f"{label}: continuing after {sum(kept)} finished of {len(tasks)}", file=sys.stderr)
@@ -77,18 +78,22 @@ class Workers:
     def _results(self, function: Callable[..., Result], tasks: list[tuple[Any, ...]]) -> Generator[Result, None, None]:
         if self.scheduler:
             return on_cluster(self.scheduler, function, tasks)
-        # joblib keeps its workers, with all that they have imported, until it is asked for other initial arguments.
-        users_code = sorted(identity_of(learner) for learner in set(_learners(tasks)) if not is_bundled(learner))
+        editions = sorted({model.edition for model in _users_models(tasks)})
         parallel = joblib.Parallel(
-            self.jobs, return_as="generator", batch_size=1, initializer=len, initargs=[users_code]
+            self.jobs, return_as="generator", batch_size=1, initializer=_start_worker, initargs=(editions,)
         )
         return parallel(joblib.delayed(function)(*task) for task in tasks)
 
-    def _paths(self, function: Callable[..., Any], tasks: Sequence[tuple[Any, ...]]) -> list[Path | None]:
-        if self.output is None:
-            return [None] * len(tasks)
-        digests = (joblib.hash((__version__, function.__qualname__, _identity(task))) for task in tasks)
-        return [self.output.folder / UNFINISHED / f"{self.output.command}-{digest}" for digest in digests]
+    def _path(self, function: Callable[..., Any], task: tuple[Any, ...]) -> Path | None:
+        """Work with a user's model is not kept, since nothing can tell whether all that it used is unchanged."""
+        if self.output is None or any(_users_models(task)):
+            return None
+        digest = joblib.hash((__version__, function.__qualname__, _identity(task)))
+        return self.output.folder / UNFINISHED / f"{self.output.command}-{digest}"
+
+
+def _start_worker(editions: list[str]) -> None:
+    """Does nothing. But joblib keeps its workers, with all that they imported, until this argument changes."""
 
 
 def _next_result(results: Iterator[Result]) -> Result:
@@ -102,15 +107,13 @@ def _next_result(results: Iterator[Result]) -> Result:
         raise
 
 
-def _learners(value: Any) -> Iterator[type]:
-    """Of the models in these tasks, which may be inside lists or spaces of parameters."""
+def _users_models(value: Any) -> Iterator[Model]:
+    """Those in a task, where they may be inside lists or spaces of parameters."""
     if isinstance(value, list | tuple):
         for each in value:
-            yield from _learners(each)
-    elif hasattr(value, "model"):
-        yield value.model.learner
-    elif hasattr(value, "learner"):
-        yield value.learner
+            yield from _users_models(each)
+    elif isinstance(model := getattr(value, "model", value), Model) and not is_bundled(model.learner):
+        yield model
 
 
 def _identity(value: Any) -> Any:

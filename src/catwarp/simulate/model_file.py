@@ -1,0 +1,46 @@
+"""Runs a user's model file so that every edit counts, also to the files that it imports."""
+
+import runpy
+import secrets
+import sys
+import sysconfig
+import tempfile
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from numba import config
+
+MODULE = "users_model"
+
+
+def run_afresh(path: Path) -> dict[str, Any]:
+    """The file's names. It may import its neighbours, which Python then forgets again."""
+    known = set(sys.modules)
+    before = list(sys.path), sys.dont_write_bytecode, config.CACHE_DIR
+    sys.path.append(str(path.parent))
+    sys.dont_write_bytecode = True  # Python would miss an edit within the same second
+    # With cache=True, numba would miss any edit outside a function's own file. So its cache starts empty.
+    config.CACHE_DIR = str(Path(_scratch().name) / secrets.token_hex(8))
+    try:
+        return runpy.run_path(str(path), run_name=MODULE)
+    finally:
+        sys.path[:], sys.dont_write_bytecode, config.CACHE_DIR = before
+        for name in set(sys.modules) - known:
+            if _is_users(name):
+                del sys.modules[name]
+
+
+@cache
+def _scratch() -> tempfile.TemporaryDirectory[str]:
+    """It is removed when this process ends."""
+    return tempfile.TemporaryDirectory(prefix="catwarp-")
+
+
+def _is_users(module: str) -> bool:
+    """Whether the user may edit it, unlike Python's own modules, installed packages and catwarp."""
+    file = getattr(sys.modules[module], "__file__", None)
+    if not file or module.partition(".")[0] == "catwarp":
+        return False
+    is_installed = {"site-packages", "dist-packages"} & set(Path(file).parts)
+    return not is_installed and not Path(file).is_relative_to(sysconfig.get_path("stdlib"))
