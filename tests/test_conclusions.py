@@ -89,6 +89,8 @@ def test_a_comparison_that_the_floor_decides_gets_a_warning(right, decides):
         (["gcm-isw", "gcm-nw"], False, [["bias"], ["bias"]]),
         (["value-experts", "gcm-isw"], True, [["background", "bias", "gamma"]] * 2),
         (["gcm", "alcove"], True, [["bias", "gamma"], ["bias"]]),  # phi is ALCOVE's gamma
+        (["gcm-nw", "alcove"], True, [["bias", "gamma"], ["bias"]]),
+        (["sustain", "alcove"], False, [[], []]),
         (["value-experts", "alcove"], True, [["background", "gamma"]] * 2),  # but not after a background
     ],
 )
@@ -131,8 +133,8 @@ def test_a_report_notices_that_a_model_was_edited_after_its_fit(cli, tmp_path):
 def test_parameters_without_effect_are_named():
     with notes() as texts:
         untrained = catwarp.fit(sequence("", "0A 0B 1B"), "gcm").tables["fits"]
-    assert untrained.no_effect[0] == "c gamma"
-    assert said(texts, "have no effect on the predictions: c gamma")
+    assert untrained.no_effect[0] == "c, gamma"
+    assert said(texts, "have no effect on the predictions: c, gamma")
     assert catwarp.fit(sequence("0A 1B", "0A 0A 0B 1B"), "gcm-nw").tables["fits"].no_effect[0] == ""
 
 
@@ -152,7 +154,7 @@ def test_a_scale_that_flattens_a_model_gets_a_warning(span, model, options, warn
     table = pd.DataFrame({"phase": ["training"] * 2 + ["test"] * 2, "x0": [0, span] * 2, "response": list("ABAB")})
     with notes() as texts:
         catwarp.fit(table, model, design=design, **options)
-    assert said(texts, f"Divide the coordinates by {span:g}") == warns
+    assert said(texts, f"Divide all coordinates by {span:g}") == warns
 
 
 def test_every_use_of_a_model_warns_of_the_scale():
@@ -228,7 +230,7 @@ def test_simulated_people_of_a_recovery_get_such_shares():
 @pytest.mark.parametrize("n", [5, 6, 8, 20])
 def test_the_sign_test_keeps_its_size_even_if_each_person_goes_all_one_way(n):
     decided = [
-        critical_items.sign_test(np.where(np.arange(n) < regional, 1.0, -1.0))["verdict"].startswith("Most")
+        critical_items.sign_test(np.where(np.arange(n) < regional, 1.0, -1.0))["verdict"].startswith("More")
         for regional in range(n + 1)
     ]
     assert stats.binom.pmf(np.arange(n + 1), n, 0.5) @ decided <= 0.05
@@ -253,7 +255,7 @@ def test_only_a_design_with_regions_is_asked_about_them():
     assert not critical_items.has_regions(one_rule)
     assert critical_items.telling_items(catwarp.load_design("isw-vs-experts"))
     report = catwarp.report(catwarp.simulate_participants("isw-vs-experts", "value-experts", n=6, seed=1).trials)
-    assert "regional weights predict" not in report.html and "critical_test" not in report.tables
+    assert "with regional weights" not in report.html and "critical_test" not in report.tables
 
 
 def test_fits_that_release_1_stored_say_what_was_wrong_with_them(cli, tmp_path):

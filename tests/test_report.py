@@ -63,7 +63,7 @@ def test_the_tables_agree_with_sums_done_in_pandas(report, folder):
     assert list(report.tables["critical_items"].responses) == [100, 0, 100, 0]
     assert report.tables["rt"].rt[0] == 4
     assert list(report.tables["participants"].best_description[:6]) == ["a rule in each region"] * 6
-    assert "Most answer as regional weights predict. On W, X, Y, Z" in report.html
+    assert "More people side with regional weights than with equal ones (aha-goldstone-1" in report.html
     assert "A further 1 were excluded" in (folder / "report" / "methods.txt").read_text()
 
 

@@ -82,9 +82,9 @@ def without_effect(fits: pd.DataFrame) -> list[str]:
     idle = fits[fits["no_effect"].fillna("") != ""]
     return [
         f"In {len(own)} of {fits['model'].eq(model).sum()} fits of {model}, these parameters have no effect on the"
-        f" predictions: {names}. Their fitted values mean nothing, yet they count against the model. A model learns"
-        " only from training trials with feedback, so include those, even with --phase test; or else fix these"
-        " parameters with -p."
+        f" predictions: {names}. Their fitted values mean nothing, yet they count against the model. Usually the data"
+        " lack the training trials with feedback, which a model needs even with --phase test. If they are there, the"
+        " design gives these parameters nothing to act on, so fix them with -p."
         for (model, names), own in idle.groupby(["model", "no_effect"], sort=False)
     ]
 

@@ -24,7 +24,8 @@ LEARNERS = {
 RUNS = 100
 MOST_REGIONS = 4
 FEWEST_TO_DECIDE = 6  # five guessers all fall on one side in 1 study of 16, which is more than 5%
-REGIONAL, EQUAL = "Most answer as regional weights predict", "Most answer as equal weights predict"
+REGIONAL = "More people side with regional weights than with equal ones"
+EQUAL = "More people side with equal weights than with regional ones"
 UNDECIDED, TOO_FEW = "Undecided", "Too few to say"
 
 
@@ -113,7 +114,7 @@ def critical_items_section(page: Page, groups: list[Group]) -> None:
         share = s.mean_of_known(regional_share(group.design, group.grids))
         found = {"regional_share": share} | sign_test(sides(group.design, group.grids))
         page.table("critical_test", pd.DataFrame([found]), of=group.key)
-        findings.append(f"{group.name}: {_finding(group.design, found)}")
+        findings.append(f"{found['verdict']} ({group.name}). {_evidence(group, found)}")
     page.bullets(findings)
     page.say(
         "This says only which way the responses to these items go. It does not show how people weight the dimensions,"
@@ -132,14 +133,18 @@ def critical_items_section(page: Page, groups: list[Group]) -> None:
         page.table("critical_predictions", pd.DataFrame(rows), caption, {"design": design.name})
 
 
-def _finding(design: Design, found: dict[str, Any]) -> str:
+def _evidence(group: Group, found: dict[str, Any]) -> str:
+    design = group.design
     marks = ", ".join(mark for mark, item in design.marked.items() if item in telling_items(design))
     sustain, alcove = (regional_share(design, _predicted(design, name)) for name in ("sustain", "alcove"))
     needs = f", which needs at least {FEWEST_TO_DECIDE} participants" if found["verdict"] == TOO_FEW else ""
-    return (
-        f"{found['verdict']}. On {marks}, weights that differ by region (GCM-ISW) and equal weights (GCM-NW) favour"
-        f" different categories. Of the participants, {found['regional']} side mostly with regional weights,"
-        f" {found['equal']} with equal ones and {found['even']} with neither (p = {found['p']:.2g} by a sign"
-        f" test{needs}). {found['regional_share']:.0%} of the responses side with regional weights. Without any such"
-        f" weights, SUSTAIN predicts {sustain:.0%} and ALCOVE {alcove:.0%}."
+    text = (
+        f"On {marks}, weights that differ by region (GCM-ISW) and equal weights (GCM-NW) favour different categories."
+        f" Of the participants, {found['regional']} sided mostly with regional weights, {found['equal']} with equal"
+        f" ones and {found['even']} with neither (p = {found['p']:.2g} by a sign test{needs}). Of all responses to"
+        f" these items, {found['regional_share']:.0%} sided with regional weights. For that share, SUSTAIN predicts"
+        f" {sustain:.0%} and ALCOVE {alcove:.0%}, although neither has weights that differ by region."
     )
+    if missed := int(np.sum(group.reached == 0)):
+        text += f" Note that {missed} of the {len(group.sittings)} did not reach the criterion in training."
+    return text

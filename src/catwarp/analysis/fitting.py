@@ -101,7 +101,7 @@ def _fit_all(
         raise CatwarpError(f"No fit succeeded. For {table['participant'][0]}: {table['error'][0]}")
     scored = f"{PHASES[plan.phase]} of {'everyone together' if pooled else 'each participant'}"
     if table["n_unscored"].any():
-        scored += f", except those in training from {EARLY}"
+        scored += " (training was scored only once each category had had feedback)"
     method = f"parameters fitted by maximum likelihood to {scored}, with probabilities floored at {FLOOR:g}"
     return FittedModels(models, values, with_weights(table), method, plan.phase, cautions=[])
 

@@ -126,7 +126,7 @@ def no_effect(space: Space, best: Best, loss: Loss) -> str:
         if all(_is_flat(loss, x, own) for x in others):
             names += columns_of(axis.name, (), axis.condition)
         start += axis.size
-    return " ".join(names)
+    return ", ".join(names)
 
 
 def _is_flat(loss: Loss, x: np.ndarray, along: slice) -> bool:

@@ -147,5 +147,5 @@ def _as_text(column: pd.Series) -> list[str]:
         return ["" if pd.isna(cell) else str(cell) for cell in column]
     known = column.dropna()
     form = "{:.0f}" if (known == known.round()).all() else "{:.1f}" if known.abs().max() >= 20 else "{:.3f}"
-    least = 0.001 if form == "{:.3f}" else 0.1
+    least = 0.001 if form == "{:.3f}" else 1  # a proportion keeps two digits, even beside large numbers
     return ["" if pd.isna(x) else f"{x:.2g}" if 1e-12 < abs(x) < least else form.format(x) for x in column]

@@ -106,12 +106,12 @@ def power(
             needs.append({"design": design.name, "phase_fitted": plan.phase} | size)
             page.warn(f"{design.name}: {each}" for each in _doubts(size, standard, n, largest))
         fits = pd.concat(page.tables["fits"], ignore_index=True)
-        page.warn(cautions.decided_by_floor(fits))
+        page.warn(cautions.decided_by_floor(fits) + cautions.without_effect(fits))
         page.say(
             f"A study chooses {names[0]} if it has {RULES[rule]}; a tie chooses nothing. Studies are drawn from"
             " the pool, with replacement."
         )
-        page.bullets([*map(describe, people[0]), *cautions.without_effect(fits), *cautions.unconverged(fits)])
+        page.bullets([*map(describe, people[0]), *cautions.unconverged(fits)])
         caption = (
             f"n_needed is the smallest sample from which power stays at {target:.0%} or more and false alarms at"
             f" {100 * false_alarms:g}% or less, with its 95% Monte Carlo interval. To be safe, plan for"
@@ -164,7 +164,7 @@ def sample_size(by_truth: dict[str, Chances], standard: Standard, pool: int) -> 
         needed = low = high = np.inf
         verdict = TOO_SMALL
     elif np.isinf(needed):
-        verdict = NO_SIZE
+        verdict = NO_SIZE if np.isinf(low) else f"{NO_SIZE} ({UNSURE})"
     else:
         verdict = UNSURE if high > 2 * needed + 10 else ENOUGH
     sizes = {"n_needed": needed, "low": low, "high": high}

@@ -110,8 +110,10 @@ class Freedom:
 
     def lacks(self, others: Sequence["Freedom"]) -> list[str]:
         """The response options that one of the others fits, and this one does not."""
-        theirs = [name for name in RESPONDING if any(name in each.bounds for each in others)]
-        return [name for name in theirs if name not in self.response_options]
+        theirs = {name for each in others for name in each.bounds}
+        if "gamma" not in self.model.values and any(each.scales_itself for each in others):
+            theirs.add("gamma")
+        return [name for name in RESPONDING if name in theirs and name not in self.response_options]
 
     def space(self, designs: Mapping[str, Design]) -> "Space":
         """`designs` has each condition's design."""

@@ -17,6 +17,10 @@ from catwarp.simulate.participants import run_cohort
 from catwarp.simulate.replay import ALONE
 
 SEED, STREAM = 7, 2
+SAME_AGAIN = (
+    "Make everything that `learn` changes afresh in `start`, and list it in `memory`. For chance, set `random = True`"
+    " and use only `draw(self.stream)`"
+)
 
 
 class _Trial:
@@ -50,17 +54,16 @@ def _same(a: np.ndarray, b: np.ndarray) -> bool:
     return np.allclose(a, b, rtol=0, atol=1e-12)
 
 
-def _has_evidence_to_normalise(trial: _Trial) -> bool:
+def _has_evidence_to_normalise(trial: _Trial) -> None:
     """The choice rule makes a tie of 0/0, which would hide a learner without evidence even for what it was taught."""
     evidence = trial.cohort().log_evidence(ALONE, ALONE, trial.items[None], trial.feedback[None])[0]
     after_training = np.arange(len(trial.items)) >= trial.taught
     for_taught_items = evidence[after_training & np.isin(trial.items, trial.design.trained)]
     if np.isneginf(for_taught_items).all():
         raise CatwarpError("after training, `evidence` is 0 for every category, even for the trained items")
-    return True
 
 
-def _start_forgets_all_feedback(trial: _Trial) -> bool:
+def _start_forgets_all_feedback(trial: _Trial) -> None:
     """A fit shows one sequence many times, so whatever survives `start` knows each trial's feedback beforehand."""
     cohort, found = trial.cohort(), []
     others = np.where(trial.feedback < 0, -1, (trial.feedback + 1) % len(trial.design.categories))
@@ -68,11 +71,10 @@ def _start_forgets_all_feedback(trial: _Trial) -> bool:
         cohort.restart(trial.model)
         found.append(cohort.probabilities(ALONE, ALONE, trial.items[None], feedback[None])[0])
     if not _same(found[0], found[2]):
-        raise CatwarpError("a second replay differs from the first. Make all that `learn` changes afresh in `start`")
-    return True
+        raise CatwarpError(f"a second replay differs from the first. {SAME_AGAIN}")
 
 
-def _test_teaches_nothing(trial: _Trial) -> bool:
+def _test_teaches_nothing(trial: _Trial) -> None:
     end = trial.taught
     backwards = np.concatenate([trial.items[:end], trial.items[: end - 1 : -1]])
     (_, before), (p, after) = (
@@ -80,15 +82,17 @@ def _test_teaches_nothing(trial: _Trial) -> bool:
         trial.replay(backwards, trial.feedback),
     )
     kept = all(np.array_equal(before[name], after[name]) for name in before)
-    return kept and (trial.model.learner.random or _same(p[: end - 1 : -1], trial.p[end:]))
+    if not kept or not (trial.model.learner.random or _same(p[: end - 1 : -1], trial.p[end:])):
+        raise CatwarpError("test trials change the memory, or their order matters. Change the memory only in `learn`")
 
 
-def _replay_is_simulation(trial: _Trial) -> bool:
+def _replay_is_simulation(trial: _Trial) -> None:
     seed = SEED if trial.model.learner.random else SEED + 1  # only a learner that says so may use the seed
-    return _same(trial.replay(trial.items, trial.feedback, seed=seed)[0], trial.p)
+    if not _same(trial.replay(trial.items, trial.feedback, seed=seed)[0], trial.p):
+        raise CatwarpError(f"the two differ. {SAME_AGAIN}")
 
 
-def _survives_extremes(trial: _Trial) -> bool:
+def _survives_extremes(trial: _Trial) -> None:
     ends: list[dict[str, Any]] = [{}, {}]
     for name, each in trial.model.parameters.items():
         low, high = each.allowed
@@ -99,10 +103,9 @@ def _survives_extremes(trial: _Trial) -> bool:
             p, _ = trial.replay(trial.items, trial.feedback, load_model(trial.model, values))
         if not _same(p.sum(axis=1), np.ones(1)):
             raise CatwarpError(f"it gave NaN with {values}")
-    return True
 
 
-RULES: dict[str, Callable[[_Trial], bool]] = {
+RULES: dict[str, Callable[[_Trial], None]] = {  # each raises an error that says what is wrong
     "probabilities sum to 1": _has_evidence_to_normalise,
     "feedback never reaches its own trial": _start_forgets_all_feedback,
     "the test teaches nothing": _test_teaches_nothing,
@@ -121,17 +124,19 @@ def check_model(model: ModelLike) -> pd.DataFrame:
         trials = [_Trial(model, _grid()), _with_uncertain_feedback(model)]
     except CatwarpError as error:
         trials, cause = [], error
-    for rule, holds in RULES.items():
-        result = _outcome(holds, trials) if trials else f"FAILED: {cause}"
+    for rule, check in RULES.items():
+        result = _outcome(check, trials) if trials else f"FAILED: {cause}"
         rows.append({"model": model.name, "rule": rule, "passed": result == "passed", "result": result})
     return pd.DataFrame(rows)
 
 
-def _outcome(holds: Callable[[_Trial], bool], trials: list[_Trial]) -> str:
+def _outcome(check: Callable[[_Trial], None], trials: list[_Trial]) -> str:
     try:
-        return "passed" if all(map(holds, trials)) else "FAILED"
+        for trial in trials:
+            check(trial)
     except (CatwarpError, ArithmeticError) as error:
         return f"FAILED: {error}"
+    return "passed"
 
 
 def _grid() -> Design:

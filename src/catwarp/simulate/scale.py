@@ -26,14 +26,16 @@ def scale_cautions(
         if span == 0 or USUAL_SPANS[0] <= span <= USUAL_SPANS[1] or (can_adapt and _c_suits(model, span, bounds or {})):
             continue
         effect = "even near items look wholly unlike" if span > 1 else "even distant items look alike"
-        remedy = f"Divide the coordinates by {span:.3g}, in the design's `coordinates` or in the data before importing"
+        remedy = (
+            f"Divide all coordinates by {span:.3g}, in the design or in the original files, and import any data again"
+        )
         if can_adapt and "c" in (bounds or {}):
             remedy += f"; or give --bounds c={0.1 / span:.2g}:{100 / span:.2g}"
         elif can_adapt:
             remedy += f"; or set c to suit, such as -p c={10 / span:.2g}"
         cautions.append(
             f"In {design.name}, the coordinates of {widest} span {span:.3g}, but {model.name} is set up for a span of"
-            f" about 1. On this scale {effect} to it, which flattens its predictions. {remedy}."
+            f" about 1. On this scale {effect} to it, which can flatten its predictions. {remedy}."
         )
     return cautions
 
