@@ -63,13 +63,24 @@ def test_a_cell_is_held_out_with_its_twins():
 
 
 def test_a_fit_does_not_see_its_held_out_cells(monkeypatch):
-    monkeypatch.setattr(contest, "ROUGH_RUNS", 1)
-    monkeypatch.setattr(contest, "FINE_RUNS", 1)
+    monkeypatch.setattr(contest, "FIRST_SEARCH", contest.Search(1992, 1, 1))
     people, model = contest.people(), catwarp.load_model("gcm", {"w": [0.5, 0.5], "c": 20})
     before = [contest.fit_fold(model, fold) for fold in (0, 1)]
     people[contest.folds() == 0] = 0.5
     monkeypatch.setattr(contest, "people", lambda: people)
     assert [contest.fit_fold(model, fold) == before[fold] for fold in (0, 1)] == [True, False]
+
+
+def test_a_fit_that_rests_on_lucky_runs_is_told_from_one_that_holds():
+    """Release 1's fit of gcm-sw had a deviance of 319 on its own runs, and about 350 on fresh ones."""
+    lucky = catwarp.load_model("gcm-sw", {"c": 37.2002, "shared_rate": 0.356, "gamma": 0.9379, "background": 1.257})
+    assert not contest.holds_on_fresh_runs(lucky, -1)
+    assert contest.holds_on_fresh_runs(catwarp.load_model("alcove", contest.stored()["alcove"][-1]), -1)
+
+
+def test_the_fitted_sustain_is_no_worse_on_fresh_runs_than_its_defaults():
+    fitted, default = catwarp.load_model("sustain", contest.stored()["sustain"][-1]), catwarp.load_model("sustain")
+    assert contest.seen_deviance(fitted, -1, [1], 2000) < contest.seen_deviance(default, -1, [1], 2000)
 
 
 def test_the_published_grids_can_be_fitted_as_counts():

@@ -1,15 +1,16 @@
 """Every model against Aha & Goldstone's people, on cells that its fit did not see."""
 
 import json
+from collections.abc import Sequence
 from functools import cache, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from catwarp.analysis import published
 from catwarp.analysis.optimise import evolve, polish
 from catwarp.analysis.space import Space, freedoms
-from catwarp.analysis.statistics import deviance
+from catwarp.analysis.statistics import deviance, rmse
 from catwarp.simulate.model import Model, load_model
 from catwarp.simulate.participants import mean_grid
 from catwarp.simulate.responding import RESPONDING
@@ -18,11 +19,22 @@ from catwarp.simulate.workers import Workers
 STORED = published.DATA / "held_out_fits.json"
 FOLDS = 6
 RESPONSE_OPTIONS = ("gamma", "background")
-# A small cohort is enough to find the right area. Settling on it would favour lucky parameters, above all in
-# models whose runs differ much, so a large one decides.
-ROUGH_RUNS, FINE_RUNS, FITTING_SEED = 12, 100, 1992
+HOLDS_WITHIN = 4  # of deviance: how far fresh cohorts may stray from the one that a fit was made on
+FRESH_SEEDS = range(2001, 2011)
 
 Values = dict[str, Any]
+
+
+class Search(NamedTuple):
+    """A small cohort is enough to find the right area. It would favour lucky parameters, so a large one settles."""
+
+    seed: int
+    rough_runs: int
+    fine_runs: int
+
+
+FIRST_SEARCH = Search(seed=1992, rough_runs=12, fine_runs=100)
+LARGER_SEARCH = Search(seed=1993, rough_runs=60, fine_runs=500)
 
 
 @cache
@@ -55,16 +67,39 @@ def grids_of(model: Model, seed: int, runs: int) -> np.ndarray:
     return np.array([mean_grid(design, model, seed, runs) for design in published.experiments()])
 
 
+def seen_deviance(model: Model, fold: int, seeds: Sequence[int], runs: int) -> float:
+    """The binomial deviance outside this fold, of the mean of a cohort for each seed. −1 holds nothing out."""
+    seen = folds() != fold
+    grids = np.mean([grids_of(model, seed, runs) for seed in seeds], axis=0)
+    return deviance(published.PEOPLE * people()[seen], grids[seen])
+
+
 def fit_fold(model: Model, fold: int) -> Values:
-    """Minimise the binomial deviance outside this fold, with the same search for every model. −1 holds nothing out."""
-    space, seen = space_of(model), folds() != fold
-    counts, k = published.PEOPLE * people()[seen], space.size
+    """One search for every model, and a second on larger cohorts where the first does not hold on fresh runs."""
+    first = searched(model, fold, FIRST_SEARCH)
+    # Larger cohorts of the one random learner would take hours, and it is too far behind for them to matter.
+    if model.learner.random or holds_on_fresh_runs(first, fold):
+        return dict(first.values)
+    candidates = [first, searched(model, fold, LARGER_SEARCH)]
+    best = min(candidates, key=lambda each: seen_deviance(each, fold, FRESH_SEEDS, LARGER_SEARCH.fine_runs))
+    return dict(best.values)
 
-    def loss(x: np.ndarray, runs: int = FINE_RUNS) -> float:
-        return deviance(counts, grids_of(space.models(x)["both"], FITTING_SEED, runs)[seen])
 
-    candidates = evolve(partial(loss, runs=ROUGH_RUNS), k, FITTING_SEED, 8 * k, 5 * k)
-    return dict(space.models(polish(loss, min(candidates, key=loss), 50 * k).x)["both"].values)
+def searched(model: Model, fold: int, search: Search) -> Model:
+    space = space_of(model)
+    k = space.size
+
+    def loss(x: np.ndarray, runs: int = search.fine_runs) -> float:
+        return seen_deviance(space.models(x)["both"], fold, [search.seed], runs)
+
+    candidates = evolve(partial(loss, runs=search.rough_runs), k, search.seed, 8 * k, 5 * k)
+    return space.models(polish(loss, min(candidates, key=loss), 50 * k).x)["both"]
+
+
+def holds_on_fresh_runs(fitted: Model, fold: int) -> bool:
+    own = seen_deviance(fitted, fold, [FIRST_SEARCH.seed], FIRST_SEARCH.fine_runs)
+    fresh = np.array([seen_deviance(fitted, fold, [seed], FIRST_SEARCH.fine_runs) for seed in FRESH_SEEDS])
+    return bool(rmse(fresh, np.array(own)) <= HOLDS_WITHIN)
 
 
 def refitted(names: list[str], workers: Workers) -> dict[str, list[Values]]:

@@ -93,7 +93,8 @@ def contest_section(
         "Each model was fitted to both grids with the same search and the same response options (gamma and"
         f" background), in {contest.FOLDS} folds. A cell is held out with its turned and transposed twins,"
         " because the two grids are in effect one data set. Our own learners (gcm-dw, gcm-rw, rule-experts,"
-        " value-experts) were designed with these grids in view, so only new data is a clean test of them."
+        " value-experts) were designed with these grids in view, so only new data is a clean test of them. A fit that"
+        " did not hold on fresh runs was searched again on five times as many, except for gcm-gibbs."
     )
     caption = (
         "r_1 and r_2 are for Experiments 1 and 2, and k counts fitted parameters. No unbiased learner that"
