@@ -17,7 +17,7 @@ app = typer.Typer()
 def replicate(
     out: o.Out,
     runs: Annotated[int, Option(help="Simulated participants of each model in each experiment.")] = 200,
-    refit: Annotated[bool, Option("--refit", help="Fit every model again. About 40 minutes of one core.")] = False,
+    refit: Annotated[bool, Option("--refit", help="Fit every model again. About two hours of one core.")] = False,
     seed: o.Seed = 0,
     jobs: o.Jobs = -1,
     scheduler: o.Scheduler = None,
