@@ -8,8 +8,8 @@ import sys
 import numpy as np
 
 import catwarp
-from catwarp.analysis.likelihood import Plan, fit_sittings
-from catwarp.analysis.space import freedoms
+from catwarp.fitting.parameter_space import freedoms
+from catwarp.fitting.trial_likelihood import Plan, fit_sittings
 
 PEOPLE = 12
 PHASES = [{"kind": "training", "blocks": 6, "model_answers": "sampled"}, {"kind": "test"}]

@@ -11,9 +11,9 @@ import time
 from pathlib import Path
 
 import catwarp
-from catwarp.analysis.likelihood import Plan, fit_sittings
-from catwarp.analysis.space import freedoms
-from catwarp.experiment.design_file import as_toml
+from catwarp.design.design_file import as_toml
+from catwarp.fitting.parameter_space import freedoms
+from catwarp.fitting.trial_likelihood import Plan, fit_sittings
 
 
 def timed(command, show=True):

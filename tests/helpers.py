@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from catwarp import load_design
-from catwarp.experiment.design import Design
+from catwarp.design.design import Design
 from catwarp.experiment.running import conduct
 from catwarp.experiment.screen import Press
 

@@ -12,12 +12,13 @@ from scipy import stats
 
 import catwarp
 from catwarp import CatwarpWarning
-from catwarp.analysis import cautions, critical_items
-from catwarp.analysis.planning import Standard, chance_of_choosing, sample_size
-from catwarp.analysis.recovery import recovery_verdict
-from catwarp.analysis.space import Axis, freedoms
-from catwarp.experiment.design_file import bundled_designs
-from catwarp.simulate.model import load_models
+from catwarp.analysis import critical_items
+from catwarp.design.design_file import bundled_designs
+from catwarp.fitting import cautions
+from catwarp.fitting.parameter_space import Axis, freedoms
+from catwarp.models.model import load_models
+from catwarp.planning.power import Standard, chance_of_choosing, sample_size
+from catwarp.planning.recovery import recovery_verdict
 
 DESIGN = catwarp.load_design("aha-goldstone-1")
 QUICK = DESIGN.changed(phases=[{"kind": "training", "blocks": 4, "model_answers": "sampled"}, {"kind": "test"}])

@@ -8,8 +8,8 @@ from scipy import optimize, stats
 
 import catwarp
 from catwarp import CatwarpError, CatwarpWarning
-from catwarp.analysis.optimise import minimise
-from catwarp.experiment.design import Design
+from catwarp.design.design import Design
+from catwarp.fitting.optimiser import minimise
 
 # A test before any training: a model answers by its bias alone, so every fit is a binomial one.
 COIN = Design.parse(

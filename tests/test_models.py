@@ -11,10 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import catwarp
-from catwarp.experiment.design import Design
-from catwarp.simulate.learners import BUNDLED
-from catwarp.simulate.participants import mean_errors, mean_grid
-from catwarp.simulate.vectors import exp
+from catwarp.design.design import Design
+from catwarp.models.learners import BUNDLED
+from catwarp.models.vectors import exp
+from catwarp.simulate.cohort_run import mean_errors, mean_grid
 
 OURS = ["gcm-dw", "gcm-rw", "rule-experts", "value-experts"]
 

@@ -13,8 +13,8 @@ from scipy import integrate
 
 import catwarp
 from catwarp import BayesianCategory
-from catwarp.experiment.design import Design
-from catwarp.simulate.cohort import Cohort
+from catwarp.design.design import Design
+from catwarp.models.cohort import Cohort
 
 FIGURES = {1: ([0, 0.1, 0.3, 1], 4, 5), 2: ([0, 0.2, 0.9, 1], 5, 6)}  # exemplars, γ, classes
 

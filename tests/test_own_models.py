@@ -10,7 +10,7 @@ import pytest
 from helpers import ROOT
 
 import catwarp
-from catwarp.analysis import fitting
+from catwarp.fitting import trial_fits as fitting
 
 MINE = (ROOT / "simulate" / "my_model.py").read_text()
 BIASED = """

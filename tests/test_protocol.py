@@ -14,11 +14,11 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import catwarp
-from catwarp.experiment.catalogue import TEMPLATES
-from catwarp.experiment.design_file import as_toml, bundled_designs
-from catwarp.experiment.protocol import run_protocol
-from catwarp.experiment.randomness import philox, shuffled
-from catwarp.experiment.study_file import load_study
+from catwarp.design.catalogue import TEMPLATES
+from catwarp.design.design_file import as_toml, bundled_designs
+from catwarp.design.protocol import run_protocol
+from catwarp.design.randomness import philox, shuffled
+from catwarp.design.study_file import load_study
 
 
 def trained(design):

@@ -8,8 +8,10 @@ import pandas as pd
 import pytest
 
 import catwarp
-from catwarp.analysis import contest, contest_section, published
-from catwarp.simulate.learners import BUNDLED
+from catwarp.models.learners import BUNDLED
+from catwarp.papers.aha_goldstone import held_out_fits as contest
+from catwarp.papers.aha_goldstone import held_out_scores as contest_section
+from catwarp.papers.aha_goldstone import published
 
 pytestmark = pytest.mark.xdist_group("replication")
 CELL = ["design", "square_size", "line_position"]

@@ -17,7 +17,7 @@ import catwarp
 from catwarp.analysis import statistics as s
 from catwarp.analysis.groups import groups_of
 from catwarp.analysis.strategies import Strategies
-from catwarp.experiment.catalogue import TEMPLATES
+from catwarp.design.catalogue import TEMPLATES
 
 pytestmark = pytest.mark.xdist_group("report")  # so that its fixtures are built once
 DESIGN = catwarp.load_design("aha-goldstone-1")

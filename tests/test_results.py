@@ -14,10 +14,10 @@ from matplotlib.figure import Figure
 import catwarp
 from catwarp import CatwarpError, CatwarpWarning
 from catwarp.experiment.screen import Stopped
-from catwarp.files import to_csv
-from catwarp.output import open_output
-from catwarp.simulate.workers import Workers
-from catwarp.tables import read_table
+from catwarp.plumbing.files import to_csv
+from catwarp.plumbing.output import open_output
+from catwarp.plumbing.tables import read_table
+from catwarp.plumbing.workers import Workers
 
 
 def visible(folder):

@@ -12,9 +12,9 @@ from helpers import Scripted, knows
 
 import catwarp
 from catwarp import CatwarpError, CatwarpWarning
+from catwarp.design.study_file import load_study
 from catwarp.experiment import study as study_module
 from catwarp.experiment.screen import Stopped
-from catwarp.experiment.study_file import load_study
 
 
 @pytest.fixture

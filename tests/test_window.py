@@ -16,7 +16,7 @@ from PIL import Image
 from robot import PIXELS_PER_CM, WIDTH, WIDTH_CM, Robot, Square, virtual_screen
 
 import catwarp
-from catwarp.experiment.design_file import design_path
+from catwarp.design.design_file import design_path
 
 pytestmark = pytest.mark.xdist_group("window")  # one at a time: a software-drawn window needs a core
 OPENING = ("space", "space", "space", "a", "b")

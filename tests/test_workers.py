@@ -10,8 +10,8 @@ import pytest
 from helpers import ROOT
 
 import catwarp
-from catwarp.analysis import fitting
-from catwarp.simulate.workers import Workers
+from catwarp.fitting import trial_fits as fitting
+from catwarp.plumbing.workers import Workers
 
 MINE = ROOT / "simulate" / "my_model.py"
 CLUSTER = """

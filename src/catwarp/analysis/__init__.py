@@ -1,1 +1,1 @@
-"""Grids, statistics, fitting, figures and reports."""
+"""Statistics of behaviour."""

@@ -10,10 +10,10 @@ from scipy.cluster import hierarchy
 
 from catwarp.analysis import statistics as s
 from catwarp.analysis.groups import Group
-from catwarp.analysis.page import Page
-from catwarp.experiment.design import Design
-from catwarp.simulate.model import load_model
-from catwarp.simulate.participants import mean_grid
+from catwarp.design.design import Design
+from catwarp.models.model import load_model
+from catwarp.reports.page import Page
+from catwarp.simulate.cohort_run import mean_grid
 
 LEARNERS = {
     "gcm-isw": "weights that differ by region",

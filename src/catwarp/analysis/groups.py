@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from catwarp.analysis.statistics import bootstrap_weights, interval, mean_of_known, resampled_means
-from catwarp.experiment.quality import reached_criterion, training_blocks
-from catwarp.experiment.trial_table import Sitting
-from catwarp.simulate.model import Model
-from catwarp.simulate.participants import shares
+from catwarp.data.quality import reached_criterion, training_blocks
+from catwarp.data.trial_table import Sitting
+from catwarp.models.model import Model
+from catwarp.plumbing.workers import with_progress
+from catwarp.simulate.cohort_run import shares
 from catwarp.simulate.replay import replay
-from catwarp.simulate.workers import with_progress
 
 ModelFor = Callable[[Sitting], Model | None]  # each participant can have fitted parameters, or a failed fit
 CURVE_RULE = (

@@ -9,11 +9,11 @@ import pandas as pd
 
 from catwarp.analysis.groups import Group, groups_of
 from catwarp.analysis.statistics import mean_of_known
-from catwarp.experiment.dataset import DataLike, read_data
-from catwarp.experiment.design_file import DesignLike
-from catwarp.experiment.randomness import checked_seed
-from catwarp.experiment.trial_table import Sitting
-from catwarp.files import PathLike
+from catwarp.data.dataset import DataLike, read_data
+from catwarp.data.trial_table import Sitting
+from catwarp.design.design_file import DesignLike
+from catwarp.design.randomness import checked_seed
+from catwarp.plumbing.files import PathLike
 
 LONGEST_BLOCK = 1024
 CAPTION = (

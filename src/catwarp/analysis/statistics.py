@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import special, stats
 
-from catwarp.experiment.design import Design
+from catwarp.design.design import Design
 
 RESAMPLES = 2000
 FLOOR = 1e-6  # the least probability that a likelihood gives to a response

@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from catwarp.experiment.design import Design
-from catwarp.simulate.model import load_model
-from catwarp.simulate.participants import final_test_counts, run_cohort
+from catwarp.design.design import Design
+from catwarp.models.model import load_model
+from catwarp.simulate.cohort_run import final_test_counts, run_cohort
 
 GUESSING, ONE_DIMENSION, LINEAR, BY_REGION = LABELS = (
     "guessing",

@@ -1,1 +1,1 @@
-"""Designs, the protocol, the trial table, and sessions with people."""
+"""Sessions with people."""

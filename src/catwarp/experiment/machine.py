@@ -9,7 +9,7 @@ from typing import Any
 from platformdirs import user_config_path
 
 from catwarp.errors import CatwarpError
-from catwarp.files import to_json, write_atomically
+from catwarp.plumbing.files import to_json, write_atomically
 
 
 def home() -> Path:

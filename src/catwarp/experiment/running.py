@@ -11,18 +11,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from catwarp.data.misread_designs import as_misread, was_misread
+from catwarp.data.records import Record, checksum, new_record, read_record, software
+from catwarp.design.design import Design
+from catwarp.design.design_file import DesignLike, load_design
+from catwarp.design.randomness import checked_seed
 from catwarp.errors import CatwarpError, CatwarpWarning
 from catwarp.experiment import machine
-from catwarp.experiment.calibration import calibrated_screen
-from catwarp.experiment.design import Design
-from catwarp.experiment.design_file import DesignLike, load_design
-from catwarp.experiment.misread_designs import as_misread, was_misread
-from catwarp.experiment.randomness import checked_seed
-from catwarp.experiment.records import Record, checksum, new_record, read_record, software
+from catwarp.experiment.lab.calibration import calibrated_screen
 from catwarp.experiment.screen import Screen, Stopped
 from catwarp.experiment.session import Session, now
 from catwarp.experiment.session_files import SessionFiles, checked_id, sole_writer, table_of
-from catwarp.files import PathLike, writable_folder
+from catwarp.plumbing.files import PathLike, writable_folder
 
 OpenScreen = Callable[[Design], AbstractContextManager[Screen]]
 

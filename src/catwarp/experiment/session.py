@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from catwarp.design.design import Design
+from catwarp.design.protocol import Block, run_protocol
 from catwarp.errors import CatwarpError
-from catwarp.experiment.design import Design
-from catwarp.experiment.protocol import Block, run_protocol
 from catwarp.experiment.screen import Press, Screen, Stopped
 from catwarp.experiment.session_files import Row, SessionFiles
 

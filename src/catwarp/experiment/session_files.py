@@ -9,12 +9,12 @@ import unicodedata
 from contextlib import AbstractContextManager
 from pathlib import Path
 
+from catwarp.data.records import Record, checksum
+from catwarp.design.columns import columns_with
+from catwarp.design.design import Design
 from catwarp.errors import CatwarpError
-from catwarp.experiment.columns import columns_with
-from catwarp.experiment.design import Design
-from catwarp.experiment.records import Record, checksum
-from catwarp.files import force_to_disk, to_json, write_atomically
-from catwarp.output import held
+from catwarp.plumbing.files import force_to_disk, to_json, write_atomically
+from catwarp.plumbing.output import held
 
 Row = dict[str, object]
 

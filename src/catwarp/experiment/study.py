@@ -11,20 +11,20 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from catwarp.data.dataset import typed_sources
+from catwarp.data.exclusions import Exclusions, excluded_by_hand, exclusion_note
+from catwarp.data.records import read_record
+from catwarp.data.sources import Reader
+from catwarp.design.catalogue import TEMPLATES
+from catwarp.design.study_file import Slot, Study, load_study
 from catwarp.errors import CatwarpError, CatwarpWarning
 from catwarp.experiment import machine
-from catwarp.experiment.calibration import calibrated_screen
-from catwarp.experiment.catalogue import TEMPLATES
-from catwarp.experiment.dataset import typed_sources
-from catwarp.experiment.exclusions import Exclusions, excluded_by_hand, exclusion_note
-from catwarp.experiment.records import read_record
+from catwarp.experiment.lab.calibration import calibrated_screen
 from catwarp.experiment.running import OpenScreen, SessionResult, conduct
 from catwarp.experiment.session import now
 from catwarp.experiment.session_files import sole_writer
-from catwarp.experiment.sources import Reader
-from catwarp.experiment.study_file import Slot, Study, load_study
-from catwarp.files import PathLike, writable_folder, write_new
-from catwarp.output import held
+from catwarp.plumbing.files import PathLike, writable_folder, write_new
+from catwarp.plumbing.output import held
 
 Ask = Callable[[str], str] | None
 

@@ -1,1 +1,1 @@
-"""Model learners, simulated participants and replay."""
+"""Simulated participants, and the replay of recorded ones."""

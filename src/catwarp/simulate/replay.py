@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from catwarp.experiment.dataset import DataLike, read_data
-from catwarp.experiment.design_file import DesignLike
-from catwarp.experiment.trial_table import Sitting
-from catwarp.files import PathLike, to_csv, writable_folder
-from catwarp.output import refuse_others_files, save_result
-from catwarp.simulate.cohort import Cohort
-from catwarp.simulate.model import Model, ModelLike, load_model
-from catwarp.simulate.scale import warn_of_scale
+from catwarp.data.dataset import DataLike, read_data
+from catwarp.data.trial_table import Sitting
+from catwarp.design.design_file import DesignLike
+from catwarp.models.cohort import Cohort
+from catwarp.models.model import Model, ModelLike, load_model
+from catwarp.models.scale import warn_of_scale
+from catwarp.plumbing.files import PathLike, to_csv, writable_folder
+from catwarp.plumbing.output import refuse_others_files, save_result
 
 ALONE = np.zeros(1, np.int64)
 

@@ -9,16 +9,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from catwarp.data.records import new_record
+from catwarp.design.design import Design
+from catwarp.design.design_file import DesignLike, load_design
+from catwarp.design.protocol import Outcome
+from catwarp.design.randomness import checked_seed
 from catwarp.errors import check_range
-from catwarp.experiment.design import Design
-from catwarp.experiment.design_file import DesignLike, load_design
-from catwarp.experiment.protocol import Outcome
-from catwarp.experiment.randomness import checked_seed
-from catwarp.experiment.records import new_record
-from catwarp.files import PathLike, to_json
-from catwarp.output import Output, open_output
-from catwarp.simulate.model import Model, ModelLike, load_model
-from catwarp.simulate.participants import (
+from catwarp.models.model import Model, ModelLike, load_model
+from catwarp.models.scale import warn_of_scale
+from catwarp.plumbing.files import PathLike, to_json
+from catwarp.plumbing.output import Output, open_output
+from catwarp.plumbing.workers import Workers
+from catwarp.simulate.cohort_run import (
     final_test_totals,
     grid_table,
     participant_ids,
@@ -26,8 +28,6 @@ from catwarp.simulate.participants import (
     shares,
     trial_table,
 )
-from catwarp.simulate.scale import warn_of_scale
-from catwarp.simulate.workers import Workers
 
 MOST_PARTICIPANTS = 10_000_000
 MOST_ROWS_IN_MEMORY = 50_000_000

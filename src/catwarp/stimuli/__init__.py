@@ -1,1 +1,1 @@
-"""The stimuli: their geometry, and how figures draw them."""
+"""The kinds of stimulus: the settings of each, its shapes, and its words for a methods section."""

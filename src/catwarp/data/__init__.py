@@ -1,0 +1,1 @@
+"""The trial table and its records: reading, exclusions and the daily check."""

@@ -1,0 +1,1 @@
+"""Designs and studies, the protocol, and keyed randomness."""

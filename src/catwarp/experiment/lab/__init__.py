@@ -1,0 +1,1 @@
+"""The PsychoPy window, its keyboard and its calibration."""

@@ -1,0 +1,1 @@
+"""Free parameters, objectives, the optimiser, and the comparison of fitted models."""

@@ -1,0 +1,33 @@
+"""The bundled learners. docs/models.md gives their equations."""
+
+from catwarp.models.learner import Learner
+from catwarp.models.learners.alcove import Alcove
+from catwarp.models.learners.direction_weights import GcmDw
+from catwarp.models.learners.flexible_weighting import GcmIsw, GcmNw, GcmSw
+from catwarp.models.learners.gcm import Gcm
+from catwarp.models.learners.gcm_gamma import GcmGamma
+from catwarp.models.learners.gcm_gibbs import GcmGibbs
+from catwarp.models.learners.prototype import Prototype
+from catwarp.models.learners.region_weights import GcmRw
+from catwarp.models.learners.rule_experts import RuleExperts
+from catwarp.models.learners.sustain import Sustain
+from catwarp.models.learners.value_experts import ValueExperts
+
+BUNDLED: dict[str, type[Learner]] = {
+    learner.name: learner
+    for learner in (
+        GcmNw,
+        GcmSw,
+        GcmIsw,
+        Gcm,
+        GcmGamma,
+        GcmGibbs,
+        Prototype,
+        Alcove,
+        Sustain,
+        GcmDw,
+        GcmRw,
+        RuleExperts,
+        ValueExperts,
+    )
+}

@@ -1,0 +1,50 @@
+"""The first model that Aha & Goldstone (1992) propose in their Discussion."""
+
+import math
+
+import numpy as np
+
+from catwarp.models.learners.flexible_weighting import TINY, GcmIsw, sum_similarities
+
+
+class GcmDw(GcmIsw):
+    """GCM-ISW in which an exemplar has one weight for each direction along each dimension."""
+
+    name = "gcm-dw"
+    source = "ours, after the Discussion of Aha & Goldstone (1992), with the defaults of gcm-isw"
+
+    def prepare(self) -> None:
+        super().prepare()
+        self.above = (1 + np.sign(self.coordinates[:, :, None] - self.exemplars.T, order="C")) / 2  # 1/2 if level
+
+    def start(self) -> None:
+        super().start()
+        self.own = np.full((self.n_dimensions, self.n_training_trials, 2), 0.5)  # v(y, i), below and above
+
+    def evidence(self, item: int) -> np.ndarray:
+        for i in range(self.n_dimensions):
+            shared = max(self.shared[i] - 0.5, 0.0)
+            for y in range(self.stored[0]):
+                j = self.kind[y]
+                a, above = self.trust[item, i, j], self.above[item, i, j]
+                own = (1 - above) * self.own[i, y, 0] + above * self.own[i, y, 1]
+                f = a * max(own - 0.5, 0.0) + (1 - a) * shared + TINY
+                self.weighted[y] += f * self.squared_gap[item, i, j]
+                self.weights[y] += f
+        sum_similarities(self)
+        return self.output
+
+    def learn(self, item: int, category: int) -> None:
+        scale = math.exp(-self.c * self.nearest[0])
+        for i in range(self.n_dimensions):
+            shared = self.shared[i]
+            for y in range(self.stored[0]):
+                j, target = self.kind[y], self.label[y] == category
+                step = (1 - scale * self.similarity[y]) * self.agreement[item, i, j]
+                shared += self.shared_rate * step * (target - shared)
+                for side in range(2):
+                    if self.above[item, i, j] != 1 - side:  # an item level with the exemplar teaches both sides
+                        self.own[i, y, side] += self.exemplar_rate * step * (target - self.own[i, y, side])
+            self.shared[i] = shared
+        self.kind[self.stored[0]], self.label[self.stored[0]] = self.slot[item], category
+        self.stored[0] += 1

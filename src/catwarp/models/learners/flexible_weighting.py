@@ -1,0 +1,110 @@
+"""The three models of Aha & Goldstone (1992).
+
+The paper gives the weight update only in words, so this one is our reconstruction.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from catwarp.models.compiler import helper
+from catwarp.models.learner import Learner, parameter
+from catwarp.models.vectors import exp, smallest, sum_where
+
+TINY = 1e-200  # added to every weight, so that weights are equal when all are 0
+
+
+class GcmNw(Learner):
+    """Exemplars, with equal weights on all dimensions."""
+
+    name = "gcm-nw"
+    source = "Aha & Goldstone (1992), with their parameter values"
+    memory = ("stored", "kind", "label", "shared", "own")
+    compiled = log_scale = True
+    free_responding = ("bias",)
+
+    c: float = parameter(10.0, "how steeply similarity falls with distance", positive=True, fit=(0.1, 100))
+
+    # The three are one model: the simpler two leave its rates at 0.
+    shared_rate = 0.0
+    exemplar_rate = 0.0
+
+    def prepare(self) -> None:
+        self.squared_gap = self.gap**2
+        self.trust = np.zeros_like(self.gap)  # a: how far an exemplar's own weights count
+
+    def start(self) -> None:
+        capacity = self.n_training_trials
+        self.rates = (self.shared_rate, self.exemplar_rate)
+        self.agreement = np.exp(-self.c * self.gap)
+        self.stored = np.zeros(1, np.int64)
+        self.kind = np.zeros(capacity, np.uint64)  # which training item each exemplar is
+        self.label = np.zeros(capacity, np.int64)
+        self.shared = np.full(self.n_dimensions, 0.5)  # v(i)
+        self.own = np.full((self.n_dimensions, capacity), 0.5)  # v(y, i)
+        self.weighted, self.weights = np.zeros(capacity), np.zeros(capacity)  # Σ f·Δ² and Σ f
+        self.similarity = np.zeros(capacity)  # relative to the nearest exemplar's
+        self.nearest = np.zeros(1)
+
+    def evidence(self, item: int) -> np.ndarray:
+        for i in range(self.n_dimensions):
+            shared, trust, squared_gap = max(self.shared[i] - 0.5, 0.0), self.trust[item, i], self.squared_gap[item, i]
+            for y in range(self.stored[0]):
+                a = trust[self.kind[y]]
+                f = a * max(self.own[i, y] - 0.5, 0.0) + (1 - a) * shared + TINY
+                self.weighted[y] += f * squared_gap[self.kind[y]]
+                self.weights[y] += f
+        sum_similarities(self)
+        return self.output
+
+    def learn(self, item: int, category: int) -> None:
+        shared_rate, exemplar_rate = self.rates
+        scale = math.exp(-self.c * self.nearest[0])
+        for i in range(self.n_dimensions):
+            shared, agreement = self.shared[i], self.agreement[item, i]
+            for y in range(self.stored[0]):
+                step, target = (1 - scale * self.similarity[y]) * agreement[self.kind[y]], self.label[y] == category
+                shared = (1 - shared_rate * step) * shared + shared_rate * step * target
+                self.own[i, y] += exemplar_rate * step * (target - self.own[i, y])
+            self.shared[i] = shared
+        self.kind[self.stored[0]], self.label[self.stored[0]] = self.slot[item], category
+        self.stored[0] += 1
+
+
+@helper
+def sum_similarities(self: Any) -> None:
+    """Empty `weighted` and `weights` into `similarity`, and put each category's log sum in `output`."""
+    distance = similarity = self.similarity[: self.stored[0]]
+    for y in range(len(distance)):
+        distance[y] = math.sqrt(self.weighted[y] / self.weights[y])
+        self.weighted[y] = self.weights[y] = 0.0
+    self.nearest[0] = nearest = smallest(distance)
+    for y in range(len(distance)):
+        similarity[y] = exp(-self.c * (distance[y] - nearest))
+    for k in range(self.n_categories):
+        self.output[k] = np.log(sum_where(similarity, self.label, k)) - self.c * nearest
+
+
+class GcmSw(GcmNw):
+    """Exemplars, with one learned set of weights."""
+
+    name = "gcm-sw"
+    source = "Aha & Goldstone (1992), with their parameter values; the weight update is our reconstruction"
+
+    shared_rate: float = parameter(0.01, "the learning rate of the shared weights", allowed=(0, 1), fit=(1e-4, 1))
+
+
+class GcmIsw(GcmSw):
+    """Exemplars that each learn weights of their own, which count for most close by."""
+
+    name = "gcm-isw"
+
+    exemplar_rate: float = parameter(0.1, "the learning rate of each exemplar's weights", allowed=(0, 1), fit=(1e-4, 1))
+    combination: float = parameter(
+        0.5, "how fast an exemplar's weights give way to the shared ones", positive=True, fit=(0.05, 20)
+    )
+
+    def start(self) -> None:
+        super().start()
+        self.trust = np.maximum(1 - self.gap, 0) ** self.combination

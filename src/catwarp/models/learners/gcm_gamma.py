@@ -1,0 +1,17 @@
+"""GCM-γ as Navarro writes it (his Eq. 1 to 3)."""
+
+import numpy as np
+
+from catwarp.models.learners.gcm import Gcm, minkowski
+
+
+class GcmGamma(Gcm):
+    """The GCM with attention inside the power: d = (Σ (w·|Δ|)^r)^(1/r). His λ is c."""
+
+    name = "gcm-gamma"
+    source = "Navarro, Eq. 1 to 3; he gives no values, so the defaults are those of gcm"
+
+    p = 1.0  # his gradient is always exponential
+
+    def scaled_distances(self) -> np.ndarray:
+        return minkowski(self.gap.mT * self.w, np.ones(self.n_dimensions), self.r)

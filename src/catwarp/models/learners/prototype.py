@@ -1,0 +1,37 @@
+"""The GCM with one exemplar for each category, at the mean of its presentations."""
+
+import numpy as np
+
+from catwarp.models.learners.gcm import Gcm
+
+
+class Prototype(Gcm):
+    """Similarity to each category's mean."""
+
+    name = "prototype"
+    source = "the multiplicative prototype model of Smith & Minda (1998), with the defaults of gcm"
+    memory = ("count", "mean")
+    free_responding = ("bias",)
+    response_scale = "c"
+
+    def start(self) -> None:
+        self.count = np.zeros(self.n_categories)
+        self.mean = np.zeros((self.n_categories, self.n_dimensions))
+
+    def evidence(self, item: int) -> np.ndarray:
+        for k in range(self.n_categories):
+            largest, total = 1e-300, 0.0  # scaled as in `minkowski`
+            for i in range(self.n_dimensions):
+                if self.w[i] > 0:
+                    largest = max(largest, abs(self.coordinates[item, i] - self.mean[k, i]))
+            for i in range(self.n_dimensions):
+                if self.w[i] > 0:
+                    total += self.w[i] * (abs(self.coordinates[item, i] - self.mean[k, i]) / largest) ** self.r
+            distance = largest * total ** (1 / self.r)
+            self.output[k] = max(-self.c * distance**self.p, -1e300) if self.count[k] else -np.inf
+        return self.output
+
+    def learn(self, item: int, category: int) -> None:
+        self.count[category] += 1
+        for i in range(self.n_dimensions):
+            self.mean[category, i] += (self.coordinates[item, i] - self.mean[category, i]) / self.count[category]

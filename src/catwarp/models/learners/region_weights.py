@@ -1,0 +1,87 @@
+"""The second model that Aha & Goldstone (1992) propose in their Discussion."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from catwarp.models.compiler import helper
+from catwarp.models.learner import Learner, parameter
+
+
+class GcmRw(Learner):
+    """Exemplars that fall into regions as they are met; each region learns one set of weights."""
+
+    name = "gcm-rw"
+    source = "ours, after the Discussion of Aha & Goldstone (1992); the defaults are fitted to their people"
+    memory = ("strength", "seen", "region", "centres", "members", "estimates")
+    compiled = log_scale = True
+    free_responding = ("gamma", "background")
+
+    c: float = parameter(11.5, "how steeply similarity falls with distance", positive=True, fit=(0.1, 100))
+    radius: float = parameter(0.51, "how far from every region an item must be to found a new one", fit=(0.05, 2))
+    rate: float = parameter(0.12, "the learning rate of a region's weights", allowed=(0, 1), fit=(1e-3, 1))
+    floor: float = parameter(0.0001, "the weight that a useless dimension keeps", positive=True, fit=(1e-4, 1))
+
+    def start(self) -> None:
+        n = len(self.exemplars)
+        self.agreement = np.exp(-self.c * self.gap)
+        self.strength, self.seen = np.zeros((n, self.n_categories)), np.zeros(n)
+        self.region = np.full(n, -1)  # of each exemplar; -1 until it is met
+        self.centres, self.members = np.zeros((n, self.n_dimensions)), np.zeros(n)
+        self.estimates = np.full((n, self.n_dimensions), 0.5)  # v(region, i)
+        self.distance = np.zeros(n)
+
+    def evidence(self, item: int) -> np.ndarray:
+        nearest = 1e150
+        for j in range(len(self.exemplars)):
+            if self.region[j] >= 0:
+                weighted, weights = 0.0, 0.0
+                for i in range(self.n_dimensions):
+                    f = max(self.estimates[self.region[j], i] - 0.5, 0.0) + self.floor
+                    weighted, weights = weighted + f * self.gap[item, i, j], weights + f
+                self.distance[j] = weighted / weights
+                nearest = min(nearest, self.distance[j])
+        self.output[:] = 0.0
+        for j in range(len(self.exemplars)):
+            if self.region[j] >= 0:
+                similarity = math.exp(-self.c * (self.distance[j] - nearest))
+                for k in range(self.n_categories):
+                    self.output[k] += self.strength[j, k] * similarity
+        for k in range(self.n_categories):
+            self.output[k] = np.log(self.output[k]) - self.c * nearest
+        return self.output
+
+    def learn(self, item: int, category: int) -> None:
+        own = self.slot[item]
+        if self.region[own] < 0:
+            _join_a_region(self, own)
+        region = self.region[own]
+        for i in range(self.n_dimensions):
+            # The region's other exemplars count as far as they agree with the item on this dimension.
+            agreeing, alike = 0.0, 0.0
+            for j in range(len(self.exemplars)):
+                if j != own and self.region[j] == region:
+                    agreeing += self.agreement[item, i, j]
+                    alike += self.agreement[item, i, j] * self.strength[j, category] / self.seen[j]
+            error = alike - agreeing * self.estimates[region, i]
+            self.estimates[region, i] += self.rate * error / max(1.0, self.rate * agreeing)  # never overshoots
+        self.seen[own] += 1
+        self.strength[own, category] += 1
+
+
+@helper
+def _join_a_region(self: Any, j: int) -> None:
+    """The nearest within the radius, or else a new one. A centre is the mean of its exemplars."""
+    region, nearest, founded = -1, self.radius**2, 0
+    while self.members[founded] > 0:
+        squared = 0.0
+        for i in range(self.n_dimensions):
+            squared += (self.exemplars[j, i] - self.centres[founded, i]) ** 2
+        if squared < nearest * (1 - 1e-12):  # rounding must not break a tie: the first wins
+            region, nearest = founded, squared
+        founded += 1
+    self.region[j] = region = founded if region < 0 else region
+    self.members[region] += 1
+    for i in range(self.n_dimensions):
+        self.centres[region, i] += (self.exemplars[j, i] - self.centres[region, i]) / self.members[region]

@@ -1,0 +1,21 @@
+"""Rule experts whose rules reach only as far as experience does."""
+
+import numpy as np
+
+from catwarp.models.learner import parameter
+from catwarp.models.learners.rule_experts import RuleExperts
+
+
+class ValueExperts(RuleExperts):
+    """Gated experts that each know one dimension's trained values, and are unsure away from them."""
+
+    name = "value-experts"
+    source = "ours; the defaults are fitted to Aha & Goldstone's people"
+
+    c: float = parameter(10.6, "how steeply a unit falls off from its value", positive=True, fit=(1, 100))
+    gate_c: float = parameter(2.2, "how steeply the gate's similarity falls", positive=True, fit=(0.1, 100))
+    rate: float = parameter(1.1, "the experts' learning rate", fit=(0.01, 20))
+    gate_rate: float = parameter(11.5, "the gate's learning rate", fit=(0.01, 20))
+
+    def rule_units(self, i: int) -> np.ndarray:
+        return np.exp(-self.c * np.abs(self.coordinates[:, i, None] - np.unique(self.exemplars[:, i])))

@@ -1,0 +1,1 @@
+"""The papers that catwarp reproduces, each with its own pages."""

@@ -1,0 +1,1 @@
+"""Aha & Goldstone (1992), Concept learning and flexible weighting."""

@@ -1,0 +1,33 @@
+"""What Aha & Goldstone (1992) printed."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from catwarp.design.design import Design
+from catwarp.design.design_file import load_design
+
+DATA = Path(__file__).parent / "data"
+EXPERIMENTS = ("aha-goldstone-1", "aha-goldstone-2")
+PEOPLE = 20  # in each experiment
+
+# For Experiments 1 and 2
+R = {"gcm-nw": (0.65, 0.68), "gcm-sw": (0.66, 0.66), "gcm-isw": (0.81, 0.85)}
+CRITICAL_R = {"gcm-nw": (-0.42, -0.42), "gcm-sw": (0.17, -0.84), "gcm-isw": (0.97, 0.95)}
+Z_AGAINST_ISW = {"gcm-nw": (2.75, 3.62), "gcm-sw": (2.61, 3.36)}
+CRITICAL_ITEMS_OF_8 = {"gcm-nw": 4, "gcm-sw": 2, "gcm-isw": 8}
+
+
+@cache
+def experiments() -> tuple[Design, ...]:
+    return tuple(map(load_design, EXPERIMENTS))
+
+
+@cache
+def printed_grid(design: Design, source: str = "human") -> np.ndarray:
+    """(item, category), from the paper's Figures 2 to 4."""
+    table = pd.read_csv(DATA / "published_grids.csv").set_index(["design", "source", *design.dimension_names])
+    p_b = table["percent_B"].reindex([(design.name, source, *levels) for levels in design.levels]).to_numpy() / 100
+    return np.column_stack([1 - p_b, p_b])

@@ -1,0 +1,1 @@
+"""Navarro's reading of GCM-γ as a Bayesian mixture."""

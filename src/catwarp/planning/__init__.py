@@ -1,0 +1,1 @@
+"""Recovery, power and the search for a design."""

@@ -1,0 +1,1 @@
+"""Pages and figures. They show results, and compute none."""
