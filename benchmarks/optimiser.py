@@ -8,8 +8,8 @@ import sys
 import numpy as np
 
 import catwarp
-from catwarp.fitting.parameter_space import freedoms
-from catwarp.fitting.trial_likelihood import Plan, fit_sittings
+from catwarp.fitting.parameter_space import choose_free_parameters
+from catwarp.fitting.trial_likelihood import FitOptions, fit_sequences
 
 PEOPLE = 12
 PHASES = [{"kind": "training", "blocks": 6, "model_answers": "sampled"}, {"kind": "test"}]
@@ -18,9 +18,9 @@ if __name__ == "__main__":
     design = catwarp.load_design("aha-goldstone-1").changed(phases=PHASES)
     for model in sys.argv[1:] or ["gcm-nw", "gcm-sw", "gcm-isw", "gcm", "alcove", "sustain", "value-experts"]:
         data = catwarp.read_data(catwarp.simulate_participants(design, model, n=PEOPLE, seed=1).trials, design)
-        space = freedoms([catwarp.load_model(model)])[0].space({design.name: design})
-        plans = [Plan(), *(Plan(seed=seed, effort=4) for seed in (1, 2))]
-        rows = [[fit_sittings(space, [each], plan).row for plan in plans] for each in data.sittings]
+        space = choose_free_parameters([catwarp.load_model(model)])[0].space({design.name: design})
+        plans = [FitOptions(), *(FitOptions(seed=seed, effort=4) for seed in (1, 2))]
+        rows = [[fit_sequences(space, [each], plan).row for plan in plans] for each in data.sequences]
         short = np.array([max(row["log_likelihood"] for row in own) - own[0]["log_likelihood"] for own in rows])
         missed, converged = short > 0.01, np.array([own[0]["converged"] for own in rows])
         print(

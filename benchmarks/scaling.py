@@ -12,8 +12,8 @@ from pathlib import Path
 
 import catwarp
 from catwarp.design.design_file import as_toml
-from catwarp.fitting.parameter_space import freedoms
-from catwarp.fitting.trial_likelihood import Plan, fit_sittings
+from catwarp.fitting.parameter_space import choose_free_parameters
+from catwarp.fitting.trial_likelihood import FitOptions, fit_sequences
 
 
 def timed(command, show=True):
@@ -44,10 +44,12 @@ def fit():
     print(f"Two jobs are {one / two:.2f} times as fast as one")
     data = catwarp.read_data("forty")
     for model in "gcm-isw", "alcove":
-        space = freedoms([catwarp.load_model(model)])[0].space({"aha-goldstone-1": data.sittings[0].design})
+        space = choose_free_parameters([catwarp.load_model(model)])[0].space(
+            {"aha-goldstone-1": data.sequences[0].design}
+        )
         start = time.perf_counter()
-        for sitting in data.sittings[:5]:
-            fit_sittings(space, [sitting], Plan())
+        for sequence in data.sequences[:5]:
+            fit_sequences(space, [sequence], FitOptions())
         print(f"One fit of {model}: {(time.perf_counter() - start) / 5:.2f} s")
 
 

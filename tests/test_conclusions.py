@@ -15,7 +15,7 @@ from catwarp import CatwarpWarning
 from catwarp.analysis import critical_items
 from catwarp.design.design_file import bundled_designs
 from catwarp.fitting import cautions
-from catwarp.fitting.parameter_space import Axis, freedoms
+from catwarp.fitting.parameter_space import Axis, choose_free_parameters
 from catwarp.models.model import load_models
 from catwarp.planning.power import Standard, chance_of_choosing, sample_size
 from catwarp.planning.recovery import recovery_verdict
@@ -40,7 +40,7 @@ def said(texts, words):
     return any(words in text for text in texts)
 
 
-def sequence(training, test=""):
+def pair_trials(training, test=""):
     """Each word is an item of PAIR and the response to it, such as 0A."""
     rows = [
         (phase, int(x), answer)
@@ -52,14 +52,14 @@ def sequence(training, test=""):
 
 def test_training_is_scored_once_each_category_has_had_feedback():
     fixed = {"c": 1, "gcm:gamma": 1, "phi": 1, "attention_rate": 0, "weight_rate": 0.1} | EQUAL
-    fits = catwarp.fit(sequence("0B 0A 1B 1B 0B"), ["gcm", "alcove"], fixed).tables["fits"]
+    fits = catwarp.fit(pair_trials("0B 0A 1B 1B 0B"), ["gcm", "alcove"], fixed).tables["fits"]
     assert fits[["n_responses", "n_unscored", "floored"]].to_numpy().tolist() == [[2, 3, 0]] * 2
     far = np.exp(-1)  # the GCM has two A exemplars, and first one B exemplar and then two
     assert fits.log_likelihood[0] == pytest.approx(np.log(1 / (1 + 2 * far)) + np.log(2 * far / (2 + 2 * far)))
 
 
 def test_a_category_that_is_never_taught_is_not_waited_for():
-    assert catwarp.fit(sequence("0A 0A 0A", "0A"), "gcm-nw", {"c": 1} | EQUAL).tables["fits"].n_responses[0] == 3
+    assert catwarp.fit(pair_trials("0A 0A 0A", "0A"), "gcm-nw", {"c": 1} | EQUAL).tables["fits"].n_responses[0] == 3
 
 
 def test_gcm_people_who_guess_at_first_are_not_given_to_alcove():
@@ -79,7 +79,7 @@ def test_a_comparison_that_the_floor_decides_gets_a_warning(right, decides):
     """gcm-nw is sure and has one response at the floor, which costs it 13.8; gcm guesses, at 0.69 a response."""
     fixed = {"gcm-nw:c": 100, "gcm:c": 1, "gamma": 1, "gcm:lapse": 1} | EQUAL
     with notes() as texts:
-        report = catwarp.fit(sequence("0A 1B", "0B " + "0A " * right), ["gcm-nw", "gcm"], fixed)
+        report = catwarp.fit(pair_trials("0A 1B", "0B " + "0A " * right), ["gcm-nw", "gcm"], fixed)
     assert list(report.tables["fits"].floored) == [1, 0]
     assert said(texts, "decides which model is best") == ("decides which model is best" in report.html) == decides
 
@@ -96,15 +96,17 @@ def test_a_comparison_that_the_floor_decides_gets_a_warning(right, decides):
     ],
 )
 def test_unlike_response_options_are_named_and_one_switch_levels_them(models, unlike, with_the_switch):
-    assert bool(cautions.unlike_responding(freedoms(load_models(models)))) == unlike
-    level = freedoms(load_models(models), same_responding=True)
+    assert bool(cautions.unlike_responding(choose_free_parameters(load_models(models)))) == unlike
+    level = choose_free_parameters(load_models(models), same_responding=True)
     assert [sorted(each.bounds.keys() & {"gamma", "bias", "background", "lapse"}) for each in level] == with_the_switch
     assert cautions.unlike_responding(level) == []
 
 
 def test_options_that_are_set_unlike_are_named_with_a_remedy_that_works():
     for models, values in (["gcm", "gcm-nw"], {"gcm-nw:gamma": 1}), (["gcm-sw", "gcm-nw"], {"gcm-sw:lapse": 0.1}):
-        (warning,) = cautions.unlike_responding(freedoms(load_models(models, values), same_responding=True))
+        (warning,) = cautions.unlike_responding(
+            choose_free_parameters(load_models(models, values), same_responding=True)
+        )
         assert "set each option alike" in warning and "--same-responding" not in warning
 
 
@@ -133,10 +135,10 @@ def test_a_report_notices_that_a_model_was_edited_after_its_fit(cli, tmp_path):
 
 def test_parameters_without_effect_are_named():
     with notes() as texts:
-        untrained = catwarp.fit(sequence("", "0A 0B 1B"), "gcm").tables["fits"]
+        untrained = catwarp.fit(pair_trials("", "0A 0B 1B"), "gcm").tables["fits"]
     assert untrained.no_effect[0] == "c, gamma"
     assert said(texts, "have no effect on the predictions: c, gamma")
-    assert catwarp.fit(sequence("0A 1B", "0A 0A 0B 1B"), "gcm-nw").tables["fits"].no_effect[0] == ""
+    assert catwarp.fit(pair_trials("0A 1B", "0A 0A 0B 1B"), "gcm-nw").tables["fits"].no_effect[0] == ""
 
 
 @pytest.mark.parametrize(

@@ -97,15 +97,15 @@ def test_a_module_that_a_notebook_reloads_reaches_the_workers(tmp_path, monkeypa
 def test_unfinished_work_is_never_used_after_an_edit(tmp_path, monkeypatch, source):
     model = biased(tmp_path, **SOURCES[source], compiled=False)
     trials = catwarp.simulate_participants("aha-goldstone-1", "gcm", n=2, seed=1).trials
-    real, fitted = fitting.fit_sittings, []
+    real, fitted = fitting.fit_sequences, []
 
-    def stops_at_the_second(space, sittings, plan):
-        fitted.append(sittings[0].participant)
+    def stops_at_the_second(space, sequences, plan):
+        fitted.append(sequences[0].participant)
         if fitted == ["sim1-1", "sim1-2"]:
             raise KeyboardInterrupt
-        return real(space, sittings, plan)
+        return real(space, sequences, plan)
 
-    monkeypatch.setattr(fitting, "fit_sittings", stops_at_the_second)
+    monkeypatch.setattr(fitting, "fit_sequences", stops_at_the_second)
     set_constant(tmp_path, 0.2)
     with pytest.raises(KeyboardInterrupt):
         catwarp.fit(trials, model, phase="test", out=tmp_path / "f")

@@ -136,7 +136,7 @@ def test_three_categories_interim_tests_and_four_dimensions_are_reported_and_com
 def test_those_who_finished_stay_in_the_learning_curve(tmp_path):
     sit(DESIGN, tmp_path, Scripted(knows(DESIGN)), "quick")
     sit(DESIGN, tmp_path, Scripted(lambda item, n: "a" if n in range(36, 60) else knows(DESIGN)(item, n)), "slow")
-    (group,) = groups_of(catwarp.read_data(tmp_path).sittings, {}, 0)
+    (group,) = groups_of(catwarp.read_data(tmp_path).sequences, {}, 0)
     assert list(group.estimate(group.curves(group.choices))[0]) == [1, 1, 1, 0.75, 0.75, 1]
 
 

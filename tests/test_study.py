@@ -65,7 +65,7 @@ def test_a_clean_study_raises_no_alarm(lab, cli, tmp_path):
         lab("north")
     with pytest.warns(CatwarpWarning, match="a practice run"):
         data = catwarp.read_data("data")
-    assert (len(data.sittings), set(data.trials.source)) == (8, {"robot"})
+    assert (len(data.sequences), set(data.trials.source)) == (8, {"robot"})
     assert data.trials.correct.dropna().all()  # whichever keys the cell had
 
 

@@ -43,13 +43,13 @@ def test_any_number_of_workers_and_a_dask_cluster_give_the_same_files(cli, tmp_p
 
 
 def test_a_rerun_continues_but_never_with_other_data_or_settings(trials, tmp_path, monkeypatch):
-    real, fitted = fitting.fit_sittings, []
+    real, fitted = fitting.fit_sequences, []
 
-    def interrupted(space, sittings, plan):
+    def interrupted(space, sequences, plan):
         if len(fitted) == 2:
             raise KeyboardInterrupt
-        fitted.append(sittings[0].participant)
-        return real(space, sittings, plan)
+        fitted.append(sequences[0].participant)
+        return real(space, sequences, plan)
 
     def attempt(data=trials, parameters=None, **options):
         fitted.clear()
@@ -59,7 +59,7 @@ def test_a_rerun_continues_but_never_with_other_data_or_settings(trials, tmp_pat
             return None
 
     expected = catwarp.fit(trials, "gcm-nw", phase="test").tables["fits"]
-    monkeypatch.setattr(fitting, "fit_sittings", interrupted)
+    monkeypatch.setattr(fitting, "fit_sequences", interrupted)
     assert attempt() is None
     for change in {"seed": 1}, {"parameters": {"lapse": 0.1}}, {"bounds": {"c": "1:9"}}:
         assert (attempt(**change), fitted) == (None, ["sim1-1", "sim1-2"])

@@ -22,8 +22,8 @@ LEARNERS = {
     "alcove": "exemplars, with one set of weights for the whole space",
 }
 RUNS = 100
-MOST_REGIONS = 4
-FEWEST_TO_DECIDE = 6  # five guessers all fall on one side in 1 study of 16, which is more than 5%
+MAX_REGIONS = 4
+MIN_TO_DECIDE = 6  # five guessers all fall on one side in 1 study of 16, which is more than 5%
 REGIONAL = "More people side with regional weights than with equal ones"
 EQUAL = "More people side with equal weights than with regional ones"
 UNDECIDED, TOO_FEW = "Undecided", "Too few to say"
@@ -35,7 +35,7 @@ def has_regions(design: Design) -> bool:
         return False
     points, categories = design.coordinates[design.trained], design.item_categories[design.trained]
     tree = hierarchy.linkage(points.round(9), "single")
-    for count in range(2, MOST_REGIONS + 1):
+    for count in range(2, MAX_REGIONS + 1):
         region = hierarchy.fcluster(tree.round(6), count, "maxclust")
         mixed = [region == each for each in np.unique(region) if len(set(categories[region == each])) > 1]
         deciding = [_deciding_dimensions(points[own], categories[own]) for own in mixed]
@@ -94,7 +94,7 @@ def sign_test(margins: np.ndarray) -> dict[str, Any]:
     """Exact and two-sided, so it errs in at most 5% of studies of any size, however people differ."""
     regional, equal = int(np.sum(margins > 0)), int(np.sum(margins < 0))
     p = stats.binomtest(regional, regional + equal).pvalue if regional + equal else 1.0
-    if len(margins) < FEWEST_TO_DECIDE:
+    if len(margins) < MIN_TO_DECIDE:
         verdict = TOO_FEW
     elif p > 0.05:
         verdict = UNDECIDED
@@ -137,7 +137,7 @@ def _evidence(group: Group, found: dict[str, Any]) -> str:
     design = group.design
     marks = ", ".join(mark for mark, item in design.marked.items() if item in telling_items(design))
     sustain, alcove = (regional_share(design, _predicted(design, name)) for name in ("sustain", "alcove"))
-    needs = f", which needs at least {FEWEST_TO_DECIDE} participants" if found["verdict"] == TOO_FEW else ""
+    needs = f", which needs at least {MIN_TO_DECIDE} participants" if found["verdict"] == TOO_FEW else ""
     text = (
         f"On {marks}, weights that differ by region (GCM-ISW) and equal weights (GCM-NW) favour different categories."
         f" Of the participants, {found['regional']} sided mostly with regional weights, {found['equal']} with equal"
@@ -146,5 +146,5 @@ def _evidence(group: Group, found: dict[str, Any]) -> str:
         f" {sustain:.0%} and ALCOVE {alcove:.0%}, although neither has weights that differ by region."
     )
     if missed := int(np.sum(group.reached == 0)):
-        text += f" Note that {missed} of the {len(group.sittings)} did not reach the criterion in training."
+        text += f" Note that {missed} of the {len(group.sequences)} did not reach the criterion in training."
     return text

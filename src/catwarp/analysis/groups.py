@@ -10,13 +10,13 @@ import pandas as pd
 
 from catwarp.analysis.statistics import bootstrap_weights, interval, mean_of_known, resampled_means
 from catwarp.data.quality import reached_criterion, training_blocks
-from catwarp.data.trial_table import Sitting
+from catwarp.data.trial_table import TrialSequence
 from catwarp.models.model import Model
 from catwarp.plumbing.workers import with_progress
 from catwarp.simulate.cohort_run import shares
 from catwarp.simulate.replay import replay
 
-ModelFor = Callable[[Sitting], Model | None]  # each participant can have fitted parameters, or a failed fit
+ModelFor = Callable[[TrialSequence], Model | None]  # each participant can have fitted parameters, or a failed fit
 CURVE_RULE = (
     "Whoever has reached the criterion counts in later blocks at the accuracy of their last block, so the"
     " curve does not fall as good learners leave. Anyone else who stopped is left out of later blocks."
@@ -41,36 +41,42 @@ def label_of(source: str) -> str:
     return {"human": "people", "unstated": "participants"}.get(source, f"simulated: {source}")
 
 
-def _replayed(sitting: Sitting, model: Model | None) -> np.ndarray:
-    return replay(sitting, model) if model else np.full((len(sitting.items), len(sitting.design.categories)), np.nan)
+def _replayed(sequence: TrialSequence, model: Model | None) -> np.ndarray:
+    return replay(sequence, model) if model else np.full((len(sequence.items), len(sequence.design.categories)), np.nan)
 
 
 class Group:
     """Arrays have a row for each participant, and NaN where one has no data."""
 
     def __init__(
-        self, sittings: Sequence[Sitting], models: Mapping[str, ModelFor], seed: int, fitted: Collection[str] = ()
+        self,
+        sequences: Sequence[TrialSequence],
+        models: Mapping[str, ModelFor],
+        seed: int,
+        fitted: Collection[str] = (),
     ) -> None:
-        first = sittings[0]
+        first = sequences[0]
         self.fitted = fitted  # the models whose parameters come from these very responses
-        self.sittings, self.design, self.label = sittings, first.design, label_of(first.source)
+        self.sequences, self.design, self.label = sequences, first.design, label_of(first.source)
         self.key = {"design": self.design.name, "condition": first.condition, "data": first.source}
         self.name = ", ".join(dict.fromkeys([self.design.name, first.condition, self.label]))
         self.random = np.random.default_rng(seed)
-        self.weights = bootstrap_weights(len(sittings), self.random)
+        self.weights = bootstrap_weights(len(sequences), self.random)
         options = np.arange(len(self.design.categories))
-        self.choices = [each.responses[:, None] == options for each in sittings]
+        self.choices = [each.responses[:, None] == options for each in sequences]
         self.predictions = {
-            name: [_replayed(each, model(each)) for each in with_progress(sittings, len(sittings), f"Replaying {name}")]
+            name: [
+                _replayed(each, model(each)) for each in with_progress(sequences, len(sequences), f"Replaying {name}")
+            ]
             for name, model in models.items()
         }
 
     def totals(self, values: Sequence[np.ndarray], stage: int | None = None) -> np.ndarray:
         """(participant, item, category): sums over the answered trials of a stage, or else of the final test."""
-        totals = np.zeros((len(self.sittings), len(self.design.items), len(self.design.categories)))
-        for own, sitting, each in zip(totals, self.sittings, values, strict=True):
-            counted = (sitting.final_test if stage is None else sitting.stages == stage) & (sitting.responses >= 0)
-            np.add.at(own, sitting.items[counted], each[counted])
+        totals = np.zeros((len(self.sequences), len(self.design.items), len(self.design.categories)))
+        for own, sequence, each in zip(totals, self.sequences, values, strict=True):
+            counted = (sequence.final_test if stage is None else sequence.stages == stage) & (sequence.responses >= 0)
+            np.add.at(own, sequence.items[counted], each[counted])
         return totals
 
     @cached_property
@@ -95,21 +101,21 @@ class Group:
 
     @cached_property
     def blocks(self) -> np.ndarray:
-        return np.array([training_blocks(each) for each in self.sittings])
+        return np.array([training_blocks(each) for each in self.sequences])
 
     @cached_property
     def reached(self) -> np.ndarray:
-        return np.array([reached_criterion(each) for each in self.sittings], dtype=float)
+        return np.array([reached_criterion(each) for each in self.sequences], dtype=float)
 
     def curves(self, values: Sequence[np.ndarray]) -> np.ndarray:
         """(participant, block): the share that `values` give to the right category, by CURVE_RULE."""
-        curves = np.full((len(self.sittings), self.blocks.max()), np.nan)
-        for curve, sitting, each, reached in zip(curves, self.sittings, values, self.reached, strict=True):
-            category = self.design.item_categories[sitting.items]
-            category = np.where(category < 0, sitting.feedback, category)[sitting.training]
-            counted = (sitting.responses[sitting.training] >= 0) & (category >= 0)
-            block = np.unique(sitting.blocks[sitting.training], return_inverse=True)[1]
-            right = each[sitting.training][np.arange(len(category)), category]
+        curves = np.full((len(self.sequences), self.blocks.max()), np.nan)
+        for curve, sequence, each, reached in zip(curves, self.sequences, values, self.reached, strict=True):
+            category = self.design.item_categories[sequence.items]
+            category = np.where(category < 0, sequence.feedback, category)[sequence.training]
+            counted = (sequence.responses[sequence.training] >= 0) & (category >= 0)
+            block = np.unique(sequence.blocks[sequence.training], return_inverse=True)[1]
+            right = each[sequence.training][np.arange(len(category)), category]
             with np.errstate(invalid="ignore"):
                 own = np.bincount(block, right * counted) / np.bincount(block, counted)
             curve[: len(own)] = own
@@ -120,10 +126,10 @@ class Group:
     @cached_property
     def rt_grids(self) -> np.ndarray:
         """(participant, item): median seconds in the final test."""
-        times = np.full((len(self.sittings), len(self.design.items)), np.nan)
+        times = np.full((len(self.sequences), len(self.design.items)), np.nan)
         parts = [
             (np.full(len(each.items), row)[each.final_test], each.items[each.final_test], each.rt[each.final_test])
-            for row, each in enumerate(self.sittings)
+            for row, each in enumerate(self.sequences)
         ]
         row, item, rt = map(np.concatenate, zip(*parts, strict=True))
         medians = pd.Series(rt).groupby(row * times.shape[1] + item).median()
@@ -132,12 +138,12 @@ class Group:
 
 
 def groups_of(
-    sittings: Sequence[Sitting], models: Mapping[str, ModelFor], seed: int, fitted: Collection[str] = ()
+    sequences: Sequence[TrialSequence], models: Mapping[str, ModelFor], seed: int, fitted: Collection[str] = ()
 ) -> list[Group]:
     """Sorted, so that the order and the names of files change no result."""
     found = defaultdict(list)
     for each in sorted(
-        sittings, key=lambda each: (each.seed, each.stream, each.items.tobytes(), each.responses.tobytes())
+        sequences, key=lambda each: (each.seed, each.stream, each.items.tobytes(), each.responses.tobytes())
     ):
         found[each.design.name, each.condition, each.source].append(each)
     return [Group(found[key], models, seed, fitted) for key in sorted(found)]

@@ -16,7 +16,7 @@ REGIONAL = "regional answers on critical items"
 
 def describe_people(group: Group) -> pd.DataFrame:
     """A row for each participant, with NaN for whatever the design or the data do not allow."""
-    table = pd.DataFrame({"participant": [each.participant for each in group.sittings], "blocks": group.blocks})
+    table = pd.DataFrame({"participant": [each.participant for each in group.sequences], "blocks": group.blocks})
     table["reached_criterion"] = pd.array(group.reached, dtype="boolean")
     table["test_rt"] = s.mean_of_known(group.rt_grids, axis=1)
     tested = group.counts.any(axis=(1, 2))

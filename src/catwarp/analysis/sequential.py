@@ -10,7 +10,7 @@ import pandas as pd
 from catwarp.analysis.groups import Group, groups_of
 from catwarp.analysis.statistics import mean_of_known
 from catwarp.data.dataset import DataLike, read_data
-from catwarp.data.trial_table import Sitting
+from catwarp.data.trial_table import TrialSequence
 from catwarp.design.design_file import DesignLike
 from catwarp.design.randomness import checked_seed
 from catwarp.plumbing.files import PathLike
@@ -29,27 +29,27 @@ def sequential_dependence(
     """For near and far pairs of items, the excess correlation of successive responses, with a 95% interval."""
     data = read_data(data, design, study=study)
     data.require_responses()
-    groups = groups_of(data.sittings, {}, checked_seed(seed))
+    groups = groups_of(data.sequences, {}, checked_seed(seed))
     return pd.concat([dependence(group).assign(**group.key) for group in groups], ignore_index=True)
 
 
 def dependence(group: Group) -> pd.DataFrame:
     expected = mean_of_known(group.grids)
-    excess = np.array([_excess(*each, expected) for each in zip(group.sittings, group.choices, strict=True)])
+    excess = np.array([_excess(*each, expected) for each in zip(group.sequences, group.choices, strict=True)])
     variance = mean_of_known(1 - np.sum(expected**2, axis=1))
     excess = np.column_stack([excess, excess[:, 0] - excess[:, 1]]) / (variance if variance > 0 else np.nan)
     columns = dict(zip(("dependence", "low", "high"), group.estimate(excess), strict=True))
     return pd.DataFrame({"pairs": ["near", "far", "near minus far"]} | columns)
 
 
-def _excess(sitting: Sitting, choices: np.ndarray, expected: np.ndarray) -> np.ndarray:
+def _excess(sequence: TrialSequence, choices: np.ndarray, expected: np.ndarray) -> np.ndarray:
     """Over near and far pairs: the mean product of residuals when successive, minus that of all in the block."""
     total, pairs = np.zeros(2), np.zeros(2)
-    answered = sitting.final_test & (sitting.responses >= 0)
-    for block in np.unique(sitting.blocks[answered]):
-        trials = np.flatnonzero(answered & (sitting.blocks == block))[:LONGEST_BLOCK]
-        items = sitting.items[trials]
-        residuals, points = choices[trials] - expected[items], sitting.design.coordinates[items]
+    answered = sequence.final_test & (sequence.responses >= 0)
+    for block in np.unique(sequence.blocks[answered]):
+        trials = np.flatnonzero(answered & (sequence.blocks == block))[:LONGEST_BLOCK]
+        items = sequence.items[trials]
+        residuals, points = choices[trials] - expected[items], sequence.design.coordinates[items]
         products, distances = residuals @ residuals.T, np.abs(points[:, None] - points).sum(axis=2).round(9)
         different, successive = items[:, None] != items, trials[:, None] + 1 == trials
         if different.any():

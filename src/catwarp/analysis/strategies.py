@@ -1,7 +1,7 @@
 """Which simple strategy describes each participant's test, in two dimensions and two categories.
 
 A strategy is a family of rules, each of which gives every item a category. A participant follows one rule but
-errs at an unknown rate, under MOST_ERRORS. The family with the highest marginal likelihood wins, so a family pays
+errs at an unknown rate, under MAX_ERRORS. The family with the highest marginal likelihood wins, so a family pays
 for having many rules.
 """
 
@@ -21,8 +21,8 @@ GUESSING, ONE_DIMENSION, LINEAR, BY_REGION = LABELS = (
     "one linear boundary",
     "a rule in each region",
 )
-MOST_ERRORS = 0.25  # any more, and a rule could pass for guessing
-MOST_CUTS = 9
+MAX_ERRORS = 0.25  # any more, and a rule could pass for guessing
+MAX_CUTS = 9
 SIMULATED = 100
 
 
@@ -31,14 +31,14 @@ def applies_to(design: Design) -> bool:
     return len(design.dimensions) == len(design.categories) == 2 and varied and len(design.items) <= 1024
 
 
-def _cuts(along: np.ndarray, most: int = MOST_CUTS) -> np.ndarray:
+def _cuts(along: np.ndarray, most: int = MAX_CUTS) -> np.ndarray:
     """Places between the items' values."""
     values = np.unique(along.round(9))
     between = (values[1:] + values[:-1]) / 2
     return between[np.unique(np.linspace(0, len(between) - 1, most).round().astype(int))] if len(between) else between
 
 
-def _half_planes(points: np.ndarray, degrees: list[int], most: int = MOST_CUTS) -> np.ndarray:
+def _half_planes(points: np.ndarray, degrees: list[int], most: int = MAX_CUTS) -> np.ndarray:
     """(rule, 3): the rule says the second category where (x, y, 1)·rule > 0."""
     normals = [np.array([np.cos(angle), np.sin(angle)]) for angle in np.radians(degrees)]
     return np.array([[*normal, -cut] for normal in normals for cut in _cuts(points @ normal, most)])
@@ -110,12 +110,12 @@ def _follow(rules: np.ndarray, points: np.ndarray) -> np.ndarray:
 
 
 def _log_evidence(counts: np.ndarray, answers: np.ndarray) -> float:
-    """The mean over rules of ∫ e^errors·(1 − e)^hits, for an error rate e that is uniform below MOST_ERRORS."""
+    """The mean over rules of ∫ e^errors·(1 − e)^hits, for an error rate e that is uniform below MAX_ERRORS."""
     n = int(counts.sum())
     errors = counts[:, 1].sum() + answers @ (counts[:, 0] - counts[:, 1]).astype(np.float32)
     errors, rules = np.unique(errors.round(), return_counts=True)
     with np.errstate(divide="ignore"):
         each = special.betaln(errors + 1, n - errors + 1) + np.log(
-            special.betainc(errors + 1, n - errors + 1, MOST_ERRORS) / MOST_ERRORS
+            special.betainc(errors + 1, n - errors + 1, MAX_ERRORS) / MAX_ERRORS
         )
     return float(special.logsumexp(each, b=rules / len(answers)))

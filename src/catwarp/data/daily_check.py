@@ -29,7 +29,7 @@ class Finding(NamedTuple):
     settled: bool = False  # dealt with, so it raises no alarm
 
 
-class Session(NamedTuple):
+class CheckedSession(NamedTuple):
     path: Path
     record: Record
     design: Design
@@ -53,7 +53,7 @@ def check_data(data: Paths, *, study: PathLike | None = None, accept: Sequence[s
     """Look for faults in the folders of all booths. `accept` names kinds of fault that the lab knows about."""
     for fault in set(accept) - set(ACCEPTABLE):
         raise CatwarpError(unknown("fault to accept", fault, ACCEPTABLE))
-    exclusions, reader, sessions, findings = Exclusions(study), Reader(None), list[Session](), list[Finding]()
+    exclusions, reader, sessions, findings = Exclusions(study), Reader(None), list[CheckedSession](), list[Finding]()
     tables = find_tables(data)
     originals = without_exports(tables)
     findings += [each for path in as_paths(data) for each in _exports(path, are_checked=not originals)]
@@ -103,7 +103,7 @@ def _exports(folder: Path, are_checked: bool) -> Iterator[Finding]:
             yield Finding("export", "all", f"the participants in {export} were not checked", True)
 
 
-def _read(path: Path, named: bool, reader: Reader, exclusions: Exclusions) -> Iterator[Session]:
+def _read(path: Path, named: bool, reader: Reader, exclusions: Exclusions) -> Iterator[CheckedSession]:
     record = read_record(path)
     if record is None and path.name.startswith("participant-"):
         raise CatwarpError(f"{path} has lost its JSON record. Restore it from a copy.")
@@ -111,28 +111,30 @@ def _read(path: Path, named: bool, reader: Reader, exclusions: Exclusions) -> It
         return
     for source in reader.read(path, named):
         if source.raw.empty:
-            yield Session(path, source.record, source.design, source.record.get("participant", path.stem), "", {}, True)
+            yield CheckedSession(
+                path, source.record, source.design, source.record.get("participant", path.stem), "", {}, True
+            )
             continue
-        for ((sitting, _),) in typed_sources([source], {source.design.name: source.design})[1].values():
-            broken = exclusions.rules(source.record, path).or_usual().broken_by(sitting)
-            yield Session(
+        for ((sequence, _),) in typed_sources([source], {source.design.name: source.design})[1].values():
+            broken = exclusions.rules(source.record, path).or_usual().broken_by(sequence)
+            yield CheckedSession(
                 path,
                 source.record,
                 source.design,
-                sitting.participant,
-                content(sitting),
+                sequence.participant,
+                content(sequence),
                 broken,
-                bool(exclusions.reason(sitting, [source])),
+                bool(exclusions.reason(sequence, [source])),
             )
 
 
-def _changed_files(session: Session) -> Iterator[Finding]:
+def _changed_files(session: CheckedSession) -> Iterator[Finding]:
     if "sha256" in session.record and session.record["sha256"] != checksum(session.path.read_bytes()):
         detail = f"{session.path} is not the file that the session wrote. Restore it from a copy."
         yield Finding("changed file", session.participant, detail, bool(excluded_by_hand(session.path)))
 
 
-def _clashing_ids(sessions: list[Session]) -> Iterator[Finding]:
+def _clashing_ids(sessions: list[CheckedSession]) -> Iterator[Finding]:
     by_id = defaultdict(list)
     for each in sessions:
         by_id[each.participant.casefold()].append(each)
@@ -143,7 +145,7 @@ def _clashing_ids(sessions: list[Session]) -> Iterator[Finding]:
             )
 
 
-def _own_faults(session: Session) -> dict[str, str]:
+def _own_faults(session: CheckedSession) -> dict[str, str]:
     status = session.record.get("status", "finished") if session.record.get("catwarp") == "session" else "finished"
     if status == "finished":
         return session.broken
@@ -153,20 +155,20 @@ def _own_faults(session: Session) -> dict[str, str]:
     return session.broken | {"unfinished": f"{session.path} {how}"}
 
 
-def _differences(sessions: list[Session]) -> Iterator[Finding]:
-    def versions(session: Session) -> set[Hashable]:
+def _differences(sessions: list[CheckedSession]) -> Iterator[Finding]:
+    def versions(session: CheckedSession) -> set[Hashable]:
         return {
             ", ".join(f"{name} {run['software'].get(name)}" for name in ("catwarp", "psychopy"))
             for run in session.record["runs"]
         }
 
-    def screens(session: Session) -> set[Hashable]:
+    def screens(session: CheckedSession) -> set[Hashable]:
         return {
             "{}×{} pixels, {:g} cm".format(*run["screen"]["pixels"], run["screen"]["width_cm"])
             for run in session.record["runs"]
         }
 
-    def settings(session: Session) -> set[Hashable]:
+    def settings(session: CheckedSession) -> set[Hashable]:
         """Everything but what a study counterbalances."""
         fixed = session.design.model_dump_json(exclude={"keys": True, "dimensions": {"__all__": {"feature"}}})
         return {"version " + checksum((fixed + session.record.get("images", "")).encode())[:8]}
@@ -183,7 +185,10 @@ def _differences(sessions: list[Session]) -> Iterator[Finding]:
 
 
 def _odd_ones_out(
-    fault: str, sessions: list[Session], peers: Callable[[Session], str], values: Callable[[Session], set[Hashable]]
+    fault: str,
+    sessions: list[CheckedSession],
+    peers: Callable[[CheckedSession], str],
+    values: Callable[[CheckedSession], set[Hashable]],
 ) -> Iterator[Finding]:
     found, counts = [values(each) for each in sessions], defaultdict[str, Counter[Hashable]](Counter)
     for each, own in zip(sessions, found, strict=True):
@@ -194,7 +199,7 @@ def _odd_ones_out(
             yield Finding(fault, each.participant, f"{odd}, where other sessions {peers(each)} have {usual}")
 
 
-def _against_roster(study: Study, sessions: list[Session], good: set[str]) -> Iterator[Finding]:
+def _against_roster(study: Study, sessions: list[CheckedSession], good: set[str]) -> Iterator[Finding]:
     """Booths fill their rosters in order, so a study is balanced if no place before the last one begun is empty."""
     by_place = defaultdict(list)
     for each in sessions:

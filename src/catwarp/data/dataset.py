@@ -17,21 +17,21 @@ from catwarp.data.exported_copies import exported_copies
 from catwarp.data.misread_designs import same_for_people, was_misread
 from catwarp.data.quality import reached_criterion, training_blocks
 from catwarp.data.records import Record
-from catwarp.data.sources import Paths, Reader, Source, agrees, as_paths
-from catwarp.data.trial_table import PERSON, Sitting, sittings_of, typed_trials
+from catwarp.data.sources import Paths, Reader, TableFile, agrees, as_paths
+from catwarp.data.trial_table import PARTICIPANT_COLUMNS, TrialSequence, split_into_sequences, typed_trials
 from catwarp.design.design import Design
 from catwarp.design.design_file import DesignLike, load_design
 from catwarp.errors import CatwarpError, CatwarpWarning
 from catwarp.plumbing.files import PathLike
 
 Person = tuple[str, str, str]
-Copies = dict[Person, list[tuple[Sitting, Source]]]  # each participant, as each file has them
+Copies = dict[Person, list[tuple[TrialSequence, TableFile]]]  # each participant, as each file has them
 
 
 class Reading(NamedTuple):
     """The tables before any exclusion, so that another study's rules can be applied to them."""
 
-    sources: list[Source]
+    sources: list[TableFile]
     notes: list[str]
 
 
@@ -48,17 +48,17 @@ class Data:
     trials_as_read: pd.DataFrame  # to notice changes to `trials`; it shares their memory until then
 
     @cached_property
-    def sittings(self) -> list[Sitting]:
-        return sittings_of(self.trials, self.designs)
+    def sequences(self) -> list[TrialSequence]:
+        return split_into_sequences(self.trials, self.designs)
 
-    def record(self, sitting: Sitting) -> Record:
-        return self.records.get(person(sitting), {})
+    def record(self, sequence: TrialSequence) -> Record:
+        return self.records.get(person(sequence), {})
 
     @cached_property
     def participants(self) -> pd.DataFrame:
         """A row for each participant."""
         return pd.DataFrame(
-            dict(zip(PERSON, person(each), strict=True))
+            dict(zip(PARTICIPANT_COLUMNS, person(each), strict=True))
             | {
                 "condition": each.condition,
                 "trials": len(each.items),
@@ -67,7 +67,7 @@ class Data:
                 "status": self.record(each).get("status", ""),
                 "strategy": self.record(each).get("strategy", ""),
             }
-            for each in self.sittings
+            for each in self.sequences
         )
 
     def require_responses(self) -> None:
@@ -77,19 +77,19 @@ class Data:
             raise CatwarpError(f"There are no responses in these data. {_lacks_responses(first)}")
 
     def __repr__(self) -> str:
-        return f"<Data: {len(self.sittings)} participants, {len(self.trials)} trials, {', '.join(self.designs)}>"
+        return f"<Data: {len(self.sequences)} participants, {len(self.trials)} trials, {', '.join(self.designs)}>"
 
 
 DataLike: TypeAlias = Data | pd.DataFrame | Paths
 
 
-def person(sitting: Sitting) -> Person:
-    return sitting.design.name, sitting.source, sitting.participant
+def person(sequence: TrialSequence) -> Person:
+    return sequence.design.name, sequence.source, sequence.participant
 
 
-def content(sitting: Sitting) -> str:
+def content(sequence: TrialSequence) -> str:
     """Equal for two copies of one participant's data, however each was saved."""
-    parts = (sitting.items, sitting.feedback, sitting.responses, np.nan_to_num(sitting.rt).round(6))
+    parts = (sequence.items, sequence.feedback, sequence.responses, np.nan_to_num(sequence.rt).round(6))
     return hashlib.sha256(np.concatenate(parts).tobytes()).hexdigest()
 
 
@@ -150,17 +150,19 @@ def _checked(reading: Reading, study: PathLike | None) -> Data:
     exclusions, keep, excluded, records = Exclusions(study), np.zeros(len(trials), bool), set(), {}
     has_responses = (trials["response"] != "").any()
     for who, found in copies.items():
-        sitting, source = found[0]
+        sequence, source = found[0]
         _refuse_differing_copies(found)
         excluded |= {tuple(row.values()) for row in source.record.get("excluded", ())}
-        if reason := exclusions.reason(sitting, [each for _, each in found]):
-            excluded.add((*who, sitting.condition, reason))
+        if reason := exclusions.reason(sequence, [each for _, each in found]):
+            excluded.add((*who, sequence.condition, reason))
             continue
-        keep[sitting.rows], records[who] = True, source.record
-        notes += _doubts(sitting, source, trials)
-        if has_responses and np.all(sitting.responses < 0):
-            notes.append(f"{sitting.participant} gave no responses. {_lacks_responses(source)}")
-    table = pd.DataFrame(sorted(excluded, key=lambda row: (row[2], row)), columns=[*PERSON, "condition", "reason"])
+        keep[sequence.rows], records[who] = True, source.record
+        notes += _doubts(sequence, source, trials)
+        if has_responses and np.all(sequence.responses < 0):
+            notes.append(f"{sequence.participant} gave no responses. {_lacks_responses(source)}")
+    table = pd.DataFrame(
+        sorted(excluded, key=lambda row: (row[2], row)), columns=[*PARTICIPANT_COLUMNS, "condition", "reason"]
+    )
     notes += [f"Excluded {row.participant}: {row.reason}." for row in table.itertuples()]
     if not keep.any():
         raise CatwarpError(f"Every participant is excluded. {notes[-1]} Give other data, or change the rules.")
@@ -170,12 +172,12 @@ def _checked(reading: Reading, study: PathLike | None) -> Data:
     return Data(trials, designs, table, list(dict.fromkeys(notes)), records, reading, trials.copy(deep=False))
 
 
-def _refuse_differing_copies(copies: list[tuple[Sitting, Source]]) -> None:
-    (sitting, source), *others = copies
+def _refuse_differing_copies(copies: list[tuple[TrialSequence, TableFile]]) -> None:
+    (sequence, source), *others = copies
     for other, other_source in others:
-        if content(other) != content(sitting):
+        if content(other) != content(sequence):
             raise CatwarpError(
-                f"{source.path} and {other_source.path} hold different data for {sitting.participant}. "
+                f"{source.path} and {other_source.path} hold different data for {sequence.participant}. "
                 "Move the one that does not belong out of the way."
             )
 
@@ -185,7 +187,7 @@ def _without_tables(copies: Copies, tables: set[Path]) -> Copies:
     return {who: found for who, found in left.items() if found}
 
 
-def _with_misread_designs_settled(sources: list[Source]) -> tuple[list[Source], list[str]]:
+def _with_misread_designs_settled(sources: list[TableFile]) -> tuple[list[TableFile], list[str]]:
     """A study that catwarp 0.1 began can hold two readings of one design file."""
     designs = {each.design.identity: each.design for each in sources}.values()
     settled, notes = [], []
@@ -205,7 +207,7 @@ def _with_misread_designs_settled(sources: list[Source]) -> tuple[list[Source], 
     return settled, notes
 
 
-def _lacks_responses(source: Source) -> str:
+def _lacks_responses(source: TableFile) -> str:
     if "response" in source.raw:
         return f"In {source.path}, the column 'response' is empty. Fill it in, or use `catwarp import`."
     return f"{source.path} has no column 'response'. Give that name to the column of answers, or use `catwarp import`."
@@ -220,7 +222,7 @@ def _conditions_spelt_apart(trials: pd.DataFrame) -> list[str]:
     ]
 
 
-def typed_sources(sources: list[Source], designs: dict[str, Design]) -> tuple[pd.DataFrame, Copies]:
+def typed_sources(sources: list[TableFile], designs: dict[str, Design]) -> tuple[pd.DataFrame, Copies]:
     """All rows in one table, and each participant as each file has them."""
     tables = [
         typed_trials(pd.concat([each.raw for each in sources if each.design.name == name]), design)
@@ -229,14 +231,14 @@ def typed_sources(sources: list[Source], designs: dict[str, Design]) -> tuple[pd
     trials = pd.concat(tables)
     by_file = {(str(each.path), each.design.name): each for each in sources}
     copies = defaultdict(list)
-    for sitting in sittings_of(trials, designs, apart=trials.index.get_level_values(0)):
-        file = trials.index[sitting.rows[0]][0]
-        copies[person(sitting)].append((sitting, by_file[file, sitting.design.name]))
+    for sequence in split_into_sequences(trials, designs, apart=trials.index.get_level_values(0)):
+        file = trials.index[sequence.rows[0]][0]
+        copies[person(sequence)].append((sequence, by_file[file, sequence.design.name]))
     return trials, copies
 
 
-def _one_design_for_each_name(sources: list[Source]) -> dict[str, Design]:
-    first: dict[str, Source] = {}
+def _one_design_for_each_name(sources: list[TableFile]) -> dict[str, Design]:
+    first: dict[str, TableFile] = {}
     for source in sources:
         other = first.setdefault(source.design.name, source)
         if other.design.structure != source.design.structure:
@@ -247,22 +249,24 @@ def _one_design_for_each_name(sources: list[Source]) -> dict[str, Design]:
     return {name: source.design for name, source in first.items()}
 
 
-def _doubts(sitting: Sitting, source: Source, trials: pd.DataFrame) -> list[str]:
+def _doubts(sequence: TrialSequence, source: TableFile, trials: pd.DataFrame) -> list[str]:
     """What could make a result wrong without making the table unreadable."""
-    design, name, record = sitting.design, Path(source.path).name, source.record
-    numbers, taught = trials["trial"].to_numpy()[sitting.rows], sitting.feedback >= 0
+    design, name, record = sequence.design, Path(source.path).name, source.record
+    numbers, taught = trials["trial"].to_numpy()[sequence.rows], sequence.feedback >= 0
     doubts = []
     if record.get("catwarp") == "session" and not record.get("complete"):
-        doubts.append(f"{sitting.participant} did not finish; their {len(numbers)} trials are included.")
+        doubts.append(f"{sequence.participant} did not finish; their {len(numbers)} trials are included.")
     elif record.get("catwarp") == "session" and record.get("trials", len(numbers)) != len(numbers):
         doubts.append(f"{name} has {len(numbers)} trials, but its session had {record['trials']}.")
-    if sitting.training.any() and numbers[sitting.training][-1] > np.flatnonzero(sitting.training)[-1] + 1:
+    if sequence.training.any() and numbers[sequence.training][-1] > np.flatnonzero(sequence.training)[-1] + 1:
         doubts.append(f"{name}: trial numbers have gaps, so a model sees less than the participant did.")
     returns = sum((a.kind, b.kind) == ("test", "training") for a, b in pairwise(design.phases))
-    if np.sum(sitting.training[1:] & ~sitting.training[:-1]) > returns:
-        doubts.append(f"{name}: {sitting.participant} goes back from test to training. Are these several people?")
+    if np.sum(sequence.training[1:] & ~sequence.training[:-1]) > returns:
+        doubts.append(f"{name}: {sequence.participant} goes back from test to training. Are these several people?")
     if len(design.trained) and not taught.any():
         doubts.append(f"{name}: there are participants without any feedback, from whose trials a model learns nothing.")
-    if design.feedback_chances is None and np.any((sitting.feedback != design.item_categories[sitting.items])[taught]):
+    if design.feedback_chances is None and np.any(
+        (sequence.feedback != design.item_categories[sequence.items])[taught]
+    ):
         doubts.append(f"{name}: some feedback differs from the categories of {design.name}. Is that the design?")
     return doubts

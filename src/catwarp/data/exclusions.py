@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from catwarp.data.quality import Rules
+from catwarp.data.quality import ExclusionRules
 from catwarp.data.records import Record
-from catwarp.data.sources import Source
-from catwarp.data.trial_table import Sitting
+from catwarp.data.sources import TableFile
+from catwarp.data.trial_table import TrialSequence
 from catwarp.design.study_file import Study, load_study
 from catwarp.errors import CatwarpError
 from catwarp.plumbing.files import PathLike, read_text
@@ -28,7 +28,7 @@ class Exclusions:
     def __init__(self, study: PathLike | Study | None) -> None:
         self.given = study if study is None or isinstance(study, Study) else load_study(study)
         self._found: dict[Path, Study | None] = {}
-        self._rules: dict[str, tuple[Rules, Path]] = {}
+        self._rules: dict[str, tuple[ExclusionRules, Path]] = {}
 
     def study_of(self, record: Record, table: Path) -> Study | None:
         if self.given or "study" not in record:
@@ -41,25 +41,25 @@ class Exclusions:
                 return study
         return None
 
-    def rules(self, record: Record, table: Path) -> Rules:
+    def rules(self, record: Record, table: Path) -> ExclusionRules:
         study = self.study_of(record, table)
         if "study" not in record:
-            return study.exclude if study else Rules()
-        rules = study.exclude if study else Rules.parse(record["study"]["exclude"], table)
+            return study.exclude if study else ExclusionRules()
+        rules = study.exclude if study else ExclusionRules.parse(record["study"]["exclude"], table)
         first, other = self._rules.setdefault(record["study"]["name"], (rules, table))
         if rules != first:
             raise CatwarpError(f"{other} and {table} have different exclusion rules. Give --study to choose.")
         return rules
 
-    def reason(self, sitting: Sitting, copies: Sequence[Source]) -> str:
+    def reason(self, sequence: TrialSequence, copies: Sequence[TableFile]) -> str:
         """Empty for a participant who stays."""
         path, record = copies[0].path, copies[0].record
-        if sitting.source == "practice":
+        if sequence.source == "practice":
             return "a practice run"
         for copy in copies:
             if reason := excluded_by_hand(copy.path):
                 return reason
         if "study" in record and not record.get("complete"):
             return "unfinished"
-        broken = self.rules(record, path).broken_by(sitting)
+        broken = self.rules(record, path).broken_by(sequence)
         return "; ".join(f"{rule} ({evidence})" for rule, evidence in broken.items())

@@ -7,25 +7,25 @@ from pathlib import Path
 import numpy as np
 
 from catwarp.data.exports import export_of
-from catwarp.data.sources import Source
-from catwarp.data.trial_table import Sitting
+from catwarp.data.sources import TableFile
+from catwarp.data.trial_table import TrialSequence
 
-Found = tuple[Sitting, Source]
+Found = tuple[TrialSequence, TableFile]
 
 
 def exported_copies(everyone: list[Found]) -> tuple[set[Path], list[str]]:
     """The exported tables to leave out, and notes that say so."""
     by_export: dict[Path | None, list[Found]] = defaultdict(list)
     export_by_table = {path: export_of(path) for path in {source.path for _, source in everyone}}
-    for sitting, source in everyone:
-        by_export[export_by_table[source.path]].append((sitting, source))
+    for sequence, source in everyone:
+        by_export[export_by_table[source.path]].append((sequence, source))
     elsewhere = Counter(_signature(*each) for each in by_export.pop(None, []))
     copies, notes = set(), []
     for export, own in by_export.items():
         signatures = Counter(_signature(*each) for each in own)
         matched = [each for each in own if _signature(*each) in elsewhere]
         is_all_there = signatures <= elsewhere
-        certain = [source.path for sitting, source in matched if is_all_there or _is_distinctive(sitting)]
+        certain = [source.path for sequence, source in matched if is_all_there or _is_distinctive(sequence)]
         if certain:
             notes.append(
                 f"{len(certain)} of the {len(own)} participants of the export in {export} are also in the other data,"
@@ -41,14 +41,14 @@ def exported_copies(everyone: list[Found]) -> tuple[set[Path], list[str]]:
     return copies, notes
 
 
-def _signature(sitting: Sitting, source: Source) -> Hashable:
+def _signature(sequence: TrialSequence, source: TableFile) -> Hashable:
     """What an export keeps of a participant, even if the original was since resumed, or imported with other units."""
-    who = sitting.source, sitting.seed, sitting.stream
+    who = sequence.source, sequence.seed, sequence.stream
     if source.record.get("catwarp") == "session":
-        return who, sitting.items[0], sitting.responses[0], str(sitting.rt[0])
-    return who, sitting.items.tobytes(), sitting.responses.tobytes()
+        return who, sequence.items[0], sequence.responses[0], str(sequence.rt[0])
+    return who, sequence.items.tobytes(), sequence.responses.tobytes()
 
 
-def _is_distinctive(sitting: Sitting) -> bool:
+def _is_distinctive(sequence: TrialSequence) -> bool:
     """In a fixed order of trials, two people can give the same responses. They hardly make the same ten errors."""
-    return sitting.seed != 0 or bool(np.sum(sitting.correct == 0) >= 10)
+    return sequence.seed != 0 or bool(np.sum(sequence.correct == 0) >= 10)

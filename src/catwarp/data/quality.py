@@ -5,15 +5,15 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from catwarp.data.trial_table import Sitting
+from catwarp.data.trial_table import TrialSequence
 from catwarp.design.design_parts import Seconds, Share
 from catwarp.design.protocol import count_good_blocks
 from catwarp.plumbing.settings import Settings
 
-FEWEST_TRIALS = 16  # below this, a run of one key is no evidence
+MIN_TRIALS = 16  # below this, a run of one key is no evidence
 
 
-class Rules(Settings):
+class ExclusionRules(Settings):
     """A rule that is left out excludes nobody."""
 
     missed_criterion: bool = False
@@ -21,47 +21,47 @@ class Rules(Settings):
     fast_share: Share | None = None
     one_key_share: Annotated[float, Field(gt=0.5, le=1)] | None = None
 
-    def or_usual(self) -> "Rules":
+    def or_usual(self) -> "ExclusionRules":
         """What is worth a warning: these rules, and usual ones where these are silent."""
         usual = {"fast_share": 0.1, "one_key_share": 0.95}
-        return Rules.model_validate(usual | self.model_dump(exclude_none=True) | {"missed_criterion": True})
+        return ExclusionRules.model_validate(usual | self.model_dump(exclude_none=True) | {"missed_criterion": True})
 
-    def broken_by(self, sitting: Sitting) -> dict[str, str]:
+    def broken_by(self, sequence: TrialSequence) -> dict[str, str]:
         """The name of each broken rule, with the evidence."""
         broken = {}
-        if self.missed_criterion and reached_criterion(sitting) is False:
-            broken["missed criterion"] = f"not reached in {training_blocks(sitting)} blocks"
-        timed = sitting.rt[~np.isnan(sitting.rt)]
+        if self.missed_criterion and reached_criterion(sequence) is False:
+            broken["missed criterion"] = f"not reached in {training_blocks(sequence)} blocks"
+        timed = sequence.rt[~np.isnan(sequence.rt)]
         if self.fast_share is not None and len(timed) and (fast := np.mean(timed < self.fast_rt)) > self.fast_share:
             broken["fast responses"] = f"{fast:.0%} under {self.fast_rt:g} s"
-        for phase, part in ("training", sitting.training), ("test", ~sitting.training):
-            responses = sitting.responses[part & (sitting.responses >= 0)]
-            if self.one_key_share is not None and len(responses) >= FEWEST_TRIALS:
+        for phase, part in ("training", sequence.training), ("test", ~sequence.training):
+            responses = sequence.responses[part & (sequence.responses >= 0)]
+            if self.one_key_share is not None and len(responses) >= MIN_TRIALS:
                 counts = np.bincount(responses)
                 if (share := counts.max() / len(responses)) >= self.one_key_share:
                     broken["one key"] = (
-                        f"{share:.0%} of {phase} responses are {sitting.design.categories[counts.argmax()]}"
+                        f"{share:.0%} of {phase} responses are {sequence.design.categories[counts.argmax()]}"
                     )
         return broken
 
 
-def training_blocks(sitting: Sitting) -> int:
-    return len(np.unique(sitting.blocks[sitting.training]))
+def training_blocks(sequence: TrialSequence) -> int:
+    return len(np.unique(sequence.blocks[sequence.training]))
 
 
-def reached_criterion(sitting: Sitting) -> bool | None:
+def reached_criterion(sequence: TrialSequence) -> bool | None:
     """None if the design has no criterion, if there are no responses, or if the data stop before that was settled."""
-    if np.all(sitting.responses < 0):
+    if np.all(sequence.responses < 0):
         return None
-    phases = sitting.design.phases
+    phases = sequence.design.phases
     verdicts: list[bool | None] = []
-    for stage, (phase, pool) in enumerate(zip(phases, sitting.design.pools, strict=True), start=1):
+    for stage, (phase, pool) in enumerate(zip(phases, sequence.design.pools, strict=True), start=1):
         if not phase.criterion:
             continue
         alone = sum(each.kind == "training" for each in phases) == 1
-        own = sitting.training & (alone | (sitting.stages == stage))
-        _, block, sizes = np.unique(sitting.blocks[own], return_inverse=True, return_counts=True)
-        right = np.bincount(block, sitting.correct[own] == 1, len(sizes))
+        own = sequence.training & (alone | (sequence.stages == stage))
+        _, block, sizes = np.unique(sequence.blocks[own], return_inverse=True, return_counts=True)
+        right = np.bincount(block, sequence.correct[own] == 1, len(sizes))
         good_blocks, best = np.zeros(1, np.int64), 0
         for accuracy in right / np.maximum(sizes, phase.shuffles * len(pool)):  # a part block is not a good one
             good_blocks = count_good_blocks(phase.criterion, good_blocks, accuracy)

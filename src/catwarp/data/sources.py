@@ -20,7 +20,7 @@ from catwarp.plumbing.tables import SUFFIXES, read_table, refuse, respelt
 Paths = PathLike | Iterable[PathLike]
 
 
-class Source(NamedTuple):
+class TableFile(NamedTuple):
     path: Path
     record: Record
     design: Design
@@ -95,9 +95,9 @@ class Reader:
         self._parsed.append((record["design"], Design.parse(record["design"], path.with_suffix(".json"))))
         return self._parsed[-1][1]
 
-    def read_all(self, paths: Paths) -> list[Source]:
+    def read_all(self, paths: Paths) -> list[TableFile]:
         """Each table once. An incomplete export is refused, unless it lies among other data."""
-        by_file: dict[Path, list[Source]] = {}
+        by_file: dict[Path, list[TableFile]] = {}
         for path in as_paths(paths):
             tables = find_tables(path)
             originals = {table.resolve(): (table, named) for table, named in without_exports(tables).items()}
@@ -111,13 +111,13 @@ class Reader:
                     self.notes.append(f"An export among these data was passed over. {error}")
         return [source for sources in by_file.values() for source in sources]
 
-    def read_export(self, export: Path) -> list[Source]:
+    def read_export(self, export: Path) -> list[TableFile]:
         self.notes += exports.check_files(export)
         sources = [source for table in exports.tables_of(export) for source in self.read(table, named=False)]
         exports.check_trials(export, {each.path.name: len(each.raw) for each in sources})
         return sources
 
-    def read(self, path: Path, named: bool) -> Iterator[Source]:
+    def read(self, path: Path, named: bool) -> Iterator[TableFile]:
         record = read_record(path) or {}
         design = self.recorded_design(record, path) if record else self.design
         if record and design and self.design and not agrees(record, design, self.design):
@@ -133,15 +133,15 @@ class Reader:
             raw = self._with_recorded_id(raw, record, path)
         yield from self._sources(raw, design, record, path)
 
-    def read_frame(self, frame: pd.DataFrame) -> Iterator[Source]:
+    def read_frame(self, frame: pd.DataFrame) -> Iterator[TableFile]:
         yield from self._sources(as_text(frame), self.design, {}, Path("table"))
 
-    def _sources(self, raw: pd.DataFrame, design: Design | None, record: Record, path: Path) -> Iterator[Source]:
+    def _sources(self, raw: pd.DataFrame, design: Design | None, record: Record, path: Path) -> Iterator[TableFile]:
         parts = [(design, raw)] if design else designs_named(raw, path)
         for design, rows in parts:
             if not record and "design" in rows:
                 self._check_design_column(rows["design"], design)
-            yield Source(path, record, design, complete_columns(respelt(rows, known_columns(design)), design, path))
+            yield TableFile(path, record, design, complete_columns(respelt(rows, known_columns(design)), design, path))
 
     def _with_recorded_id(self, raw: pd.DataFrame, record: Record, path: Path) -> pd.DataFrame:
         """A spreadsheet turns 007 into 7, and pandas NA into nothing. The record still knows."""

@@ -21,14 +21,14 @@ from catwarp.plumbing.tables import (
     whole_numbers,
 )
 
-PERSON = ["design", "source", "participant"]  # these three together tell people apart
+PARTICIPANT_COLUMNS = ["design", "source", "participant"]  # these three together tell people apart
 LIKE_AN_ID = r"(participant|subject|subj|sub|person|pp)_?(id|nr|no|number|code)?|p?id"
 PHASES = ("training", "test")
 TRUTH = {"false": "0", "true": "1", "no": "0", "yes": "1"}
 MEASURES = ("rt", "onset", "feedback_before", "blank_before", "dropped_frames", "interrupted", "run")
 
 
-class Sitting(NamedTuple):
+class TrialSequence(NamedTuple):
     """One participant's trials, in order, as indices into the design. -1 is none."""
 
     participant: str
@@ -190,7 +190,9 @@ def _numbered(table: pd.DataFrame, design: Design) -> pd.DataFrame:
     return table.assign(trial=trial, block=counted("block", block), stage=counted("stage", stage))
 
 
-def sittings_of(trials: pd.DataFrame, designs: dict[str, Design], apart: pd.Index | None = None) -> list[Sitting]:
+def split_into_sequences(
+    trials: pd.DataFrame, designs: dict[str, Design], apart: pd.Index | None = None
+) -> list[TrialSequence]:
     """Split a typed table into its participants, and also wherever `apart` differs."""
     found, extra = [], np.zeros(len(trials)) if apart is None else pd.factorize(apart)[0]
     for name, rows in trials.groupby("design", sort=False).indices.items():
@@ -216,5 +218,5 @@ def sittings_of(trials: pd.DataFrame, designs: dict[str, Design], apart: pd.Inde
             final = (np.cumsum(arrays["training"][::-1])[::-1] == 0) & ~np.isin(arrays["stages"], interim)
             first = own[0]
             keyed = {"seed": int(seed[first]), "stream": int(stream[first]), "final_test": final}
-            found.append(Sitting(participant, source, condition[first], design, **keyed, **arrays))
-    return sorted(found, key=lambda sitting: sitting.rows.min())
+            found.append(TrialSequence(participant, source, condition[first], design, **keyed, **arrays))
+    return sorted(found, key=lambda sequence: sequence.rows.min())

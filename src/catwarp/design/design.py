@@ -13,13 +13,13 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from catwarp.design.columns import COLUMNS
-from catwarp.design.design_parts import MOST_ITEMS, Dimension, Item, Name, Phase, Stimuli, Text, Timing
+from catwarp.design.design_parts import MAX_ITEMS, Dimension, Item, Name, Phase, Stimuli, Text, Timing
 from catwarp.errors import CatwarpError, unknown
 from catwarp.plumbing.settings import Settings
 from catwarp.stimuli.geometry import FEATURES, Look
 
-MOST_TRIALS = 50_000
-MOST_DISTANCES = 20_000_000  # items × trained items × dimensions: learners tabulate them
+MAX_TRIALS = 50_000
+MAX_DISTANCES = 20_000_000  # items × trained items × dimensions: learners tabulate them
 
 
 class Design(Settings):
@@ -32,7 +32,7 @@ class Design(Settings):
     categories: Annotated[tuple[Name, ...], Field(min_length=2, max_length=26)]
     keys: tuple[str, ...] = ()
     dimensions: Annotated[tuple[Dimension, ...], Field(min_length=1, max_length=50)]
-    items: Annotated[tuple[Item, ...], Field(min_length=1, max_length=MOST_ITEMS)]
+    items: Annotated[tuple[Item, ...], Field(min_length=1, max_length=MAX_ITEMS)]
     phases: Annotated[tuple[Phase, ...], Field(min_length=1, max_length=200)]
     stimuli: Stimuli = Stimuli()
     timing: Timing = Timing()
@@ -73,8 +73,8 @@ class Design(Settings):
         _refuse_repeats("item with levels", (str(list(item.levels)) for item in self.items))
         if len({item.image is None for item in self.items}) > 1:
             raise ValueError("Some items have an image and some have none. Give every item one.")
-        if len(self.items) * len(self.trained) * len(self.dimensions) > MOST_DISTANCES:
-            raise ValueError(f"Items × trained items × dimensions is over {MOST_DISTANCES:,}. Use fewer.")
+        if len(self.items) * len(self.trained) * len(self.dimensions) > MAX_DISTANCES:
+            raise ValueError(f"Items × trained items × dimensions is over {MAX_DISTANCES:,}. Use fewer.")
         return self
 
     @model_validator(mode="after")
@@ -86,8 +86,8 @@ class Design(Settings):
                 raise ValueError(f"stimuli {feature} has {given} values, but needs {needed}: one a level.")
         if 3 * self.stimuli.stroke_cm >= min(self.stimuli.square_size):
             raise ValueError("stimuli stroke_cm would fill the smallest square. Make it thinner.")
-        if self.most_trials("training") + self.most_trials("test") > MOST_TRIALS:
-            raise ValueError(f"A session could pass the limit of {MOST_TRIALS:,} trials. Use fewer blocks.")
+        if self.most_trials("training") + self.most_trials("test") > MAX_TRIALS:
+            raise ValueError(f"A session could pass the limit of {MAX_TRIALS:,} trials. Use fewer blocks.")
         return self
 
     @cached_property

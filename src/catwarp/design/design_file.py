@@ -8,7 +8,7 @@ from typing import Any
 import tomli_w
 
 from catwarp.design.design import Design
-from catwarp.design.design_parts import MOST_ITEMS, Dimension, Item
+from catwarp.design.design_parts import MAX_ITEMS, Dimension, Item
 from catwarp.errors import CatwarpError, unknown
 from catwarp.plumbing.files import PathLike
 from catwarp.plumbing.settings import read_toml
@@ -55,8 +55,8 @@ def _grid_as_items(content: dict[str, Any], path: Path) -> dict[str, Any]:
     if not all(isinstance(each, list) for each in (marks, categories, listed)):
         raise CatwarpError(f"{path}: categories, marks and dimensions must be lists.")
     levels = [Dimension.parse(each, f"{path}: dimensions").levels for each in listed]
-    if len(levels) != 2 or "items" in content or math.prod(map(len, levels)) > MOST_ITEMS:
-        raise CatwarpError(f"{path}: a grid needs two dimensions, at most {MOST_ITEMS} cells and no `items`.")
+    if len(levels) != 2 or "items" in content or math.prod(map(len, levels)) > MAX_ITEMS:
+        raise CatwarpError(f"{path}: a grid needs two dimensions, at most {MAX_ITEMS} cells and no `items`.")
     if [len(row) for row in rows] != [len(levels[1])] * len(levels[0]):
         raise CatwarpError(
             f"{path}: the grid must have {len(levels[0])} rows of {len(levels[1])} cells, with spaces"

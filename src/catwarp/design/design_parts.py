@@ -11,7 +11,7 @@ from catwarp.plumbing.settings import Settings, in_proper_case
 from catwarp.plumbing.tables import MISSING, NO_NAME
 from catwarp.stimuli.geometry import FEATURES
 
-MOST_ITEMS = 4096
+MAX_ITEMS = 4096
 USUAL_CAP = 60  # blocks of training with a criterion
 
 
@@ -62,8 +62,8 @@ class Dimension(Settings):
         levels, defaults = given.get("levels", ()), dict[str, Any]()
         if isinstance(levels, int | str) and str(levels).isdecimal():
             levels = int(levels)
-            if not 1 <= levels <= MOST_ITEMS:
-                raise ValueError(f"levels is {levels}, but must be from 1 to {MOST_ITEMS}.")
+            if not 1 <= levels <= MAX_ITEMS:
+                raise ValueError(f"levels is {levels}, but must be from 1 to {MAX_ITEMS}.")
             given = given | {"levels": list(range(1, levels + 1))}
             defaults["coordinates"] = [level / levels for level in given["levels"]]
         else:

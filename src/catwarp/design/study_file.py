@@ -9,7 +9,7 @@ from typing import Annotated, NamedTuple, Self
 import numpy as np
 from pydantic import AfterValidator, Field, model_validator
 
-from catwarp.data.quality import Rules
+from catwarp.data.quality import ExclusionRules
 from catwarp.design.design import Design
 from catwarp.design.design_file import design_beside
 from catwarp.design.design_parts import ConditionName, Name
@@ -70,7 +70,7 @@ class Study(Settings):
     booths: Annotated[tuple[Booth, ...], Field(min_length=1, max_length=200)]
     conditions: Annotated[tuple[Condition, ...], Field(min_length=1, max_length=200)]
     data: str = "data"
-    exclude: Rules = Rules()
+    exclude: ExclusionRules = ExclusionRules()
     folder: Path = Field(Path(), exclude=True)
 
     @model_validator(mode="after")

@@ -12,7 +12,7 @@ from catwarp.errors import CatwarpError
 from catwarp.experiment.screen import Press, Screen, Stopped
 from catwarp.experiment.session_files import Row, SessionFiles
 
-PERSON = np.zeros(1, np.int64)  # a cohort of one
+COHORT_OF_ONE = np.zeros(1, np.int64)  # a cohort of one
 THANKS_SECONDS = 5.0
 
 
@@ -46,7 +46,7 @@ class Session:
             raise _CaughtUp
 
         try:
-            run_protocol(self.design, self.record["seed"], PERSON, lambda block: self._answer(block, stop))
+            run_protocol(self.design, self.record["seed"], COHORT_OF_ONE, lambda block: self._answer(block, stop))
         except _CaughtUp:
             return
 
@@ -56,7 +56,9 @@ class Session:
             if screen.page(f"{text.consent}\n\n{text.agree}", ["y", "n"]) == "n":
                 raise Stopped("declined")
             self._note(consented=now())
-        outcome = run_protocol(self.design, self.record["seed"], PERSON, lambda block: self._answer(block, self._ask))
+        outcome = run_protocol(
+            self.design, self.record["seed"], COHORT_OF_ONE, lambda block: self._answer(block, self._ask)
+        )
         reached = bool(outcome.reached_criterion[0]) if self.design.has_criterion else None
         self.files.seal()
         self._note(complete=True, blocks=int(outcome.blocks[0]), reached_criterion=reached)

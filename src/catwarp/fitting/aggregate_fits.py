@@ -11,9 +11,9 @@ from catwarp.design.design_file import DesignLike
 from catwarp.fitting import cautions
 from catwarp.fitting.aggregate_objectives import Counts, Curve, Table, read_counts, read_curves
 from catwarp.fitting.optimiser import minimise, profile_intervals
-from catwarp.fitting.parameter_space import Freedom, Space, freedoms
+from catwarp.fitting.parameter_space import FreeParameters, ParameterSpace, choose_free_parameters
 from catwarp.fitting.stored_fits import fits_section, in_order, with_weights
-from catwarp.fitting.trial_likelihood import Plan, checked_plan, criteria, summary
+from catwarp.fitting.trial_likelihood import FitOptions, checked_options, criteria, summary
 from catwarp.models.model import Models, load_models
 from catwarp.plumbing.files import PathLike
 from catwarp.reports.page import Report, open_page
@@ -43,8 +43,8 @@ def fit_counts(
 
     `counts` may be "published", for the people of Aha & Goldstone (1992).
     """
-    free_models = freedoms(load_models(models, parameters), free, bounds, by_condition, same_responding)
-    plan = checked_plan(seed=seed, effort=effort, intervals=intervals, runs=runs)
+    free_models = choose_free_parameters(load_models(models, parameters), free, bounds, by_condition, same_responding)
+    plan = checked_options(seed=seed, effort=effort, intervals=intervals, runs=runs)
     return _fit_all(read_counts(counts, design), free_models, plan, out, jobs, scheduler)
 
 
@@ -66,13 +66,18 @@ def fit_curves(
     scheduler: str | None = None,
 ) -> Report:
     """Least squares on learning curves: a row for each `design` and `block`, with its `error` from 0 to 1."""
-    free_models = freedoms(load_models(models, parameters), free, bounds, by_condition, same_responding)
-    plan = checked_plan(seed=seed, effort=effort, runs=runs)
+    free_models = choose_free_parameters(load_models(models, parameters), free, bounds, by_condition, same_responding)
+    plan = checked_options(seed=seed, effort=effort, runs=runs)
     return _fit_all(read_curves(curves, design), free_models, plan, out, jobs, scheduler)
 
 
 def _fit_all(
-    totals: Totals, free_models: list[Freedom], plan: Plan, out: PathLike | None, jobs: int, scheduler: str | None
+    totals: Totals,
+    free_models: list[FreeParameters],
+    plan: FitOptions,
+    out: PathLike | None,
+    jobs: int,
+    scheduler: str | None,
 ) -> Report:
     designs = {each.design.name: each.design for each in totals}
     with open_page("Model fits", "fit", out) as page:
@@ -93,7 +98,7 @@ def _fit_all(
         return page.finish()
 
 
-def _fit_one(space: Space, totals: Totals, plan: Plan) -> tuple[dict[str, Any], list[np.ndarray]]:
+def _fit_one(space: ParameterSpace, totals: Totals, plan: FitOptions) -> tuple[dict[str, Any], list[np.ndarray]]:
     """The model's row of fits.csv, and what it then predicts in each design."""
 
     def predicted(x: np.ndarray) -> list[np.ndarray]:

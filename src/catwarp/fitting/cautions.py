@@ -7,7 +7,7 @@ import pandas as pd
 
 from catwarp.analysis.statistics import FLOOR
 from catwarp.design.design import Design
-from catwarp.fitting.parameter_space import Freedom
+from catwarp.fitting.parameter_space import FreeParameters
 from catwarp.models.model import Value
 from catwarp.models.responding import RESPONDING
 from catwarp.models.scale import scale_cautions
@@ -21,7 +21,7 @@ POOLED = (
 )
 
 
-def before_fitting(free_models: Sequence[Freedom], designs: Collection[Design]) -> list[str]:
+def before_fitting(free_models: Sequence[FreeParameters], designs: Collection[Design]) -> list[str]:
     scales = [caution for each in free_models for caution in scale_cautions(designs, each.model, each.bounds)]
     return scales + unlike_responding(free_models)
 
@@ -30,7 +30,7 @@ def after_fitting(fits: pd.DataFrame) -> list[str]:
     return failed(fits) + decided_by_floor(fits) + without_effect(fits) + unconverged(fits)
 
 
-def unlike_responding(free_models: Sequence[Freedom]) -> list[str]:
+def unlike_responding(free_models: Sequence[FreeParameters]) -> list[str]:
     lacking = [(each, name) for each in free_models for name in each.lacks(free_models)]
     set_alike = all(_set_options(each) == _set_options(free_models[0]) for each in free_models)
     if set_alike and not lacking:
@@ -46,7 +46,7 @@ def unlike_responding(free_models: Sequence[Freedom]) -> list[str]:
     ]
 
 
-def _set_options(free: Freedom) -> dict[str, Value]:
+def _set_options(free: FreeParameters) -> dict[str, Value]:
     """Those that the user set, unless to what a model that does not fit them has anyway."""
     values = {name: free.model.values[name] for name in RESPONDING if name in free.model.values}
     return {name: value for name, value in values.items() if not _is_neutral(name, value)}
@@ -56,7 +56,7 @@ def _is_neutral(name: str, value: Value) -> bool:
     return len(set(np.ravel(value))) == 1 if name == "bias" else value == RESPONDING[name].default
 
 
-def _options(free: Freedom) -> str:
+def _options(free: FreeParameters) -> str:
     own_scale = f"gamma (as {free.model.learner.response_scale})"
     fitted = [name if name in free.bounds else own_scale for name in free.response_options]
     chosen = f", with {' and '.join(_set_options(free))} set" if _set_options(free) else ""

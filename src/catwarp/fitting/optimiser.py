@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import optimize, stats
 
-from catwarp.fitting.parameter_space import Space
+from catwarp.fitting.parameter_space import ParameterSpace
 
 Loss = Callable[[np.ndarray], float]
 AGREEMENT = 0.01  # two searches that end this close have found the same peak
 TOLERANCE = 0.002  # a gain too small to go on for
 PADDING = 0.1  # round the cube: maxima often lie right on a bound, which evolution only creeps up to
-FEWEST_MEMBERS = 12  # of a population that evolves
+MIN_MEMBERS = 12  # of a population that evolves
 CHI_SQUARED_95 = 3.841458820694124
 
 
@@ -56,7 +56,7 @@ def _winnow(loss: Loss, size: int, seed: int, members: int) -> Point:
     """Good at many narrow peaks close together: evolution that drops the worse half after each equal spell of work."""
     random = np.random.default_rng(seed)
     population = _scattered(size, members, random)
-    while len(population) >= FEWEST_MEMBERS:
+    while len(population) >= MIN_MEMBERS:
         population = _evolved(loss, population, 8 * members // len(population), random)[: len(population) // 2]
     x = population[0].clip(0, 1)
     return _settle(loss, Point(x, loss(x)))
@@ -82,7 +82,7 @@ def evolve(
 
 
 def _scattered(size: int, members: int, random: np.random.Generator) -> np.ndarray:
-    points = stats.qmc.LatinHypercube(size, rng=random).random(max(members, FEWEST_MEMBERS))
+    points = stats.qmc.LatinHypercube(size, rng=random).random(max(members, MIN_MEMBERS))
     return points * (1 + 2 * PADDING) - PADDING
 
 
@@ -114,7 +114,7 @@ def polish(loss: Loss, x: np.ndarray, evaluations: int) -> Point:
     return Point((np.sin(found.x) + 1) / 2, float(found.fun))
 
 
-def profile_intervals(loss: Loss, space: Space, best: Best, seed: int) -> dict[str, float]:
+def profile_intervals(loss: Loss, space: ParameterSpace, best: Best, seed: int) -> dict[str, float]:
     """For a loss of −log L: how far each parameter can go, the others following, within χ²/2 of the best."""
     ends = {}
     for axis in space.axes:

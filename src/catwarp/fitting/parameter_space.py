@@ -8,7 +8,7 @@ import numpy as np
 
 from catwarp.design.design import Design
 from catwarp.errors import CatwarpError
-from catwarp.models.model import Model, Value, as_list, checked_value, is_free, labels, shared_out
+from catwarp.models.model import Model, Value, as_list, checked_value, is_free, labels, settings_by_model
 from catwarp.models.responding import RESPONDING
 
 Range = tuple[float, float]
@@ -82,7 +82,7 @@ def as_columns(values: Sequence[tuple[Axis, Value]]) -> dict[str, float]:
 
 
 @dataclass(frozen=True)
-class Freedom:
+class FreeParameters:
     """A model with the bounds of its free parameters."""
 
     model: Model
@@ -108,14 +108,14 @@ class Freedom:
         """Those that are fitted."""
         return [name for name in RESPONDING if name in self.bounds or (name == "gamma" and self.scales_itself)]
 
-    def lacks(self, others: Sequence["Freedom"]) -> list[str]:
+    def lacks(self, others: Sequence["FreeParameters"]) -> list[str]:
         """The response options that one of the others fits, and this one does not."""
         theirs = {name for each in others for name in each.bounds}
         if "gamma" not in self.model.values and any(each.scales_itself for each in others):
             theirs.add("gamma")
         return [name for name in RESPONDING if name in theirs and name not in self.response_options]
 
-    def space(self, designs: Mapping[str, Design]) -> "Space":
+    def space(self, designs: Mapping[str, Design]) -> "ParameterSpace":
         """`designs` has each condition's design."""
         axes = []
         for name, (low, high) in self.bounds.items():
@@ -133,11 +133,11 @@ class Freedom:
                 axes += [axis] * bool(axis.size)
         for design in designs.values():
             self.model.all_values(design)  # refuses a fixed list of the wrong length
-        return Space(self.model, axes, dict(designs))
+        return ParameterSpace(self.model, axes, dict(designs))
 
 
 @dataclass(frozen=True)
-class Space:
+class ParameterSpace:
     model: Model
     axes: list[Axis]
     designs: dict[str, Design]
@@ -187,20 +187,20 @@ class Space:
         )
 
 
-def freedoms(
+def choose_free_parameters(
     models: Sequence[Model],
     free: Sequence[str] = (),
     bounds: Mapping[str, Any] | None = None,
     by_condition: Sequence[str] = (),
     same_responding: bool = False,
-) -> list[Freedom]:
+) -> list[FreeParameters]:
     """Free is whatever a model frees by default and is not set, and whatever any argument names.
 
     With `same_responding`, a response option that is free in one model is free in all, unless it is set.
     """
-    freed, apart = (shared_out(dict.fromkeys(as_list(names)), models) for names in (free, by_condition))
+    freed, apart = (settings_by_model(dict.fromkeys(as_list(names)), models) for names in (free, by_condition))
     found = []
-    for model, also, given, own in zip(models, freed, shared_out(bounds, models), apart, strict=True):
+    for model, also, given, own in zip(models, freed, settings_by_model(bounds, models), apart, strict=True):
         ranges = {}
         for name, parameter in model.parameters.items():
             asked = name in {*also, *given, *own}
@@ -212,11 +212,11 @@ def freedoms(
                 if parameter.fit is None:
                     raise CatwarpError(f"{name} of {model.name} has no bounds. Give --bounds {name}=LOW:HIGH.")
                 ranges[name] = parameter.fit
-        found.append(Freedom(model, ranges, tuple(own)))
+        found.append(FreeParameters(model, ranges, tuple(own)))
     return [_with_options_of(found, each) for each in found] if same_responding else found
 
 
-def _with_options_of(everyone: Sequence[Freedom], own: Freedom) -> Freedom:
+def _with_options_of(everyone: Sequence[FreeParameters], own: FreeParameters) -> FreeParameters:
     for name in "background", "bias", "lapse", "gamma":  # gamma last, since a background makes it count
         if name in own.lacks(everyone) and name not in own.model.values:
             bounds = own.model.parameters[name].fit

@@ -13,10 +13,10 @@ from scipy import special
 
 from catwarp.analysis.groups import ModelFor
 from catwarp.data.dataset import Data, content
-from catwarp.data.trial_table import Sitting
+from catwarp.data.trial_table import TrialSequence
 from catwarp.errors import CatwarpError
 from catwarp.fitting.cautions import POOLED, UNIT, decided_by_floor
-from catwarp.fitting.parameter_space import Freedom
+from catwarp.fitting.parameter_space import FreeParameters
 from catwarp.fitting.trial_likelihood import log_likelihood
 from catwarp.models.learners import BUNDLED
 from catwarp.models.model import Model, load_model
@@ -38,12 +38,12 @@ class FittedModels:
     cautions: list[str]
 
     @staticmethod
-    def key(sitting: Sitting) -> str:
-        return f"{sitting.design.name} {sitting.condition} {content(sitting)}"
+    def key(sequence: TrialSequence) -> str:
+        return f"{sequence.design.name} {sequence.condition} {content(sequence)}"
 
     def for_each_participant(self) -> dict[str, ModelFor]:
-        def model_for(name: str, sitting: Sitting) -> Model | None:
-            values = self.values[name][self.key(sitting)]
+        def model_for(name: str, sequence: TrialSequence) -> Model | None:
+            values = self.values[name][self.key(sequence)]
             return None if values is None else load_model(self.models[name], values)
 
         return {name: partial(model_for, name) for name in self.models}
@@ -53,13 +53,13 @@ class FittedModels:
         about = {"method": self.method, "phase": self.phase, "cautions": self.cautions}
         return to_json({"catwarp": "fits", "format": 1} | about | {"values": self.values, "fits": rows})
 
-    def edited_since(self, sittings: Sequence[Sitting]) -> list[str]:
+    def edited_since(self, sequences: Sequence[TrialSequence]) -> list[str]:
         """A warning for each model that no longer gives the stored likelihood with the stored parameters."""
         if self.phase is None:
             return []
         stored, cautions = self.table.groupby("model")["log_likelihood"].sum(), []
         for name, model_for in self.for_each_participant().items():
-            now = sum(log_likelihood(each, model, self.phase) for each in sittings if (model := model_for(each)))
+            now = sum(log_likelihood(each, model, self.phase) for each in sequences if (model := model_for(each)))
             if not np.isclose(now, stored[name], rtol=1e-6, atol=1e-3):
                 cautions.append(
                     f"{name} or its design has changed since these fits: its log-likelihood was {stored[name]:.2f}"
@@ -84,16 +84,16 @@ class FittedModels:
                 raise CatwarpError(f"{path} has the model {name}, which is not bundled. Add --model with its file.")
             if known[name].values:
                 raise CatwarpError(f"{name} takes its parameters from {path}. Leave out -p, or --fits.")
-            values[name] = _under_todays_keys(values[name], data.sittings, path)
+            values[name] = _under_todays_keys(values[name], data.sequences, path)
         cautions = saved["cautions"] if "cautions" in saved else _cautions_of_release_1(table, method)
         return cls({name: known[name] for name in values}, values, table, method, saved.get("phase"), cautions)
 
 
-def _under_todays_keys(stored: dict[str, Any], sittings: Sequence[Sitting], path: Path) -> dict[str, Any]:
+def _under_todays_keys(stored: dict[str, Any], sequences: Sequence[TrialSequence], path: Path) -> dict[str, Any]:
     """catwarp 0.1 misread some conditions' names, so a participant is also found by design and trials alone."""
     by_content = {key.rpartition(" ")[2]: key for key in stored}
     keys = {}
-    for each in sittings:
+    for each in sequences:
         key, namesake = FittedModels.key(each), by_content.get(content(each), "")
         keys[key] = namesake if key not in stored and namesake.startswith(f"{each.design.name} ") else key
     if set(keys.values()) != stored.keys():
@@ -159,7 +159,7 @@ def comparison_section(page: Page, fits: pd.DataFrame, method: str) -> None:
     page.table("comparison", comparison(fits), caption)
 
 
-def fits_section(page: Page, fits: pd.DataFrame, free_models: Sequence[Freedom]) -> None:
+def fits_section(page: Page, fits: pd.DataFrame, free_models: Sequence[FreeParameters]) -> None:
     page.heading("Parameters")
     page.bullets(f"{each.model}: free are {each.ranges or 'none'}" for each in free_models)
     caption = "at_bound names parameters at a bound: widen it, or accept that these data do not pin them down."

@@ -10,14 +10,14 @@ import pandas as pd
 from catwarp.analysis.groups import groups_of, is_simulated, source_notices
 from catwarp.analysis.statistics import FLOOR
 from catwarp.data.dataset import DataLike, read_data
-from catwarp.data.trial_table import Sitting
+from catwarp.data.trial_table import TrialSequence
 from catwarp.design.design import Design
 from catwarp.design.design_file import DesignLike
 from catwarp.errors import CatwarpError
 from catwarp.fitting import cautions
-from catwarp.fitting.parameter_space import Freedom, freedoms
+from catwarp.fitting.parameter_space import FreeParameters, choose_free_parameters
 from catwarp.fitting.stored_fits import FILE, FittedModels, comparison_section, fits_section, in_order, with_weights
-from catwarp.fitting.trial_likelihood import EARLY, PHASES, Plan, checked_plan, fit_sittings, refuse_random
+from catwarp.fitting.trial_likelihood import EARLY, PHASES, FitOptions, checked_options, fit_sequences, refuse_random
 from catwarp.models.model import Models, load_models
 from catwarp.plumbing.files import PathLike
 from catwarp.plumbing.workers import Workers
@@ -51,25 +51,25 @@ def fit(
 
     With `same_responding`, a response option that one model fits is fitted in all.
     """
-    plan = checked_plan(phase=phase, seed=seed, effort=effort, folds=folds, intervals=intervals)
-    free_models = freedoms(load_models(models, parameters), free, bounds, by_condition, same_responding)
+    plan = checked_options(phase=phase, seed=seed, effort=effort, folds=folds, intervals=intervals)
+    free_models = choose_free_parameters(load_models(models, parameters), free, bounds, by_condition, same_responding)
     refuse_random([each.model for each in free_models])
     with open_page("Model fits", "fit", out) as page:
         workers, data = page.workers(jobs, scheduler), read_data(data, design, study=study)
         data.require_responses()
         pooled = pooled or bool(by_condition)
-        notices = source_notices(each.source for each in data.sittings)
+        notices = source_notices(each.source for each in data.sequences)
         page.banners += notices
-        page.warn(_best_answers(data.sittings, phase) + cautions.before_fitting(free_models, data.designs.values()))
-        if pooled and len(data.sittings) > 1:
+        page.warn(_best_answers(data.sequences, phase) + cautions.before_fitting(free_models, data.designs.values()))
+        if pooled and len(data.sequences) > 1:
             page.warn([cautions.POOLED])
-        result = _fit_all(data.sittings, free_models, plan, pooled, workers)
+        result = _fit_all(data.sequences, free_models, plan, pooled, workers)
         page.warn(_mostly_unscored(result.table) + cautions.after_fitting(result.table))
         result = replace(result, cautions=page.banners[len(notices) :])
         comparison_section(page, result.table, result.method)
         fits_section(page, result.table, free_models)
         exclusions_section(page, data)
-        for group in groups_of(data.sittings, result.for_each_participant(), plan.seed, result.models):
+        for group in groups_of(data.sequences, result.for_each_participant(), plan.seed, result.models):
             page.heading(f"Fitted grids: {group.name}")
             if group.counts.any():
                 sections.test_section(page, group, brief=True)
@@ -80,13 +80,17 @@ def fit(
 
 
 def _fit_all(
-    sittings: Sequence[Sitting], free_models: Sequence[Freedom], plan: Plan, pooled: bool, workers: Workers
+    sequences: Sequence[TrialSequence],
+    free_models: Sequence[FreeParameters],
+    plan: FitOptions,
+    pooled: bool,
+    workers: Workers,
 ) -> FittedModels:
-    units = _pools(sittings) if pooled else [[each] for each in sittings]
+    units = _pools(sequences) if pooled else [[each] for each in sequences]
     tasks = [(each.space(_conditions(unit)), unit, plan) for unit in units for each in free_models]
     models = {each.model.name: each.model for each in free_models}
     rows, values = [], {name: dict[str, Any]() for name in models}
-    for (space, unit, _), (row, x) in zip(tasks, workers.map(fit_sittings, tasks, "Fitting"), strict=True):
+    for (space, unit, _), (row, x) in zip(tasks, workers.map(fit_sequences, tasks, "Fitting"), strict=True):
         who = {
             "participant": "pooled" if pooled else unit[0].participant,
             "model": space.model.name,
@@ -107,23 +111,23 @@ def _fit_all(
     return FittedModels(models, values, with_weights(table), method, plan.phase, cautions=[])
 
 
-def _pools(sittings: Sequence[Sitting]) -> list[list[Sitting]]:
+def _pools(sequences: Sequence[TrialSequence]) -> list[list[TrialSequence]]:
     """People are never pooled with simulated participants."""
-    sources = dict.fromkeys(each.source for each in sittings)
-    return [[each for each in sittings if each.source == source] for source in sources]
+    sources = dict.fromkeys(each.source for each in sequences)
+    return [[each for each in sequences if each.source == source] for source in sources]
 
 
-def _conditions(sittings: Sequence[Sitting]) -> dict[str, Design]:
-    designs = {each.condition: each.design for each in sittings}
-    for each in sittings:
+def _conditions(sequences: Sequence[TrialSequence]) -> dict[str, Design]:
+    designs = {each.condition: each.design for each in sequences}
+    for each in sequences:
         other = designs[each.condition]
         if (other.categories, other.dimension_names) != (each.design.categories, each.design.dimension_names):
             raise CatwarpError(f"The condition {each.condition} spans unlike designs. Fit them apart.")
     return designs
 
 
-def _best_answers(sittings: Sequence[Sitting], phase: str) -> list[str]:
-    for each in sittings:
+def _best_answers(sequences: Sequence[TrialSequence], phase: str) -> list[str]:
+    for each in sequences:
         scored = [p for p in each.design.phases if phase in ("both", p.kind) and p.model_answers == "best"]
         if scored and is_simulated(each.source) and each.source != "robot":
             fault = f"In {scored[0].kind}, {each.source} gave its best answer, but the likelihood assumes a sampled one"

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from catwarp.analysis.statistics import FLOOR
-from catwarp.data.trial_table import Sitting
+from catwarp.data.trial_table import TrialSequence
 from catwarp.design.randomness import checked_seed
 from catwarp.errors import CatwarpError, check_range, unknown
 from catwarp.fitting.optimiser import Best, Loss, minimise, profile_intervals
-from catwarp.fitting.parameter_space import Space, columns_of
+from catwarp.fitting.parameter_space import ParameterSpace, columns_of
 from catwarp.models.model import Model
 from catwarp.simulate.replay import Replay, replay
 
@@ -19,7 +19,7 @@ PHASES = {"both": "all responses", "training": "the training responses", "test":
 EARLY = "before each category had had feedback"
 
 
-class Plan(NamedTuple):
+class FitOptions(NamedTuple):
     """How to fit."""
 
     phase: str = "both"
@@ -30,8 +30,8 @@ class Plan(NamedTuple):
     runs: int = 1  # simulated participants, in a fit to totals
 
 
-def checked_plan(**settings: Any) -> Plan:
-    plan = Plan(**settings)
+def checked_options(**settings: Any) -> FitOptions:
+    plan = FitOptions(**settings)
     if plan.phase not in PHASES:
         raise CatwarpError(unknown("phase", plan.phase, PHASES))
     check_range("effort", plan.effort, 1, 100)
@@ -54,34 +54,34 @@ def refuse_random(models: Sequence[Model]) -> None:
             )
 
 
-def answered_in(phase: str, sitting: Sitting) -> np.ndarray:
-    answered = sitting.responses >= 0
-    return answered if phase == "both" else answered & (sitting.training == (phase == "training"))
+def answered_in(phase: str, sequence: TrialSequence) -> np.ndarray:
+    answered = sequence.responses >= 0
+    return answered if phase == "both" else answered & (sequence.training == (phase == "training"))
 
 
-def too_early(sitting: Sitting) -> np.ndarray:
+def too_early(sequence: TrialSequence) -> np.ndarray:
     """The training trials until each category has had feedback. A category that never has any is not waited for.
 
     An exemplar model gives probability 0 to a category that it has not met, while a network starts at chance. Scoring
     people's first guesses would choose between such models by the floor alone.
     """
-    categories, first_trials = np.unique(sitting.feedback, return_index=True)
+    categories, first_trials = np.unique(sequence.feedback, return_index=True)
     last_new = first_trials[categories >= 0].max(initial=-1)
-    return sitting.training & (np.arange(len(sitting.items)) <= last_new)
+    return sequence.training & (np.arange(len(sequence.items)) <= last_new)
 
 
-def scored_trials(phase: str, sitting: Sitting) -> np.ndarray:
-    return np.flatnonzero(answered_in(phase, sitting) & ~too_early(sitting))
+def scored_trials(phase: str, sequence: TrialSequence) -> np.ndarray:
+    return np.flatnonzero(answered_in(phase, sequence) & ~too_early(sequence))
 
 
 class Likelihood:
-    def __init__(self, space: Space, sittings: Sequence[Sitting], phase: str) -> None:
-        self.space, self.conditions = space, [each.condition for each in sittings]
-        self.replays = [Replay(each, space.model) for each in sittings]
-        self.scored = [scored_trials(phase, each) for each in sittings]
-        self.responses = [each.responses[trials] for each, trials in zip(sittings, self.scored, strict=True)]
+    def __init__(self, space: ParameterSpace, sequences: Sequence[TrialSequence], phase: str) -> None:
+        self.space, self.conditions = space, [each.condition for each in sequences]
+        self.replays = [Replay(each, space.model) for each in sequences]
+        self.scored = [scored_trials(phase, each) for each in sequences]
+        self.responses = [each.responses[trials] for each, trials in zip(sequences, self.scored, strict=True)]
         self.n = sum(map(len, self.scored))
-        self.n_unscored = sum(int(answered_in(phase, each).sum()) for each in sittings) - self.n
+        self.n_unscored = sum(int(answered_in(phase, each).sum()) for each in sequences) - self.n
 
     def log_p(self, x: np.ndarray) -> np.ndarray:
         """Of each scored response. A model learns from every trial, scored or not."""
@@ -93,7 +93,7 @@ class Likelihood:
     def loss(self, x: np.ndarray, seen: np.ndarray | slice = slice(None)) -> float:
         return -self.log_p(x)[seen].sum()
 
-    def cross_validated(self, plan: Plan) -> np.ndarray:
+    def cross_validated(self, plan: FitOptions) -> np.ndarray:
         """`log_p`, with each fold of responses predicted by a fresh fit to the others."""
         fold, log_p = np.random.default_rng(plan.seed).permutation(self.n) % plan.folds, np.empty(self.n)
         for held_out in (fold == each for each in range(plan.folds)):
@@ -102,22 +102,22 @@ class Likelihood:
         return log_p
 
 
-def log_likelihood(sitting: Sitting, model: Model, phase: str) -> float:
+def log_likelihood(sequence: TrialSequence, model: Model, phase: str) -> float:
     """Of one participant, as a fit scores it."""
-    trials = scored_trials(phase, sitting)
-    return np.log(np.maximum(replay(sitting, model)[trials, sitting.responses[trials]], FLOOR)).sum()
+    trials = scored_trials(phase, sequence)
+    return np.log(np.maximum(replay(sequence, model)[trials, sequence.responses[trials]], FLOOR)).sum()
 
 
 def floored(log_p: np.ndarray) -> int:
     return int(np.sum(log_p <= np.log(FLOOR)))
 
 
-def summary(space: Space, best: Best, loss: Loss) -> dict[str, Any]:
+def summary(space: ParameterSpace, best: Best, loss: Loss) -> dict[str, Any]:
     search = {"converged": best.converged, "search_gap": best.gap, "at_bound": space.at_bounds(best.x)}
     return space.columns(best.x) | {"n_parameters": space.size} | search | {"no_effect": no_effect(space, best, loss)}
 
 
-def no_effect(space: Space, best: Best, loss: Loss) -> str:
+def no_effect(space: ParameterSpace, best: Best, loss: Loss) -> str:
     """The parameters that leave the loss as it is, wherever they and the others lie."""
     others = [best.x, np.full(space.size, 0.5), np.full(space.size, 0.1)]
     names, start = [], 0
@@ -143,10 +143,10 @@ def criteria(log_likelihood: float, k: int, n: int) -> dict[str, float]:
     return {"log_likelihood": log_likelihood, "aic": aic, "bic": bic, "n_responses": n}
 
 
-def fit_sittings(space: Space, sittings: Sequence[Sitting], plan: Plan) -> Fitted:
+def fit_sequences(space: ParameterSpace, sequences: Sequence[TrialSequence], plan: FitOptions) -> Fitted:
     """One set of parameters for these participants. A failure is returned, so that it costs no other fit."""
     try:
-        likelihood = Likelihood(space, sittings, plan.phase)
+        likelihood = Likelihood(space, sequences, plan.phase)
         if likelihood.n < max(1, plan.folds):
             early = f", besides {likelihood.n_unscored} from {EARLY}" if likelihood.n_unscored else ""
             raise CatwarpError(f"there are {likelihood.n} responses to fit (phase: {plan.phase}){early}")

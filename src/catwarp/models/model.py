@@ -93,7 +93,7 @@ def load_model(model: ModelLike, parameters: Mapping[str, Any] | None = None) ->
     if not isinstance(model, Model):
         learner = model if isinstance(model, type) else _find_learner(str(model))
         model = Model(learner, edition=new_edition(learner))
-    (given,) = shared_out(parameters, [model])
+    (given,) = settings_by_model(parameters, [model])
     return model.with_values({name: checked_value(name, model.parameters[name], each) for name, each in given.items()})
 
 
@@ -107,10 +107,10 @@ def load_models(models: Models, parameters: Mapping[str, Any] | None = None) -> 
     names = [model.name for model in loaded]
     if len(set(names)) < len(names):
         raise CatwarpError(f"A model occurs twice in {', '.join(names)}. Name each once.")
-    return [load_model(model, own) for model, own in zip(loaded, shared_out(parameters, loaded), strict=True)]
+    return [load_model(model, own) for model, own in zip(loaded, settings_by_model(parameters, loaded), strict=True)]
 
 
-def shared_out(settings: Mapping[str, Any] | None, models: Sequence[Model]) -> list[dict[str, Any]]:
+def settings_by_model(settings: Mapping[str, Any] | None, models: Sequence[Model]) -> list[dict[str, Any]]:
     """For each model, the settings that are its own. `c` is for every model that has it; `gcm:c` for one."""
     shares: list[dict[str, Any]] = [{} for _ in models]
     for key, value in sorted((settings or {}).items(), key=lambda setting: ":" in setting[0]):

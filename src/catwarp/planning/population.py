@@ -7,33 +7,35 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from catwarp.data.trial_table import sittings_of
+from catwarp.data.trial_table import split_into_sequences
 from catwarp.design.design import Design
 from catwarp.errors import CatwarpError, check_range
-from catwarp.fitting.parameter_space import Axis, Freedom, Range, Space, as_columns, checked_range
+from catwarp.fitting.parameter_space import Axis, FreeParameters, ParameterSpace, Range, as_columns, checked_range
 from catwarp.fitting.stored_fits import in_order, with_weights
-from catwarp.fitting.trial_likelihood import Plan, fit_sittings, refuse_random
-from catwarp.models.model import labels, shared_out
+from catwarp.fitting.trial_likelihood import FitOptions, fit_sequences, refuse_random
+from catwarp.models.model import labels, settings_by_model
 from catwarp.plumbing.workers import Workers
 from catwarp.simulate.cohort_run import run_cohort, trial_table
 
-FEWEST_IN_POOL = 10  # fewer simulated people of a model say nothing, however alike they happen to be
+MIN_IN_POOL = 10  # fewer simulated people of a model say nothing, however alike they happen to be
 
 
-def populations(free_models: Sequence[Freedom], vary: Mapping[str, Any] | None, design: Design) -> list[Freedom]:
+def populations(
+    free_models: Sequence[FreeParameters], vary: Mapping[str, Any] | None, design: Design
+) -> list[FreeParameters]:
     """For each model, how its people differ: over the ranges in `vary`, and in all other free parameters."""
     found = []
-    for each, given in zip(free_models, shared_out(vary, [each.model for each in free_models]), strict=True):
+    for each, given in zip(free_models, settings_by_model(vary, [each.model for each in free_models]), strict=True):
         for name in given.keys() & each.model.values.keys():
             raise CatwarpError(f"{name} of {each.model.name} is both fixed and varied. Choose one.")
         usual = {name: _usual_range(name, each, design) for name in each.bounds}
         found.append(
-            Freedom(each.model, usual | {name: checked_range(name, each.model, given[name]) for name in given})
+            FreeParameters(each.model, usual | {name: checked_range(name, each.model, given[name]) for name in given})
         )
     return found
 
 
-def _usual_range(name: str, free: Freedom, design: Design) -> Range:
+def _usual_range(name: str, free: FreeParameters, design: Design) -> Range:
     parameter, (low, high) = free.model.parameters[name], free.bounds[name]
     if parameter.per:
         # A stronger bias keeps a model that gives its best answer from ever reaching a criterion.
@@ -46,7 +48,7 @@ def _usual_range(name: str, free: Freedom, design: Design) -> Range:
     return (max(low, least), min(high, most)) if max(low, least) < min(high, most) else (low, high)
 
 
-def describe(population: Freedom) -> str:
+def describe(population: FreeParameters) -> str:
     return f"{population.model}: {population.ranges or 'all alike'}"
 
 
@@ -60,19 +62,24 @@ def phase_to_fit(design: Design) -> str:
 
 
 def _simulate_and_fit(
-    design: Design, population: Space, stream: int, spaces: list[Space], plan: Plan
+    design: Design, population: ParameterSpace, stream: int, spaces: list[ParameterSpace], plan: FitOptions
 ) -> list[dict[str, Any]]:
     drawn = population.drawn(np.random.default_rng([plan.seed, stream]))
     model = population.model.with_values({axis.name: value for axis, value in drawn})
     run = run_cohort(design, model, plan.seed, np.array([stream]))
-    (sitting,) = sittings_of(trial_table(design, plan.seed, run), {design.name: design})
+    (sequence,) = split_into_sequences(trial_table(design, plan.seed, run), {design.name: design})
     truth = {f"true_{name}": value for name, value in as_columns(drawn).items()}
-    who = {"participant": sitting.participant, "design": design.name, "source": sitting.source}
-    return [who | {"model": space.model.name} | truth | fit_sittings(space, [sitting], plan).row for space in spaces]
+    who = {"participant": sequence.participant, "design": design.name, "source": sequence.source}
+    return [who | {"model": space.model.name} | truth | fit_sequences(space, [sequence], plan).row for space in spaces]
 
 
 def fitted_pool(
-    design: Design, people: Sequence[Freedom], free_models: Sequence[Freedom], n: int, plan: Plan, workers: Workers
+    design: Design,
+    people: Sequence[FreeParameters],
+    free_models: Sequence[FreeParameters],
+    n: int,
+    plan: FitOptions,
+    workers: Workers,
 ) -> pd.DataFrame:
     """A row for each simulated person and fitted model. `source` is the true model."""
     check_range("n", n, 2, 10_000)

@@ -10,10 +10,10 @@ from matplotlib.figure import Figure
 from catwarp.design.design_file import DesignLike, load_design
 from catwarp.errors import CatwarpError, check_range, unknown
 from catwarp.fitting import cautions
-from catwarp.fitting.parameter_space import freedoms
-from catwarp.fitting.trial_likelihood import checked_plan
+from catwarp.fitting.parameter_space import choose_free_parameters
+from catwarp.fitting.trial_likelihood import checked_options
 from catwarp.models.model import ModelLike, Models, as_list, load_models
-from catwarp.planning.population import FEWEST_IN_POOL, describe, fitted_pool, phase_to_fit, populations
+from catwarp.planning.population import MIN_IN_POOL, describe, fitted_pool, phase_to_fit, populations
 from catwarp.plumbing.files import PathLike
 from catwarp.reports.figures import legend_of, line_styles, panels, styled
 from catwarp.reports.page import Report, open_page
@@ -84,14 +84,14 @@ def power(
     check_range("target", target, 0.01, 0.999)
     check_range("false_alarms", false_alarms, 0.001, 1)
     loaded = [load_design(each) for each in as_list(designs)]
-    free_models = freedoms(
+    free_models = choose_free_parameters(
         load_models([model, *as_list(rivals)], parameters), free, bounds, same_responding=same_responding
     )
     if len(free_models) < 2 or len({each.name for each in loaded}) < len(loaded):
         raise CatwarpError("Give at least one rival, and designs of different names.")
     names = [each.model.name for each in free_models]
     people = [populations(free_models, vary, design) for design in loaded]
-    plans = [checked_plan(phase=phase_to_fit(design), seed=seed, effort=effort) for design in loaded]
+    plans = [checked_options(phase=phase_to_fit(design), seed=seed, effort=effort) for design in loaded]
     standard = Standard(target, false_alarms)
     with open_page("Power", "power", out) as page:
         page.banners.append(f"Simulated data: a pool of {n} participants of each model in each design.")
@@ -160,7 +160,7 @@ def sample_size(by_truth: dict[str, Chances], standard: Standard, pool: int) -> 
     needed = standard.needed(own.estimate, np.array([each.estimate for each in rivals]))
     resampled = zip(own.resampled, np.stack([each.resampled for each in rivals], axis=1), strict=True)
     low, high = np.quantile([standard.needed(*each) for each in resampled], [0.025, 0.975], method="nearest")
-    if pool < FEWEST_IN_POOL:
+    if pool < MIN_IN_POOL:
         needed = low = high = np.inf
         verdict = TOO_SMALL
     elif np.isinf(needed):

@@ -10,11 +10,11 @@ from matplotlib.figure import Figure
 from catwarp.analysis.statistics import correlation, rank_correlation_interval, rmse
 from catwarp.design.design_file import DesignLike, load_design
 from catwarp.fitting import cautions
-from catwarp.fitting.parameter_space import Axis, Space, freedoms
+from catwarp.fitting.parameter_space import Axis, ParameterSpace, choose_free_parameters
 from catwarp.fitting.stored_fits import comparison
-from catwarp.fitting.trial_likelihood import PHASES, checked_plan
+from catwarp.fitting.trial_likelihood import PHASES, checked_options
 from catwarp.models.model import Models, load_models
-from catwarp.planning.population import FEWEST_IN_POOL, describe, fitted_pool, phase_to_fit, populations
+from catwarp.planning.population import MIN_IN_POOL, describe, fitted_pool, phase_to_fit, populations
 from catwarp.plumbing.files import PathLike
 from catwarp.reports.figures import panels, styled
 from catwarp.reports.page import Page, Report, open_page
@@ -41,10 +41,10 @@ def recover(
 ) -> Report:
     """Simulate `n` people of each model, with parameters drawn from `vary`, and fit every model to each."""
     design = load_design(design)
-    free_models = freedoms(load_models(models, parameters), free, bounds, same_responding=same_responding)
+    free_models = choose_free_parameters(load_models(models, parameters), free, bounds, same_responding=same_responding)
     people = populations(free_models, vary, design)
     with open_page(f"Recovery in {design.name}", "recover", out) as page:
-        plan = checked_plan(phase=phase_to_fit(design), seed=seed, effort=effort)
+        plan = checked_options(phase=phase_to_fit(design), seed=seed, effort=effort)
         page.banners.append(f"Simulated data: {n} participants of each model, fitted on {PHASES[plan.phase]}.")
         page.warn(cautions.before_fitting(free_models, [design]))
         pool = fitted_pool(design, people, free_models, n, plan, page.workers(jobs, scheduler))
@@ -57,7 +57,7 @@ def recover(
         return page.finish()
 
 
-def _parameters_section(page: Page, pool: pd.DataFrame, spaces: list[Space]) -> None:
+def _parameters_section(page: Page, pool: pd.DataFrame, spaces: list[ParameterSpace]) -> None:
     page.heading("Parameters")
     rows = []
     for space in spaces:
@@ -112,7 +112,7 @@ def _recovered(fits: pd.DataFrame, column: str) -> dict[str, Any]:
 def recovery_verdict(rank_r: float, n: int) -> str:
     """`rank_r` is NaN if everyone got the same value."""
     low, high = rank_correlation_interval(rank_r, n)
-    if n < FEWEST_IN_POOL:
+    if n < MIN_IN_POOL:
         return TOO_FEW
     if rank_r >= IDENTIFIED and low > 0:
         return RECOVERED
@@ -120,7 +120,7 @@ def recovery_verdict(rank_r: float, n: int) -> str:
 
 
 def _too_few(parameters: pd.DataFrame, n: int) -> list[str]:
-    if n < FEWEST_IN_POOL:
+    if n < MIN_IN_POOL:
         return [
             f"A pool of {n} is too small to tell whether parameters or models are recovered. Raise -n to 30 or more."
         ]

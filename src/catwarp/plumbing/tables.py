@@ -21,7 +21,7 @@ from catwarp.errors import CatwarpError, unknown
 from catwarp.plumbing.files import read_text, unescaped
 
 LIMIT_MB = 300
-MOST_COLUMNS = 2000
+MAX_COLUMNS = 2000
 TITLE_ROWS = 50
 NO_NAME = frozenset({"", "na", "n/a", "nan", "#n/a", "<na>"})  # a condition may well be called none or null
 MISSING = NO_NAME | {"none", "null"}
@@ -146,8 +146,8 @@ def _cell_text(value: object) -> str:
 
 
 def _as_frame(path: Path, names: list[str], numbered: list[tuple[int, list[str]]], index_is_data: bool) -> pd.DataFrame:
-    if len(names) > MOST_COLUMNS:
-        raise CatwarpError(f"{path} has more than the limit of {MOST_COLUMNS} columns. Remove some.")
+    if len(names) > MAX_COLUMNS:
+        raise CatwarpError(f"{path} has more than the limit of {MAX_COLUMNS} columns. Remove some.")
     rows = [row for _, row in numbered]
     if rows and all(len(row) == len(names) + 1 and row[-1] and row[0].isdigit() for row in rows):
         names = ["", *names]  # R's write.table leaves its row names without a heading

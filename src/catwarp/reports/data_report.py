@@ -21,7 +21,7 @@ from catwarp.reports.methods import REFERENCES, analysis_methods, methods
 from catwarp.reports.page import Page, Report, open_page
 from catwarp.reports.participant_list import people_section
 
-FEWEST_TO_RESAMPLE = 10
+MIN_TO_RESAMPLE = 10
 
 
 def report(
@@ -48,22 +48,22 @@ def report(
             described |= {
                 name: f"with {fitted.method} ({model.learner.source})" for name, model in fitted.models.items()
             }
-        groups = groups_of(data.sittings, replayed, seed, fitted.models if fitted else ())
+        groups = groups_of(data.sequences, replayed, seed, fitted.models if fitted else ())
         people = [
             regions.describe_people(group).assign(
-                typed_strategy=[data.record(s).get("strategy", "") for s in group.sittings]
+                typed_strategy=[data.record(s).get("strategy", "") for s in group.sequences]
             )
             for group in groups
         ]
-        page.banners += source_notices(each.source for each in data.sittings)
+        page.banners += source_notices(each.source for each in data.sequences)
         page.warn(_cautions(data, chosen, fitted))
         critical_items_section(page, groups)
         page.heading("Who is included")
-        page.bullets(f"{group.name}: {len(group.sittings)}" for group in groups)
+        page.bullets(f"{group.name}: {len(group.sequences)}" for group in groups)
         exclusions_section(page, data)
-        if any(1 < len(group.sittings) < FEWEST_TO_RESAMPLE for group in groups):
+        if any(1 < len(group.sequences) < MIN_TO_RESAMPLE for group in groups):
             page.say(
-                f"With fewer than {FEWEST_TO_RESAMPLE} participants in a group, the bootstrap intervals on this page"
+                f"With fewer than {MIN_TO_RESAMPLE} participants in a group, the bootstrap intervals on this page"
                 " are too narrow. Read them as a description, and not as a test."
             )
         if len(groups) > 1:
@@ -99,7 +99,7 @@ def report(
 def _cautions(data: Data, chosen: list[Model], fitted: FittedModels | None) -> list[str]:
     unfitted = [model for model in chosen if not fitted or model.name not in fitted.models]
     found = [caution for model in unfitted for caution in scale_cautions(data.designs.values(), model)]
-    return found + fitted.cautions + fitted.edited_since(data.sittings) if fitted else found
+    return found + fitted.cautions + fitted.edited_since(data.sequences) if fitted else found
 
 
 def _for_everyone(model: Model) -> ModelFor:

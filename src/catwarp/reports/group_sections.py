@@ -69,7 +69,7 @@ def test_section(page: Page, group: Group, brief: bool = False) -> None:
     tested = {item.name: place for place, item in enumerate(design.items) if not np.isnan(people[place, 0])}
     caption = "Percentages, with the 95% bootstrap interval over participants (low, high)."
     page.table("items", item_table(design, tested, columns), caption * (not figures.is_grid(design)), group.key)
-    if figures.is_grid(design) and len(group.sittings) > 1 and not brief:
+    if figures.is_grid(design) and len(group.sequences) > 1 and not brief:
         ends = {"95% interval: low end": low, "95% interval: high end": high}
         show_grids(page, f"intervals-{group.name}", design, ends, "Bootstrap over participants; also in items.csv.")
     page.table(
@@ -91,7 +91,7 @@ def rt_section(page: Page, group: Group) -> None:
 
 def _agreement(page: Page, group: Group, people: np.ndarray, models: Mapping[str, np.ndarray]) -> None:
     ceiling = s.noise_ceiling(group.grids, group.random)
-    page.table("noise_ceiling", pd.DataFrame({"participants": [len(group.sittings)], "r": ceiling}), of=group.key)
+    page.table("noise_ceiling", pd.DataFrame({"participants": [len(group.sequences)], "r": ceiling}), of=group.key)
     if not np.isnan(ceiling):
         page.say(
             f"Split halves of these participants put the noise ceiling at r = {ceiling:.3f}: no model can expect more."
@@ -133,7 +133,7 @@ def _correlation_differences(
 
 def interim_section(page: Page, group: Group) -> None:
     """Tests that came between blocks of training."""
-    stages = {stage for each in group.sittings for stage in each.stages[~each.training & ~each.final_test].tolist()}
+    stages = {stage for each in group.sequences for stage in each.stages[~each.training & ~each.final_test].tolist()}
     for stage in sorted(stages):
         p = {
             title: s.mean_of_known(shares(group.totals(values, stage)))

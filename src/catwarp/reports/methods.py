@@ -18,7 +18,7 @@ def _each(values: Iterable[object]) -> str:
 
 
 def methods(group: Group, data: Data) -> str:
-    design, source, records = group.design, group.key["data"], [data.record(each) for each in group.sittings]
+    design, source, records = group.design, group.key["data"], [data.record(each) for each in group.sequences]
     who = f"simulated participants ({source})" if is_simulated(source) else "participants"
     excluded = data.excluded[
         (data.excluded[["design", "source", "condition"]] == [design.name, source, group.key["condition"]]).all(axis=1)

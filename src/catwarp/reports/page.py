@@ -22,7 +22,7 @@ from catwarp.plumbing.output import Output, open_output
 from catwarp.plumbing.workers import Workers
 from catwarp.reports.figures import styled
 
-MOST_ROWS_SHOWN = 200
+MAX_ROWS_SHOWN = 200
 
 
 @dataclass(frozen=True, repr=False)
@@ -88,7 +88,7 @@ class Page:
         """Shown if it has a caption. Tables of one name share a file, told apart by the columns in `of`."""
         self.tables.setdefault(name, []).append(pd.concat([pd.DataFrame(of or {}, table.index), table], axis=1))
         if caption and len(table):
-            part = table[shown or list(table)].head(MOST_ROWS_SHOWN).dropna(axis=1, how="all")
+            part = table[shown or list(table)].head(MAX_ROWS_SHOWN).dropna(axis=1, how="all")
             part = part.loc[:, (part != "").any()]
             self.add(
                 "table",

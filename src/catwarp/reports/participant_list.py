@@ -10,7 +10,7 @@ from catwarp.analysis.groups import Group
 from catwarp.reports.figures import grid_places, is_grid
 from catwarp.reports.page import Page
 
-MOST_SHOWN = 1000
+MAX_SHOWN = 1000
 
 
 def people_section(page: Page, group: Group, people: pd.DataFrame) -> None:
@@ -26,12 +26,12 @@ def people_section(page: Page, group: Group, people: pd.DataFrame) -> None:
     page.table("participant_grids", pd.DataFrame(long), of=group.key)
     shades = f"from white for {design.categories[0]} to black for {design.categories[-1]}"
     layout = f" Grids are laid out as above, {shades}; an untested item is left out." * is_grid(design)
-    more = f" The first {MOST_SHOWN} are shown." * (len(order) > MOST_SHOWN)
+    more = f" The first {MAX_SHOWN} are shown." * (len(order) > MAX_SHOWN)
     page.say(f"Open a line to see that participant; all are in participants.csv.{layout}{more}")
     places, curves, rows = grid_places(design), group.curves(group.choices), people.to_dict("records")
     entries = [
         _entry(rows[row], curves[row]) | {"cells": _cells(group.grids[row], places) if is_grid(design) else []}
-        for row in order[:MOST_SHOWN]
+        for row in order[:MAX_SHOWN]
     ]
     page.add("people", people=entries, shape=[len(levels) for levels, _ in places])
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from catwarp.data.dataset import DataLike, read_data
-from catwarp.data.trial_table import Sitting
+from catwarp.data.trial_table import TrialSequence
 from catwarp.design.design_file import DesignLike
 from catwarp.models.cohort import Cohort
 from catwarp.models.model import Model, ModelLike, load_model
@@ -22,14 +22,14 @@ ALONE = np.zeros(1, np.int64)
 class Replay:
     """One participant's sequence, prepared once for any number of parameter values."""
 
-    def __init__(self, sitting: Sitting, model: Model) -> None:
-        taught, design = sitting.feedback >= 0, sitting.design
-        trained = np.union1d(design.trained, sitting.items[taught])
+    def __init__(self, sequence: TrialSequence, model: Model) -> None:
+        taught, design = sequence.feedback >= 0, sequence.design
+        trained = np.union1d(design.trained, sequence.items[taught])
         capacity = int(taught.sum())
         if model.learner.random:  # as in a simulation, since `start` may draw a number for each place in its memory
             capacity = max(capacity, design.most_trials("training"))
-        self.cohort = Cohort(model, design, sitting.seed, np.array([sitting.stream]), trained, capacity)
-        self.items, self.feedback = sitting.items[None], sitting.feedback[None]
+        self.cohort = Cohort(model, design, sequence.seed, np.array([sequence.stream]), trained, capacity)
+        self.items, self.feedback = sequence.items[None], sequence.feedback[None]
 
     def __call__(self, model: Model) -> np.ndarray:
         """(trial, category): the probabilities before each trial's feedback."""
@@ -37,8 +37,8 @@ class Replay:
         return self.cohort.probabilities(ALONE, ALONE, self.items, self.feedback)[0]
 
 
-def replay(sitting: Sitting, model: Model) -> np.ndarray:
-    return Replay(sitting, model)(model)
+def replay(sequence: TrialSequence, model: Model) -> np.ndarray:
+    return Replay(sequence, model)(model)
 
 
 def predict(
@@ -58,9 +58,9 @@ def predict(
     warn_of_scale(data.designs.values(), model)
     categories = dict.fromkeys(name for each in data.designs.values() for name in each.categories)
     columns = {f"p_{name}": np.full(len(data.trials), np.nan) for name in categories}
-    for sitting in data.sittings:
-        for name, p in zip(sitting.design.categories, replay(sitting, model).T, strict=True):
-            columns[f"p_{name}"][sitting.rows] = p
+    for sequence in data.sequences:
+        for name, p in zip(sequence.design.categories, replay(sequence, model).T, strict=True):
+            columns[f"p_{name}"][sequence.rows] = p
     table = data.trials.assign(model=model.name, **columns)
     if out is not None:
         save_result(Path(out), "predict", to_csv(table))

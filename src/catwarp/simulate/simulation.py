@@ -29,8 +29,8 @@ from catwarp.simulate.cohort_run import (
     trial_table,
 )
 
-MOST_PARTICIPANTS = 10_000_000
-MOST_ROWS_IN_MEMORY = 50_000_000
+MAX_PARTICIPANTS = 10_000_000
+MAX_ROWS_IN_MEMORY = 50_000_000
 FILES = ("trials.csv", "trials.json", "grids.csv", "participants.csv")
 
 
@@ -73,7 +73,7 @@ def simulate_participants(
     values = {name: np.asarray(value).tolist() for name, value in model.all_values(design).items()}
     longest = design.most_trials("training") + design.most_trials("test")
     in_memory = trials and out is None
-    check_range("n", n, 1, MOST_ROWS_IN_MEMORY // longest if in_memory else MOST_PARTICIPANTS)
+    check_range("n", n, 1, MAX_ROWS_IN_MEMORY // longest if in_memory else MAX_PARTICIPANTS)
     warn_of_scale([design], model)
     # The size of a batch depends on the task alone, so sums are the same for any number of workers.
     size = max(1, (1_500_000 if model.learner.compiled else 50_000) // longest)

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from catwarp.design.design import Design
-from catwarp.design.design_parts import MOST_ITEMS
+from catwarp.design.design_parts import MAX_ITEMS
 from catwarp.errors import CatwarpError
 from catwarp.plumbing.tables import is_missing, numbers, refuse, refuse_spreadsheet_errors
 
-MOST_LEVELS = 32  # a dimension with more values is continuous
+MAX_LEVELS = 32  # a dimension with more values is continuous
 
 
 def derive_design(rows: pd.DataFrame, name: str, dimensions: list[str]) -> Design:
@@ -19,9 +19,9 @@ def derive_design(rows: pd.DataFrame, name: str, dimensions: list[str]) -> Desig
     for dimension, values in zip(dimensions, levels.T, strict=True):
         refuse(rows[dimension], np.isnan(values), "it is empty. Fill it, or set the row aside with `keep`.")
     places, item = np.unique(levels, axis=0, return_inverse=True)
-    if len(places) > MOST_ITEMS:
+    if len(places) > MAX_ITEMS:
         raise CatwarpError(
-            f"These data have {len(places):,} different stimuli, past the limit of {MOST_ITEMS:,}. Import"
+            f"These data have {len(places):,} different stimuli, past the limit of {MAX_ITEMS:,}. Import"
             " fewer participants at a time."
         )
     training = (rows["phase"] == "training").to_numpy()
@@ -81,4 +81,4 @@ def _dimension(name: str, values: np.ndarray) -> dict[str, Any]:
     """Levels 1 to k become level/k for models, as in any design; other values are coordinates as they are."""
     if np.array_equal(values, np.arange(len(values)) + 1):
         return {"name": name, "levels": len(values)}
-    return {"name": name, "levels": values.tolist() if len(values) <= MOST_LEVELS else []}
+    return {"name": name, "levels": values.tolist() if len(values) <= MAX_LEVELS else []}

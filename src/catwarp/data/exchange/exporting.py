@@ -12,7 +12,7 @@ from catwarp.analysis.groups import source_notices
 from catwarp.data import exports
 from catwarp.data.dataset import Data, DataLike, Person, person, read_data
 from catwarp.data.records import EXPORTED_RECORDS, Record, new_record
-from catwarp.data.trial_table import PERSON, Sitting
+from catwarp.data.trial_table import PARTICIPANT_COLUMNS, TrialSequence
 from catwarp.design.columns import COLUMNS
 from catwarp.design.design_file import DesignLike, as_toml
 from catwarp.errors import CatwarpError, unknown
@@ -27,7 +27,7 @@ SHARED = [
     *("reached_criterion", "parameters", "software", "design", "runs", "first_trial"),
     *("screen", "pixels", "width_cm", "refresh_hz", "keyboard"),
 ]
-KEY_COLUMNS = [*PERSON, "new_id"]
+KEY_COLUMNS = [*PARTICIPANT_COLUMNS, "new_id"]
 STANDARD_REASON = r"a practice run|unfinished|abandoned|((missed criterion|fast responses|one key) \([^()]*\)(; )?)+"
 
 
@@ -55,9 +55,9 @@ def export_data(
         assert output
         data = read_data(data, design, study=study)
         excluded = data.excluded[data.excluded["source"] != "practice"]
-        everyone = [*map(person, data.sittings), *map(tuple, excluded[PERSON].to_numpy())]
+        everyone = [*map(person, data.sequences), *map(tuple, excluded[PARTICIPANT_COLUMNS].to_numpy())]
         ids = {who: who[2] for who in everyone} if new_ids is None else _new_ids(everyone, Path(new_ids))
-        excluded = excluded.assign(participant=[ids[tuple(who)] for who in excluded[PERSON].to_numpy()])
+        excluded = excluded.assign(participant=[ids[tuple(who)] for who in excluded[PARTICIPANT_COLUMNS].to_numpy()])
         if "text" not in include:
             standard = [bool(re.fullmatch(STANDARD_REASON, reason)) for reason in excluded["reason"]]
             excluded["reason"] = excluded["reason"].where(standard, "excluded by hand")
@@ -86,12 +86,12 @@ def _write_participants(
     """A table and a record for each. Returns how many trials each table has."""
     fields = SHARED + [field for each in include for field in PRIVATE[each]]
     trials, taken = {}, set[str]()
-    for sitting in sorted(data.sittings, key=lambda each: ids[person(each)]):
-        who = ids[person(sitting)]
-        stem = _unused(f"study-{_alphanumeric(sitting.design.name)}_subject-{_alphanumeric(who)}", taken) + "_data"
-        trials[f"data/{stem}.csv"] = len(sitting.rows)
-        output.table(f"data/{stem}.csv", data.trials.iloc[sitting.rows][columns].assign(participant=who))
-        record = _record(data, sitting, fields) | {"participant": who, "excluded": excluded.to_dict("records")}
+    for sequence in sorted(data.sequences, key=lambda each: ids[person(each)]):
+        who = ids[person(sequence)]
+        stem = _unused(f"study-{_alphanumeric(sequence.design.name)}_subject-{_alphanumeric(who)}", taken) + "_data"
+        trials[f"data/{stem}.csv"] = len(sequence.rows)
+        output.table(f"data/{stem}.csv", data.trials.iloc[sequence.rows][columns].assign(participant=who))
+        record = _record(data, sequence, fields) | {"participant": who, "excluded": excluded.to_dict("records")}
         output.text(f"{EXPORTED_RECORDS}/{stem}.json", to_json(record))
     return trials
 
@@ -145,7 +145,7 @@ def _codebook(data: Data, with_unknown: bool) -> dict[str, str]:
     return {name: known.get(name, "From the original files") for name in columns if with_unknown or name in known}
 
 
-def _record(data: Data, sitting: Sitting, fields: list[str]) -> Record:
+def _record(data: Data, sequence: TrialSequence, fields: list[str]) -> Record:
     def kept(part: Record) -> Record:
         own = {name: value for name, value in part.items() if name in fields}
         if "runs" in own:
@@ -154,11 +154,11 @@ def _record(data: Data, sitting: Sitting, fields: list[str]) -> Record:
             own["screen"] = kept(own["screen"])
         return own
 
-    return kept(data.record(sitting) or new_record("import", sitting.design, source=sitting.source))
+    return kept(data.record(sequence) or new_record("import", sequence.design, source=sequence.source))
 
 
 def _description(data: Data, name: str, description: str, codebook: dict[str, str]) -> dict[str, Any]:
-    text = description or f"Category learning: {len(data.sittings)} participants in {', '.join(data.designs)}."
-    text = " ".join([text, *source_notices(each.source for each in data.sittings)])
+    text = description or f"Category learning: {len(data.sequences)} participants in {', '.join(data.designs)}."
+    text = " ".join([text, *source_notices(each.source for each in data.sequences)])
     head = {"@context": "https://schema.org", "@type": "Dataset", "name": name, "description": text}
     return head | {"variableMeasured": list(codebook)}

@@ -20,7 +20,7 @@ from catwarp.experiment.screen import Press, Stopped
 from catwarp.stimuli.geometry import Rectangle, in_pixels
 
 LETTER_HEIGHT = 0.035
-MOST_CHARACTERS = 5000
+MAX_CHARACTERS = 5000
 QUIT_QUESTION = "Stop the session?\n\nPress Y to stop, or N to go on."
 Draw = Callable[[], None]
 
@@ -259,7 +259,7 @@ class TrialScreen:
                         events.clear()
                     elif event == "erase":
                         text = text[:-1]
-                    elif len(text) < MOST_CHARACTERS:
+                    elif len(text) < MAX_CHARACTERS:
                         text += event.replace("\r", "\n")
             keep(text)
         finally:

@@ -9,7 +9,7 @@ import numpy as np
 
 from catwarp.analysis.statistics import deviance, rmse
 from catwarp.fitting.optimiser import evolve, polish
-from catwarp.fitting.parameter_space import Space, freedoms
+from catwarp.fitting.parameter_space import ParameterSpace, choose_free_parameters
 from catwarp.models.model import Model, load_model
 from catwarp.models.responding import RESPONDING
 from catwarp.papers.aha_goldstone import published
@@ -54,9 +54,9 @@ def people() -> np.ndarray:
     return np.array([published.printed_grid(design) for design in published.experiments()])
 
 
-def space_of(model: Model) -> Space:
+def space_of(model: Model) -> ParameterSpace:
     """The model's own free parameters and the response options; no bias and no lapses."""
-    (freedom,) = freedoms([model], RESPONSE_OPTIONS)
+    (freedom,) = choose_free_parameters([model], RESPONSE_OPTIONS)
     for name in set(RESPONDING) - set(RESPONSE_OPTIONS):
         freedom.bounds.pop(name, None)
     return freedom.space({"both": published.experiments()[0]})

@@ -16,7 +16,7 @@ from catwarp.reports.figures import WIDTH, panels, styled
 from catwarp.reports.page import Page, Report, open_page
 
 FIGURES = {1: ((0, 0.1, 0.3, 1), 4), 2: ((0, 0.2, 0.9, 1), 5)}  # his exemplars and γ
-MOST_CURVES, MOST_MAPS = 120, 11
+MAX_CURVES, MAX_MAPS = 120, 11
 
 
 def decompose(
@@ -71,7 +71,7 @@ def decompose(
 def show_mixture(page: Page, name: str, mixture: BayesianCategory, table: pd.DataFrame, names: list[str]) -> None:
     n, dimensions = mixture.exemplars.shape
     about = f"{n} exemplars, γ = {mixture.gamma} and λ = {mixture.steepness:g} give {mixture.count:,} hypotheses."
-    shown = table.nlargest(MOST_CURVES if dimensions == 1 else MOST_MAPS, "prior")
+    shown = table.nlargest(MAX_CURVES if dimensions == 1 else MAX_MAPS, "prior")
     share = f"the {len(shown)} most probable hypotheses, {shown['prior'].sum():.0%} of the prior,"
     share = share if len(shown) < mixture.count else "all hypotheses"
     if dimensions == 1:

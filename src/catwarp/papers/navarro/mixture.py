@@ -13,11 +13,11 @@ from catwarp.errors import CatwarpError, check_range
 from catwarp.models import laplace
 from catwarp.models.learners.gcm import minkowski
 
-MOST_HYPOTHESES = 100_000
-MOST_WITHOUT_CLOSED_FORM = 5000
-MOST_EXEMPLARS = 200
+MAX_HYPOTHESES = 100_000
+MAX_WITHOUT_CLOSED_FORM = 5000
+MAX_EXEMPLARS = 200
 MONTE_CARLO_POINTS = 100_000
-MOST_WORK = 2e9  # proposals × exemplars × dimensions
+MAX_WORK = 2e9  # proposals × exemplars × dimensions
 
 
 class BayesianCategory:
@@ -46,7 +46,7 @@ class BayesianCategory:
         check_range("gamma", gamma, 1, 200)
         if gamma % 1:
             raise CatwarpError(f"gamma is {gamma:g}. It counts samples, so only a whole number has a decomposition.")
-        check_range("The number of exemplars", n, 1, MOST_EXEMPLARS)
+        check_range("The number of exemplars", n, 1, MAX_EXEMPLARS)
         check_range("The largest coordinate", np.abs(self.exemplars).max(), 0, 1e6)
         check_range("r", r, 0.25, 100)
         for name, values in ("lambda", [steepness]), ("w", self.w), ("strength", self.strength):
@@ -59,7 +59,7 @@ class BayesianCategory:
     @cached_property
     def phi(self) -> np.ndarray:
         """(hypothesis, exemplar): all of them."""
-        limit = MOST_HYPOTHESES if self.has_closed_form else MOST_WITHOUT_CLOSED_FORM
+        limit = MAX_HYPOTHESES if self.has_closed_form else MAX_WITHOUT_CLOSED_FORM
         if self.count > limit:
             raise CatwarpError(
                 f"There are {self.count:.3g} hypotheses, past the limit of {limit:,} for this metric. "
@@ -108,7 +108,7 @@ class BayesianCategory:
         while drawn < n:
             cues = self._near_exemplars(min(batch, 100_000), random)
             acceptance = np.exp((self.gamma - 1) * (self._log_summed(cues) - log_peak))
-            if not found and acceptance.mean() * MOST_WORK < n * self.exemplars.size:
+            if not found and acceptance.mean() * MAX_WORK < n * self.exemplars.size:
                 raise CatwarpError(f"{n:,} draws would take too long with this many dimensions. Lower them, or gamma.")
             cues = cues[random.random(len(cues)) < acceptance][: n - drawn]
             recall = special.softmax(self._log_similarity(cues) + np.log(self.strength), axis=1)
@@ -152,7 +152,7 @@ class BayesianCategory:
 
     @cached_property
     def _log_normaliser(self) -> float:
-        if self.has_closed_form and self.count <= MOST_HYPOTHESES:
+        if self.has_closed_form and self.count <= MAX_HYPOTHESES:
             return special.logsumexp(self._log_ways(self.phi) + self._all_integrals[0])
         x, log_q = self._monte_carlo
         return special.logsumexp(self.gamma * self._log_summed(x) - log_q) - np.log(len(x))
