@@ -8,8 +8,9 @@ import sys
 import numpy as np
 
 import catwarp
-from catwarp.fitting.parameter_space import choose_free_parameters
-from catwarp.fitting.trial_likelihood import FitOptions, fit_sequences
+from catwarp.fitting.free_parameters import choose_free_parameters
+from catwarp.fitting.options import FitOptions
+from catwarp.fitting.trial_fits import fit_sequences
 
 PEOPLE = 12
 PHASES = [{"kind": "training", "blocks": 6, "model_answers": "sampled"}, {"kind": "test"}]
@@ -20,7 +21,7 @@ if __name__ == "__main__":
         data = catwarp.read_data(catwarp.simulate_participants(design, model, n=PEOPLE, seed=1).trials, design)
         space = choose_free_parameters([catwarp.load_model(model)])[0].space({design.name: design})
         plans = [FitOptions(), *(FitOptions(seed=seed, effort=4) for seed in (1, 2))]
-        rows = [[fit_sequences(space, [each], plan).row for plan in plans] for each in data.sequences]
+        rows = [[fit_sequences(space, [each], plan).columns for plan in plans] for each in data.sequences]
         short = np.array([max(row["log_likelihood"] for row in own) - own[0]["log_likelihood"] for own in rows])
         missed, converged = short > 0.01, np.array([own[0]["converged"] for own in rows])
         print(

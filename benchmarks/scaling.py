@@ -12,8 +12,9 @@ from pathlib import Path
 
 import catwarp
 from catwarp.design.design_file import as_toml
-from catwarp.fitting.parameter_space import choose_free_parameters
-from catwarp.fitting.trial_likelihood import FitOptions, fit_sequences
+from catwarp.fitting.free_parameters import choose_free_parameters
+from catwarp.fitting.options import FitOptions
+from catwarp.fitting.trial_fits import fit_sequences
 
 
 def timed(command, show=True):

@@ -10,7 +10,7 @@ from numba import njit
 import catwarp
 
 DESIGN = catwarp.load_design("aha-goldstone-1")
-NODES = DESIGN.coordinates[DESIGN.trained]
+NODES = DESIGN.item_set.coordinates[DESIGN.item_set.trained]
 
 
 def best_of(work, repeats=3):

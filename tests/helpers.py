@@ -7,6 +7,7 @@ import pandas as pd
 
 from catwarp import load_design
 from catwarp.design.design import Design
+from catwarp.design.presentation import response_keys
 from catwarp.experiment.running import conduct
 from catwarp.experiment.screen import Press
 
@@ -66,14 +67,16 @@ class Scripted:
 
 
 def sit(design, folder, screen, participant="p1", seed=1, resume=False):
-    fields = {"source": "robot"}
-    return conduct(load_design(design), participant, folder, lambda _: nullcontext(screen), seed, resume, fields)
+    def open_screen(_):
+        return nullcontext(screen)
+
+    return conduct(load_design(design), participant, folder, open_screen, "robot", seed=seed, resume=resume)
 
 
 def knows(design):
     """Answers every trained item correctly, and others by their place in the design."""
     design = load_design(design)
-    categories, keys = design.item_categories, design.response_keys
+    categories, keys = design.item_set.categories, response_keys(design)
     return lambda item, _: keys[categories[item] if categories[item] >= 0 else item % len(keys)]
 
 

@@ -13,12 +13,14 @@ from scipy import stats
 import catwarp
 from catwarp import CatwarpWarning
 from catwarp.analysis import critical_items
+from catwarp.analysis.regions import has_regions
 from catwarp.design.design_file import bundled_designs
 from catwarp.fitting import cautions
-from catwarp.fitting.parameter_space import Axis, choose_free_parameters
-from catwarp.models.model import load_models
-from catwarp.planning.power import Standard, chance_of_choosing, sample_size
+from catwarp.fitting.free_parameters import choose_free_parameters
+from catwarp.fitting.parameter_space import Axis
+from catwarp.models.loading import load_models
 from catwarp.planning.recovery import recovery_verdict
+from catwarp.planning.sample_size import Standard, chance_of_choosing, sample_size
 
 DESIGN = catwarp.load_design("aha-goldstone-1")
 QUICK = DESIGN.changed(phases=[{"kind": "training", "blocks": 4, "model_answers": "sampled"}, {"kind": "test"}])
@@ -169,22 +171,21 @@ def test_every_use_of_a_model_warns_of_the_scale():
             analysis(trials, "alcove", design=design)
 
 
-def planned(own, rival):
-    """From each pool's lead of the sought model over its rival."""
-    pools = {"sought": own, "rival": rival}
-    scores = {truth: np.column_stack([np.zeros(len(lead)), lead]) for truth, lead in pools.items()}
-    chances = {truth: chance_of_choosing(each, "aic", 100, 0) for truth, each in scores.items()}
-    return sample_size(chances, Standard(0.8, 0.05), len(own))
+def planned(own_leads, rivals_leads):
+    """From the lead of the sought model over its rival, in each one's pool."""
+    standard = Standard("aic", power=0.8, false_alarms=0.05, largest=100)
+
+    def chances(leads):
+        return chance_of_choosing(np.column_stack([np.zeros(len(leads)), leads]), standard, seed=0)
+
+    return sample_size(chances(own_leads), {"rival": chances(rivals_leads)}, standard, len(own_leads)).as_row()
 
 
 def test_power_recommends_no_size_where_the_model_wins_whatever_is_true():
     random = np.random.default_rng(1)
     found = planned(random.normal(4, 3, 100), random.normal(3, 3, 100))
-    assert (np.isnan(found["n_needed"]), found["verdict"], found["false_alarms_rival"]) == (
-        True,
-        "no size is enough",
-        1,
-    )
+    assert np.isnan(found["n_needed"])
+    assert (found["verdict"], found["false_alarms_rival"]) == ("no size is enough", 1)
 
 
 @pytest.mark.parametrize(("pool", "verdict"), [(3, "pool too small to tell"), (20, "enough"), (400, "enough")])
@@ -233,7 +234,7 @@ def test_simulated_people_of_a_recovery_get_such_shares():
 @pytest.mark.parametrize("n", [5, 6, 8, 20])
 def test_the_sign_test_keeps_its_size_even_if_each_person_goes_all_one_way(n):
     decided = [
-        critical_items.sign_test(np.where(np.arange(n) < regional, 1.0, -1.0))["verdict"].startswith("More")
+        critical_items.sign_test(np.where(np.arange(n) < regional, 1.0, -1.0)).verdict.startswith("More")
         for regional in range(n + 1)
     ]
     assert stats.binom.pmf(np.arange(n + 1), n, 0.5) @ decided <= 0.05
@@ -252,10 +253,10 @@ def test_the_verdict_is_about_the_items_and_stands_beside_what_other_models_pred
 
 
 def test_only_a_design_with_regions_is_asked_about_them():
-    with_regions = [name for name in bundled_designs() if critical_items.has_regions(catwarp.load_design(name))]
+    with_regions = [name for name in bundled_designs() if has_regions(catwarp.load_design(name))]
     assert with_regions == ["aha-goldstone-1", "aha-goldstone-2"]
     one_rule = design_of({(0, 0): "A", (0.1, 0): "B", (0, 1): "A", (0.1, 1): "B"})
-    assert not critical_items.has_regions(one_rule)
+    assert not has_regions(one_rule)
     assert critical_items.telling_items(catwarp.load_design("isw-vs-experts"))
     report = catwarp.report(catwarp.simulate_participants("isw-vs-experts", "value-experts", n=6, seed=1).trials)
     assert "with regional weights" not in report.html and "critical_test" not in report.tables

@@ -202,7 +202,7 @@ def test_the_recommended_size_also_keeps_false_alarms_down():
 def test_a_search_finds_a_learnable_design_that_separates_the_models_better(cli):
     assert cli("search aha-goldstone-1 -m gcm-nw -m value-experts --steps 40 --starts 1 --runs 5 --out s")[0] == 0
     found = catwarp.load_design("s/design.toml")
-    assert (len(found.trained), len(found.marked)) == (12, 4)
+    assert (len(found.item_set.trained), len(found.item_set.critical)) == (12, 4)
 
     def disagreement(design):
         runs = [catwarp.simulate_participants(design, model, n=100, seed=9) for model in ("gcm-nw", "value-experts")]

@@ -108,7 +108,7 @@ def test_a_derived_design_with_continuous_coordinates_and_a_partial_test_works_e
     tests = "p,test,0.5,0.77,,Dax,1\nq,test,0.5,0.77,,Wug,1\nq,test,0.11,2.5,,Dax,1\n"
     design = imported(tmp_path, {"d.csv": "id,phase,size,pos,cat,key,rt\n" + training + tests}, PLAIN + LEVELS).design
     assert design.categories == ("Dax", "Wug")
-    assert design.coordinates.tolist() == [[0.11, 2.5], [0.5, 0.77], [0.93, 0.4]]
+    assert design.item_set.coordinates.tolist() == [[0.11, 2.5], [0.5, 0.77], [0.93, 0.4]]
     assert [(phase.kind, phase.blocks) for phase in design.phases] == [("training", 3), ("test", 1)]
     assert catwarp.load_design(tmp_path / "out" / "design.toml") == design
     for command in ("report out -m gcm --out r", "predict out -m alcove --out p.csv", "fit out -m gcm-nw --out f"):

@@ -14,7 +14,7 @@ import catwarp
 from catwarp.design.design import Design
 from catwarp.models.learners import BUNDLED
 from catwarp.models.vectors import exp
-from catwarp.simulate.cohort_run import mean_errors, mean_grid
+from catwarp.simulate.cohort_run import mean_grid, run_cohort
 
 OURS = ["gcm-dw", "gcm-rw", "rule-experts", "value-experts"]
 
@@ -32,6 +32,10 @@ def replayed(model, parameters, points, labels, categories=2):
     )
     data = catwarp.read_data(table, design)
     return catwarp.predict(data, model, parameters)[[f"p_{name}" for name in names]].to_numpy()
+
+
+def learning_curve(design, model, n):
+    return run_cohort(catwarp.load_design(design), catwarp.load_model(model), 1, range(n)).mean_errors()
 
 
 @pytest.mark.parametrize("model", ["gcm-nw", "gcm-sw", "gcm-isw"])
@@ -151,7 +155,7 @@ def test_gcm_dw_learns_only_the_side_that_it_saw():
 @pytest.mark.parametrize(("model", "sse"), [("alcove", 0.142), ("sustain", 0.063)])
 def test_the_six_types_give_catlearns_sse(public_data, model, sse):
     people = pd.read_csv(public_data / "nosof94.csv").pivot(index="type", columns="block", values="error")
-    errors = [mean_errors(catwarp.load_design(f"shj-{n}"), catwarp.load_model(model), 1, 5000) for n in range(1, 7)]
+    errors = [learning_curve(f"shj-{n}", model, 5000) for n in range(1, 7)]
     assert np.sum((people.to_numpy() - errors) ** 2) == pytest.approx(sse, abs=0.005)
 
 
@@ -194,12 +198,12 @@ def test_our_learners_learn_both_experiments(model):
 
 @pytest.mark.parametrize("n", range(1, 7))
 def test_value_experts_learns_the_six_types(n):
-    assert mean_errors(catwarp.load_design(f"shj-{n}"), catwarp.load_model("value-experts"), 1, 50)[-1] < 0.05
+    assert learning_curve(f"shj-{n}", "value-experts", 50)[-1] < 0.05
 
 
 def test_exemplars_and_prototypes_disagree_on_the_5_4_structure_as_medin_and_schaffer_say():
     design = catwarp.load_design("medin-schaffer-5-4")
-    a1, a2 = (design.item_names.tolist().index(name) for name in ("A1", "A2"))
+    a1, a2 = (design.item_set.names.tolist().index(name) for name in ("A1", "A2"))
     exemplar, prototype = (mean_grid(design, catwarp.load_model(m, {"c": 5}), 1, 10) for m in ("gcm", "prototype"))
     assert exemplar[a2, 0] > exemplar[a1, 0]
     assert prototype[a1, 0] > prototype[a2, 0]

@@ -87,13 +87,13 @@ def test_the_gibbs_learner_moves_through_the_exact_prior(figure):
     }
     design = Design.parse(content | {"items": [{"levels": [x], "category": "A"} for x in exemplars]}, "line")
     members, model = np.arange(20_000), catwarp.load_model("gcm-gibbs", {"c": 5, "gamma": gamma})
-    cohort = Cohort(model, design, 1, members, design.trained, 4)
+    cohort = Cohort(model, design, design.item_set, seed=1, streams=members, capacity=4)
     items = np.tile(np.arange(200) % 4, (len(members), 1))
     cohort.probabilities(members, members * 0, items[:, :4], items[:, :4] * 0)
     if figure == 2:  # crossing between its two far clusters takes thousands of steps, so start in the prior
         for member, phi in enumerate(BayesianCategory(exemplars, gamma).sample(len(members), 2)):
             cohort.learner(member).hypothesis[0] = np.repeat(np.arange(4), phi)
-            cohort.states[member] = cohort.working
+            cohort._memories.copies[member] = cohort._memories.working
     cohort.probabilities(members, members * 0 + 4, items, np.full_like(items, -1))
     held = [np.bincount(cohort.learner(each).hypothesis[0], minlength=4) for each in members]
     assert total_variation(held, reference(figure).prior) < 0.025  # 20,000 exact draws would give about 0.015

@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import catwarp
-from catwarp.design.catalogue import TEMPLATES
-from catwarp.design.design_file import as_toml, bundled_designs
-from catwarp.design.protocol import run_protocol
+from catwarp.design.design_file import TEMPLATES, as_toml, bundled_designs
+from catwarp.design.presentation import counterbalanced, item_shapes
+from catwarp.design.protocol import Protocol
 from catwarp.design.randomness import philox, shuffled
 from catwarp.design.study_file import load_study
 
@@ -25,13 +25,17 @@ def trained(design):
     return {tuple(item.levels): item.category for item in design.items if item.category}
 
 
+def critical(design):
+    return {mark: design.items[item].levels for mark, item in design.item_set.critical.items()}
+
+
 def test_the_experiments_are_those_of_figure_1():
     first, second = map(catwarp.load_design, ["aha-goldstone-1", "aha-goldstone-2"])
     assert trained(first) == EXPERIMENT_1
     assert trained(second) == {(9 - size, 9 - line): label for (size, line), label in EXPERIMENT_1.items()}
-    assert [first.levels[item].tolist() for item in first.marked.values()] == [[7, 2], [6, 5], [5, 6], [2, 7]]
-    assert [second.levels[item].tolist() for item in second.marked.values()] == [[7, 2], [4, 3], [3, 4], [2, 7]]
-    assert np.array_equal(first.coordinates, first.levels / 8)
+    assert critical(first) == {"W": (7, 2), "X": (6, 5), "Y": (5, 6), "Z": (2, 7)}
+    assert critical(second) == {"W": (7, 2), "X": (4, 3), "Y": (3, 4), "Z": (2, 7)}
+    assert np.array_equal(first.item_set.coordinates, first.item_set.levels / 8)
 
 
 def test_philox_gives_its_authors_known_answers():
@@ -67,16 +71,15 @@ def test_a_person_and_a_model_with_the_same_seed_and_answers_get_the_same_trials
 )
 def test_training_ends_at_the_criterion_or_the_cap(criterion, wrong_blocks, blocks, reached):
     phases = [{"kind": "training", "criterion": criterion, "blocks": 10}, {"kind": "test"}]
-    design, tested = catwarp.load_design("aha-goldstone-1").changed(phases=phases), []
-
-    def answer(block):
-        tested.extend(block.items[0] if block.phase.kind == "test" else ())
+    design = catwarp.load_design("aha-goldstone-1").changed(phases=phases)
+    protocol = Protocol(design, 1, np.zeros(1, np.int64))
+    for block in protocol.blocks():
         responses = block.feedback.copy()
-        responses[0, 5] ^= block.number[0] in wrong_blocks
-        return responses
-
-    outcome = run_protocol(design, 1, np.zeros(1, np.int64), answer)
-    assert (outcome.blocks[0], outcome.reached_criterion[0]) == (blocks, reached)
+        if block.number[0] in wrong_blocks:
+            responses[0, 5] = 1 - responses[0, 5]
+        protocol.answer(responses)
+    assert (protocol.outcome.training_blocks[0], protocol.outcome.reached_criterion[0]) == (blocks, reached)
+    tested = block.items[0].tolist()
     assert sorted(tested) == list(range(64)) != tested
 
 
@@ -100,7 +103,7 @@ def test_a_participant_does_not_depend_on_how_many_others_there_are(seed, n):
 @pytest.mark.parametrize("name", [*bundled_designs(), TEMPLATES / "design.toml"])
 def test_every_design_can_be_sat_and_written_out(name, tmp_path):
     design = catwarp.load_design(name)
-    assert len({design.stimulus(item) for item in range(len(design.items))}) == len(design.items)
+    assert len({tuple(shapes) for shapes in item_shapes(design)}) == len(design.items)
     assert sit(design, tmp_path, Scripted(knows(design))).status == "finished"
     (tmp_path / "copy.toml").write_text(as_toml(design), "utf-8")
     assert catwarp.load_design(tmp_path / "copy.toml") == design
@@ -108,10 +111,11 @@ def test_every_design_can_be_sat_and_written_out(name, tmp_path):
 
 def test_counterbalancing_changes_what_is_seen_and_pressed_but_not_the_structure(tmp_path):
     design = catwarp.load_design("shj-1")
-    swapped = design.counterbalanced(["b", "a"], ["shade", "line_position", "square_size"])
+    swapped = counterbalanced(design, ["b", "a"], ["shade", "line_position", "square_size"])
     assert design.items[4].levels == (1, 0, 0)
-    assert (design.stimulus(4).square_size, design.stimulus(4).shade) == (7, 0)
-    assert (swapped.stimulus(4).square_size, swapped.stimulus(4).shade) == (3.5, 0.35)
+    for shown, size, shade in (design, 7, 0), (swapped, 3.5, 0.35):
+        outline, inside, _ = item_shapes(shown)[4]
+        assert (outline.width, inside.shade) == (size, shade)
     trials = pd.read_csv(sit(swapped, tmp_path, Scripted(lambda *_: "b")).path)
     assert set(trials.response) == {"A"}
 

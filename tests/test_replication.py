@@ -9,9 +9,7 @@ import pytest
 
 import catwarp
 from catwarp.models.learners import BUNDLED
-from catwarp.papers.aha_goldstone import held_out_fits as contest
-from catwarp.papers.aha_goldstone import held_out_scores as contest_section
-from catwarp.papers.aha_goldstone import published
+from catwarp.papers.aha_goldstone import held_out_fits, held_out_scores, published
 
 pytestmark = pytest.mark.xdist_group("replication")
 CELL = ["design", "square_size", "line_position"]
@@ -55,34 +53,37 @@ def test_value_experts_on_held_out_cells(out):
     table = pd.read_csv(out / "held_out.csv").set_index("model")
     assert list(table.loc["value-experts", ["r_1", "r_2"]]) == pytest.approx(r)
     assert set(table.index) == set(BUNDLED) and table.k.max() == 6
-    assert contest_section.caps() == pytest.approx([0.927, 0.942], abs=5e-4)
+    assert held_out_scores.caps() == pytest.approx([0.927, 0.942], abs=5e-4)
 
 
 def test_a_cell_is_held_out_with_its_twins():
-    first, second = contest.folds().reshape(2, 8, 8)
+    first, second = held_out_fits.folds().reshape(2, 8, 8)
     assert np.array_equal(first, first.T) and np.array_equal(second, first[::-1, ::-1])
-    assert set(first.ravel()) == set(range(contest.FOLDS))
+    assert set(first.ravel()) == set(range(held_out_fits.FOLDS))
 
 
 def test_a_fit_does_not_see_its_held_out_cells(monkeypatch):
-    monkeypatch.setattr(contest, "FIRST_SEARCH", contest.Search(1992, 1, 1))
-    people, model = contest.people(), catwarp.load_model("gcm", {"w": [0.5, 0.5], "c": 20})
-    before = [contest.fit_fold(model, fold) for fold in (0, 1)]
-    people[contest.folds() == 0] = 0.5
-    monkeypatch.setattr(contest, "people", lambda: people)
-    assert [contest.fit_fold(model, fold) == before[fold] for fold in (0, 1)] == [True, False]
+    monkeypatch.setattr(held_out_fits, "FIRST_SEARCH", held_out_fits.Search(1992, 1, 1))
+    people, model = held_out_fits.people(), catwarp.load_model("gcm", {"w": [0.5, 0.5], "c": 20})
+    before = [held_out_fits.fit_fold(model, fold) for fold in (0, 1)]
+    people[held_out_fits.folds() == 0] = 0.5
+    monkeypatch.setattr(held_out_fits, "people", lambda: people)
+    assert [held_out_fits.fit_fold(model, fold) == before[fold] for fold in (0, 1)] == [True, False]
 
 
 def test_a_fit_that_rests_on_lucky_runs_is_told_from_one_that_holds():
     """Release 1's fit of gcm-sw had a deviance of 319 on its own runs, and about 350 on fresh ones."""
     lucky = catwarp.load_model("gcm-sw", {"c": 37.2002, "shared_rate": 0.356, "gamma": 0.9379, "background": 1.257})
-    assert not contest.holds_on_fresh_runs(lucky, -1)
-    assert contest.holds_on_fresh_runs(catwarp.load_model("alcove", contest.stored()["alcove"][-1]), -1)
+    assert not held_out_fits.holds_on_fresh_runs(lucky, -1)
+    assert held_out_fits.holds_on_fresh_runs(catwarp.load_model("alcove", held_out_fits.stored()["alcove"][-1]), -1)
 
 
 def test_the_fitted_sustain_is_no_worse_on_fresh_runs_than_its_defaults():
-    fitted, default = catwarp.load_model("sustain", contest.stored()["sustain"][-1]), catwarp.load_model("sustain")
-    assert contest.seen_deviance(fitted, -1, [1], 2000) < contest.seen_deviance(default, -1, [1], 2000)
+    fitted, default = (
+        catwarp.load_model("sustain", held_out_fits.stored()["sustain"][-1]),
+        catwarp.load_model("sustain"),
+    )
+    assert held_out_fits.seen_deviance(fitted, -1, [1], 2000) < held_out_fits.seen_deviance(default, -1, [1], 2000)
 
 
 def test_the_published_grids_can_be_fitted_as_counts():

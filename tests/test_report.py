@@ -14,10 +14,11 @@ from scipy import stats
 from selenium import webdriver
 
 import catwarp
-from catwarp.analysis import statistics as s
+from catwarp.analysis.agreement import noise_ceiling
 from catwarp.analysis.groups import groups_of
+from catwarp.analysis.statistics import papers_z, williams_test
 from catwarp.analysis.strategies import Strategies
-from catwarp.design.catalogue import TEMPLATES
+from catwarp.design.design_file import TEMPLATES
 
 pytestmark = pytest.mark.xdist_group("report")  # so that its fixtures are built once
 DESIGN = catwarp.load_design("aha-goldstone-1")
@@ -26,7 +27,7 @@ HOSTILE = '=HYPERLINK("x") <img src=x onerror="document.title=1"> $x$ 大\nline 
 
 def by_region(item, _):
     """The strategy that 15 of 20 people described."""
-    size, line = DESIGN.levels[item]
+    size, line = DESIGN.item_set.levels[item]
     return "b" if (line <= 6 if size <= 5 else size >= 7) else "a"
 
 
@@ -137,17 +138,17 @@ def test_those_who_finished_stay_in_the_learning_curve(tmp_path):
     sit(DESIGN, tmp_path, Scripted(knows(DESIGN)), "quick")
     sit(DESIGN, tmp_path, Scripted(lambda item, n: "a" if n in range(36, 60) else knows(DESIGN)(item, n)), "slow")
     (group,) = groups_of(catwarp.read_data(tmp_path).sequences, {}, 0)
-    assert list(group.estimate(group.curves(group.choices))[0]) == [1, 1, 1, 0.75, 0.75, 1]
+    assert list(group.bootstrap.estimate(group.curves(group.choices)).mean) == [1, 1, 1, 0.75, 0.75, 1]
 
 
 def test_the_tests_of_a_difference_between_correlations():
-    assert s.papers_z(0.81, 0.65, 64) == pytest.approx(2.75, abs=0.005)  # as the paper prints
+    assert papers_z(0.81, 0.65, 64) == pytest.approx(2.75, abs=0.005)  # as the paper prints
     # By hand: |R| = .62, so t = −.1·sqrt(102·1.1 / (2·1.02·.62 + .45²·.9³))
-    assert s.williams_test(0.4, 0.5, 0.1, 103)[0] == pytest.approx(-0.8913, abs=1e-4)
+    assert williams_test(0.4, 0.5, 0.1, 103)[0] == pytest.approx(-0.8913, abs=1e-4)
     draws = np.random.default_rng(1).multivariate_normal(
         [0] * 3, [[1, 0.6, 0.6], [0.6, 1, 0.8], [0.6, 0.8, 1]], (2000, 64)
     )
-    p = [s.williams_test(*np.corrcoef(each.T)[[0, 0, 1], [1, 2, 2]], 64)[1] for each in draws]
+    p = [williams_test(*np.corrcoef(each.T)[[0, 0, 1], [1, 2, 2]], 64)[1] for each in draws]
     assert np.mean(np.array(p) < 0.05) == pytest.approx(0.05, abs=0.015)
 
 
@@ -156,13 +157,13 @@ def test_the_noise_ceiling_is_what_the_truth_reaches():
     truth, ceilings, reached = random.uniform(0.2, 0.8, 64), [], []
     for _ in range(40):
         b = 1.0 * (random.random((20, 64)) < truth)
-        ceilings.append(s.noise_ceiling(np.stack([1 - b, b], axis=-1), random))
+        ceilings.append(noise_ceiling(np.stack([1 - b, b], axis=-1), random))
         reached.append(stats.pearsonr(b.mean(axis=0), truth)[0])
     assert np.mean(ceilings) == pytest.approx(np.mean(reached), abs=0.02)
 
 
 def test_plain_strategies_get_their_labels():
-    size, line = DESIGN.levels.T
+    size, line = DESIGN.item_set.levels.T
     answers = {
         "guessing": np.random.default_rng(1).random(64) < 0.5,
         "one dimension": line > 3,

@@ -14,9 +14,9 @@ from matplotlib.figure import Figure
 import catwarp
 from catwarp import CatwarpError, CatwarpWarning
 from catwarp.experiment.screen import Stopped
-from catwarp.plumbing.files import to_csv
 from catwarp.plumbing.output import open_output
-from catwarp.plumbing.tables import read_table
+from catwarp.plumbing.table_reading import read_table
+from catwarp.plumbing.table_writing import to_csv
 from catwarp.plumbing.workers import Workers
 
 

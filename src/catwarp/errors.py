@@ -1,5 +1,6 @@
 """What catwarp raises when the user can put things right."""
 
+import warnings
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -15,13 +16,24 @@ class CatwarpWarning(UserWarning):
 def unknown(kind: str, name: object, valid: Iterable[str]) -> str:
     """A message for a name that does not exist, with the nearest and the valid ones."""
     names = list(valid)
-    by_case = {each.casefold(): each for each in names}
-    nearest = get_close_matches(str(name).casefold(), by_case, n=1)
-    hint = f" Did you mean {by_case[nearest[0]]!r}?" if nearest else ""
-    listed = ", ".join(names[:20]) + (", …" if len(names) > 20 else "")
-    return f"Unknown {kind} {str(name)[:60]!r}.{hint} Choose from: {listed or '(none)'}."
+    message = f"Unknown {kind} {str(name)[:60]!r}."
+    by_lower_case = {each.casefold(): each for each in names}
+    nearest = get_close_matches(str(name).casefold(), by_lower_case, n=1)
+    if nearest:
+        message += f" Did you mean {by_lower_case[nearest[0]]!r}?"
+    if len(names) > 20:
+        names = [*names[:20], "…"]
+    return f"{message} Choose from: {', '.join(names) or '(none)'}."
 
 
 def check_range(name: str, value: float, low: float, high: float) -> None:
     if not low <= value <= high:
         raise CatwarpError(f"{name} is {value}, but must be from {low:,} to {high:,}.")
+
+
+def warn(cautions: Iterable[str]) -> list[str]:
+    """Give each distinct caution as a warning. Returns them, so that a result can keep them for its page."""
+    distinct = list(dict.fromkeys(cautions))
+    for caution in distinct:
+        warnings.warn(caution, CatwarpWarning, stacklevel=2)
+    return distinct

@@ -1,86 +1,77 @@
 """Participants who can be averaged: one design, one source, one condition."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from catwarp.analysis.statistics import bootstrap_weights, interval, mean_of_known, resampled_means
-from catwarp.data.quality import reached_criterion, training_blocks
-from catwarp.data.trial_table import TrialSequence
+from catwarp.analysis.bootstrap import Bootstrap
+from catwarp.data.quality import reached_criterion
+from catwarp.data.sequences import TrialSequence
+from catwarp.design.design import Design
+from catwarp.design.items import NONE
 from catwarp.models.model import Model
-from catwarp.plumbing.workers import with_progress
+from catwarp.plumbing.progress import with_progress
 from catwarp.simulate.cohort_run import shares
 from catwarp.simulate.replay import replay
 
 ModelFor = Callable[[TrialSequence], Model | None]  # each participant can have fitted parameters, or a failed fit
-CURVE_RULE = (
-    "Whoever has reached the criterion counts in later blocks at the accuracy of their last block, so the"
-    " curve does not fall as good learners leave. Anyone else who stopped is left out of later blocks."
-)
-
-
-def is_simulated(source: str) -> bool:
-    return source not in ("human", "unstated")
-
-
-def source_notices(sources: Iterable[str]) -> list[str]:
-    """What a reader must be told of data from these sources."""
-    sources, notices = sorted(set(sources)), []
-    if simulated := ", ".join(filter(is_simulated, sources)):
-        notices.append(f"Simulated data: the participants from {simulated} are not people.")
-    if "unstated" in sources:
-        notices.append("Some data have no `source` column, so they do not say whether they come from people.")
-    return notices
+ByTrial = Sequence[np.ndarray]  # for each participant, (trial, category): their choices, or a model's probabilities
 
 
 def label_of(source: str) -> str:
     return {"human": "people", "unstated": "participants"}.get(source, f"simulated: {source}")
 
 
-def _replayed(sequence: TrialSequence, model: Model | None) -> np.ndarray:
-    return replay(sequence, model) if model else np.full((len(sequence.items), len(sequence.design.categories)), np.nan)
+class GroupInfo(NamedTuple):
+    design: Design
+    condition: str
+    source: str
+    size: int
+
+    @property
+    def label(self) -> str:
+        return label_of(self.source)
+
+    @property
+    def name(self) -> str:
+        return ", ".join(dict.fromkeys([self.design.name, self.condition, self.label]))
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """What tells its rows from other groups' in a table."""
+        return {"design": self.design.name, "condition": self.condition, "data": self.source}
 
 
 class Group:
     """Arrays have a row for each participant, and NaN where one has no data."""
 
-    def __init__(
-        self,
-        sequences: Sequence[TrialSequence],
-        models: Mapping[str, ModelFor],
-        seed: int,
-        fitted: Collection[str] = (),
-    ) -> None:
+    def __init__(self, sequences: Sequence[TrialSequence], models: Mapping[str, ModelFor], seed: int) -> None:
         first = sequences[0]
-        self.fitted = fitted  # the models whose parameters come from these very responses
-        self.sequences, self.design, self.label = sequences, first.design, label_of(first.source)
-        self.key = {"design": self.design.name, "condition": first.condition, "data": first.source}
-        self.name = ", ".join(dict.fromkeys([self.design.name, first.condition, self.label]))
+        self.sequences = sequences
+        self.design = first.design
+        self.info = GroupInfo(first.design, first.condition, first.source, len(sequences))
         self.random = np.random.default_rng(seed)
-        self.weights = bootstrap_weights(len(sequences), self.random)
-        options = np.arange(len(self.design.categories))
-        self.choices = [each.responses[:, None] == options for each in sequences]
-        self.predictions = {
-            name: [
-                _replayed(each, model(each)) for each in with_progress(sequences, len(sequences), f"Replaying {name}")
-            ]
-            for name, model in models.items()
-        }
+        self.bootstrap = Bootstrap(len(sequences), self.random)
+        categories = np.arange(len(self.design.categories))
+        self.choices: ByTrial = [sequence.responses[:, None] == categories for sequence in sequences]
+        self.predictions = {name: _replayed(sequences, name, model_for) for name, model_for in models.items()}
 
-    def totals(self, values: Sequence[np.ndarray], stage: int | None = None) -> np.ndarray:
+    def totals(self, values: ByTrial, stage: int | None = None) -> np.ndarray:
         """(participant, item, category): sums over the answered trials of a stage, or else of the final test."""
         totals = np.zeros((len(self.sequences), len(self.design.items), len(self.design.categories)))
-        for own, sequence, each in zip(totals, self.sequences, values, strict=True):
-            counted = (sequence.final_test if stage is None else sequence.stages == stage) & (sequence.responses >= 0)
-            np.add.at(own, sequence.items[counted], each[counted])
+        for own_totals, sequence, own_values in zip(totals, self.sequences, values, strict=True):
+            in_part = sequence.in_final_test if stage is None else sequence.stages == stage
+            counted = in_part & sequence.answered
+            np.add.at(own_totals, sequence.items[counted], own_values[counted])
         return totals
 
     @cached_property
     def counts(self) -> np.ndarray:
+        """(participant, item, category): responses in the final test."""
         return self.totals(self.choices)
 
     @cached_property
@@ -88,62 +79,70 @@ class Group:
         return shares(self.counts)
 
     @cached_property
-    def model_grids(self) -> dict[str, np.ndarray]:
-        return {name: shares(self.totals(p)) for name, p in self.predictions.items()}
-
-    def resampled(self, values: np.ndarray) -> np.ndarray:
-        return resampled_means(values, self.weights)
-
-    def estimate(self, values: np.ndarray) -> tuple[Any, Any, Any]:
-        """The mean over participants, and the ends of its 95% bootstrap interval."""
-        low, high = interval(self.resampled(values))
-        return mean_of_known(values), low, high
+    def training_blocks(self) -> np.ndarray:
+        return np.array([sequence.training_blocks for sequence in self.sequences])
 
     @cached_property
-    def blocks(self) -> np.ndarray:
-        return np.array([training_blocks(each) for each in self.sequences])
+    def reached_criterion(self) -> np.ndarray:
+        """1, 0 or NaN."""
+        return np.array([reached_criterion(sequence) for sequence in self.sequences], dtype=float)
 
-    @cached_property
-    def reached(self) -> np.ndarray:
-        return np.array([reached_criterion(each) for each in self.sequences], dtype=float)
+    def curves(self, values: ByTrial) -> np.ndarray:
+        """(participant, block): the share that `values` give to the right category.
 
-    def curves(self, values: Sequence[np.ndarray]) -> np.ndarray:
-        """(participant, block): the share that `values` give to the right category, by CURVE_RULE."""
-        curves = np.full((len(self.sequences), self.blocks.max()), np.nan)
-        for curve, sequence, each, reached in zip(curves, self.sequences, values, self.reached, strict=True):
-            category = self.design.item_categories[sequence.items]
-            category = np.where(category < 0, sequence.feedback, category)[sequence.training]
-            counted = (sequence.responses[sequence.training] >= 0) & (category >= 0)
-            block = np.unique(sequence.blocks[sequence.training], return_inverse=True)[1]
-            right = each[sequence.training][np.arange(len(category)), category]
-            with np.errstate(invalid="ignore"):
-                own = np.bincount(block, right * counted) / np.bincount(block, counted)
-            curve[: len(own)] = own
-            if reached == 1:
-                curve[len(own) :] = own[-1]
+        Whoever has reached the criterion stays at the accuracy of their last block.
+        """
+        curves = np.full((len(self.sequences), self.training_blocks.max()), np.nan)
+        for row, sequence in enumerate(self.sequences):
+            own = _accuracy_by_block(sequence, values[row])
+            curves[row, : len(own)] = own
+            if self.reached_criterion[row] == 1:
+                curves[row, len(own) :] = own[-1]
         return curves
 
     @cached_property
-    def rt_grids(self) -> np.ndarray:
-        """(participant, item): median seconds in the final test."""
-        times = np.full((len(self.sequences), len(self.design.items)), np.nan)
-        parts = [
-            (np.full(len(each.items), row)[each.final_test], each.items[each.final_test], each.rt[each.final_test])
-            for row, each in enumerate(self.sequences)
-        ]
-        row, item, rt = map(np.concatenate, zip(*parts, strict=True))
-        medians = pd.Series(rt).groupby(row * times.shape[1] + item).median()
-        times.flat[medians.index.to_numpy()] = medians.to_numpy()
-        return times
+    def median_rts(self) -> np.ndarray:
+        """(participant, item): seconds in the final test."""
+        rows = np.concatenate([np.full(len(sequence.items), row) for row, sequence in enumerate(self.sequences)])
+        items = np.concatenate([sequence.items for sequence in self.sequences])
+        rts = np.concatenate([sequence.rt for sequence in self.sequences])
+        in_test = np.concatenate([sequence.in_final_test for sequence in self.sequences])
+        medians = pd.Series(rts[in_test]).groupby([rows[in_test], items[in_test]]).median()
+        seconds = np.full((len(self.sequences), len(self.design.items)), np.nan)
+        seconds[medians.index.get_level_values(0), medians.index.get_level_values(1)] = medians.to_numpy()
+        return seconds
 
 
-def groups_of(
-    sequences: Sequence[TrialSequence], models: Mapping[str, ModelFor], seed: int, fitted: Collection[str] = ()
-) -> list[Group]:
+def _replayed(sequences: Sequence[TrialSequence], name: str, model_for: ModelFor) -> ByTrial:
+    probabilities = []
+    for sequence in with_progress(sequences, len(sequences), f"Replaying {name}"):
+        model = model_for(sequence)
+        if model is None:
+            probabilities.append(np.full((len(sequence.items), len(sequence.design.categories)), np.nan))
+        else:
+            probabilities.append(replay(sequence, model))
+    return probabilities
+
+
+def _accuracy_by_block(sequence: TrialSequence, values: np.ndarray) -> np.ndarray:
+    """An item without a category of its own is judged by its feedback."""
+    training = np.flatnonzero(sequence.in_training)
+    own_category = sequence.item_set.categories[sequence.items[training]]
+    right_category = np.where(own_category == NONE, sequence.feedback[training], own_category)
+    counted = sequence.answered[training] & (right_category != NONE)
+    _, block = np.unique(sequence.blocks[training], return_inverse=True)
+    accuracy = np.where(counted, values[training, right_category], 0)
+    with np.errstate(invalid="ignore"):
+        return np.bincount(block, weights=accuracy) / np.bincount(block, weights=counted)
+
+
+def groups_of(sequences: Sequence[TrialSequence], models: Mapping[str, ModelFor], seed: int) -> list[Group]:
     """Sorted, so that the order and the names of files change no result."""
-    found = defaultdict(list)
-    for each in sorted(
-        sequences, key=lambda each: (each.seed, each.stream, each.items.tobytes(), each.responses.tobytes())
-    ):
-        found[each.design.name, each.condition, each.source].append(each)
-    return [Group(found[key], models, seed, fitted) for key in sorted(found)]
+    members = defaultdict(list)
+    for sequence in sorted(sequences, key=_by_content):
+        members[sequence.design.name, sequence.condition, sequence.source].append(sequence)
+    return [Group(members[key], models, seed) for key in sorted(members)]
+
+
+def _by_content(sequence: TrialSequence) -> tuple[int, int, bytes, bytes]:
+    return sequence.seed, sequence.stream, sequence.items.tobytes(), sequence.responses.tobytes()

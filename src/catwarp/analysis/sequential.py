@@ -10,52 +10,76 @@ import pandas as pd
 from catwarp.analysis.groups import Group, groups_of
 from catwarp.analysis.statistics import mean_of_known
 from catwarp.data.dataset import DataLike, read_data
-from catwarp.data.trial_table import TrialSequence
+from catwarp.data.sequences import TrialSequence
 from catwarp.design.design_file import DesignLike
 from catwarp.design.randomness import checked_seed
 from catwarp.plumbing.files import PathLike
 
-LONGEST_BLOCK = 1024
-CAPTION = (
-    "Sequential dependence in the final test: how much more two responses deviate alike from the group's grid"
-    " when they are successive than when they are not, as a correlation. Near pairs are the closest quarter."
-    " It is 0 for a model without trial-to-trial memory, if the order was shuffled."
-)
+MAX_TRIALS_OF_A_BLOCK = 1024  # every pair of them is looked at
+NEAR_SHARE = 0.25  # of the pairs
 
 
 def sequential_dependence(
     data: DataLike, *, design: DesignLike | None = None, study: PathLike | None = None, seed: int = 0
 ) -> pd.DataFrame:
-    """For near and far pairs of items, the excess correlation of successive responses, with a 95% interval."""
+    """Measure how much more alike two responses in the final test are when they are successive.
+
+    Args:
+        data: Trial tables, as for `read_data`.
+        design: The design of any table that has no record, as for `read_data`.
+        study: The study file with the exclusion rules, as for `read_data`.
+        seed: Decides the resamples of participants.
+
+    Returns:
+        For each group, and for near and far `pairs` of items: the `dependence` as a correlation, with its 95%
+        interval (`low`, `high`).
+
+    Example:
+        >>> trials = catwarp.simulate_participants("aha-goldstone-1", "gcm-nw", n=10, seed=1).trials
+        >>> list(catwarp.sequential_dependence(trials)["pairs"])
+        ['near', 'far', 'near minus far']
+    """
     data = read_data(data, design, study=study)
     data.require_responses()
     groups = groups_of(data.sequences, {}, checked_seed(seed))
-    return pd.concat([dependence(group).assign(**group.key) for group in groups], ignore_index=True)
+    return pd.concat([dependence(group).assign(**group.info.columns) for group in groups], ignore_index=True)
 
 
 def dependence(group: Group) -> pd.DataFrame:
-    expected = mean_of_known(group.grids)
-    excess = np.array([_excess(*each, expected) for each in zip(group.sequences, group.choices, strict=True)])
-    variance = mean_of_known(1 - np.sum(expected**2, axis=1))
-    excess = np.column_stack([excess, excess[:, 0] - excess[:, 1]]) / (variance if variance > 0 else np.nan)
-    columns = dict(zip(("dependence", "low", "high"), group.estimate(excess), strict=True))
-    return pd.DataFrame({"pairs": ["near", "far", "near minus far"]} | columns)
+    mean_grid = mean_of_known(group.grids)
+    people = zip(group.sequences, group.choices, strict=True)
+    near, far = np.array([_excess_covariance(sequence, choices, mean_grid) for sequence, choices in people]).T
+    variance = mean_of_known(1 - np.sum(mean_grid**2, axis=1))
+    correlations = np.column_stack([near, far, near - far]) / (variance if variance > 0 else np.nan)
+    mean, low, high = group.bootstrap.estimate(correlations)
+    return pd.DataFrame({"pairs": ["near", "far", "near minus far"], "dependence": mean, "low": low, "high": high})
 
 
-def _excess(sequence: TrialSequence, choices: np.ndarray, expected: np.ndarray) -> np.ndarray:
-    """Over near and far pairs: the mean product of residuals when successive, minus that of all in the block."""
-    total, pairs = np.zeros(2), np.zeros(2)
-    answered = sequence.final_test & (sequence.responses >= 0)
-    for block in np.unique(sequence.blocks[answered]):
-        trials = np.flatnonzero(answered & (sequence.blocks == block))[:LONGEST_BLOCK]
+def _excess_covariance(sequence: TrialSequence, choices: np.ndarray, mean_grid: np.ndarray) -> np.ndarray:
+    """For near and for far pairs: the mean product of residuals when successive, minus that of all in the block."""
+    excess = np.zeros(2)
+    n_successive = np.zeros(2)
+    counted = sequence.in_final_test & sequence.answered
+    for block in np.unique(sequence.blocks[counted]):
+        trials = np.flatnonzero(counted & (sequence.blocks == block))[:MAX_TRIALS_OF_A_BLOCK]
         items = sequence.items[trials]
-        residuals, points = choices[trials] - expected[items], sequence.design.coordinates[items]
-        products, distances = residuals @ residuals.T, np.abs(points[:, None] - points).sum(axis=2).round(9)
-        different, successive = items[:, None] != items, trials[:, None] + 1 == trials
-        if different.any():
-            near = distances <= np.quantile(distances[different], 0.25)
-            for side, kind in enumerate([different & near, different & ~near]):
-                if count := np.sum(kind & successive):
-                    total[side] += products[kind & successive].sum() - count * products[kind].mean()
-                    pairs[side] += count
-    return total / np.where(pairs, pairs, np.nan)
+        residuals = choices[trials] - mean_grid[items]
+        products = residuals @ residuals.T
+        are_successive = trials[:, None] + 1 == trials
+        for side, pairs in enumerate(_near_and_far_pairs(items, sequence.item_set.coordinates)):
+            successive = products[pairs & are_successive]
+            if len(successive):
+                excess[side] += successive.sum() - len(successive) * products[pairs].mean()
+                n_successive[side] += len(successive)
+    return excess / np.where(n_successive > 0, n_successive, np.nan)
+
+
+def _near_and_far_pairs(items: np.ndarray, coordinates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each is (trial, trial). A repeat of one item is neither."""
+    differ = items[:, None] != items
+    if not differ.any():
+        return differ, differ
+    points = coordinates[items]
+    distances = np.abs(points[:, None] - points).sum(axis=2).round(9)
+    are_near = distances <= np.quantile(distances[differ], NEAR_SHARE)
+    return differ & are_near, differ & ~are_near

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import typer
 
 from catwarp import __version__
-from catwarp.cli import analysing, collecting, modelling
+from catwarp.cli import analysing, collecting, modelling, planning
 from catwarp.errors import CatwarpError, CatwarpWarning
 
 app = typer.Typer(
@@ -19,7 +19,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for commands in (collecting, modelling, analysing):
+for commands in (collecting, modelling, planning, analysing):
     app.add_typer(commands.app)
 
 

@@ -1,4 +1,4 @@
-"""The commands that take data to a result."""
+"""The commands that report on data and papers, and that bring data in and out."""
 
 from pathlib import Path
 from typing import Annotated
@@ -7,41 +7,79 @@ import typer
 from typer import Argument, Option
 
 import catwarp
-from catwarp.cli import options as o
+from catwarp.cli import options
+from catwarp.cli.printing import print_table
 from catwarp.errors import CatwarpError
 
 app = typer.Typer()
 
 
 @app.command()
+def decompose(
+    out: options.Out,
+    exemplars: Annotated[str | None, Option(help="Such as 0,0.1,0.3,1; in two dimensions, 0:0,0.2:0.5.")] = None,
+    gamma: Annotated[float, Option(help="How many exemplars a hypothesis samples.")] = 4,
+    steepness: Annotated[float, Option("--lambda", help="How steeply similarity falls.")] = 5,
+    design: Annotated[str | None, Option(help=f"Take the exemplars from a design. {options.DESIGN}")] = None,
+    category: Annotated[str | None, Option(help="The design's category.")] = None,
+    figure: Annotated[int | None, Option(help="Take the exemplars and gamma of Navarro's Figure 1 or 2.")] = None,
+    w: Annotated[str | None, Option(help="The attention to each dimension, such as 0.7,0.3.")] = None,
+    r: Annotated[float, Option(help="The metric: 1 is city-block, 2 Euclidean.")] = 1,
+    sample: Annotated[int, Option(help="Draw this many hypotheses instead of listing them all.")] = 0,
+    seed: options.Seed = 0,
+) -> None:
+    """Show GCM-gamma as Navarro's mixture of hypotheses."""
+    points = [exemplar.split(":") for exemplar in options.listed(exemplars)]
+    result = catwarp.decompose(
+        points or None,
+        gamma,
+        steepness,
+        design=design,
+        category=category,
+        figure=figure,
+        w=options.listed(w) or None,
+        r=r,
+        sample=sample,
+        seed=seed,
+        out=out,
+    )
+    print(f"Wrote {result.path}")
+
+
+@app.command()
 def replicate(
-    out: o.Out,
+    out: options.Out,
     runs: Annotated[int, Option(help="Simulated participants of each model in each experiment.")] = 200,
     refit: Annotated[bool, Option("--refit", help="Fit every model again. About two hours of one core.")] = False,
-    seed: o.Seed = 0,
-    jobs: o.Jobs = -1,
-    scheduler: o.Scheduler = None,
+    refit_model: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Fit only this bundled model again. Repeat for more.")
+    ] = None,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = -1,
+    scheduler: options.Scheduler = None,
 ) -> None:
     """Compare every model with the people of Aha & Goldstone (1992)."""
-    result = catwarp.replicate(out=out, runs=runs, refit=refit, seed=seed, jobs=jobs, scheduler=scheduler)
-    o.show(result.tables["agreement"][["design", "model", "r", "rmse", "critical_items"]])
+    result = catwarp.replicate(
+        out=out, runs=runs, refit=refit, refit_models=refit_model or (), seed=seed, jobs=jobs, scheduler=scheduler
+    )
+    print_table(result.tables["agreement"][["design", "model", "r", "rmse", "critical_items"]])
     print(f"Wrote {result.path}")
 
 
 @app.command()
 def report(
-    data: o.Data,
-    out: o.Out,
-    model: Annotated[list[str] | None, Option("--model", "-m", help=f"{o.MODEL} Repeat for more.")] = None,
-    parameter: o.Parameters = None,
+    data: options.Data,
+    out: options.Out,
+    model: Annotated[list[str] | None, Option("--model", "-m", help=f"{options.MODEL} Repeat for more.")] = None,
+    parameter: options.Parameters = None,
     fits: Annotated[Path | None, Option(help="Use the parameters that `catwarp fit` left in this folder.")] = None,
-    design: o.DataDesign = None,
-    study: o.Study = None,
-    seed: o.Seed = 0,
+    design: options.DataDesign = None,
+    study: options.Study = None,
+    seed: options.Seed = 0,
 ) -> None:
     """Write one page that compares participants with models."""
     result = catwarp.report(
-        data, model or (), o.pairs(parameter), fits=fits, design=design, study=study, seed=seed, out=out
+        data, model or (), options.by_name(parameter), fits=fits, design=design, study=study, seed=seed, out=out
     )
     print(f"Wrote {result.path}")
 
@@ -56,30 +94,37 @@ def import_(
 ) -> None:
     """Turn other programs' files into a trial table."""
     if start:
-        print(
-            f"Wrote {catwarp.start_mapping(files, mapping, encoding=encoding)}. Edit it, then give --out"
-            " instead of --start."
-        )
+        written = catwarp.start_mapping(files, mapping, encoding=encoding)
+        print(f"Wrote {written}. Edit it, then give --out instead of --start.")
     elif out is None:
         raise CatwarpError("Give --out for the trial table, or --start to write a mapping first.")
     else:
-        o.show(catwarp.import_data(files, mapping, out=out).summary)
+        print_table(catwarp.import_data(files, mapping, out=out).summary)
         print(f"The trial table and the account of every row are in {out}")
 
 
 @app.command()
 def export(
-    data: o.Data,
-    out: o.Out,
+    data: options.Data,
+    out: options.Out,
     name: Annotated[str, Option(help="The data set's name.")] = "catwarp",
     description: Annotated[str, Option(help="A sentence or two about it.")] = "",
     new_ids: Annotated[
         Path | None, Option(metavar="KEY_FILE", help="Replace the IDs, and keep the key in this private file.")
     ] = None,
     include: Annotated[list[str] | None, Option(help="Also export: text, dates or machines.")] = None,
-    design: o.DataDesign = None,
-    study: o.Study = None,
+    design: options.DataDesign = None,
+    study: options.Study = None,
 ) -> None:
     """Write a Psych-DS data set for sharing."""
-    about = {"name": name, "description": description, "new_ids": new_ids, "include": include or ()}
-    print(f"Wrote {catwarp.export_data(data, out=out, **about, design=design, study=study)}")
+    written = catwarp.export_data(
+        data,
+        out=out,
+        name=name,
+        description=description,
+        new_ids=new_ids,
+        include=include or (),
+        design=design,
+        study=study,
+    )
+    print(f"Wrote {written}")

@@ -2,20 +2,21 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 import catwarp
-from catwarp.cli import options as o
+from catwarp.cli import options
+from catwarp.cli.printing import print_table
 
 app = typer.Typer()
 study = typer.Typer(help="Run a whole study from one file.", no_args_is_help=True)
 app.add_typer(study, name="study")
 
 
-def _close(session: Any, how_to_resume: str) -> None:
+def _close(session: "catwarp.SessionResult", how_to_resume: str) -> None:
     print(f"{session.status.capitalize()}: {session.trials} trials are in {session.path}")
     if session.status in ("quit", "terminated"):
         print(f"To continue, {how_to_resume}.")
@@ -24,16 +25,16 @@ def _close(session: Any, how_to_resume: str) -> None:
 
 @app.command()
 def run(
-    design: o.Design,
+    design: options.Design,
     participant: Annotated[str, Option(help="The participant's ID.")],
     data: Annotated[Path, Option(help="The folder for the session's two files.")],
-    screen_width_cm: o.Width = None,
-    seed: o.FreshSeed = None,
-    resume: o.Resume = False,
+    screen_width_cm: options.Width = None,
+    seed: options.FreshSeed = None,
+    resume: options.Resume = False,
     keys: Annotated[str | None, Option(help="The key for each category, such as b,a.")] = None,
     features: Annotated[str | None, Option(help="The feature that shows each dimension.")] = None,
-    practice: o.Practice = False,
-    robot: o.Robot = False,
+    practice: options.Practice = False,
+    robot: options.Robot = False,
 ) -> None:
     """Run one person in a PsychoPy window."""
     session = catwarp.run_session(
@@ -43,8 +44,8 @@ def run(
         screen_width_cm=screen_width_cm,
         seed=seed,
         resume=resume,
-        keys=o.listed(keys),
-        features=o.listed(features),
+        keys=options.listed(keys),
+        features=options.listed(features),
         practice=practice,
         robot=robot,
     )
@@ -62,22 +63,23 @@ def calibrate(
 
 
 @study.command("new")
-def study_new(file: o.StudyFile) -> None:
+def study_new(file: options.StudyFile) -> None:
     """Write a commented study file to edit."""
     print(f"Wrote {catwarp.new_study(file)}")
 
 
 @study.command("next")
 def study_next(
-    file: o.StudyFile,
+    file: options.StudyFile,
     booth: Annotated[str | None, Option(help="This computer's booth. It is remembered.")] = None,
-    resume: o.Resume = False,
+    resume: options.Resume = False,
     abandon: Annotated[bool, Option("--abandon", help="Give up an interrupted session and replace it.")] = False,
-    screen_width_cm: o.Width = None,
-    practice: o.Practice = False,
-    robot: o.Robot = False,
+    screen_width_cm: options.Width = None,
+    practice: options.Practice = False,
+    robot: options.Robot = False,
 ) -> None:
     """Run this booth's next participant."""
+    can_ask = sys.stdin is not None and sys.stdin.isatty()
     session = catwarp.run_next(
         file,
         booth=booth,
@@ -86,25 +88,25 @@ def study_next(
         screen_width_cm=screen_width_cm,
         practice=practice,
         robot=robot,
-        ask=typer.prompt if sys.stdin and sys.stdin.isatty() else None,
+        ask=typer.prompt if can_ask else None,
     )
-    _close(session, "start it again" + " with --resume" * (not sys.stdin or not sys.stdin.isatty()))
+    _close(session, "start it again" if can_ask else "start it again with --resume")
 
 
 @study.command("status")
 def study_status(
-    file: o.StudyFile,
+    file: options.StudyFile,
     data: Annotated[Path | None, Option(help="The folder with the booths' data, if not the study's.")] = None,
     roster: Annotated[bool, Option("--roster", help="List every participant, past and planned.")] = False,
 ) -> None:
     """Count the sessions in each cell."""
     status = catwarp.study_status(file, data=data)
-    o.show(status.roster if roster else status.cells)
+    print_table(status.roster if roster else status.cells)
 
 
 @study.command("exclude")
 def study_exclude(
-    file: o.StudyFile,
+    file: options.StudyFile,
     participant: Annotated[str, Argument(metavar="ID")],
     reason: Annotated[str, Option(help="Why. Reports list it.")],
 ) -> None:
@@ -114,8 +116,8 @@ def study_exclude(
 
 @app.command()
 def check(
-    data: o.Data,
-    study: o.Study = None,
+    data: options.Data,
+    study: options.Study = None,
     accept: Annotated[
         list[str] | None, Option(metavar="FAULT", help="A kind of fault that you know about, such as software.")
     ] = None,

@@ -1,14 +1,11 @@
 """The arguments that commands share, so that each means the same everywhere."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
 from catwarp.errors import CatwarpError
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 DESIGN = "A bundled design's name, or a TOML file."
 MODEL = "A bundled model's name, or your own .py file."
@@ -44,8 +41,9 @@ Robot = Annotated[bool, Option("--robot", help="A program presses the keys: mark
 Resume = Annotated[bool, Option("--resume", help="Continue an interrupted session.")]
 
 
-def pairs(given: list[str] | None) -> dict[str, Any]:
-    found: dict[str, Any] = {}
+def by_name(given: list[str] | None) -> dict[str, str]:
+    """From a repeated option of the form NAME=VALUE."""
+    found: dict[str, str] = {}
     for each in given or ():
         name, equals, value = (part.strip() for part in each.partition("="))
         if not (name and equals and value):
@@ -57,16 +55,3 @@ def pairs(given: list[str] | None) -> dict[str, Any]:
 
 def listed(given: str | None) -> list[str]:
     return [part.strip() for part in given.split(",")] if given else []
-
-
-def show(table: "pd.DataFrame") -> None:
-    def number(x: float) -> str:
-        return f"{x:.1g}" if 1e-12 < x < 0.001 else f"{x:.3f}"  # a small rate is not 0
-
-    with_gaps = {name: table[name].astype(object).fillna("") for name in table.select_dtypes("Int64")}  # not <NA>
-    print(table.assign(**with_gaps).to_string(index=False, na_rep="", float_format=number))
-
-
-def show_rows(table: "pd.DataFrame", template: str) -> None:
-    for row in table.to_dict("records"):
-        print(template.format_map(row))

@@ -1,80 +1,92 @@
 """A lab's data, read and checked: what every analysis starts from."""
 
-import hashlib
 import warnings
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
-from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from catwarp.data.exclusions import Exclusions
-from catwarp.data.exported_copies import exported_copies
+from catwarp.data.exported_copies import without_exported_copies
 from catwarp.data.misread_designs import same_for_people, was_misread
-from catwarp.data.quality import reached_criterion, training_blocks
-from catwarp.data.records import Record
-from catwarp.data.sources import Paths, Reader, TableFile, agrees, as_paths
-from catwarp.data.trial_table import PARTICIPANT_COLUMNS, TrialSequence, split_into_sequences, typed_trials
+from catwarp.data.quality import doubts, reached_criterion
+from catwarp.data.records import Record, SessionRecord
+from catwarp.data.sequences import KEY_COLUMNS, ParticipantKey, TrialSequence, split_into_sequences
+from catwarp.data.table_files import Copy, TableFile, TableReader, is_of_design, joined_trials
 from catwarp.design.design import Design
 from catwarp.design.design_file import DesignLike, load_design
+from catwarp.design.study_file import Study, load_study
 from catwarp.errors import CatwarpError, CatwarpWarning
-from catwarp.plumbing.files import PathLike
+from catwarp.plumbing.files import PathLike, Paths, as_paths
 
-Person = tuple[str, str, str]
-Copies = dict[Person, list[tuple[TrialSequence, TableFile]]]  # each participant, as each file has them
+EXCLUSION_COLUMNS = [*KEY_COLUMNS, "condition", "reason"]
+MAX_NOTES_SHOWN = 30
 
 
 class Reading(NamedTuple):
     """The tables before any exclusion, so that another study's rules can be applied to them."""
 
-    sources: list[TableFile]
+    files: list[TableFile]
     notes: list[str]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Data:
-    """Get one from `read_data`. Excluded participants and practice runs are not in `trials`."""
+    """Trials that were read and checked. Get them from `read_data`, and pass them to any analysis.
+
+    Attributes:
+        trials: The trial table, without excluded participants and practice runs.
+        participants: A row for each participant in `trials`.
+        excluded: A row for each participant who was left out, with the `reason`.
+        designs: Each design in the data, by its name.
+        notes: What catwarp noticed while reading, as sentences.
+    """
 
     trials: pd.DataFrame
     designs: dict[str, Design]
-    excluded: pd.DataFrame  # design, source, participant, condition, reason
-    notes: list[str]
-    records: dict[Person, Record]
+    excluded: pd.DataFrame
+    notes_on_files: list[str]
+    records: dict[ParticipantKey, Record | None]
     reading: Reading
     trials_as_read: pd.DataFrame  # to notice changes to `trials`; it shares their memory until then
+
+    @cached_property
+    def notes(self) -> list[str]:
+        exclusions = [f"Excluded {row.participant}: {row.reason}." for row in self.excluded.itertuples()]
+        return list(dict.fromkeys(self.notes_on_files + exclusions))
 
     @cached_property
     def sequences(self) -> list[TrialSequence]:
         return split_into_sequences(self.trials, self.designs)
 
-    def record(self, sequence: TrialSequence) -> Record:
-        return self.records.get(person(sequence), {})
-
     @cached_property
     def participants(self) -> pd.DataFrame:
-        """A row for each participant."""
-        return pd.DataFrame(
-            dict(zip(PARTICIPANT_COLUMNS, person(each), strict=True))
-            | {
-                "condition": each.condition,
-                "trials": len(each.items),
-                "blocks": training_blocks(each),
-                "reached_criterion": reached_criterion(each),
-                "status": self.record(each).get("status", ""),
-                "strategy": self.record(each).get("strategy", ""),
+        rows = []
+        for sequence in self.sequences:
+            record = self.records.get(sequence.key)
+            row = {
+                **sequence.key._asdict(),
+                "condition": sequence.condition,
+                "trials": len(sequence.items),
+                "blocks": sequence.training_blocks,
+                "reached_criterion": reached_criterion(sequence),
+                "status": record.status if record else "",
+                "strategy": self.typed_strategy(sequence),
             }
-            for each in self.sequences
-        )
+            rows.append(row)
+        return pd.DataFrame(rows)
+
+    def typed_strategy(self, sequence: TrialSequence) -> str:
+        record = self.records.get(sequence.key)
+        return record.strategy if isinstance(record, SessionRecord) else ""
 
     def require_responses(self) -> None:
         """A table without responses serves `predict`, but nothing that scores them."""
         if (self.trials["response"] == "").all():
-            first = self.reading.sources[0]
-            raise CatwarpError(f"There are no responses in these data. {_lacks_responses(first)}")
+            raise CatwarpError(f"There are no responses in these data. {_lacks_responses(self.reading.files[0])}")
 
     def __repr__(self) -> str:
         return f"<Data: {len(self.sequences)} participants, {len(self.trials)} trials, {', '.join(self.designs)}>"
@@ -83,190 +95,191 @@ class Data:
 DataLike: TypeAlias = Data | pd.DataFrame | Paths
 
 
-def person(sequence: TrialSequence) -> Person:
-    return sequence.design.name, sequence.source, sequence.participant
-
-
-def content(sequence: TrialSequence) -> str:
-    """Equal for two copies of one participant's data, however each was saved."""
-    parts = (sequence.items, sequence.feedback, sequence.responses, np.nan_to_num(sequence.rt).round(6))
-    return hashlib.sha256(np.concatenate(parts).tobytes()).hexdigest()
-
-
 def read_data(data: DataLike, design: DesignLike | None = None, *, study: PathLike | None = None) -> Data:
-    """Read trial tables from files, folders or a DataFrame, and apply the study's exclusions.
+    """Read and check trial tables, and apply the study's exclusions.
 
-    `design` is needed for a table that has no JSON record beside it and does not name a bundled design.
+    Args:
+        data: A file, a folder to search, a list of these, a DataFrame, or data that were read before.
+        design: The design of any table that has no JSON record beside it and does not name a bundled design.
+        study: The study file with the exclusion rules, if it is not in a folder above the data.
+
+    Returns:
+        The data, with `trials`, `participants`, `excluded`, `designs` and `notes`. Any notes also come as a warning.
+
+    Example:
+        >>> simulation = catwarp.simulate_participants("shj-1", "alcove", n=3, seed=1, out="simulated")
+        >>> len(catwarp.read_data("simulated").participants)
+        3
     """
-    given = None if design is None else load_design(design)
+    given_design = None if design is None else load_design(design)
     if isinstance(data, Data):
-        if given:
-            _refuse_another_design(data, given)
+        if given_design:
+            _refuse_another_design(data, given_design)
         if study is None:
             return data
-        if not data.trials.equals(data.trials_as_read):
-            raise CatwarpError(
-                "The trials of these data were changed after reading, and applying a study's rules would undo that."
-                " Give `study` when you first read them, or give `data.trials` itself."
-            )
-    result = _checked(data.reading if isinstance(data, Data) else _read(data, given), study)
-    if notes := result.notes:
-        more = f"\n… and {len(notes) - 30} more, which a report lists." if len(notes) > 30 else ""
-        warnings.warn("\n".join(notes[:30]) + more, CatwarpWarning, stacklevel=2)
+        _refuse_changed_trials(data)
+        reading = data.reading
+    else:
+        reading = _read(data, given_design)
+    result = _checked(reading, None if study is None else load_study(study))
+    if result.notes:
+        warnings.warn(_as_one_message(result.notes), CatwarpWarning, stacklevel=2)
     return result
 
 
+def _as_one_message(notes: list[str]) -> str:
+    lines = notes[:MAX_NOTES_SHOWN]
+    if len(notes) > len(lines):
+        lines.append(f"… and {len(notes) - len(lines)} more, which a report lists.")
+    return "\n".join(lines)
+
+
 def _refuse_another_design(data: Data, given: Design) -> None:
-    for source in data.reading.sources:
-        if not agrees(source.record, source.design, given):
+    for file in data.reading.files:
+        if not is_of_design(file.record, file.design, given):
             raise CatwarpError(
-                f"These data were read with the design {source.design.name}, and the {given.name} given here differs"
+                f"These data were read with the design {file.design.name}, and the {given.name} given here differs"
                 " from it. Leave out `design`, or give the files or the DataFrame, so that they are read afresh."
             )
 
 
+def _refuse_changed_trials(data: Data) -> None:
+    if not data.trials.equals(data.trials_as_read):
+        raise CatwarpError(
+            "The trials of these data were changed after reading, and applying a study's rules would undo that."
+            " Give `study` when you first read them, or give `data.trials` itself."
+        )
+
+
 def _read(data: pd.DataFrame | Paths, design: Design | None) -> Reading:
-    reader = Reader(design)
+    reader = TableReader(design)
     if isinstance(data, pd.DataFrame):
-        place, sources = "the table", list(reader.read_frame(data))
+        place = "the table"
+        files = reader.read_frame(data)
     else:
         paths = as_paths(data)
-        place, sources = ", ".join(map(str, paths)), reader.read_all(paths)
-    notes = reader.notes + [f"{each.path.name} has no trials." for each in sources if each.raw.empty]
-    sources = [each for each in sources if not each.raw.empty]
-    if not sources:
+        place = ", ".join(map(str, paths))
+        files = reader.read_all(paths)
+    notes = reader.notes + [f"{file.path.name} has no trials." for file in files if file.raw.empty]
+    files = [file for file in files if not file.raw.empty]
+    if not files:
         raise CatwarpError(f"There are no trials in {place}. Give session files or the folder that holds them.")
-    return Reading(sources, notes)
+    return Reading(files, notes)
 
 
-def _checked(reading: Reading, study: PathLike | None) -> Data:
-    sources, notes = _with_misread_designs_settled(reading.sources)
-    notes = reading.notes + notes
-    designs = _one_design_for_each_name(sources)
-    trials, copies = typed_sources(sources, designs)
-    repeated, about_exports = exported_copies([each for found in copies.values() for each in found])
-    copies = _without_tables(copies, repeated)
-    notes += about_exports
-    exclusions, keep, excluded, records = Exclusions(study), np.zeros(len(trials), bool), set(), {}
-    has_responses = (trials["response"] != "").any()
-    for who, found in copies.items():
-        sequence, source = found[0]
-        _refuse_differing_copies(found)
-        excluded |= {tuple(row.values()) for row in source.record.get("excluded", ())}
-        if reason := exclusions.reason(sequence, [each for _, each in found]):
-            excluded.add((*who, sequence.condition, reason))
-            continue
-        keep[sequence.rows], records[who] = True, source.record
-        notes += _doubts(sequence, source, trials)
-        if has_responses and np.all(sequence.responses < 0):
-            notes.append(f"{sequence.participant} gave no responses. {_lacks_responses(source)}")
-    table = pd.DataFrame(
-        sorted(excluded, key=lambda row: (row[2], row)), columns=[*PARTICIPANT_COLUMNS, "condition", "reason"]
-    )
-    notes += [f"Excluded {row.participant}: {row.reason}." for row in table.itertuples()]
-    if not keep.any():
-        raise CatwarpError(f"Every participant is excluded. {notes[-1]} Give other data, or change the rules.")
-    trials = trials[keep].reset_index(drop=True)
-    notes += _conditions_spelt_apart(trials)
-    designs = {name: designs[name] for name in trials["design"].unique()}
-    return Data(trials, designs, table, list(dict.fromkeys(notes)), records, reading, trials.copy(deep=False))
+def _checked(reading: Reading, study: Study | None) -> Data:
+    files, notes_on_designs = _with_misread_designs_settled(reading.files)
+    _refuse_designs_that_share_a_name(files)
+    all_trials, copies = joined_trials(files)
+    copies, notes_on_exports = without_exported_copies(copies)
+    included, excluded = _apply_exclusions(copies, Exclusions(study))
+
+    is_included = np.zeros(len(all_trials), bool)
+    for copy in included:
+        is_included[copy.sequence.rows] = True
+    trials = all_trials[is_included].reset_index(drop=True)
+    notes = reading.notes + notes_on_designs + notes_on_exports
+    notes += _notes_on_participants(included, all_trials) + _conditions_spelt_apart(trials)
+    designs = {copy.sequence.design.name: copy.sequence.design for copy in included}
+    records = {copy.sequence.key: copy.file.record for copy in included}
+    return Data(trials, designs, excluded, list(dict.fromkeys(notes)), records, reading, trials.copy(deep=False))
 
 
-def _refuse_differing_copies(copies: list[tuple[TrialSequence, TableFile]]) -> None:
-    (sequence, source), *others = copies
-    for other, other_source in others:
-        if content(other) != content(sequence):
+def _with_misread_designs_settled(files: list[TableFile]) -> tuple[list[TableFile], list[str]]:
+    """A study that catwarp 0.1 began can hold two readings of one design file."""
+    designs = {file.design.identity: file.design for file in files}.values()
+    settled = []
+    notes = []
+    for file in files:
+        recorded = file.design
+        namesakes = (design for design in designs if design.name == recorded.name)
+        proper = next((design for design in namesakes if was_misread(file.record, recorded, design)), None)
+        if proper is None:
+            settled.append(file)
+        elif same_for_people(recorded, proper):
+            settled.append(file._replace(design=proper))
+        else:
+            capped = recorded.changed(name=f"{recorded.name[:73]}-capped")
+            settled.append(file._replace(design=capped))
+            notes.append(
+                f"{file.path.name}: catwarp 0.1 misread {proper.name} and ended training after one block, so this is"
+                f" analysed apart, as {capped.name}."
+            )
+    return settled, notes
+
+
+def _refuse_designs_that_share_a_name(files: list[TableFile]) -> None:
+    first_of_name: dict[str, TableFile] = {}
+    for file in files:
+        first = first_of_name.setdefault(file.design.name, file)
+        if first.design.structure != file.design.structure:
             raise CatwarpError(
-                f"{source.path} and {other_source.path} hold different data for {sequence.participant}. "
+                f"{first.path} and {file.path} used different designs that are both called "
+                f"{file.design.name}. Analyse them apart."
+            )
+
+
+def _apply_exclusions(copies: list[Copy], exclusions: Exclusions) -> tuple[list[Copy], pd.DataFrame]:
+    """One copy of each included participant, and a table of the excluded ones."""
+    by_participant: dict[ParticipantKey, list[Copy]] = defaultdict(list)
+    for copy in copies:
+        by_participant[copy.sequence.key].append(copy)
+    included = []
+    excluded: set[tuple[str, ...]] = set()
+    for key, own_copies in by_participant.items():
+        _refuse_differing_copies(own_copies)
+        first = own_copies[0]
+        if first.file.record:  # an export remembers who was left out of it
+            excluded |= {tuple(row.model_dump().values()) for row in first.file.record.excluded}
+        if reason := exclusions.reason(own_copies):
+            excluded.add((*key, first.sequence.condition, reason))
+        else:
+            included.append(first)
+    table = pd.DataFrame(sorted(excluded), columns=EXCLUSION_COLUMNS)
+    table = table.sort_values("participant", kind="stable", ignore_index=True)
+    if not included:
+        last = table.iloc[-1]
+        raise CatwarpError(
+            f"Every participant is excluded. Excluded {last.participant}: {last.reason}. Give other data, or change"
+            " the rules."
+        )
+    return included, table
+
+
+def _refuse_differing_copies(copies: list[Copy]) -> None:
+    first, *others = copies
+    for other in others:
+        if other.sequence.digest != first.sequence.digest:
+            raise CatwarpError(
+                f"{first.file.path} and {other.file.path} hold different data for {first.sequence.participant}. "
                 "Move the one that does not belong out of the way."
             )
 
 
-def _without_tables(copies: Copies, tables: set[Path]) -> Copies:
-    left = {who: [each for each in found if each[1].path not in tables] for who, found in copies.items()}
-    return {who: found for who, found in left.items() if found}
+def _notes_on_participants(included: list[Copy], all_trials: pd.DataFrame) -> list[str]:
+    anyone_responded = (all_trials["response"] != "").any()
+    trial_numbers = all_trials["trial"].to_numpy()
+    notes = []
+    for copy in included:
+        notes += doubts(copy, trial_numbers[copy.sequence.rows])
+        if anyone_responded and not copy.sequence.answered.any():
+            notes.append(f"{copy.sequence.participant} gave no responses. {_lacks_responses(copy.file)}")
+    return notes
 
 
-def _with_misread_designs_settled(sources: list[TableFile]) -> tuple[list[TableFile], list[str]]:
-    """A study that catwarp 0.1 began can hold two readings of one design file."""
-    designs = {each.design.identity: each.design for each in sources}.values()
-    settled, notes = [], []
-    for source in sources:
-        recorded = source.design
-        namesakes = (each for each in designs if each.name == recorded.name)
-        proper = next((each for each in namesakes if was_misread(source.record, recorded, each)), None)
-        if proper and same_for_people(recorded, proper):
-            source = source._replace(design=proper)
-        elif proper:
-            source = source._replace(design=recorded.changed(name=f"{recorded.name[:73]}-capped"))
-            notes.append(
-                f"{source.path.name}: catwarp 0.1 misread {proper.name} and ended training after one block, so this is"
-                f" analysed apart, as {source.design.name}."
-            )
-        settled.append(source)
-    return settled, notes
-
-
-def _lacks_responses(source: TableFile) -> str:
-    if "response" in source.raw:
-        return f"In {source.path}, the column 'response' is empty. Fill it in, or use `catwarp import`."
-    return f"{source.path} has no column 'response'. Give that name to the column of answers, or use `catwarp import`."
+def _lacks_responses(file: TableFile) -> str:
+    if "response" in file.raw:
+        return f"In {file.path}, the column 'response' is empty. Fill it in, or use `catwarp import`."
+    return f"{file.path} has no column 'response'. Give that name to the column of answers, or use `catwarp import`."
 
 
 def _conditions_spelt_apart(trials: pd.DataFrame) -> list[str]:
-    first: dict[str, str] = {}
-    return [
-        f"The conditions {other!r} and {name!r} are analysed apart. If they are one, spell them alike."
-        for name in trials["condition"].unique()
-        if (other := first.setdefault(name.casefold(), name)) != name
-    ]
-
-
-def typed_sources(sources: list[TableFile], designs: dict[str, Design]) -> tuple[pd.DataFrame, Copies]:
-    """All rows in one table, and each participant as each file has them."""
-    tables = [
-        typed_trials(pd.concat([each.raw for each in sources if each.design.name == name]), design)
-        for name, design in designs.items()
-    ]
-    trials = pd.concat(tables)
-    by_file = {(str(each.path), each.design.name): each for each in sources}
-    copies = defaultdict(list)
-    for sequence in split_into_sequences(trials, designs, apart=trials.index.get_level_values(0)):
-        file = trials.index[sequence.rows[0]][0]
-        copies[person(sequence)].append((sequence, by_file[file, sequence.design.name]))
-    return trials, copies
-
-
-def _one_design_for_each_name(sources: list[TableFile]) -> dict[str, Design]:
-    first: dict[str, TableFile] = {}
-    for source in sources:
-        other = first.setdefault(source.design.name, source)
-        if other.design.structure != source.design.structure:
-            raise CatwarpError(
-                f"{other.path} and {source.path} used different designs that are both called "
-                f"{source.design.name}. Analyse them apart."
+    first_spelling: dict[str, str] = {}
+    notes = []
+    for name in trials["condition"].unique():
+        other = first_spelling.setdefault(name.casefold(), name)
+        if other != name:
+            notes.append(
+                f"The conditions {other!r} and {name!r} are analysed apart. If they are one, spell them alike."
             )
-    return {name: source.design for name, source in first.items()}
-
-
-def _doubts(sequence: TrialSequence, source: TableFile, trials: pd.DataFrame) -> list[str]:
-    """What could make a result wrong without making the table unreadable."""
-    design, name, record = sequence.design, Path(source.path).name, source.record
-    numbers, taught = trials["trial"].to_numpy()[sequence.rows], sequence.feedback >= 0
-    doubts = []
-    if record.get("catwarp") == "session" and not record.get("complete"):
-        doubts.append(f"{sequence.participant} did not finish; their {len(numbers)} trials are included.")
-    elif record.get("catwarp") == "session" and record.get("trials", len(numbers)) != len(numbers):
-        doubts.append(f"{name} has {len(numbers)} trials, but its session had {record['trials']}.")
-    if sequence.training.any() and numbers[sequence.training][-1] > np.flatnonzero(sequence.training)[-1] + 1:
-        doubts.append(f"{name}: trial numbers have gaps, so a model sees less than the participant did.")
-    returns = sum((a.kind, b.kind) == ("test", "training") for a, b in pairwise(design.phases))
-    if np.sum(sequence.training[1:] & ~sequence.training[:-1]) > returns:
-        doubts.append(f"{name}: {sequence.participant} goes back from test to training. Are these several people?")
-    if len(design.trained) and not taught.any():
-        doubts.append(f"{name}: there are participants without any feedback, from whose trials a model learns nothing.")
-    if design.feedback_chances is None and np.any(
-        (sequence.feedback != design.item_categories[sequence.items])[taught]
-    ):
-        doubts.append(f"{name}: some feedback differs from the categories of {design.name}. Is that the design?")
-    return doubts
+    return notes

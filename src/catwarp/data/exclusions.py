@@ -3,13 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from catwarp.data.quality import ExclusionRules
-from catwarp.data.records import Record
-from catwarp.data.sources import TableFile
-from catwarp.data.trial_table import TrialSequence
-from catwarp.design.study_file import Study, load_study
+from catwarp.data.quality import broken_rules
+from catwarp.data.table_files import Copy, TableFile
+from catwarp.design.study_file import ExclusionRules, Study, load_study
 from catwarp.errors import CatwarpError
-from catwarp.plumbing.files import PathLike, read_text
+from catwarp.plumbing.files import read_text
 
 
 def exclusion_note(table: Path) -> Path:
@@ -18,48 +16,54 @@ def exclusion_note(table: Path) -> Path:
 
 
 def excluded_by_hand(table: Path) -> str:
+    """The reason, which is empty if there is no such exclusion."""
     note = exclusion_note(table)
-    return (read_text(note, 1).strip() or "excluded by hand") if note.is_file() else ""
+    if not note.is_file():
+        return ""
+    return read_text(note, 1).strip() or "excluded by hand"
 
 
 class Exclusions:
-    """Rules come from the given study file, or else one in a folder above the data, or else the sessions."""
+    """Rules come from the given study, or else from a study file in a folder above the data, or else the sessions."""
 
-    def __init__(self, study: PathLike | Study | None) -> None:
-        self.given = study if study is None or isinstance(study, Study) else load_study(study)
-        self._found: dict[Path, Study | None] = {}
-        self._rules: dict[str, tuple[ExclusionRules, Path]] = {}
+    def __init__(self, study: Study | None) -> None:
+        self.given = study
+        self._study_files: dict[Path, Study | None] = {}
+        self._first_of_study: dict[str, tuple[ExclusionRules, Path]] = {}
 
-    def study_of(self, record: Record, table: Path) -> Study | None:
-        if self.given or "study" not in record:
+    def study_of(self, file: TableFile) -> Study | None:
+        recorded = file.study
+        if self.given or not recorded:
             return self.given
-        for folder in table.resolve().parents[:4]:
-            path = folder / Path(record["study"]["file"]).name
-            if path not in self._found:
-                self._found[path] = load_study(path) if path.is_file() else None
-            if (study := self._found[path]) and study.name == record["study"]["name"]:
+        for folder in file.path.resolve().parents[:4]:
+            path = folder / Path(recorded.file).name
+            if path not in self._study_files:
+                self._study_files[path] = load_study(path) if path.is_file() else None
+            study = self._study_files[path]
+            if study and study.name == recorded.name:
                 return study
         return None
 
-    def rules(self, record: Record, table: Path) -> ExclusionRules:
-        study = self.study_of(record, table)
-        if "study" not in record:
+    def rules(self, file: TableFile) -> ExclusionRules:
+        study = self.study_of(file)
+        recorded = file.study
+        if not recorded:
             return study.exclude if study else ExclusionRules()
-        rules = study.exclude if study else ExclusionRules.parse(record["study"]["exclude"], table)
-        first, other = self._rules.setdefault(record["study"]["name"], (rules, table))
-        if rules != first:
-            raise CatwarpError(f"{other} and {table} have different exclusion rules. Give --study to choose.")
+        rules = study.exclude if study else ExclusionRules.parse(recorded.exclude, file.path)
+        first_rules, first_path = self._first_of_study.setdefault(recorded.name, (rules, file.path))
+        if rules != first_rules:
+            raise CatwarpError(f"{first_path} and {file.path} have different exclusion rules. Give --study to choose.")
         return rules
 
-    def reason(self, sequence: TrialSequence, copies: Sequence[TableFile]) -> str:
-        """Empty for a participant who stays."""
-        path, record = copies[0].path, copies[0].record
+    def reason(self, copies: Sequence[Copy]) -> str:
+        """Why the participant with these copies of their data is excluded. It is empty if they stay."""
+        sequence, file = copies[0]
         if sequence.source == "practice":
             return "a practice run"
         for copy in copies:
-            if reason := excluded_by_hand(copy.path):
+            if reason := excluded_by_hand(copy.file.path):
                 return reason
-        if "study" in record and not record.get("complete"):
+        if file.session and file.study and not file.session.complete:
             return "unfinished"
-        broken = self.rules(record, path).broken_by(sequence)
+        broken = broken_rules(self.rules(file), sequence)
         return "; ".join(f"{rule} ({evidence})" for rule, evidence in broken.items())

@@ -7,44 +7,46 @@ from pathlib import Path
 import numpy as np
 
 from catwarp.data.exports import export_of
-from catwarp.data.sources import TableFile
-from catwarp.data.trial_table import TrialSequence
-
-Found = tuple[TrialSequence, TableFile]
+from catwarp.data.sequences import TrialSequence
+from catwarp.data.table_files import Copy
 
 
-def exported_copies(everyone: list[Found]) -> tuple[set[Path], list[str]]:
-    """The exported tables to leave out, and notes that say so."""
-    by_export: dict[Path | None, list[Found]] = defaultdict(list)
-    export_by_table = {path: export_of(path) for path in {source.path for _, source in everyone}}
-    for sequence, source in everyone:
-        by_export[export_by_table[source.path]].append((sequence, source))
-    elsewhere = Counter(_signature(*each) for each in by_export.pop(None, []))
-    copies, notes = set(), []
-    for export, own in by_export.items():
-        signatures = Counter(_signature(*each) for each in own)
-        matched = [each for each in own if _signature(*each) in elsewhere]
-        is_all_there = signatures <= elsewhere
-        certain = [source.path for sequence, source in matched if is_all_there or _is_distinctive(sequence)]
+def without_exported_copies(copies: list[Copy]) -> tuple[list[Copy], list[str]]:
+    """Those that remain, and notes that say who was left out."""
+    export_by_table = {path: export_of(path) for path in {copy.file.path for copy in copies}}
+    by_export: dict[Path | None, list[Copy]] = defaultdict(list)
+    for copy in copies:
+        by_export[export_by_table[copy.file.path]].append(copy)
+    elsewhere = Counter(_signature(copy) for copy in by_export.pop(None, []))
+
+    repeated_tables: set[Path] = set()
+    notes = []
+    for export, exported in by_export.items():
+        signatures = Counter(_signature(copy) for copy in exported)
+        matched = [copy for copy in exported if _signature(copy) in elsewhere]
+        is_all_elsewhere = signatures <= elsewhere
+        certain = [copy for copy in matched if is_all_elsewhere or _is_distinctive(copy.sequence)]
         if certain:
             notes.append(
-                f"{len(certain)} of the {len(own)} participants of the export in {export} are also in the other data,"
-                " and are counted once."
+                f"{len(certain)} of the {len(exported)} participants of the export in {export} are also in the other"
+                " data, and are counted once."
             )
-        if doubtful := len(matched) - len(certain):
+        if len(matched) > len(certain):
             notes.append(
-                f"{doubtful} participants of the export in {export} gave the same responses as someone in the other"
-                " data. Unless they have the same ID, they count as other people. If they are not, move the export."
+                f"{len(matched) - len(certain)} participants of the export in {export} gave the same responses as"
+                " someone in the other data. Unless they have the same ID, they count as other people. If they are"
+                " not, move the export."
             )
-        copies.update(certain)
+        repeated_tables.update(copy.file.path for copy in certain)
         elsewhere |= signatures
-    return copies, notes
+    return [copy for copy in copies if copy.file.path not in repeated_tables], notes
 
 
-def _signature(sequence: TrialSequence, source: TableFile) -> Hashable:
+def _signature(copy: Copy) -> Hashable:
     """What an export keeps of a participant, even if the original was since resumed, or imported with other units."""
-    who = sequence.source, sequence.seed, sequence.stream
-    if source.record.get("catwarp") == "session":
+    sequence = copy.sequence
+    who = (sequence.source, sequence.seed, sequence.stream)
+    if copy.file.session:
         return who, sequence.items[0], sequence.responses[0], str(sequence.rt[0])
     return who, sequence.items.tobytes(), sequence.responses.tobytes()
 

@@ -11,7 +11,8 @@ from catwarp.plumbing.output import results_in
 
 CONTENTS = "materials/contents.json"
 DESCRIPTION = "dataset_description.json"
-CODEBOOK, EXCLUSIONS = "materials/codebook.csv", "materials/exclusions.csv"
+CODEBOOK = "materials/codebook.csv"
+EXCLUSIONS = "materials/exclusions.csv"
 TABLES = "data/study-*_subject-*_data.csv"
 
 
@@ -22,17 +23,23 @@ def is_export(folder: Path) -> bool:
 def export_of(table: Path) -> Path | None:
     """The folder of the export that this file is a table of, if any."""
     table = table.resolve()
-    is_ours = any(map(table.match, (TABLES, CODEBOOK, EXCLUSIONS)))
-    return table.parent.parent if is_ours and is_export(table.parent.parent) else None
+    folder = table.parent.parent
+    if any(table.match(pattern) for pattern in (TABLES, CODEBOOK, EXCLUSIONS)) and is_export(folder):
+        return folder
+    return None
 
 
 def exports_under(folder: Path) -> list[Path]:
     """The exports whose tables belong in this folder or below it, whether or not the tables are there."""
     if not folder.is_dir():
         return []
-    inside = [each for each in sorted(folder.rglob("*/")) if "/." not in f"/{each.relative_to(folder).as_posix()}"]
-    around = [folder.resolve().parent] if folder.resolve().name == "data" else []
-    return list(filter(is_export, [*around, folder, *inside]))
+    candidates = [folder]
+    if folder.resolve().name == "data":
+        candidates.insert(0, folder.resolve().parent)
+    for subfolder in sorted(folder.rglob("*/")):
+        if not any(part.startswith(".") for part in subfolder.relative_to(folder).parts):
+            candidates.append(subfolder)
+    return [each for each in candidates if is_export(each)]
 
 
 def tables_of(export: Path) -> list[Path]:
@@ -50,7 +57,9 @@ def check_files(export: Path) -> list[str]:
     missing = [name for name in listed or _implied(export) if not (export / name).is_file()]
     if not missing:
         return []
-    lacks = f"it lacks {missing[0]}" + (f" and {len(missing) - 1} more" if len(missing) > 1 else "")
+    lacks = f"it lacks {missing[0]}"
+    if len(missing) > 1:
+        lacks += f" and {len(missing) - 1} more"
     if listed and not any(name.startswith(("data/", EXPORTED_RECORDS)) for name in missing):
         return [f"The export {export} is incomplete: {lacks}. All its trials are there."]
     raise _incomplete(export, lacks)
@@ -59,7 +68,8 @@ def check_files(export: Path) -> list[str]:
 def check_trials(export: Path, found: Mapping[str, int]) -> None:
     """`found` is the number of trials in each of its tables, by the file's name."""
     for name, written in _listed(export).items():
-        if written is not None and (left := found.get(Path(name).name, 0)) < written:
+        left = found.get(Path(name).name, 0)
+        if written is not None and left < written:
             raise _incomplete(export, f"{name} has {left} of its {written} trials")
 
 

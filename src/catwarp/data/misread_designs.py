@@ -5,14 +5,15 @@ It gave a phase of kind "Training", with a capital, the defaults of a test, and 
 
 from catwarp.data.records import Record
 from catwarp.design.design import Design
-from catwarp.design.design_parts import USUAL_CAP, Phase
+from catwarp.design.phases import DEFAULT_CAP, Phase
 
-MISREAD = {"items": (("all",), ("trained",)), "model_answers": ("sampled", "best"), "blocks": (1, USUAL_CAP)}
+WRONG_DEFAULTS = {"items": ("all",), "model_answers": "sampled", "blocks": 1}
+RIGHT_DEFAULTS = {"items": ("trained",), "model_answers": "best", "blocks": DEFAULT_CAP}
 
 
-def was_misread(record: Record, recorded: Design, proper: Design) -> bool:
+def was_misread(record: Record | None, recorded: Design, proper: Design) -> bool:
     """Whether the recorded structure is what 0.1 made of the file that now gives `proper`."""
-    if not record.get("software", {}).get("catwarp", "").startswith("0.1."):
+    if record is None or not record.software.get("catwarp", "").startswith("0.1."):
         return False
     if recorded.structure == proper.structure or len(recorded.phases) != len(proper.phases):
         return False
@@ -22,18 +23,21 @@ def was_misread(record: Record, recorded: Design, proper: Design) -> bool:
 
 def as_misread(proper: Design, recorded: Design) -> Design:
     """Today's design, with the recorded values for what was misread."""
-    pairs = zip(proper.phases, recorded.phases, strict=True)
-    return proper.changed(phases=[now.model_dump() | then.model_dump(include=set(MISREAD)) for now, then in pairs])
+    phases = [
+        now.model_dump() | then.model_dump(include=set(WRONG_DEFAULTS))
+        for now, then in zip(proper.phases, recorded.phases, strict=True)
+    ]
+    return proper.changed(phases=phases)
 
 
 def same_for_people(recorded: Design, proper: Design) -> bool:
     """Of what was misread, people notice only the cap on training."""
-    return recorded.most_training_blocks == proper.most_training_blocks
+    return recorded.schedule.max_training_blocks == proper.schedule.max_training_blocks
 
 
 def _corrected(then: Phase, now: Phase) -> dict[str, object]:
     phase = then.model_dump()
-    for key, (wrong, right) in MISREAD.items():
-        if then.kind == "training" and (phase[key], getattr(now, key)) == (wrong, right):
-            phase[key] = right
+    for key in WRONG_DEFAULTS:
+        if then.teaches and phase[key] == WRONG_DEFAULTS[key] and getattr(now, key) == RIGHT_DEFAULTS[key]:
+            phase[key] = RIGHT_DEFAULTS[key]
     return phase

@@ -1,21 +1,155 @@
-"""The JSON file that stands beside a trial table. docs/data.md lists its fields."""
+"""The JSON record that stands beside a trial table. docs/data.md lists its fields.
 
-import hashlib
+An export leaves out what is private, so few fields are required. Only the fields that were set are written, and
+fields that catwarp does not know are kept.
+"""
+
 import json
 import platform
+from datetime import datetime
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from catwarp import __version__
 from catwarp.design.design import Design
 from catwarp.errors import CatwarpError
-from catwarp.plumbing.files import read_text
+from catwarp.plumbing.files import read_text, to_json
 
 FORMAT = 1
 EXPORTED_RECORDS = "materials/records"  # in Psych-DS, a JSON beside a table means something else
-Record = dict[str, Any]
+
+
+class RecordPart(BaseModel):
+    model_config = ConfigDict(extra="allow", coerce_numbers_to_str=True)
+
+
+class Exclusion(RecordPart):
+    design: str
+    source: str
+    participant: str
+    condition: str
+    reason: str
+
+
+class Record(RecordPart):
+    """What every kind of record has."""
+
+    catwarp: str  # its kind: a key of KINDS
+    format: int
+    source: str = ""
+    status: str = ""
+    software: dict[str, str] = {}
+    design: dict[str, Any]  # parsing takes long, so readers share one Design among the records that have it
+    excluded: list[Exclusion] = []  # in an export: who was left out of it
+
+    @classmethod
+    def new(cls, design: Design, **fields: Any) -> Self:
+        kind = next(name for name, each in KINDS.items() if each is cls)
+        content = design.model_dump(mode="json", exclude_none=True)
+        return cls(catwarp=kind, format=FORMAT, software=software(), design=content, **fields)
+
+    def as_dict(self) -> dict[str, Any]:
+        content = self.model_dump(mode="json", exclude_unset=True)
+        content["design"] = content.pop("design")  # last, so that a reader sees the short fields first
+        return content
+
+    def as_json(self) -> str:
+        return to_json(self.as_dict())
+
+
+class SimulationRecord(Record):
+    parameters: dict[str, Any] = {}
+    n: int | None = None
+    seed: int | None = None
+
+
+class ImportRecord(Record):
+    mapping: dict[str, Any] = {}
+    originals: dict[str, str] = {}  # the checksum of each file
+
+
+class ScreenRecord(RecordPart):
+    pixels: list[int]  # across and down
+    width_cm: float
+    calibrated: str | None = None  # when; None if the width was given by hand
+    refresh_hz: float | None = None
+    keyboard: str = ""
+
+    @property
+    def resolution(self) -> str:
+        return "×".join(map(str, self.pixels))
+
+
+class Pause(RecordPart):
+    at: str
+    cause: str | None  # why the data could not be saved
+
+
+class RunRecord(RecordPart):
+    """From one start or resumption of a session to its end."""
+
+    started: str = ""
+    status: str  # as a session's, or killed
+    first_trial: int = 1
+    machine: str = ""
+    screen: ScreenRecord
+    software: dict[str, str] = {}
+    discarded: str = ""  # what a power cut left of the last row before this run
+    pauses: list[Pause] = []
+    error: str = ""
+    ended: str = ""
+
+
+class StudyRecord(RecordPart):
+    name: str
+    file: str
+    booth: str = ""
+    cell: str = ""
+    exclude: dict[str, Any] = {}  # the study's rules at the time
+
+
+class SessionRecord(Record):
+    source: str
+    status: str  # running, finished, quit, terminated, declined or failed
+    participant: str
+    condition: str = ""
+    study: StudyRecord | None = None
+    seed: int
+    complete: bool = False  # whether every trial was answered
+    runs: list[RunRecord]
+    images: str = ""  # a checksum of the design's image files
+    consented: str = ""  # when
+    trials: int | None = None  # this and `sha256` describe the table, once a run has ended
+    sha256: str | None = None
+    blocks: int | None = None  # of training
+    reached_criterion: bool | None = None
+    strategy: str = ""  # as typed
+
+    def begin_run(self, run: RunRecord) -> None:
+        if self.runs and self.runs[-1].status == "running":
+            self.runs[-1].status = "killed"
+        self.runs.append(run)
+        self.status = "running"
+        # The table is about to change.
+        self.trials = None
+        self.sha256 = None
+        self.model_fields_set.difference_update({"trials", "sha256"})
+
+    def end_run(self, status: str) -> None:
+        self.status = status
+        self.runs[-1].status = status
+        self.runs[-1].ended = now()
+
+
+KINDS: dict[str, type[Record]] = {"session": SessionRecord, "simulation": SimulationRecord, "import": ImportRecord}
+
+
+def now() -> str:
+    return datetime.now().astimezone().isoformat(timespec="seconds")
 
 
 @cache
@@ -29,14 +163,11 @@ def software() -> dict[str, str]:
     return found
 
 
-def new_record(kind: str, design: Design, **fields: Any) -> Record:
-    head = {"catwarp": kind, "format": FORMAT}
-    return head | fields | {"software": software(), "design": design.model_dump(mode="json", exclude_none=True)}
-
-
 def record_path(table: Path) -> Path:
     exported = table.absolute().parent.parent / EXPORTED_RECORDS / f"{table.stem}.json"
-    return exported if table.stem.endswith("_data") and exported.is_file() else table.with_suffix(".json")
+    if table.stem.endswith("_data") and exported.is_file():
+        return exported
+    return table.with_suffix(".json")
 
 
 def read_record(table: Path) -> Record | None:
@@ -45,19 +176,22 @@ def read_record(table: Path) -> Record | None:
     if not path.is_file():
         return None
     try:
-        record = json.loads(read_text(path, 50))
+        content = json.loads(read_text(path, 50))
     except json.JSONDecodeError as error:
         raise CatwarpError(f"{path} is damaged ({error}). Restore it from a copy.") from None
-    if not isinstance(record, dict) or "catwarp" not in record:
+    if not isinstance(content, dict) or "catwarp" not in content:
         return None  # another program's
-    if record.get("format") != FORMAT:
-        raise CatwarpError(f"{path} has format {record.get('format')}; this catwarp reads {FORMAT}. Upgrade it.")
-    needed = ["design", *(["participant", "source", "seed", "status", "runs"] * (record["catwarp"] == "session"))]
-    for field in needed:
-        if field not in record:
-            raise CatwarpError(f"{path} is damaged: it has no {field!r}. Restore it from a copy.")
-    return record
+    if content.get("format") != FORMAT:
+        raise CatwarpError(f"{path} has format {content.get('format')}; this catwarp reads {FORMAT}. Upgrade it.")
+    try:
+        return KINDS.get(str(content["catwarp"]), Record).model_validate(content)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        field = ".".join(map(str, fault["loc"]))
+        cause = f"it has no {field!r}" if fault["type"] == "missing" else f"its {field!r} has a wrong value"
+        raise CatwarpError(f"{path} is damaged: {cause}. Restore it from a copy.") from None
 
 
-def checksum(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
+def read_session_record(table: Path) -> SessionRecord | None:
+    record = read_record(table)
+    return record if isinstance(record, SessionRecord) else None

@@ -2,17 +2,17 @@
 
 import re
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from catwarp.design.columns import COLUMNS, columns_with
+from catwarp.design.columns import COLUMNS, columns_with, probability_columns
 from catwarp.design.design import Design
-from catwarp.plumbing.tables import (
-    NO_NAME,
+from catwarp.design.items import NONE
+from catwarp.design.phases import PHASE_KINDS
+from catwarp.plumbing.cells import (
+    MISSING_NAME,
     choices,
-    folded,
     is_missing,
     numbers,
     refuse,
@@ -20,130 +20,146 @@ from catwarp.plumbing.tables import (
     require,
     whole_numbers,
 )
+from catwarp.plumbing.column_names import normalised
 
-PARTICIPANT_COLUMNS = ["design", "source", "participant"]  # these three together tell people apart
 LIKE_AN_ID = r"(participant|subject|subj|sub|person|pp)_?(id|nr|no|number|code)?|p?id"
-PHASES = ("training", "test")
-TRUTH = {"false": "0", "true": "1", "no": "0", "yes": "1"}
 MEASURES = ("rt", "onset", "feedback_before", "blank_before", "dropped_frames", "interrupted", "run")
 
 
-class TrialSequence(NamedTuple):
-    """One participant's trials, in order, as indices into the design. -1 is none."""
-
-    participant: str
-    source: str
-    condition: str
-    design: Design
-    items: np.ndarray
-    feedback: np.ndarray
-    responses: np.ndarray
-    correct: np.ndarray
-    rt: np.ndarray
-    training: np.ndarray
-    final_test: np.ndarray  # the test trials that follow all training
-    blocks: np.ndarray
-    stages: np.ndarray
-    seed: int
-    stream: int
-    rows: np.ndarray  # in the trial table
-
-
 def known_columns(design: Design | None) -> list[str]:
-    own = [*design.dimension_names, *(f"p_{name}" for name in design.categories)] if design else []
-    return [*COLUMNS, *own]
+    if design is None:
+        return list(COLUMNS)
+    return [*COLUMNS, *design.dimension_names, *probability_columns(design.categories)]
 
 
 def complete_columns(raw: pd.DataFrame, design: Design, path: Path) -> pd.DataFrame:
     """Fill in, as text, the columns that a bare table may leave out. Files can then be joined."""
-    require(raw, ["phase"] + design.dimension_names * ("item" not in raw), path)
-    for name in raw if "participant" not in raw else ():
-        if re.fullmatch(LIKE_AN_ID, folded(name)):
-            problem = "{value} may be a second person. Rename this column to participant, or remove it."
-            refuse(raw[name], raw[name] != raw[name].iloc[0] if len(raw) else np.zeros(0), problem)
-    if set(design.dimension_names) - set(raw) or "category" not in raw:
+    require(raw, ["phase"], path)
+    if "item" not in raw:
+        require(raw, design.dimension_names, path)
+    if "participant" not in raw:
+        _refuse_ids_under_another_name(raw)
+    if any(name not in raw for name in [*design.dimension_names, "category"]):
         items = item_indices(raw, design)
-        implied = {name: levels.astype(str) for name, levels in design.level_columns(items).items()}
-        implied["category"] = design.category_names(design.item_categories[items])
-        raw = raw.assign(**{name: pd.Series(v, raw.index, object) for name, v in implied.items() if name not in raw})
-    defaults = {"participant": path.stem, "source": "unstated", "condition": design.name, "seed": "0", "stream": "0"}
-    added: dict[str, object] = {name: value for name, value in defaults.items() if name not in raw}
+        levels = {name: values.astype(str) for name, values in design.item_set.level_columns(items).items()}
+        raw = _with_defaults(raw, **levels, category=design.category_names(design.item_set.categories[items]))
+    raw = _with_defaults(raw, participant=path.stem, source="unstated", condition=design.name, seed="0", stream="0")
     if "feedback" not in raw:
-        added["feedback"] = raw["category"].where(phase_indices(raw["phase"]) == 0, "")
-    return raw.assign(**{name: pd.Series(value, raw.index, object) for name, value in added.items()}) if added else raw
+        teaches = np.array([kind.teaches for kind in PHASE_KINDS.values()])[_phase_indices(raw["phase"])]
+        raw = _with_defaults(raw, feedback=raw["category"].where(teaches, ""))
+    return raw
 
 
-def phase_indices(column: pd.Series) -> np.ndarray:
-    phases = choices(column, PHASES, {"train": "training", "testing": "test"})
-    refuse(column, phases < 0, "it is empty. Write training or test, or remove the row.")
-    return phases
+def _with_defaults(table: pd.DataFrame, /, **defaults: object) -> pd.DataFrame:
+    added = {name: pd.Series(value, table.index, object) for name, value in defaults.items() if name not in table}
+    return table.assign(**added)
+
+
+def _refuse_ids_under_another_name(raw: pd.DataFrame) -> None:
+    """Or several people would be read as one."""
+    for name in raw:
+        if re.fullmatch(LIKE_AN_ID, normalised(name)) and not raw.empty:
+            problem = "{value} may be a second person. Rename this column to participant, or remove it."
+            refuse(raw[name], raw[name] != raw[name].iloc[0], problem)
+
+
+def phase_names(column: pd.Series) -> np.ndarray:
+    """Each cell as catwarp spells it."""
+    return np.array(list(PHASE_KINDS))[_phase_indices(column)]
+
+
+def _phase_indices(column: pd.Series) -> np.ndarray:
+    other_spellings = {word: name for name, kind in PHASE_KINDS.items() for word in kind.other_spellings}
+    indices = choices(column, list(PHASE_KINDS), other_spellings)
+    refuse(column, indices == NONE, f"it is empty. Write {' or '.join(PHASE_KINDS)}, or remove the row.")
+    return indices
+
+
+def correctness(column: pd.Series) -> np.ndarray:
+    """1, 0 or NONE."""
+    return choices(column, ["0", "1"], {"false": "0", "true": "1", "no": "0", "yes": "1"})
+
+
+def source_name(text: str) -> str:
+    if text.casefold() in ("human", "practice", "robot"):
+        return text.casefold()
+    return text or "unstated"
 
 
 def item_indices(raw: pd.DataFrame, design: Design) -> np.ndarray:
     """Which item each row shows: by its levels if the table has them, otherwise by its name."""
-    names = list(design.item_names)
-    if set(design.dimension_names) - set(raw):
+    names = list(design.item_set.names)
+    if any(name not in raw for name in design.dimension_names):
         items = choices(raw["item"], names)
-        refuse(raw["item"], items < 0, "it is empty. Name the item, or remove the row.")
+        refuse(raw["item"], items == NONE, "it is empty. Name the item, or remove the row.")
         return items
-    levels = [numbers(raw[name]).round(6) for name in design.dimension_names]
-    for name, given, valid in zip(design.dimension_names, levels, design.levels.T, strict=True):
-        span = f"{valid.min():g} to {valid.max():g}"
-        problem = f"{{value}} is not a level in {design.name}, which has {span}. Correct it, or check --design."
-        refuse(raw[name], ~np.isin(given, valid.round(6)), problem)
-    in_design = pd.MultiIndex.from_arrays(list(design.levels.T.astype(float).round(6)))
-    items = in_design.get_indexer(pd.MultiIndex.from_arrays(levels))
-    refuse(raw[design.dimension_names[-1]], items < 0, f"{design.name} has no item with this row's levels.")
+    items = _items_by_levels(raw, design)
     if "item" in raw:
         named = pd.Index(names).get_indexer(raw["item"])
-        refuse(raw["item"], (named >= 0) & (named != items), "{value} has other levels than this row. Correct one.")
+        refuse(raw["item"], (named != NONE) & (named != items), "{value} has other levels than this row. Correct one.")
     return items
 
 
-def typed_trials(raw: pd.DataFrame, design: Design) -> pd.DataFrame:
+def _items_by_levels(raw: pd.DataFrame, design: Design) -> np.ndarray:
+    in_table = [numbers(raw[name]).round(6) for name in design.dimension_names]
+    in_design = list(design.item_set.levels.T.astype(float).round(6))
+    for name, given, valid in zip(design.dimension_names, in_table, in_design, strict=True):
+        span = f"{valid.min():g} to {valid.max():g}"
+        problem = f"{{value}} is not a level in {design.name}, which has {span}. Correct it, or check --design."
+        refuse(raw[name], ~np.isin(given, valid), problem)
+    items = pd.MultiIndex.from_arrays(in_design).get_indexer(pd.MultiIndex.from_arrays(in_table))
+    refuse(raw[design.dimension_names[-1]], items == NONE, f"{design.name} has no item with this row's levels.")
+    return items
+
+
+def checked_trials(raw: pd.DataFrame, design: Design) -> pd.DataFrame:
     """Check and convert the output of `complete_columns`. Rows keep their order, and other columns their text."""
-    raw = raw.fillna("").astype(object)
-    lacking = [name for name in ("response", "correct", "rt") if name not in raw]
-    raw = raw.assign(**{name: pd.Series("", raw.index, object) for name in lacking})
+    raw = _with_defaults(raw.fillna("").astype(object), response="", correct="", rt="")
     refuse(raw["participant"], raw["participant"] == "", "it is empty. Give every row its participant.")
     for name in "participant", "source", "condition":
         refuse_spreadsheet_errors(raw[name])
     items = item_indices(raw, design)
-    category, response, feedback = (
-        choices(raw[name], design.categories) for name in ("category", "response", "feedback")
-    )
-    category = np.where(category < 0, design.item_categories[items], category)
-    scored, correct = (category >= 0) & (response >= 0), (response == category).astype(np.int64)
-    claimed = choices(raw["correct"], ["0", "1"], TRUTH)
-    problem = "{value} disagrees with this row's response and category. Correct it, or remove the column."
-    refuse(raw["correct"], scored & (claimed >= 0) & (claimed != correct), problem)
+    numeric = [name for name in (*MEASURES, *probability_columns(design.categories)) if name in raw]
     table = raw.assign(
-        source=raw["source"].map({each: source_named(each) for each in raw["source"].unique()}),
+        **_responses_and_feedback(raw, design, items),
+        source=raw["source"].map({text: source_name(text) for text in raw["source"].unique()}),
         design=design.name,
         condition=_one_condition_each(raw, design),
-        phase=np.array(PHASES)[phase_indices(raw["phase"])],
-        item=design.item_names[items],
-        category=design.category_names(category),
-        response=design.category_names(response),
-        correct=pd.arrays.IntegerArray(correct, ~scored),
-        feedback=design.category_names(feedback),
+        phase=phase_names(raw["phase"]),
+        item=design.item_set.names[items],
         seed=whole_numbers(raw["seed"]),
         stream=whole_numbers(raw["stream"]),
-        **design.level_columns(items),
-        **{name: numbers(raw[name]) for name in (*MEASURES, *(f"p_{c}" for c in design.categories)) if name in raw},
+        **design.item_set.level_columns(items),
+        **{name: numbers(raw[name]) for name in numeric},
     )
-    _refuse_near_twins(table["participant"])
-    refuse(raw["rt"], table["rt"] < 0, "{value} is negative. Empty the cell, or use `catwarp import`.")
-    if table["rt"].median() > 100:
-        refuse(raw["rt"], table["rt"] > 100, "{value} looks like milliseconds. Give seconds, or use `catwarp import`.")
+    _refuse_ids_spelt_two_ways(table["participant"])
+    _check_response_times(raw["rt"], table["rt"])
     table = _numbered(table, design)
-    front = columns_with(design.dimension_names)
-    return table[[name for name in front if name in table] + [name for name in table if name not in front]]
+    standard = columns_with(design.dimension_names)
+    return table[[name for name in standard if name in table] + [name for name in table if name not in standard]]
+
+
+def _responses_and_feedback(raw: pd.DataFrame, design: Design, items: np.ndarray) -> dict[str, object]:
+    category = choices(raw["category"], design.categories)
+    category = np.where(category == NONE, design.item_set.categories[items], category)
+    response = choices(raw["response"], design.categories)
+    feedback = choices(raw["feedback"], design.categories)
+    is_scored = (category != NONE) & (response != NONE)
+    correct = (response == category).astype(np.int64)
+    claimed = correctness(raw["correct"])
+    problem = "{value} disagrees with this row's response and category. Correct it, or remove the column."
+    refuse(raw["correct"], is_scored & (claimed != NONE) & (claimed != correct), problem)
+    return {
+        "category": design.category_names(category),
+        "response": design.category_names(response),
+        "correct": pd.arrays.IntegerArray(correct, mask=~is_scored),
+        "feedback": design.category_names(feedback),
+    }
 
 
 def _one_condition_each(raw: pd.DataFrame, design: Design) -> pd.Series:
     """A participant's condition may be filled in on only some of their rows. Without any, it is the design's name."""
-    named = raw["condition"].where(~is_missing(raw["condition"], NO_NAME))
+    named = raw["condition"].mask(is_missing(raw["condition"], MISSING_NAME))
     first = named.groupby([raw.index.get_level_values(0), raw["source"], raw["participant"]]).transform("first")
     problem = (
         "this participant is in {value} here, but in another condition before. catwarp takes one condition for each"
@@ -153,70 +169,58 @@ def _one_condition_each(raw: pd.DataFrame, design: Design) -> pd.Series:
     return first.where(first.notna(), design.name).astype(object)
 
 
-def source_named(text: str) -> str:
-    return text.casefold() if text.casefold() in ("human", "practice", "robot") else text or "unstated"
+def _refuse_ids_spelt_two_ways(ids: pd.Series) -> None:
+    first_spelling: dict[str, str] = {}
+    for spelling in ids.unique():
+        other = first_spelling.setdefault(re.sub(r"\s+", " ", spelling).casefold(), spelling)
+        if other != spelling:
+            refuse(ids, ids == spelling, f"{{value}} and {other!r} may be one person. Spell them alike, or apart.")
 
 
-def _refuse_near_twins(ids: pd.Series) -> None:
-    first: dict[str, str] = {}
-    for each in ids.unique():
-        other = first.setdefault(re.sub(r"\s+", " ", each).casefold(), each)
-        if other != each:
-            refuse(ids, ids == each, f"{{value}} and {other!r} may be one person. Spell them alike, or apart.")
+def _check_response_times(text: pd.Series, seconds: pd.Series) -> None:
+    refuse(text, seconds < 0, "{value} is negative. Empty the cell, or use `catwarp import`.")
+    if seconds.median() > 100:
+        refuse(text, seconds > 100, "{value} looks like milliseconds. Give seconds, or use `catwarp import`.")
 
 
 def _numbered(table: pd.DataFrame, design: Design) -> pd.DataFrame:
-    """Give every row its trial, block and stage, from the order of rows wherever a whole column is missing."""
+    """Give every row its trial, block and stage. Where a participant's rows have none, their order decides."""
     person = table.groupby([table.index.get_level_values(0), "source", "participant"], sort=False).ngroup().to_numpy()
-
-    def counted(name: str, default: np.ndarray) -> np.ndarray:
-        given = ~is_missing(table[name]) if name in table else np.zeros(len(table), bool)
-        given = np.isin(person, person[given])
-        values = default.copy()
-        values[given] = whole_numbers(table[name][given]) if given.any() else []
-        return values
-
-    trial = counted("trial", pd.Series(person).groupby(person).cumcount().to_numpy() + 1)
+    by_row_order = pd.Series(person).groupby(person).cumcount().to_numpy() + 1
+    trial = _given_or(by_row_order, table, "trial", person)
     if "trial" in table:
-        problem = "this participant has trial {value} twice. Remove the copy; or, if trials restart in each "
-        twice = pd.MultiIndex.from_arrays([person, trial]).duplicated()
-        refuse(table["trial"], twice, problem + "block, remove the column, so that the order of rows counts.")
-    ordered = pd.DataFrame({"person": person, "phase": table["phase"].to_numpy()}).iloc[np.lexsort((trial, person))]
-    phases = list(zip(design.phases, design.pools, strict=True))[::-1]
-    lengths = {phase.kind: phase.shuffles * len(pool) for phase, pool in phases}
-    block = ordered.groupby(["person", "phase"]).cumcount() // ordered["phase"].map(lengths).fillna(len(table)) + 1
-    stage = (ordered["phase"] != ordered.groupby("person")["phase"].shift()).groupby(ordered["person"]).cumsum()
-    block, stage = (each.sort_index().to_numpy(np.int64) for each in (block, stage))
-    return table.assign(trial=trial, block=counted("block", block), stage=counted("stage", stage))
+        problem = (
+            "this participant has trial {value} twice. Remove the copy; or, if trials restart in each block, remove"
+            " the column, so that the order of rows counts."
+        )
+        refuse(table["trial"], pd.MultiIndex.from_arrays([person, trial]).duplicated(), problem)
+    in_order = pd.DataFrame({"person": person, "phase": table["phase"].to_numpy()}).iloc[np.lexsort((trial, person))]
+    return table.assign(
+        trial=trial,
+        block=_given_or(_blocks_by_length(in_order, design), table, "block", person),
+        stage=_given_or(_stages_by_change_of_phase(in_order), table, "stage", person),
+    )
 
 
-def split_into_sequences(
-    trials: pd.DataFrame, designs: dict[str, Design], apart: pd.Index | None = None
-) -> list[TrialSequence]:
-    """Split a typed table into its participants, and also wherever `apart` differs."""
-    found, extra = [], np.zeros(len(trials)) if apart is None else pd.factorize(apart)[0]
-    for name, rows in trials.groupby("design", sort=False).indices.items():
-        design, table = designs[name], trials.iloc[rows]
-        columns = {
-            "items": pd.Index(design.item_names).get_indexer(table["item"]),
-            "feedback": pd.Index(design.categories).get_indexer(table["feedback"]),
-            "responses": pd.Index(design.categories).get_indexer(table["response"]),
-            "correct": table["correct"].to_numpy(np.int64, na_value=-1),
-            "rt": table["rt"].to_numpy(float),
-            "training": (table["phase"] == "training").to_numpy(),
-            "blocks": table["block"].to_numpy(),
-            "stages": table["stage"].to_numpy(),
-            "rows": rows,
-        }
-        trial, condition, seed, stream = (table[each].to_numpy() for each in ("trial", "condition", "seed", "stream"))
-        kinds = [phase.kind for phase in design.phases]
-        interim = [n for n, kind in enumerate(kinds, 1) if kind == "test" and "training" in kinds[n:]]
-        people = table.groupby(["source", "participant", extra[rows]], sort=False)
-        for (source, participant, _), own in people.indices.items():
-            own = own[np.argsort(trial[own])]
-            arrays = {key: values[own] for key, values in columns.items()}
-            final = (np.cumsum(arrays["training"][::-1])[::-1] == 0) & ~np.isin(arrays["stages"], interim)
-            first = own[0]
-            keyed = {"seed": int(seed[first]), "stream": int(stream[first]), "final_test": final}
-            found.append(TrialSequence(participant, source, condition[first], design, **keyed, **arrays))
-    return sorted(found, key=lambda sequence: sequence.rows.min())
+def _given_or(default: np.ndarray, table: pd.DataFrame, name: str, person: np.ndarray) -> np.ndarray:
+    """The column's numbers for each person who has any, and the default for the others."""
+    values = default.copy()
+    if name in table:
+        has_any = np.isin(person, person[~is_missing(table[name])])
+        values[has_any] = whole_numbers(table[name][has_any])
+    return values
+
+
+def _blocks_by_length(in_order: pd.DataFrame, design: Design) -> np.ndarray:
+    """Blocks are as long as in the design's first phase of that kind. If it has none, there is one block."""
+    lengths: dict[str, int] = {}
+    for stage in design.schedule.stages:
+        lengths.setdefault(stage.phase.kind, stage.block_length)
+    length = in_order["phase"].map(lengths).fillna(len(in_order))
+    block = in_order.groupby(["person", "phase"]).cumcount() // length + 1
+    return block.sort_index().to_numpy(np.int64)
+
+
+def _stages_by_change_of_phase(in_order: pd.DataFrame) -> np.ndarray:
+    changes = in_order["phase"] != in_order.groupby("person")["phase"].shift()
+    return changes.groupby(in_order["person"]).cumsum().sort_index().to_numpy(np.int64)

@@ -1,4 +1,4 @@
-"""The columns of the trial table. A design adds one for each dimension, and a model p_A, p_B, …"""
+"""The columns of the trial table. A design adds one for each dimension, and a model p_A, p_B and so on."""
 
 from collections.abc import Sequence
 
@@ -27,10 +27,14 @@ COLUMNS = {
     "seed": "The seed of the order of trials, and of a model's random choices",
     "stream": "Which of that seed's participants this is; 0 for a person",
 }
+LEADING_COLUMNS = ("participant", "source", "design", "condition", "phase", "stage", "block", "trial", "item")
 
 
 def columns_with(dimensions: Sequence[str]) -> list[str]:
-    """In the order of a table, where the levels follow the item."""
-    names = list(COLUMNS)
-    after_item = names.index("item") + 1
-    return [*names[:after_item], *dimensions, *names[after_item:]]
+    """In the order in which catwarp writes them."""
+    others = [name for name in COLUMNS if name not in LEADING_COLUMNS]
+    return [*LEADING_COLUMNS, *dimensions, *others]
+
+
+def probability_columns(categories: Sequence[str]) -> list[str]:
+    return [f"p_{category}" for category in categories]

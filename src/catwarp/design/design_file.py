@@ -1,20 +1,97 @@
 """Designs as TOML files, bundled or a user's."""
 
-import itertools
-import math
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import tomli_w
 
 from catwarp.design.design import Design
-from catwarp.design.design_parts import MAX_ITEMS, Dimension, Item
+from catwarp.design.grid import grid_as_items, items_as_grid
+from catwarp.design.items import Item
 from catwarp.errors import CatwarpError, unknown
-from catwarp.plumbing.files import PathLike
-from catwarp.plumbing.settings import read_toml
+from catwarp.plumbing.files import PathLike, read_text, write_new
+from catwarp.plumbing.settings import LIMIT_MB, read_toml
 
 BUNDLED = Path(__file__).parent / "designs"
+TEMPLATES = Path(__file__).parent / "templates"
 DesignLike = Design | PathLike
+
+
+def load_design(design: DesignLike) -> Design:
+    """Load and check a design.
+
+    Args:
+        design: The name of a bundled design, or the path of a TOML file. A Design is returned as it is.
+
+    Returns:
+        The design, to look at or to pass to any function that takes one.
+
+    Example:
+        >>> catwarp.load_design("aha-goldstone-1").categories
+        ('A', 'B')
+    """
+    if isinstance(design, Design):
+        return design
+    path = design_path(design)
+    content = {"name": path.stem} | read_toml(path, "design") | {"folder": path.resolve().parent}
+    if "grid" in content or "marks" in content:
+        content = grid_as_items(content, path)
+    return Design.parse(content, path)
+
+
+def list_designs(design: DesignLike | None = None) -> pd.DataFrame:
+    """Describe the bundled designs, or one of your own.
+
+    Args:
+        design: A design, its name or its path. Without it, every bundled design is listed.
+
+    Returns:
+        A row for each design, with the columns `design`, `description`, `structure` and `source`.
+
+    Example:
+        >>> "shj-2" in list(catwarp.list_designs()["design"])
+        True
+    """
+    designs = [load_design(name) for name in bundled_designs()] if design is None else [load_design(design)]
+    rows = []
+    for each in designs:
+        structure = f"{len(each.items)} items on {', '.join(each.dimension_names)}; {each.schedule.description}"
+        rows.append(
+            {"design": each.name, "description": each.description, "structure": structure, "source": each.source}
+        )
+    return pd.DataFrame(rows)
+
+
+def copy_design(design: PathLike | None, to: PathLike) -> Path:
+    """Copy a design file, so that you can edit it.
+
+    Args:
+        design: A bundled name or a path. With None, you get a template that explains every key.
+        to: The file to write. It must not exist yet.
+
+    Returns:
+        The path of the copy.
+
+    Example:
+        >>> catwarp.copy_design("shj-1", "mine.toml").name
+        'mine.toml'
+    """
+    original = design_path(design) if design else TEMPLATES / "design.toml"
+    return write_new(to, read_text(original, LIMIT_MB))
+
+
+def item_overview(design: Design) -> pd.DataFrame:
+    """A row for each item, with all that the design says of it."""
+    rows = []
+    for item in design.items:
+        chances = ", ".join(f"{category} {chance:g}" for category, chance in (item.feedback or {}).items())
+        rows.append(item.model_dump(exclude={"levels", "coordinates"}) | {"feedback": chances})
+    table = pd.DataFrame(rows)
+    for place, name in enumerate(design.dimension_names):
+        table[name] = design.item_set.levels[:, place]
+        table[f"{name}_coordinate"] = design.item_set.coordinates[:, place]
+    return table
 
 
 def bundled_designs() -> list[str]:
@@ -29,74 +106,24 @@ def design_path(design: PathLike) -> Path:
     return Path(design)
 
 
-def load_design(design: DesignLike) -> Design:
-    """Load a bundled design by its name, or a TOML file by its path."""
-    if isinstance(design, Design):
-        return design
-    path = design_path(design)
-    content = {"name": path.stem} | read_toml(path, "design") | {"folder": path.resolve().parent}
-    if "grid" in content or "marks" in content:
-        content = _grid_as_items(content, path)
-    return Design.parse(content, path)
-
-
 def design_beside(name: str, folder: Path) -> Design:
     """A design that another file names: a bundled one, or a path that starts in that file's folder."""
     is_path = name not in bundled_designs() and (Path(name).suffix or (folder / name).is_file())
     return load_design(folder / name if is_path else name)
 
 
-def _grid_as_items(content: dict[str, Any], path: Path) -> dict[str, Any]:
-    """A grid is a picture of the item table: the first dimension runs down, the second across."""
-    content = dict(content)
-    rows = [line.split() for line in str(content.pop("grid", "")).splitlines() if line.strip()]
-    marks, categories = content.pop("marks", []), content.get("categories", [])
-    listed = content.get("dimensions", [])
-    if not all(isinstance(each, list) for each in (marks, categories, listed)):
-        raise CatwarpError(f"{path}: categories, marks and dimensions must be lists.")
-    levels = [Dimension.parse(each, f"{path}: dimensions").levels for each in listed]
-    if len(levels) != 2 or "items" in content or math.prod(map(len, levels)) > MAX_ITEMS:
-        raise CatwarpError(f"{path}: a grid needs two dimensions, at most {MAX_ITEMS} cells and no `items`.")
-    if [len(row) for row in rows] != [len(levels[1])] * len(levels[0]):
-        raise CatwarpError(
-            f"{path}: the grid must have {len(levels[0])} rows of {len(levels[1])} cells, with spaces"
-            f" between; its rows have {[len(row) for row in rows]}."
-        )
-    meaning: dict[str, dict[str, str]] = {".": {}}
-    meaning |= {str(mark): {"mark": mark} for mark in marks}
-    meaning |= {str(category): {"category": category} for category in categories}
-    cells = list(itertools.chain(*rows))
-    for cell in cells:
-        if cell not in meaning:
-            raise CatwarpError(f"{path}: {unknown('grid cell', cell, meaning)}")
-    places = zip(itertools.product(*levels), cells, strict=True)
-    return content | {"items": [{"levels": place} | meaning[cell] for place, cell in places]}
-
-
 def as_toml(design: Design) -> str:
     """A file that loads to the same design."""
-    head = design.model_dump(mode="json", exclude_defaults=True, exclude={"items", "phases", "dimensions"})
-    items = [_unusual(item) for item in design.items]
-    tables = design.model_dump(mode="json", exclude_none=True, include={"dimensions", "phases"})
-    content = {"format": 1} | head | (_items_as_grid(design, items) or {"items": items}) | tables
+    content: dict[str, Any] = {"format": 1}
+    content |= design.model_dump(mode="json", exclude_defaults=True, exclude={"items", "phases", "dimensions"})
+    items = [_without_defaults(item) for item in design.items]
+    content |= items_as_grid(design, items) or {"items": items}
+    content |= design.model_dump(mode="json", exclude_none=True, include={"dimensions", "phases"})
     return tomli_w.dumps(content, multiline_strings=True)
 
 
-def _unusual(item: Item) -> dict[str, Any]:
-    """What cannot be left to the defaults."""
-    needed = {"levels": item.levels, "category": item.category}
-    usual = Item.model_validate(needed).model_dump(mode="json") | dict.fromkeys(needed)
-    return {key: value for key, value in item.model_dump(mode="json").items() if value != usual[key]}
-
-
-def _items_as_grid(design: Design, items: list[dict[str, Any]]) -> dict[str, Any] | None:
-    levels = [each.levels for each in design.dimensions]
-    cells = [item.category or item.mark or "." for item in design.items]
-    simple = all(len(item) <= 2 and set(item) <= {"levels", "category", "mark"} for item in items)
-    distinct = " " not in "".join(cells) and not set(design.marked) & set(design.categories)
-    if len(levels) != 2 or not simple or not distinct or len(levels[0]) * len(levels[1]) != len(items):
-        return None
-    if [item.levels for item in design.items] != list(itertools.product(*levels)):
-        return None
-    rows = [" ".join(cells[start : start + len(levels[1])]) + "\n" for start in range(0, len(cells), len(levels[1]))]
-    return {"marks": list(design.marked), "grid": "".join(rows)}
+def _without_defaults(item: Item) -> dict[str, Any]:
+    """An item's default name and frequency depend on its levels and its category."""
+    defaults = Item.model_validate({"levels": item.levels, "category": item.category}).model_dump(mode="json")
+    defaults |= {"levels": None, "category": None}
+    return {key: value for key, value in item.model_dump(mode="json").items() if value != defaults[key]}

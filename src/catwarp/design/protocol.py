@@ -1,69 +1,110 @@
 """The one protocol: which block comes next, and when training ends.
 
-It advances a cohort a block at a time and asks it to answer. A person is a cohort of one.
+It does no input or output, so a window, a server and a model can all drive it in the same way:
+
+    protocol = Protocol(design, seed, participants)
+    for block in protocol.blocks():
+        protocol.answer(responses_to(block))
+    protocol.outcome
+
+It advances a whole cohort at a time. A person is a cohort of one.
 """
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from catwarp.design.design import Design
-from catwarp.design.design_parts import Criterion, Phase
+from catwarp.design.items import NONE
+from catwarp.design.phases import Phase
 from catwarp.design.randomness import FEEDBACK, ORDER, sampled, shuffled
+from catwarp.design.schedule import Stage
 
 
 class Block(NamedTuple):
-    """Arrays have a row for each participant who is still in this phase. Categories are indices; -1 is none."""
+    """Arrays have a row for each participant who is still in this phase."""
 
-    stage: int
+    stage: int  # which of the design's phases, from 1
     phase: Phase
-    place: int  # within this stage, from 0
+    place: int  # within this phase, from 0
     members: np.ndarray  # positions in the cohort
-    number: np.ndarray  # counted through all phases of this kind, from 1
-    trials_done: np.ndarray
-    items: np.ndarray
-    feedback: np.ndarray
+    number: np.ndarray  # counted through all training or all testing, from 1
+    trials_done: np.ndarray  # before this block
+    items: np.ndarray  # (member, trial)
+    feedback: np.ndarray  # (member, trial): the category to show, or NONE
 
 
 class Outcome(NamedTuple):
-    blocks: np.ndarray  # of training
+    training_blocks: np.ndarray
     reached_criterion: np.ndarray  # every criterion that the design has
 
 
-def run_protocol(design: Design, seed: int, cohort: np.ndarray, answer: Callable[[Block], np.ndarray]) -> Outcome:
-    """`cohort` numbers each participant's random stream. `answer` returns a response for each item."""
-    trials_done = np.zeros(len(cohort), np.int64)
-    blocks_done = {kind: np.zeros(len(cohort), np.int64) for kind in ("training", "test")}
-    reached = np.ones(len(cohort), bool)
-    for stage, (phase, pool) in enumerate(zip(design.phases, design.pools, strict=True), start=1):
-        members, good_blocks = np.arange(len(cohort)), np.zeros(len(cohort), np.int64)
-        for place in range(phase.blocks):
-            streams, done = cohort[members], trials_done[members]
-            items = shuffled(pool, phase.shuffles, seed, ORDER, streams, done)
-            categories = design.item_categories[items]
-            if phase.kind == "test":
-                feedback = np.full_like(items, -1)
-            elif design.feedback_chances is None:
-                feedback = categories
-            else:
-                feedback = sampled(design.feedback_chances[items], seed, FEEDBACK, streams, done)
-            blocks_done[phase.kind][members] += 1
-            number = blocks_done[phase.kind][members]
-            responses = answer(Block(stage, phase, place, members, number, done, items, feedback))
-            trials_done[members] += items.shape[1]
-            if criterion := phase.criterion:
-                good_blocks = count_good_blocks(criterion, good_blocks, (responses == categories).mean(axis=1))
-                staying = good_blocks < criterion.blocks
-                members, good_blocks = members[staying], good_blocks[staying]
-                if not len(members):
-                    break
-        if phase.criterion:
-            reached[members] = False
-    return Outcome(blocks_done["training"], reached)
+class Protocol:
+    def __init__(self, design: Design, seed: int, participants: np.ndarray) -> None:
+        """`participants` has a number for each, which keys their random numbers together with the seed."""
+        self._stages = design.schedule.stages
+        self._item_set = design.item_set
+        self._seed = seed
+        self._participants = participants
+        self._trials_done = np.zeros(len(participants), np.int64)
+        self._training_blocks = np.zeros(len(participants), np.int64)
+        self._test_blocks = np.zeros(len(participants), np.int64)
+        self._reached_criterion = np.ones(len(participants), bool)
+        self._responses: np.ndarray | None = None
 
+    def blocks(self) -> Iterator[Block]:
+        """Each block in turn. Call `answer` before asking for the next."""
+        for stage in self._stages:
+            yield from self._blocks_of(stage)
 
-def count_good_blocks(criterion: Criterion, so_far: np.ndarray, accuracy: np.ndarray) -> np.ndarray:
-    """The blocks that count towards the criterion, after one more with this accuracy."""
-    good = accuracy >= criterion.accuracy - 1e-12
-    return (so_far + 1) * good if criterion.consecutive else so_far + good
+    def answer(self, responses: np.ndarray) -> None:
+        """Give the category chosen on each trial of the latest block, in the shape of its `items`."""
+        self._responses = responses
+
+    @property
+    def outcome(self) -> Outcome:
+        """Complete once the blocks have run out."""
+        return Outcome(self._training_blocks, self._reached_criterion)
+
+    def _blocks_of(self, stage: Stage) -> Iterator[Block]:
+        criterion = stage.phase.criterion
+        members = np.arange(len(self._participants))
+        good_blocks = np.zeros(len(members), np.int64)
+        for place in range(stage.phase.blocks):
+            block = self._next_block(stage, place, members)
+            yield block
+            responses = self._take_responses(block)
+            if criterion:
+                accuracy = (responses == self._item_set.categories[block.items]).mean(axis=1)
+                good_blocks = criterion.good_blocks(good_blocks, accuracy)
+                still_learning = good_blocks < criterion.blocks
+                members = members[still_learning]
+                good_blocks = good_blocks[still_learning]
+                if len(members) == 0:
+                    return
+        if criterion:
+            self._reached_criterion[members] = False
+
+    def _next_block(self, stage: Stage, place: int, members: np.ndarray) -> Block:
+        phase = stage.phase
+        participants = self._participants[members]
+        trials_done = self._trials_done[members]
+        items = shuffled(stage.pool, phase.shuffles, self._seed, ORDER, participants, trials_done)
+        if not phase.teaches:
+            feedback = np.full_like(items, NONE)
+        elif self._item_set.feedback_chances is None:
+            feedback = self._item_set.categories[items]
+        else:
+            feedback = sampled(self._item_set.feedback_chances[items], self._seed, FEEDBACK, participants, trials_done)
+        block_counts = self._training_blocks if phase.teaches else self._test_blocks
+        block_counts[members] += 1
+        return Block(stage.number, phase, place, members, block_counts[members], trials_done, items, feedback)
+
+    def _take_responses(self, block: Block) -> np.ndarray:
+        responses = self._responses
+        if responses is None or responses.shape != block.items.shape:
+            raise ValueError("Each block needs an answer, with a response to every trial, before the next.")
+        self._responses = None
+        self._trials_done[block.members] += block.items.shape[1]
+        return responses

@@ -1,44 +1,48 @@
 """A study file and the roster that follows from it. docs/studies.md describes every key."""
 
 import itertools
+import math
 import re
+import secrets
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, NamedTuple, Self
 
 import numpy as np
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import Field, model_validator
 
-from catwarp.data.quality import ExclusionRules
 from catwarp.design.design import Design
-from catwarp.design.design_file import design_beside
-from catwarp.design.design_parts import ConditionName, Name
-from catwarp.design.randomness import LARGEST_SEED, ROSTER, shuffled, uniform
+from catwarp.design.design_file import TEMPLATES, design_beside
+from catwarp.design.names import BoothName, ConditionName, Name
+from catwarp.design.presentation import counterbalanced
+from catwarp.design.randomness import MAX_SEED, ROSTER, shuffled, uniform
 from catwarp.errors import CatwarpError, unknown
-from catwarp.plumbing.files import PathLike
-from catwarp.plumbing.settings import Settings, read_toml
+from catwarp.plumbing.files import PathLike, write_new
+from catwarp.plumbing.settings import Seconds, Settings, Share, read_toml
 
-
-def _booth_name(name: str) -> str:
-    if not re.fullmatch("[A-Za-z0-9]{1,20}", name):
-        raise ValueError(
-            f"{name!r} cannot be a booth's name. Use up to 20 letters from A to Z or digits, and no spaces."
-        )
-    return name
-
-
-Booth = Annotated[str, AfterValidator(_booth_name)]
 Orders = Annotated[tuple[tuple[str, ...], ...], Field(min_length=1, max_length=120)]
 
 
 class Condition(Settings):
     name: ConditionName
     design: str
-    keys: Orders = ((),)
+    keys: Orders = ((),)  # one empty order, which stands for the design's own
     features: Orders = ((),)
 
 
+class ExclusionRules(Settings):
+    """A rule that is left out excludes nobody."""
+
+    missed_criterion: bool = False
+    fast_rt: Seconds = 0.15
+    fast_share: Share | None = None
+    one_key_share: Annotated[float, Field(gt=0.5, le=1)] | None = None
+
+
 class Cell(NamedTuple):
+    """A condition with one order of keys and one of features."""
+
     name: str
     condition: str
     design: Design
@@ -52,49 +56,55 @@ class Slot(NamedTuple):
     cell: Cell
 
     def participant(self, attempt: int) -> str:
-        # Without the prefix a spreadsheet would read 1-002 or may-001 as a date.
-        return f"P{self.number:03}-{self.booth}" + f"-r{attempt}" * bool(attempt)
+        first = f"P{self.number:03}-{self.booth}"  # without the P, a spreadsheet would read 001-may as a date
+        return f"{first}-r{attempt}" if attempt else first
 
 
-def place_and_attempt(participant: str) -> tuple[str, int]:
+def slot_and_attempt(participant: str) -> tuple[str, int]:
     """The reverse of `Slot.participant`: the slot's first ID, and how many came before this one."""
-    match = re.fullmatch(r"(P\d+-[A-Za-z0-9]+)-r(\d+)", participant)
-    return (match[1], int(match[2])) if match else (participant, 0)
+    if match := re.fullmatch(r"(P\d+-[A-Za-z0-9]+)-r(\d+)", participant):
+        return match[1], int(match[2])
+    return participant, 0
 
 
 class Study(Settings):
     format: int = 1
     name: Name
-    seed: Annotated[int, Field(ge=0, le=LARGEST_SEED)]
+    seed: Annotated[int, Field(ge=0, le=MAX_SEED)]
     participants: Annotated[int, Field(ge=1, le=100_000)]
-    booths: Annotated[tuple[Booth, ...], Field(min_length=1, max_length=200)]
+    booths: Annotated[tuple[BoothName, ...], Field(min_length=1, max_length=200)]
     conditions: Annotated[tuple[Condition, ...], Field(min_length=1, max_length=200)]
     data: str = "data"
     exclude: ExclusionRules = ExclusionRules()
-    folder: Path = Field(Path(), exclude=True)
+    folder: Path = Field(Path(), exclude=True)  # where its paths start
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        for kind, names in ("booth", self.booths), ("condition", [each.name for each in self.conditions]):
-            if len({name.casefold() for name in names}) < len(names):
-                raise ValueError(f"A {kind} is named twice. Make each name different.")
-        cells = sum(len(each.keys) * len(each.features) for each in self.conditions)
-        if self.participants % (unit := cells * len(self.booths)):
+        _refuse_repeats("booth", self.booths)
+        _refuse_repeats("condition", [condition.name for condition in self.conditions])
+        cells = sum(len(condition.keys) * len(condition.features) for condition in self.conditions)
+        one_round = cells * len(self.booths)
+        if self.participants % one_round:
             raise ValueError(
                 f"{self.participants} participants cannot be balanced over {cells} cells in each of"
-                f" {len(self.booths)} booths. Use a multiple of {unit}, such as"
-                f" {-(-self.participants // unit) * unit}."
+                f" {len(self.booths)} booths. Use a multiple of {one_round}, such as"
+                f" {math.ceil(self.participants / one_round) * one_round}."
             )
         return self
+
+    @property
+    def data_folder(self) -> Path:
+        return self.folder / self.data
 
     @cached_property
     def cells(self) -> list[Cell]:
         cells = []
-        for each in self.conditions:
-            design = design_beside(each.design, self.folder)
-            for keys, features in itertools.product(each.keys, each.features):
-                name = " ".join([each.name, *("/".join(order).lower() for order in (keys, features) if order)])
-                cells.append(Cell(name, each.name, design.counterbalanced(keys, features)))
+        for condition in self.conditions:
+            design = design_beside(condition.design, self.folder)
+            for keys, features in itertools.product(condition.keys, condition.features):
+                orders = ["/".join(order).lower() for order in (keys, features) if order]
+                name = " ".join([condition.name, *orders])
+                cells.append(Cell(name, condition.name, counterbalanced(design, keys, features)))
         if len({cell.name for cell in cells}) < len(cells):
             raise CatwarpError(f"The study {self.name} lists an order of keys or features twice. Remove one.")
         if len({cell.design.identity for cell in cells}) > len({cell.design.name for cell in cells}):
@@ -102,22 +112,45 @@ class Study(Settings):
         return cells
 
     def booth(self, name: str) -> str:
+        """The booth that has this name in any letter case."""
         for booth in self.booths:
             if booth.casefold() == name.casefold():
                 return booth
         raise CatwarpError(unknown("booth", name, self.booths))
 
     def roster(self, booth: str) -> list[Slot]:
-        """Blocks that each hold every cell once. More participants or booths only add to it."""
-        blocks = self.participants // len(self.booths) // len(self.cells)
-        stream, start = np.array([self.booths.index(booth)]), np.zeros(1, np.int64)
-        order = shuffled(np.arange(len(self.cells)), blocks, self.seed, ROSTER, stream, start)[0]
+        """Rounds that each hold every cell once. More participants or booths only add to it."""
+        rounds = self.participants // len(self.booths) // len(self.cells)
+        booth_number = np.array([self.booths.index(booth)])
+        (order,) = shuffled(np.arange(len(self.cells)), rounds, self.seed, ROSTER, booth_number, np.array([0]))
         return [Slot(booth, number, self.cells[cell]) for number, cell in enumerate(order, start=1)]
 
     def session_seed(self, slot: Slot, attempt: int) -> int:
         return int(1e9 * uniform(self.seed, self.booths.index(slot.booth), ROSTER, slot.number, attempt + 1))
 
 
+def _refuse_repeats(kind: str, names: Sequence[str]) -> None:
+    if len({name.casefold() for name in names}) < len(names):
+        raise ValueError(f"A {kind} is named twice. Make each name different.")
+
+
 def load_study(path: PathLike) -> Study:
     path = Path(path)
     return Study.parse({"name": path.stem} | read_toml(path, "study") | {"folder": path.resolve().parent}, path)
+
+
+def new_study(path: PathLike) -> Path:
+    """Write a commented study file to edit, with a fresh seed.
+
+    Args:
+        path: The file to write. It must not exist yet, and the study takes its name from it.
+
+    Returns:
+        That path.
+
+    Example:
+        >>> catwarp.new_study("study.toml").name
+        'study.toml'
+    """
+    template = (TEMPLATES / "study.toml").read_text("utf-8")
+    return write_new(path, template.replace("seed = 1 ", f"seed = {secrets.randbelow(10**6)} "))

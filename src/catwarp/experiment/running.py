@@ -1,36 +1,41 @@
-"""Starts or resumes a session: every check comes before the window, and every ending is recorded."""
+"""Starts or resumes a session. Every check comes before the window opens."""
 
 import platform
-import signal
-import tempfile
-import threading
-import warnings
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from catwarp.data.misread_designs import as_misread, was_misread
-from catwarp.data.records import Record, checksum, new_record, read_record, software
+from catwarp.data.records import RunRecord, SessionRecord, StudyRecord, now, read_session_record, software
 from catwarp.design.design import Design
 from catwarp.design.design_file import DesignLike, load_design
+from catwarp.design.presentation import counterbalanced, item_shapes
 from catwarp.design.randomness import checked_seed
-from catwarp.errors import CatwarpError, CatwarpWarning
-from catwarp.experiment import machine
+from catwarp.errors import CatwarpError, warn
+from catwarp.experiment.endings import recorded_ending
 from catwarp.experiment.lab.calibration import calibrated_screen
-from catwarp.experiment.screen import Screen, Stopped
-from catwarp.experiment.session import Session, now
+from catwarp.experiment.screen import Screen
+from catwarp.experiment.session import Session, check_recorded_rows
 from catwarp.experiment.session_files import SessionFiles, checked_id, sole_writer, table_of
-from catwarp.plumbing.files import PathLike, writable_folder
+from catwarp.plumbing.files import PathLike, checksum, writable_folder
+from catwarp.stimuli.shapes import Picture
 
 OpenScreen = Callable[[Design], AbstractContextManager[Screen]]
 
 
 @dataclass(frozen=True)
 class SessionResult:
-    path: Path  # of the trial table
-    status: str  # finished, quit, terminated or declined
+    """How a session ended.
+
+    Attributes:
+        path: Its trial table.
+        status: finished, quit, terminated or declined.
+        trials: How many trials the table holds.
+    """
+
+    path: Path
+    status: str
     trials: int
 
 
@@ -47,11 +52,32 @@ def run_session(
     practice: bool = False,
     robot: bool = False,
 ) -> SessionResult:
-    """Run one person in a PsychoPy window. `robot` marks a program's key presses as simulated."""
-    design = load_design(design).counterbalanced(keys, features)
-    source = "practice" if practice else "robot" if robot else "human"
-    folder = Path(data) / "practice" if practice else Path(data)
-    return conduct(design, participant, folder, calibrated_screen(screen_width_cm), seed, resume, {"source": source})
+    """Run one person in a PsychoPy window.
+
+    Args:
+        design: A design, its name or its path.
+        participant: The participant's ID.
+        data: The folder for the session's table and record.
+        screen_width_cm: The width of the screen. Without it, the stored calibration is used.
+        seed: Decides the order of trials. Without it, a fresh one is drawn and recorded.
+        resume: Continue this participant's interrupted session.
+        keys: The key for each category, if not the design's own.
+        features: The feature that shows each dimension, if not the design's own.
+        practice: Mark the session as a practice run, which is never analysed.
+        robot: Mark the data as simulated, because a program presses the keys.
+
+    Returns:
+        The `path` of the trial table, the session's `status`, and its number of `trials`.
+
+    Example:
+        >>> catwarp.run_session("aha-goldstone-1", "P01", "data").status  # doctest: +SKIP
+        'finished'
+    """
+    design = counterbalanced(load_design(design), keys, features)
+    screen = calibrated_screen(screen_width_cm)
+    if practice:
+        return conduct(design, participant, Path(data) / "practice", screen, "practice", seed=seed, resume=resume)
+    return conduct(design, participant, Path(data), screen, "robot" if robot else "human", seed=seed, resume=resume)
 
 
 def conduct(
@@ -59,117 +85,94 @@ def conduct(
     participant: str,
     folder: Path,
     open_screen: OpenScreen,
-    seed: int | None,
-    resume: bool,
-    fields: dict[str, Any],
+    source: str,
+    *,
+    seed: int | None = None,
+    resume: bool = False,
+    condition: str | None = None,
+    study: StudyRecord | None = None,
 ) -> SessionResult:
-    """`fields` go into a new session's record."""
-    stimuli = [design.stimulus(item) for item in range(len(design.items))]
-    images = checksum(b"".join(checksum(each.read_bytes()).encode() for each in stimuli if isinstance(each, Path)))
-    table = table_of(checked_id(participant), writable_folder(folder))
+    """Run a session on any screen. `source`, `condition` and `study` go into the record of a new one."""
+    images = _checksum_of_images(design)
+    participant = checked_id(participant)
+    table = table_of(participant, writable_folder(folder))
     with sole_writer(table):
         if resume:
-            record = _resumable(table, seed)
+            record = _record_to_resume(table, seed)
             design = _design_to_resume(record, table, design, images)
             files = SessionFiles(table, design, record)
-            discarded = files.load()
+            files.load()
         else:
             if table.exists() or table.with_suffix(".json").exists():
                 raise CatwarpError(f"{table} exists. Use another ID, or add --resume to continue that session.")
-            start = {"participant": checked_id(participant), "condition": design.name} | fields
-            start |= {"seed": checked_seed(seed), "status": "running", "complete": False, "runs": []}
-            files = SessionFiles(table, design, new_record("session", design, **start, images=images))
-            discarded = ""
-        session = Session(design, files)
-        session.check_recorded_rows()
+            record = SessionRecord.new(
+                design,
+                participant=participant,
+                condition=condition or design.name,
+                source=source,
+                seed=checked_seed(seed),
+                status="running",
+                complete=False,
+                runs=[],
+                images=images,
+            )
+            if study:
+                record.study = study
+            files = SessionFiles(table, design, record)
+        check_recorded_rows(design, files)
         with open_screen(design) as screen:
-            _begin_run(files, screen, discarded)
-            with _recorded_ending(files):
-                session.run(screen)
-    return SessionResult(table, files.record["status"], len(files.rows))
+            _begin_run(files, screen)
+            with recorded_ending(files):
+                Session(design, files, screen).run()
+    return SessionResult(table, record.status, len(files.rows))
 
 
-def _resumable(table: Path, seed: int | None) -> Record:
-    record = read_record(table)
-    if record is None or record["catwarp"] != "session":
+def _checksum_of_images(design: Design) -> str:
+    """Also refuses a design that cannot be drawn."""
+    files = [shape.file for shapes in item_shapes(design) for shape in shapes if isinstance(shape, Picture)]
+    return checksum("".join(checksum(file.read_bytes()) for file in files).encode())
+
+
+def _record_to_resume(table: Path, seed: int | None) -> SessionRecord:
+    record = read_session_record(table)
+    if record is None:
         raise CatwarpError(f"There is no session {table.with_suffix('.json')} to resume. Check the ID and the folder.")
-    if record["status"] in ("finished", "declined"):
-        raise CatwarpError(f"{table} ended as {record['status']}, so there is nothing to resume. Use another ID.")
-    if seed not in (None, record["seed"]):
-        raise CatwarpError(f"{table} was started with seed {record['seed']}, not {seed}. Leave out --seed.")
+    if record.status in ("finished", "declined"):
+        raise CatwarpError(f"{table} ended as {record.status}, so there is nothing to resume. Use another ID.")
+    if seed not in (None, record.seed):
+        raise CatwarpError(f"{table} was started with seed {record.seed}, not {seed}. Leave out --seed.")
     return record
 
 
-def _design_to_resume(record: Record, table: Path, design: Design, images: str) -> Design:
-    recorded = Design.parse(record["design"], table)
+def _design_to_resume(record: SessionRecord, table: Path, design: Design, images: str) -> Design:
+    recorded = Design.parse(record.design, table)
     if was_misread(record, recorded, design):
         design = as_misread(design, recorded)
-        warnings.warn(
+        note = (
             f'{table} was begun by catwarp 0.1, which misread the training phase of {design.name} (kind = "Training",'
-            f" or an empty criterion). It goes on with the design in its record, which allows"
-            f" {design.most_training_blocks} training block(s). New sessions follow the file.",
-            CatwarpWarning,
-            stacklevel=2,
+            " or an empty criterion). It goes on with the design in its record, which allows"
+            f" {design.schedule.max_training_blocks} training block(s). New sessions follow the file."
         )
-    then, today = recorded.model_dump(), design.model_dump()
-    if changed := [key for key in today if then[key] != today[key]] + ["images"] * (images != record["images"]):
+        warn([note])
+    then = recorded.model_dump()
+    changed = [key for key, value in design.model_dump().items() if value != then[key]]
+    if images != record.images:
+        changed.append("images")
+    if changed:
         raise CatwarpError(f"The design has changed since {table} began ({', '.join(changed)}). Restore it to resume.")
     return design
 
 
-def _begin_run(files: SessionFiles, screen: Screen, discarded: str) -> None:
-    run = {"started": now(), "status": "running", "first_trial": len(files.rows) + 1, "machine": platform.node()}
-    run |= {"screen": screen.description, "software": software()} | ({"discarded": discarded} if discarded else {})
-    if files.record["runs"] and files.record["runs"][-1]["status"] == "running":
-        files.record["runs"][-1]["status"] = "killed"
-    files.record["runs"].append(run)
-    files.record["status"] = "running"
-    files.record.pop("sha256", None)
-    files.record.pop("trials", None)
-    files.save_all(discarded)
-
-
-@contextmanager
-def _recorded_ending(files: SessionFiles) -> Iterator[None]:
-    def terminate(*_: object) -> None:
-        raise Stopped("terminated")
-
-    in_main_thread = threading.current_thread() is threading.main_thread()
-    previous = signal.signal(signal.SIGTERM, terminate) if in_main_thread else None
-    try:
-        yield
-    except Stopped as stop:
-        _end(files, str(stop))
-    except KeyboardInterrupt:
-        _end(files, "terminated")
-    except Exception as error:
-        files.record["runs"][-1]["error"] = repr(error)
-        _end(files, "failed")
-        raise
-    finally:
-        if previous is not None:
-            signal.signal(signal.SIGTERM, previous)
-
-
-def _end(files: SessionFiles, status: str) -> None:
-    if files.record["status"] != "finished":
-        files.record["status"] = status
-        files.record["runs"][-1] |= {"ended": now(), "status": status}
-    files.seal()
-    try:
-        files.save_all()
-    except OSError as error:
-        proper = files.table
-        files.table = _rescue_folder() / proper.name
-        files.save_all()
-        raise CatwarpError(
-            f"Could not save {proper}: {error.strerror}. All trials are in {files.table.parent}; "
-            "copy its two files back, then resume."
-        ) from None
-
-
-def _rescue_folder() -> Path:
-    try:
-        return writable_folder(machine.home() / "rescued" / now().replace(":", ""))
-    except CatwarpError:
-        return Path(tempfile.mkdtemp(prefix="catwarp-rescued-"))
+def _begin_run(files: SessionFiles, screen: Screen) -> None:
+    run = RunRecord(
+        started=now(),
+        status="running",
+        first_trial=len(files.rows) + 1,
+        machine=platform.node(),
+        screen=screen.description,
+        software=software(),
+    )
+    if files.torn_row:
+        run.discarded = files.torn_row
+    files.record.begin_run(run)
+    files.save_all()

@@ -1,7 +1,9 @@
-"""What a session needs of a screen and keyboard. `display.py` provides it with PsychoPy."""
+"""What a session needs of a screen and keyboard. `lab/trial_screen.py` provides it with PsychoPy."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
+
+from catwarp.data.records import ScreenRecord
 
 
 class Stopped(BaseException):
@@ -23,7 +25,7 @@ class Press(NamedTuple):
 class Screen(Protocol):
     """Every method raises `Stopped` if Escape is pressed and confirmed."""
 
-    description: dict[str, Any]
+    description: ScreenRecord
 
     def page(self, text: str, keys: Sequence[str], seconds: float = ...) -> str:
         """Show text until one of `keys` is pressed, and return it."""

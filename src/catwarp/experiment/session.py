@@ -1,148 +1,180 @@
 """A person's way through the protocol: the screens they see, and what is saved when."""
 
-from collections.abc import Callable
-from datetime import datetime
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
+from catwarp.data.records import Pause, now
 from catwarp.design.design import Design
-from catwarp.design.protocol import Block, run_protocol
+from catwarp.design.items import NONE
+from catwarp.design.presentation import feedback_text, response_keys
+from catwarp.design.protocol import Block, Protocol
 from catwarp.errors import CatwarpError
 from catwarp.experiment.screen import Press, Screen, Stopped
 from catwarp.experiment.session_files import Row, SessionFiles
+from catwarp.plumbing.wording import fill
 
-COHORT_OF_ONE = np.zeros(1, np.int64)  # a cohort of one
+COHORT_OF_ONE = np.zeros(1, np.int64)
 THANKS_SECONDS = 5.0
 
 
-def now() -> str:
-    return datetime.now().astimezone().isoformat(timespec="seconds")
+class Trial(NamedTuple):
+    block: Block
+    place: int  # within the block, from 0
+    number: int  # within the session, from 1
+    item: int
+    feedback: int  # the category to show, or NONE
 
 
-def fill(template: str, **values: str) -> str:
-    """Unlike str.format, this leaves the user's other braces alone."""
-    for name, value in values.items():
-        template = template.replace(f"{{{name}}}", value)
-    return template
+def unanswered_trials(protocol: Protocol, design: Design, files: SessionFiles) -> Iterator[Trial]:
+    """The trials that have no row yet. Add each one's row before asking for the next.
+
+    Resuming is running the protocol again from its start, with the recorded responses for as long as they last.
+    """
+    for block in protocol.blocks():
+        responses = []
+        for place, (item, feedback) in enumerate(zip(block.items[0], block.feedback[0], strict=True)):
+            trial = Trial(block, place, int(block.trials_done[0]) + place + 1, int(item), int(feedback))
+            if trial.number > len(files.rows):
+                yield trial
+            responses.append(_recorded_response(trial, design, files))
+        protocol.answer(np.array([responses]))
 
 
-class _CaughtUp(Exception):
-    pass
+def check_recorded_rows(design: Design, files: SessionFiles) -> None:
+    """Refuse, before anyone is seated, a table that this design and seed did not produce."""
+    protocol = Protocol(design, files.record.seed, COHORT_OF_ONE)
+    next(unanswered_trials(protocol, design, files), None)
+
+
+def _recorded_response(trial: Trial, design: Design, files: SessionFiles) -> int:
+    row = files.rows[trial.number - 1]
+    is_that_trial = str(row.get("trial")) == str(trial.number) and row.get("item") == design.items[trial.item].name
+    if not is_that_trial or row["response"] not in design.categories:
+        raise CatwarpError(f"{files.table}, row {trial.number + 1} is not what the session wrote. Restore the file.")
+    return design.categories.index(str(row["response"]))
 
 
 class Session:
-    """Resuming is running again from the start, with the recorded responses for as long as they last."""
+    """One run of a session, from its start or from where it was interrupted."""
 
-    def __init__(self, design: Design, files: SessionFiles) -> None:
-        self.design, self.files, self.record = design, files, files.record
-        self.screen: Screen
-        self.instructed = 0  # the last stage whose instructions this run has shown
+    def __init__(self, design: Design, files: SessionFiles, screen: Screen) -> None:
+        self.design = design
+        self.text = design.text
+        self.keys = response_keys(design)
+        self.files = files
+        self.record = files.record
+        self.screen = screen
+        self.instructed_stage: int | None = None  # the last whose instructions this run has shown
 
-    def check_recorded_rows(self) -> None:
-        """Refuse, before anyone is seated, a table that this design and seed did not produce."""
+    def run(self) -> None:
+        if self.text.consent and not self.record.consented:
+            self._ask_for_consent()
+        self._run_trials()
+        if self.text.strategy:
+            prompt = f"{self.text.strategy}\n{self.text.finish_typing}"
+            self.screen.take_text(prompt, self.record.strategy, self._keep_strategy)
+        self.record.end_run("finished")
+        self._save_record()
+        self.screen.page(self.text.thanks, ["space", "return", "escape"], THANKS_SECONDS)
 
-        def stop(block: Block, place: int) -> None:
-            raise _CaughtUp
+    def _ask_for_consent(self) -> None:
+        if self.screen.page(f"{self.text.consent}\n\n{self.text.agree}", ["y", "n"]) == "n":
+            raise Stopped("declined")
+        self.record.consented = now()
+        self._save_record()
 
-        try:
-            run_protocol(self.design, self.record["seed"], COHORT_OF_ONE, lambda block: self._answer(block, stop))
-        except _CaughtUp:
-            return
-
-    def run(self, screen: Screen) -> None:
-        self.screen, text = screen, self.design.text
-        if text.consent and not self.record.get("consented"):
-            if screen.page(f"{text.consent}\n\n{text.agree}", ["y", "n"]) == "n":
-                raise Stopped("declined")
-            self._note(consented=now())
-        outcome = run_protocol(
-            self.design, self.record["seed"], COHORT_OF_ONE, lambda block: self._answer(block, self._ask)
-        )
-        reached = bool(outcome.reached_criterion[0]) if self.design.has_criterion else None
+    def _run_trials(self) -> None:
+        protocol = Protocol(self.design, self.record.seed, COHORT_OF_ONE)
+        for trial in unanswered_trials(protocol, self.design, self.files):
+            block = trial.block
+            if self.instructed_stage != block.stage:
+                self._instruct(block.stage)
+            elif trial.place == 0 and block.phase.rests_before(block.place):
+                self._show_page(self.text.rest)
+            self._run_trial(trial)
         self.files.seal()
-        self._note(complete=True, blocks=int(outcome.blocks[0]), reached_criterion=reached)
-        if text.strategy:
-            prompt = f"{text.strategy}\n{text.finish_typing}"
-            screen.take_text(prompt, self.record.get("strategy", ""), lambda typed: self._note(strategy=typed))
-        self.record["runs"][-1] |= {"ended": now(), "status": "finished"}
-        self._note(status="finished")
-        screen.page(text.thanks, ["space", "return", "escape"], THANKS_SECONDS)
+        self.record.complete = True
+        self.record.blocks = int(protocol.outcome.training_blocks[0])
+        has_criterion = self.design.schedule.has_criterion
+        self.record.reached_criterion = bool(protocol.outcome.reached_criterion[0]) if has_criterion else None
+        self._save_record()
 
-    def _answer(self, block: Block, ask: Callable[[Block, int], None]) -> np.ndarray:
-        responses = np.empty_like(block.items)
-        for place, item in enumerate(block.items[0]):
-            done = block.trials_done[0] + place
-            if done == len(self.files.rows):
-                ask(block, place)
-            row = self.files.rows[done]
-            expected = (str(done + 1), self.design.items[item].name)
-            if (str(row.get("trial")), row.get("item")) != expected or row["response"] not in self.design.categories:
-                raise CatwarpError(
-                    f"{self.files.table}, row {done + 2} is not what the session wrote. Restore the file."
-                )
-            responses[0, place] = self.design.categories.index(str(row["response"]))
-        return responses
-
-    def _ask(self, block: Block, place: int) -> None:
-        text, every = self.design.text, block.phase.rest_every
-        if self.instructed != block.stage:
-            self._instruct(block.stage)
-        elif place == 0 and every and block.place % every == 0:
-            self.screen.page(f"{text.rest}\n\n{text.go_on}", ["space"])
-        row = self._row(block, place, self.screen.present(int(block.items[0, place])))
+    def _run_trial(self, trial: Trial) -> None:
+        press = self.screen.present(trial.item)
+        response = self.keys.index(press.key)
+        row = self._row(trial, response, press)
         self._persist(lambda: self.files.append(row))
-        shown = str(row["feedback"] or "")
-        self.screen.acknowledge(self.design.feedback_texts[shown][row["response"] == shown] if shown else "")
+        if trial.feedback == NONE:
+            self.screen.acknowledge("")
+        else:
+            category = self.design.categories[trial.feedback]
+            self.screen.acknowledge(feedback_text(self.design, category, is_correct=response == trial.feedback))
         self._persist(self.files.sync)  # the slow part, while the feedback or the blank shows
 
     def _instruct(self, stage: int) -> None:
-        text, first = self.design.text, not self.instructed
-        pairs = zip(self.design.response_keys, self.design.categories, strict=True)
-        keys = [{"key": key.upper(), "category": category} for key, category in pairs]
-        pages = self.design.phases[stage - 1].instructions
-        if first:  # after a break, a phase without instructions of its own borrows the last ones
-            pages = next((each.instructions for each in self.design.phases[stage - 1 :: -1] if each.instructions), ())
-        legend = ", ".join(fill(text.key_for_category, **each) for each in keys)
+        starts_the_run = self.instructed_stage is None
+        pairs = list(zip(self.keys, self.design.categories, strict=True))
+        legend = ", ".join(fill(self.text.key_for_category, key=key.upper(), category=name) for key, name in pairs)
+        pages = self._latest_instructions(stage) if starts_the_run else self.design.phases[stage - 1].instructions
         for page in pages:
-            self.screen.page(f"{fill(page, keys=legend)}\n\n{text.go_on}", ["space"])
-        for each in keys if first else ():
-            self.screen.page(fill(text.key_check, **each), [each["key"].lower()])
-        self.instructed = stage
+            self._show_page(fill(page, keys=legend))
+        if starts_the_run:
+            for key, name in pairs:
+                self.screen.page(fill(self.text.key_check, key=key.upper(), category=name), [key])
+        self.instructed_stage = stage
 
-    def _row(self, block: Block, place: int, press: Press) -> Row:
-        design, index = self.design, block.items[0, place]
-        item, feedback = design.items[index], block.feedback[0, place]
-        response = design.categories[design.response_keys.index(press.key)]
+    def _latest_instructions(self, stage: int) -> tuple[str, ...]:
+        """After a break, a phase without instructions of its own borrows those that came before."""
+        for phase in reversed(self.design.phases[:stage]):
+            if phase.instructions:
+                return phase.instructions
+        return ()
+
+    def _show_page(self, text: str) -> None:
+        self.screen.page(f"{text}\n\n{self.text.go_on}", ["space"])
+
+    def _row(self, trial: Trial, response: int, press: Press) -> Row:
+        item = self.design.items[trial.item]
+        chosen = self.design.categories[response]
         return {
-            **{name: self.record[name] for name in ("participant", "source", "condition", "seed")},
-            "design": design.name,
-            "phase": block.phase.kind,
-            "stage": block.stage,
-            "block": block.number[0],
-            "trial": block.trials_done[0] + place + 1,
+            "participant": self.record.participant,
+            "source": self.record.source,
+            "design": self.design.name,
+            "condition": self.record.condition,
+            "phase": trial.block.phase.kind,
+            "stage": trial.block.stage,
+            "block": trial.block.number[0],
+            "trial": trial.number,
             "item": item.name,
-            **design.level_columns(index),
+            **self.design.item_set.level_columns(trial.item),
             "category": item.category,
-            "response": response,
-            "correct": int(response == item.category) if item.category else None,
-            "feedback": design.categories[feedback] if feedback >= 0 else None,
-            **{name: round(v, 5) if isinstance(v, float) else v for name, v in press._asdict().items()},
-            "run": len(self.record["runs"]),
+            "response": chosen,
+            "correct": int(chosen == item.category) if item.category else None,
+            "feedback": None if trial.feedback == NONE else self.design.categories[trial.feedback],
+            **{name: round(value, 5) if isinstance(value, float) else value for name, value in press._asdict().items()},
+            "run": len(self.record.runs),
+            "seed": self.record.seed,
             "stream": 0,
         }
 
-    def _note(self, **fields: Any) -> None:
-        self.record |= fields
+    def _keep_strategy(self, typed: str) -> None:
+        self.record.strategy = typed
+        self._save_record()
+
+    def _save_record(self) -> None:
         self._persist(self.files.save_record)
 
     def _persist(self, write: Callable[[], None]) -> None:
         """Pause until the data are on disk."""
         while True:
             try:
-                return write()
+                write()
+                return
             except OSError as error:
-                self.record["runs"][-1].setdefault("pauses", []).append({"at": now(), "cause": error.strerror})
+                run = self.record.runs[-1]
+                run.pauses = [*run.pauses, Pause(at=now(), cause=error.strerror)]
                 self.screen.page(
                     "Please fetch the experimenter.\n\nThe data cannot be saved in"
                     f" {self.files.table.parent}: {error.strerror}. No trial is lost. Put that right, then"

@@ -6,15 +6,15 @@ import io
 import os
 import re
 import unicodedata
+from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from catwarp.data.records import Record, checksum
+from catwarp.data.records import SessionRecord
 from catwarp.design.columns import columns_with
 from catwarp.design.design import Design
 from catwarp.errors import CatwarpError
-from catwarp.plumbing.files import force_to_disk, to_json, write_atomically
-from catwarp.plumbing.output import held
+from catwarp.plumbing.files import checksum, force_to_disk, lock_or_refuse, write_atomically
 
 Row = dict[str, object]
 
@@ -40,40 +40,43 @@ def table_of(participant: str, folder: Path) -> Path:
 
 def sole_writer(table: Path) -> AbstractContextManager[None]:
     refusal = f"{table} belongs to a session that is running now. Let it finish, or stop it with Escape."
-    return held(table.with_name(f".{table.stem.casefold()}.lock"), refusal)
+    return lock_or_refuse(table.with_name(f".{table.stem.casefold()}.lock"), refusal)
 
 
 class SessionFiles:
     """Keeps everything in memory too, so that it can be written again after a failure."""
 
-    def __init__(self, table: Path, design: Design, record: Record) -> None:
-        self.table, self.record = table, record
+    def __init__(self, table: Path, design: Design, record: SessionRecord) -> None:
+        self.table = table
+        self.record = record
         self.columns = columns_with(design.dimension_names)
         self.content = bytearray(_line(self.columns))
         self.rows: list[Row] = []
+        self.torn_row = ""  # what a power cut left of the last row on disk
 
-    def load(self) -> str:
-        """Take over the rows on disk. Returns what a power cut left of a last row, if anything."""
+    def load(self) -> None:
+        """Take over the rows on disk."""
         if not self.table.is_file():
             raise CatwarpError(f"{self.table} is missing. Restore it before you resume.")
-        on_disk = self.table.read_bytes()
-        whole = on_disk[: on_disk.partition(b"\0")[0].rfind(b"\n") + 1]
-        header, *rows = list(csv.reader(io.StringIO(whole.decode("utf-8", "replace")))) or [[]]
-        left = on_disk[len(whole) :]
-        is_ours = header and set(header) <= set(self.columns) and all(len(row) == len(header) for row in rows)
-        if not is_ours or left.count(b"\n") > 1:
+        whole_lines, rest = _split_at_last_whole_line(self.table.read_bytes())
+        lines = list(csv.reader(io.StringIO(whole_lines.decode("utf-8", "replace"))))
+        header = lines[0] if lines else []
+        is_ours = header and set(header) <= set(self.columns) and all(len(line) == len(header) for line in lines)
+        if not is_ours or rest.count(b"\n") > 1:
             raise CatwarpError(f"{self.table} was edited or damaged, so it cannot be resumed. Restore it.")
-        self.columns, self.content = header, bytearray(whole)
-        self.rows = [dict(zip(header, row, strict=True)) for row in rows]
-        return left.decode("utf-8", "replace")
+        self.columns = header
+        self.content = bytearray(whole_lines)
+        self.rows = [dict(zip(header, line, strict=True)) for line in lines[1:]]
+        self.torn_row = rest.decode("utf-8", "replace")
 
     def append(self, row: Row) -> None:
         """Quick, and enough to survive a kill. `sync` then makes it survive a power cut."""
-        line, before = _line([row.get(name, "") for name in self.columns]), len(self.content)
+        line = _line(row.get(name, "") for name in self.columns)
+        size_before = len(self.content)
         self.content += line
         self.rows.append(row)
         with self.table.open("r+b") as file:  # by name each time, so that a lost folder is noticed
-            if file.seek(0, os.SEEK_END) != before:
+            if file.seek(0, os.SEEK_END) != size_before:
                 raise OSError(errno.EIO, "Another program has changed the file")
             file.write(line)
 
@@ -81,22 +84,31 @@ class SessionFiles:
         force_to_disk(self.table)
 
     def save_record(self) -> None:
-        write_atomically(self.table.with_suffix(".json"), to_json(self.record))
+        write_atomically(self.table.with_suffix(".json"), self.record.as_json())
 
     def seal(self) -> None:
         """Note what the table holds, so that `catwarp check` can tell if it changes."""
-        self.record |= {"trials": len(self.rows), "sha256": checksum(bytes(self.content))}
+        self.record.trials = len(self.rows)
+        self.record.sha256 = checksum(bytes(self.content))
 
-    def save_all(self, discarding: str = "") -> None:
+    def save_all(self) -> None:
         """Write both files afresh, unless the table on disk holds something that memory does not."""
         self.table.parent.mkdir(parents=True, exist_ok=True)
-        if self.table.exists() and not discarding and not self.content.startswith(self.table.read_bytes()):
+        if self.table.exists() and not self.torn_row and not self.content.startswith(self.table.read_bytes()):
             raise OSError(errno.EEXIST, "Another program has changed the file; move it away")
         write_atomically(self.table, self.content.decode("utf-8"))
+        self.torn_row = ""
         self.save_record()
 
 
-def _line(cells: list[str] | list[object]) -> bytes:
+def _split_at_last_whole_line(content: bytes) -> tuple[bytes, bytes]:
+    """A power cut can leave part of a line, or zero bytes in its place."""
+    before_zeros, _, _ = content.partition(b"\0")
+    end = before_zeros.rfind(b"\n") + 1
+    return content[:end], content[end:]
+
+
+def _line(cells: Iterable[object]) -> bytes:
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerow(cells)
     return text.getvalue().encode("utf-8")

@@ -1,123 +1,20 @@
-"""Running a study: who is next, who is replaced, and how full each cell is."""
+"""Running a study: which booth this is, and who sits next."""
 
 import re
-import secrets
-import warnings
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from itertools import count
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any, NamedTuple
 
-import pandas as pd
-
-from catwarp.data.dataset import typed_sources
-from catwarp.data.exclusions import Exclusions, excluded_by_hand, exclusion_note
-from catwarp.data.records import read_record
-from catwarp.data.sources import Reader
-from catwarp.design.catalogue import TEMPLATES
-from catwarp.design.study_file import Slot, Study, load_study
-from catwarp.errors import CatwarpError, CatwarpWarning
-from catwarp.experiment import machine
+from catwarp.data.records import StudyRecord, now, read_record, read_session_record
+from catwarp.design.study_file import Study, load_study
+from catwarp.errors import CatwarpError
+from catwarp.experiment.attempts import Attempt, attempts
+from catwarp.experiment.booth_memory import remember_booth, remember_start, remembered_booth, started_here
 from catwarp.experiment.lab.calibration import calibrated_screen
 from catwarp.experiment.running import OpenScreen, SessionResult, conduct
-from catwarp.experiment.session import now
-from catwarp.experiment.session_files import sole_writer
-from catwarp.plumbing.files import PathLike, writable_folder, write_new
-from catwarp.plumbing.output import held
+from catwarp.plumbing.files import PathLike, lock_or_refuse, writable_folder
 
 Ask = Callable[[str], str] | None
-
-
-class Attempt(NamedTuple):
-    """One participant in a slot."""
-
-    slot: Slot
-    number: int
-    table: Path
-    state: str  # done, excluded, unfinished or planned
-    reason: str = ""
-
-    @property
-    def participant(self) -> str:
-        return self.slot.participant(self.number)
-
-
-@dataclass(frozen=True)
-class StudyStatus:
-    cells: pd.DataFrame  # counts for each cell
-    roster: pd.DataFrame  # a row for each participant, past or planned
-
-
-def new_study(path: PathLike) -> Path:
-    """Write a commented study file, with a fresh seed."""
-    template = (TEMPLATES / "study.toml").read_text("utf-8")
-    return write_new(path, template.replace("seed = 1 ", f"seed = {secrets.randbelow(10**6)} "))
-
-
-def attempts(study: Study, booth: str, data: Path) -> Iterator[Attempt]:
-    """The booth's roster as the files under `data` fill it. Each slot ends with one who is not excluded."""
-    found = {path.name.partition(".")[0]: path.parent for path in sorted(data.rglob(f"participant-P*-{booth}*"))}
-    for slot in study.roster(booth):
-        for number in count():
-            stem = f"participant-{slot.participant(number)}"
-            table = found.get(stem, data / booth) / f"{stem}.csv"
-            attempt = Attempt(slot, number, table, *_state(study, table))
-            yield attempt
-            if attempt.state != "excluded":
-                break
-
-
-def _state(study: Study, table: Path) -> tuple[str, str]:
-    if reason := excluded_by_hand(table):
-        return "excluded", reason
-    record = read_record(table)
-    if record is None:
-        return ("unfinished", "its JSON record is missing") if table.exists() else ("planned", "")
-    if record["status"] == "declined":
-        return "excluded", "declined consent"
-    if not record.get("complete"):
-        return "unfinished", record["status"]
-    (source,) = Reader(None).read(table, named=True)
-    _, copies = typed_sources([source], {source.design.name: source.design})
-    reasons = [Exclusions(study).reason(found[0][0], [source]) for found in copies.values()]
-    return ("excluded", reasons[0]) if any(reasons) else ("done", "")
-
-
-def study_status(study: PathLike, *, data: PathLike | None = None) -> StudyStatus:
-    """How far the study has come, by the sessions in its data folder or in `data`."""
-    plan = load_study(study)
-    if data is not None and not Path(data).is_dir():
-        raise CatwarpError(f"There is no folder {data}. Check the name.")
-    rows = [
-        (each.participant, booth, each.slot.cell.name, each.state, each.reason)
-        for booth in plan.booths
-        for each in attempts(plan, booth, Path(data or plan.folder / plan.data))
-    ]
-    roster = pd.DataFrame(rows, columns=["participant", "booth", "cell", "state", "reason"])
-    counts = pd.crosstab(roster["cell"], roster["state"]).rename_axis(columns=None)
-    counts = counts.reindex(columns=["done", "unfinished", "planned", "excluded"], fill_value=0)
-    return StudyStatus(counts.assign(wanted=plan.participants // len(plan.cells)).reset_index(), roster)
-
-
-def exclude_participant(study: PathLike, participant: str, reason: str) -> Path:
-    """Put a note beside the session, which keeps it out of analyses and frees its slot."""
-    plan = load_study(study)
-    if not reason.strip():
-        raise CatwarpError("The reason is empty. Say why, for the report.")
-    started = _memory(plan).get("started", [])
-    for booth in plan.booths:
-        for each in attempts(plan, booth, plan.folder / plan.data):
-            has_begun = each.state != "planned" or each.participant in started
-            if has_begun and each.participant.casefold() == participant.casefold():
-                return _exclude(each, reason)
-    raise CatwarpError(f"{plan.name} has no session of {participant!r} here. See `catwarp study status --roster`.")
-
-
-def _exclude(attempt: Attempt, reason: str) -> Path:
-    writable_folder(attempt.table.parent)
-    with sole_writer(attempt.table):
-        return write_new(exclusion_note(attempt.table), reason.strip() + "\n")
 
 
 def run_next(
@@ -131,100 +28,146 @@ def run_next(
     robot: bool = False,
     ask: Ask = None,
 ) -> SessionResult:
-    """Run this booth's next participant. `ask`, such as `input`, settles what the arguments leave open."""
-    plan, screen = load_study(study), calibrated_screen(screen_width_cm)
-    if resume + abandon + practice > 1:
+    """Run this booth's next participant of a study, in a PsychoPy window.
+
+    Args:
+        study: The study file.
+        booth: This computer's booth. It is remembered, so it is needed only once.
+        resume: Continue the booth's interrupted session.
+        abandon: Give up the interrupted session, and run its replacement.
+        screen_width_cm: The width of the screen. Without it, the stored calibration is used.
+        practice: Do a practice run, which takes no place on the roster and is never analysed.
+        robot: Mark the data as simulated, because a program presses the keys.
+        ask: A function such as `input`, which settles what the other arguments leave open.
+
+    Returns:
+        The `path` of the trial table, the session's `status`, and its number of `trials`.
+
+    Example:
+        >>> catwarp.run_next("study.toml", booth="north", ask=input).status  # doctest: +SKIP
+        'finished'
+    """
+    loaded = load_study(study)
+    screen = calibrated_screen(screen_width_cm)
+    if sum([resume, abandon, practice]) > 1:
         raise CatwarpError("Give only one of --resume, --abandon and --practice.")
     if practice:
-        name, folder = re.sub(r"\D", "", now()[:19]), plan.folder / plan.data / "practice"
-        return conduct(plan.cells[0].design, f"practice-{name}", folder, screen, None, False, {"source": "practice"})
-    booth = _this_booth(plan, booth, ask)
-    lock = plan.folder / plan.data / booth / ".booth.lock"
-    running = f"A session is still running in the booth {booth}. Let it finish, or stop it with Escape in its window."
-    if lock.exists():  # or a running session would be taken for an interrupted one
-        with held(lock, running):
-            pass
-    attempt, resume = choose_next(plan, booth, resume, abandon, ask)
-    writable_folder(lock.parent)
-    with held(lock, running):
-        return seat(plan, Path(study).name, attempt, screen, "robot" if robot else "human", resume)
+        time_as_digits = re.sub(r"\D", "", now()[:19])
+        folder = loaded.data_folder / "practice"
+        return conduct(loaded.cells[0].design, f"practice-{time_as_digits}", folder, screen, "practice")
+
+    booth = _this_booth(loaded, booth, ask)
+    _refuse_a_busy_booth(loaded, booth)  # or its running session would be taken for an interrupted one
+    attempt = _next_attempt(loaded, booth, resume, abandon, ask)
+    writable_folder(loaded.data_folder / booth)
+    with _sole_session(loaded, booth):
+        return _seat(loaded, Path(study).name, attempt, screen, "robot" if robot else "human")
 
 
-def _memory(plan: Study) -> dict[str, Any]:
-    return dict(machine.recall("studies").get(f"{plan.name} {plan.seed}", {}))
-
-
-def _remember(plan: Study, **fields: Any) -> None:
-    studies = machine.recall("studies") | {f"{plan.name} {plan.seed}": _memory(plan) | fields}
-    try:
-        machine.remember("studies", studies)
-    except CatwarpError as error:  # no reason to send a participant away
-        consequence = "Until then, it forgets its booth, and cannot notice if sessions are moved away."
-        warnings.warn(f"{error} {consequence}", CatwarpWarning, stacklevel=1)
-
-
-def _this_booth(plan: Study, booth: str | None, ask: Ask) -> str:
-    booth = booth or _memory(plan).get("booth") or (plan.booths[0] if len(plan.booths) == 1 else None)
-    if not booth and not ask:
-        raise CatwarpError(f"This computer has no booth yet. Give --booth once: {', '.join(plan.booths)}.")
-    booth = plan.booth(booth or (ask(f"Which booth is this ({', '.join(plan.booths)})? ").strip() if ask else ""))
-    _remember(plan, booth=booth)
+def _this_booth(study: Study, given: str | None, ask: Ask) -> str:
+    name = given or remembered_booth(study)
+    if not name and len(study.booths) == 1:
+        name = study.booths[0]
+    if not name:
+        if ask is None:
+            raise CatwarpError(f"This computer has no booth yet. Give --booth once: {', '.join(study.booths)}.")
+        name = ask(f"Which booth is this ({', '.join(study.booths)})? ").strip()
+    booth = study.booth(name)
+    remember_booth(study, booth)
     return booth
 
 
-def choose_next(plan: Study, booth: str, resume: bool, abandon: bool, ask: Ask) -> tuple[Attempt, bool]:
-    """Who sits next, and whether they are resuming."""
-    roster = list(attempts(plan, booth, plan.folder / plan.data))
-    closing = None
-    for each in roster:
-        record = read_record(each.table) or {}
-        if record and record["seed"] != plan.session_seed(each.slot, each.number):
-            raise CatwarpError(f"The study's seed or order of booths has changed since {each.table}. Restore it.")
-        if record and record.get("study", {}).get("cell") != each.slot.cell.name:
-            raise CatwarpError(f"The study's conditions have changed since {each.table}. Restore them.")
-        if each.state == "planned" and each.participant in _memory(plan).get("started", []):
-            raise CatwarpError(
-                f"{each.participant} sat at this computer, but {each.table} is gone. Copy the session's files"
-                " back; if they are lost, use `catwarp study exclude`."
-            )
-        if resume and each.state == "done":  # every trial is there, but the closing screen may be cut short
-            closing = each if record["status"] != "finished" else None
-    unfinished = next((each for each in roster if each.state == "unfinished"), None)
-    if unfinished and ask and not (resume or abandon):
+def _lock_file(study: Study, booth: str) -> Path:
+    return study.data_folder / booth / ".booth.lock"
+
+
+def _sole_session(study: Study, booth: str) -> AbstractContextManager[None]:
+    refusal = f"A session is still running in the booth {booth}. Let it finish, or stop it with Escape in its window."
+    return lock_or_refuse(_lock_file(study, booth), refusal)
+
+
+def _refuse_a_busy_booth(study: Study, booth: str) -> None:
+    if _lock_file(study, booth).exists():
+        with _sole_session(study, booth):
+            pass
+
+
+def _next_attempt(study: Study, booth: str, resume: bool, abandon: bool, ask: Ask) -> Attempt:
+    """One that is not merely planned is to be resumed."""
+    roster = list(attempts(study, booth, study.data_folder))
+    for attempt in roster:
+        _check_against_study(study, attempt)
+    unfinished = [attempt for attempt in roster if attempt.state == "unfinished"]
+    if unfinished:
+        if _is_to_be_resumed(unfinished[0], resume, abandon, ask):
+            return unfinished[0]
+        unfinished[0].exclude("abandoned")
+        return _next_attempt(study, booth, resume=False, abandon=False, ask=ask)
+
+    done = [attempt for attempt in roster if attempt.state == "done"]
+    if resume and done and _was_cut_short_after_its_trials(done[-1]):
+        return done[-1]
+    if resume or abandon:
+        raise CatwarpError(f"No session in {booth} is unfinished. Leave out --resume and --abandon.")
+    planned = [attempt for attempt in roster if attempt.state == "planned"]
+    if not planned:
+        raise CatwarpError(f"The booth {booth} has all its sessions. For more, raise `participants` in the study file.")
+    return planned[0]
+
+
+def _check_against_study(study: Study, attempt: Attempt) -> None:
+    record = read_session_record(attempt.table)
+    if record and record.seed != study.session_seed(attempt.slot, attempt.number):
+        raise CatwarpError(f"The study's seed or order of booths has changed since {attempt.table}. Restore it.")
+    if record and (record.study is None or record.study.cell != attempt.slot.cell.name):
+        raise CatwarpError(f"The study's conditions have changed since {attempt.table}. Restore them.")
+    if attempt.state == "planned" and attempt.participant in started_here(study):
+        raise CatwarpError(
+            f"{attempt.participant} sat at this computer, but {attempt.table} is gone. Copy the session's files"
+            " back; if they are lost, use `catwarp study exclude`."
+        )
+
+
+def _is_to_be_resumed(unfinished: Attempt, resume: bool, abandon: bool, ask: Ask) -> bool:
+    """If not, it is to be abandoned."""
+    if resume or abandon:
+        return resume
+    if ask:
         question = f"{unfinished.participant} did not finish. Is the same person still here (yes or no)? "
         answer = ask(question).strip().casefold()
-        resume, abandon = answer in ("y", "yes"), answer in ("n", "no")
-    if unfinished and abandon:
-        _exclude(unfinished, "abandoned")
-        return choose_next(plan, booth, False, False, ask)
-    if unfinished and not resume:
-        raise CatwarpError(
-            f"{unfinished.participant} did not finish. Add --resume if that person is here, or else --abandon."
-        )
-    if resume or abandon:
-        if not (interrupted := unfinished or closing):
-            raise CatwarpError(f"No session in {booth} is unfinished. Leave out --resume and --abandon.")
-        return interrupted, True
-    for each in roster:
-        if each.state == "planned":
-            return each, False
-    raise CatwarpError(f"The booth {booth} has all its sessions. For more, raise `participants` in the study file.")
+        if answer in ("y", "yes", "n", "no"):
+            return answer in ("y", "yes")
+    raise CatwarpError(
+        f"{unfinished.participant} did not finish. Add --resume if that person is here, or else --abandon."
+    )
 
 
-def seat(plan: Study, file: str, attempt: Attempt, screen: OpenScreen, source: str, resume: bool) -> SessionResult:
-    slot, participant = attempt.slot, attempt.participant
+def _was_cut_short_after_its_trials(attempt: Attempt) -> bool:
+    record = read_session_record(attempt.table)
+    return record is not None and record.status != "finished"
+
+
+def _seat(study: Study, study_file: str, attempt: Attempt, screen: OpenScreen, source: str) -> SessionResult:
     for other in attempt.table.parent.glob("participant-*.json"):
-        if (read_record(other) or {}).get("source", source) != source:
+        record = read_record(other)
+        if record and record.source != source:
             raise CatwarpError(f"{other} and this session would mix people and robots. Rehearse in another study.")
-    about = {"name": plan.name, "file": file, "booth": slot.booth, "cell": slot.cell.name}
-    fields = {
-        "source": source,
-        "condition": slot.cell.condition,
-        "study": about | {"exclude": plan.exclude.model_dump()},
-    }
-    seed = plan.session_seed(slot, attempt.number)
+    slot = attempt.slot
+    about = StudyRecord(
+        name=study.name, file=study_file, booth=slot.booth, cell=slot.cell.name, exclude=study.exclude.model_dump()
+    )
     try:
-        return conduct(slot.cell.design, participant, attempt.table.parent, screen, seed, resume, fields)
+        return conduct(
+            slot.cell.design,
+            attempt.participant,
+            attempt.table.parent,
+            screen,
+            source,
+            seed=study.session_seed(slot, attempt.number),
+            resume=attempt.state != "planned",
+            condition=slot.cell.condition,
+            study=about,
+        )
     finally:
         if attempt.table.exists():
-            _remember(plan, started=sorted({*_memory(plan).get("started", []), participant}))
+            remember_start(study, attempt.participant)

@@ -6,13 +6,16 @@ import numpy as np
 import pandas as pd
 
 from catwarp.analysis.statistics import FLOOR
+from catwarp.data.sequences import TrialSequence, is_simulated
 from catwarp.design.design import Design
-from catwarp.fitting.parameter_space import FreeParameters
-from catwarp.models.model import Value
+from catwarp.fitting.fit_table import WHO
+from catwarp.fitting.free_parameters import FreeParameters
+from catwarp.fitting.options import ScoredPhase
+from catwarp.fitting.trial_likelihood import TOO_EARLY
+from catwarp.models.parameters import Value
 from catwarp.models.responding import RESPONDING
 from catwarp.models.scale import scale_cautions
 
-UNIT = ["participant", "design", "source"]  # whom one row of fits.csv is about
 OTHER_FLOORS = (0.5, FLOOR**2)  # a floored response as a coin toss, and as twice the blow that it now is
 POOLED = (
     "A pooled fit treats all participants as identical. If people differ, its intervals are too narrow, and its AIC,"
@@ -22,7 +25,7 @@ POOLED = (
 
 
 def before_fitting(free_models: Sequence[FreeParameters], designs: Collection[Design]) -> list[str]:
-    scales = [caution for each in free_models for caution in scale_cautions(designs, each.model, each.bounds)]
+    scales = [caution for free in free_models for caution in scale_cautions(designs, free.model, free.bounds)]
     return scales + unlike_responding(free_models)
 
 
@@ -30,19 +33,45 @@ def after_fitting(fits: pd.DataFrame) -> list[str]:
     return failed(fits) + decided_by_floor(fits) + without_effect(fits) + unconverged(fits)
 
 
-def unlike_responding(free_models: Sequence[FreeParameters]) -> list[str]:
-    lacking = [(each, name) for each in free_models for name in each.lacks(free_models)]
-    set_alike = all(_set_options(each) == _set_options(free_models[0]) for each in free_models)
-    if set_alike and not lacking:
+def best_answers_scored(sequences: Sequence[TrialSequence], scored: ScoredPhase) -> list[str]:
+    for sequence in sequences:
+        if not is_simulated(sequence.source) or sequence.source == "robot":
+            continue
+        for phase in sequence.design.phases:
+            is_scored = scored == "both" or phase.teaches == (scored == "training")
+            if is_scored and not phase.models_sample:
+                return [
+                    f"In {phase.kind}, {sequence.source} gave its best answer, but the likelihood assumes a sampled"
+                    " one. To get its parameters back, use --phase test."
+                ]
+    return []
+
+
+def mostly_unscored(fits: pd.DataFrame) -> list[str]:
+    """Usually only the first few trials are lost, but a design may bring in a category late."""
+    many = fits[fits["n_unscored"] > np.maximum(fits["n_responses"] / 4, 30)]
+    if many.empty:
         return []
-    remedies = []
-    if not set_alike or any(name in each.model.values for each, name in lacking):
-        remedies.append("set each option alike in all models, or in none")
-    if any(name not in each.model.values for each, name in lacking):
-        remedies.append("add --same-responding, which fits the same ones in every model")
     return [
-        f"These models are compared with unlike response options ({'; '.join(map(_options, free_models))}). Such"
-        f" options can improve a fit more than the learner does. For a fair comparison, {' and '.join(remedies)}."
+        f"Up to {many['n_unscored'].max():.0f} training responses of a fit are not scored (n_unscored), because they"
+        f" came {TOO_EARLY}. The models still learn from those trials."
+    ]
+
+
+def unlike_responding(free_models: Sequence[FreeParameters]) -> list[str]:
+    lacking = [(free.model, name) for free in free_models for name in free.options_lacking(free_models)]
+    are_set_alike = all(_set_options(free) == _set_options(free_models[0]) for free in free_models)
+    remedies = []
+    if not are_set_alike or any(name in model.values for model, name in lacking):
+        remedies.append("set each option alike in all models, or in none")
+    if any(name not in model.values for model, name in lacking):
+        remedies.append("add --same-responding, which fits the same ones in every model")
+    if not remedies:
+        return []
+    options = "; ".join(_describe_options(free) for free in free_models)
+    return [
+        f"These models are compared with unlike response options ({options}). Such options can improve a fit more"
+        f" than the learner does. For a fair comparison, {' and '.join(remedies)}."
     ]
 
 
@@ -53,10 +82,12 @@ def _set_options(free: FreeParameters) -> dict[str, Value]:
 
 
 def _is_neutral(name: str, value: Value) -> bool:
-    return len(set(np.ravel(value))) == 1 if name == "bias" else value == RESPONDING[name].default
+    if name == "bias":
+        return len(set(np.ravel(value))) == 1
+    return value == RESPONDING[name].default
 
 
-def _options(free: FreeParameters) -> str:
+def _describe_options(free: FreeParameters) -> str:
     own_scale = f"gamma (as {free.model.learner.response_scale})"
     fitted = [name if name in free.bounds else own_scale for name in free.response_options]
     chosen = f", with {' and '.join(_set_options(free))} set" if _set_options(free) else ""
@@ -70,21 +101,24 @@ def failed(fits: pd.DataFrame) -> list[str]:
 
 def unconverged(fits: pd.DataFrame) -> list[str]:
     """A sentence for each model whose two searches disagreed somewhere."""
+    n_fits = fits["model"].value_counts()
+    disagreed = fits[fits["converged"].eq(False)]  # a failed fit has NaN
     return [
-        f"{model} did not converge in {len(own)} of {fits['model'].eq(model).sum()} fits: two searches ended on "
-        f"different peaks, up to {own['search_gap'].max():.2f} apart (search_gap). The better is kept; a higher "
-        "--effort may find a better one still."
-        for model, own in fits[fits["converged"].eq(False)].groupby("model", sort=False)  # a failed fit has NaN
+        f"{model} did not converge in {len(own)} of {n_fits[model]} fits: two searches ended on different peaks, up to"
+        f" {own['search_gap'].max():.2f} apart (search_gap). The better is kept; a higher --effort may find a better"
+        " one still."
+        for model, own in disagreed.groupby("model", sort=False)
     ]
 
 
 def without_effect(fits: pd.DataFrame) -> list[str]:
+    n_fits = fits["model"].value_counts()
     idle = fits[fits["no_effect"].fillna("") != ""]
     return [
-        f"In {len(own)} of {fits['model'].eq(model).sum()} fits of {model}, these parameters have no effect on the"
-        f" predictions: {names}. Their fitted values mean nothing, yet they count against the model. Usually the data"
-        " lack the training trials with feedback, which a model needs even with --phase test. If they are there, the"
-        " design gives these parameters nothing to act on, so fix them with -p."
+        f"In {len(own)} of {n_fits[model]} fits of {model}, these parameters have no effect on the predictions:"
+        f" {names}. Their fitted values mean nothing, yet they count against the model. Usually the data lack the"
+        " training trials with feedback, which a model needs even with --phase test. If they are there, the design"
+        " gives these parameters nothing to act on, so fix them with -p."
         for (model, names), own in idle.groupby(["model", "no_effect"], sort=False)
     ]
 
@@ -96,28 +130,32 @@ def decided_by_floor(fits: pd.DataFrame) -> list[str]:
     criteria = {"AIC": (fits["aic"], fits["floored"]), "BIC": (fits["bic"], fits["floored"])}
     if "cv_floored" in fits:
         criteria["cross-validation"] = (-2 * fits["cv_log_likelihood"], fits["cv_floored"])
-    overall, people = [], set()
-    for name, (deviance, floored) in criteria.items():
+    changed_overall = set()
+    changed_people = set()
+    for name, (deviance, n_floored) in criteria.items():
         scores = _by_model(fits, deviance)
         for floor in OTHER_FLOORS:
-            others = _by_model(fits, deviance + 2 * floored * np.log(FLOOR / floor))
-            people |= set(scores.index[scores.idxmin(axis=1) != others.idxmin(axis=1)])
-            if len(scores) and scores.sum().idxmin() != others.sum().idxmin():
-                overall.append(name)
-    if not overall and not people:
+            other_scores = _by_model(fits, deviance + 2 * n_floored * np.log(FLOOR / floor))
+            changed_people.update(scores.index[scores.idxmin(axis=1) != other_scores.idxmin(axis=1)])
+            if len(scores) and scores.sum().idxmin() != other_scores.sum().idxmin():
+                changed_overall.add(name)
+    if not changed_overall and not changed_people:
         return []
-    decided = [f"overall, by {' and '.join(dict.fromkeys(overall))}"] if overall else []
-    if people and len(scores) > 1:
-        decided.append(f"for {len(people)} of {len(scores)} participants")
-    counts = fits.groupby("model", sort=False)["floored"].sum()
+
+    where = []
+    if changed_overall:
+        where.append(f"overall, by {' and '.join(sorted(changed_overall))}")
+    if changed_people and len(scores) > 1:
+        where.append(f"for {len(changed_people)} of {len(scores)} participants")
+    floored = fits.groupby("model", sort=False)["floored"].sum()
+    counts = ", ".join(f"{count:.0f} for {model}" for model, count in floored.items())
     return [
-        f"The floor of {FLOOR:g} on probabilities decides which model is best ({'; '.join(decided)}): another floor"
-        " would give another winner. The responses that a model all but rules out number"
-        f" {', '.join(f'{count:.0f} for {model}' for model, count in counts.items())}. Add --free lapse, so that"
-        " every model allows for a stray response."
+        f"The floor of {FLOOR:g} on probabilities decides which model is best ({'; '.join(where)}): another floor"
+        f" would give another winner. The responses that a model all but rules out number {counts}. Add --free lapse,"
+        " so that every model allows for a stray response."
     ]
 
 
 def _by_model(fits: pd.DataFrame, scores: pd.Series) -> pd.DataFrame:
     """A row for each participant whom every model fitted, and a column for each model."""
-    return fits.assign(score=scores).pivot(index=UNIT, columns="model", values="score").dropna()
+    return fits.assign(score=scores).pivot(index=WHO, columns="model", values="score").dropna()

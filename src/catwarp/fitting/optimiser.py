@@ -1,19 +1,18 @@
 """Minimising a loss over the unit cube, without gradients, since several models are not smooth."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy import optimize, stats
 
-from catwarp.fitting.parameter_space import ParameterSpace
-
 Loss = Callable[[np.ndarray], float]
+
 AGREEMENT = 0.01  # two searches that end this close have found the same peak
 TOLERANCE = 0.002  # a gain too small to go on for
 PADDING = 0.1  # round the cube: maxima often lie right on a bound, which evolution only creeps up to
 MIN_MEMBERS = 12  # of a population that evolves
-CHI_SQUARED_95 = 3.841458820694124
+MAX_RESTARTS = 12  # of the last Nelder–Mead search
 
 
 class Point(NamedTuple):
@@ -33,23 +32,22 @@ class Best(NamedTuple):
 
 def minimise(loss: Loss, size: int, seed: int, effort: int = 1, rugged: bool = True) -> Best:
     """The better of two unlike searches. A loss that is not `rugged`, such as a mean of many runs, needs less."""
-    if not size:
-        return Best(np.empty(0), loss(np.empty(0)), 0.0)
-    found = _race(loss, size, seed, effort), _winnow(loss, size, seed + 1, (40 if rugged else 6) * size * effort)
-    best, other = sorted(found, key=lambda each: each.loss)
-    return Best(*best, other.loss - best.loss)
+    if size == 0:
+        return Best(np.empty(0), loss(np.empty(0)), gap=0.0)
+    members = (40 if rugged else 6) * size * effort
+    best, other = _best_first([race(loss, size, seed, effort), _winnow(loss, size, seed + 1, members)])
+    return Best(best.x, best.loss, gap=other.loss - best.loss)
 
 
-def _race(loss: Loss, size: int, seed: int, effort: int = 1, start: np.ndarray | None = None) -> Point:
+def race(loss: Loss, size: int, seed: int, effort: int = 1, start: np.ndarray | None = None) -> Point:
     """Good at distant peaks: Nelder–Mead sets out from many distinct places, and the slowest drop out."""
-    starts: list[np.ndarray] = []
-    for x in evolve(loss, size, seed, 40 * size * effort, effort, start):
-        if len(starts) < 5 * size * effort and all(np.abs(x - other).max() > 0.3 / effort**0.5 for other in starts):
-            starts.append(x)
-    for runners, evaluations in (len(starts), 12), (8 * effort, 25), (3 * effort, 80):
-        race = sorted((polish(loss, x, evaluations * size) for x in starts[:runners]), key=lambda each: each.loss)
-        starts = [each.x for each in race]
-    return _settle(loss, race[0])
+    candidates = evolve(loss, size, seed, members=40 * size * effort, generations=effort, start=start)
+    places = _distinct(candidates, at_most=5 * size * effort, apart=0.3 / effort**0.5)
+    heats = [(len(places), 12 * size), (8 * effort, 25 * size), (3 * effort, 80 * size)]
+    for runners, evaluations in heats:
+        finishers = _best_first([polish(loss, x, evaluations) for x in places[:runners]])
+        places = [point.x for point in finishers]
+    return _settle(loss, finishers[0])
 
 
 def _winnow(loss: Loss, size: int, seed: int, members: int) -> Point:
@@ -57,15 +55,17 @@ def _winnow(loss: Loss, size: int, seed: int, members: int) -> Point:
     random = np.random.default_rng(seed)
     population = _scattered(size, members, random)
     while len(population) >= MIN_MEMBERS:
-        population = _evolved(loss, population, 8 * members // len(population), random)[: len(population) // 2]
+        generations = 8 * members // len(population)
+        population = _evolved(loss, population, generations, random)[: len(population) // 2]
     x = population[0].clip(0, 1)
     return _settle(loss, Point(x, loss(x)))
 
 
 def _settle(loss: Loss, best: Point) -> Point:
-    for _ in range(12):
-        before, best = best, polish(loss, best.x, 200 * len(best.x))
-        if before.loss - best.loss < TOLERANCE:
+    for _ in range(MAX_RESTARTS):
+        loss_before = best.loss
+        best = polish(loss, best.x, evaluations=200 * len(best.x))
+        if loss_before - best.loss < TOLERANCE:
             break
     return best
 
@@ -79,6 +79,37 @@ def evolve(
     if start is not None:
         population[0] = start
     return _evolved(loss, population, generations, random).clip(0, 1)
+
+
+def polish(loss: Loss, x: np.ndarray, evaluations: int) -> Point:
+    """Nelder–Mead, through a sine, so that the simplex can reach a bound without collapsing onto it."""
+
+    def in_cube(angles: np.ndarray) -> np.ndarray:
+        return (np.sin(angles) + 1) / 2
+
+    start = np.arcsin(2 * x - 1)
+    options = {
+        "initial_simplex": np.vstack([start, start + 0.25 * np.eye(len(x))]),
+        "maxfev": evaluations,
+        "xatol": 0.01,
+        "fatol": TOLERANCE / 4,
+        "adaptive": len(x) > 2,
+    }
+    found = optimize.minimize(lambda angles: loss(in_cube(angles)), start, method="Nelder-Mead", options=options)
+    return Point(in_cube(found.x), float(found.fun))
+
+
+def _best_first(points: list[Point]) -> list[Point]:
+    return sorted(points, key=lambda point: point.loss)
+
+
+def _distinct(candidates: np.ndarray, at_most: int, apart: float) -> list[np.ndarray]:
+    """The first that each lie further than `apart` from all before them."""
+    chosen: list[np.ndarray] = []
+    for x in candidates:
+        if len(chosen) < at_most and all(np.abs(x - other).max() > apart for other in chosen):
+            chosen.append(x)
+    return chosen
 
 
 def _scattered(size: int, members: int, random: np.random.Generator) -> np.ndarray:
@@ -103,27 +134,3 @@ def _evolved(loss: Loss, population: np.ndarray, generations: int, random: np.ra
         updating="deferred",
     )
     return found.population[np.argsort(found.population_energies, kind="stable")]
-
-
-def polish(loss: Loss, x: np.ndarray, evaluations: int) -> Point:
-    """Through a sine, so that the simplex can reach a bound without collapsing onto it."""
-    angles = np.arcsin(2 * x - 1)
-    options = {"initial_simplex": np.vstack([angles, angles + 0.25 * np.eye(len(x))]), "maxfev": evaluations}
-    options |= {"xatol": 0.01, "fatol": TOLERANCE / 4, "adaptive": len(x) > 2}
-    found = optimize.minimize(lambda at: loss((np.sin(at) + 1) / 2), angles, method="Nelder-Mead", options=options)
-    return Point((np.sin(found.x) + 1) / 2, float(found.fun))
-
-
-def profile_intervals(loss: Loss, space: ParameterSpace, best: Best, seed: int) -> dict[str, float]:
-    """For a loss of −log L: how far each parameter can go, the others following, within χ²/2 of the best."""
-    ends = {}
-    for axis in space.axes:
-        for column in axis.columns:
-            for end, sign in ("low", 1), ("high", -1):
-
-                def pushed(x: np.ndarray, axis: Any = axis, column: str = column, sign: int = sign) -> float:
-                    excess = loss(x) - best.loss - CHI_SQUARED_95 / 2
-                    return 10 * sign * axis.position(space.free_columns(x)[column]) + 100 * max(excess, 0)
-
-                ends[f"{column}_{end}"] = space.free_columns(_race(pushed, space.size, seed, start=best.x).x)[column]
-    return ends

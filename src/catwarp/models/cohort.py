@@ -8,119 +8,143 @@ from typing import Any
 import numpy as np
 
 from catwarp.design.design import Design
+from catwarp.design.items import NONE, ItemSet
 from catwarp.errors import CatwarpError
-from catwarp.models.compiler import compile_learner, is_bundled, refresh_helpers
-from catwarp.models.learner import Learner
+from catwarp.models.compiler import CompiledLearner, Trials, is_bundled, refresh_helpers
+from catwarp.models.learner import DRAWS, PARTICIPANT, SEED, TRIAL, Learner
 from catwarp.models.model import Model
-from catwarp.models.responding import choice_probabilities
 
 
 class Cohort:
     """Simulation and replay both go through `probabilities`, so they cannot disagree."""
 
     def __init__(
-        self, model: Model, design: Design, seed: int, streams: np.ndarray, trained: np.ndarray, capacity: int
+        self, model: Model, design: Design, item_set: ItemSet, seed: int, streams: np.ndarray, capacity: int
     ) -> None:
-        """`trained` are the items that may come with feedback, on at most `capacity` trials."""
-        self.design, self.streams = design, streams
+        """`streams` numbers the participants of this seed. Each gets feedback on at most `capacity` trials."""
+        self.design = design
+        self.streams = streams
         with blamed_on(model):
             refresh_helpers(model.learner, model.edition)
-            self.blank = model.learner(design.coordinates, trained, len(design.categories), capacity)
-        self.blank.stream[0] = seed
+            self._unstarted = model.learner(item_set.coordinates, item_set.trained, len(design.categories), capacity)
+        self._unstarted.stream[SEED] = seed
         self.restart(model)
 
     def restart(self, model: Model) -> None:
         """Forget everything, and take these parameter values for the same learner."""
         self.model = model
-        values, self.responding = model.split_values(self.design)
+        values, self._responding = model.split_values(self.design)
+        self._memories: TakingTurns | LearnerEach
         with blamed_on(model):
-            self.learners = [first := _started(self.blank, values, self.streams[0])]
-            # Those who start alike can take turns in one compiled learner, which is much faster.
-            has_drawn = first.stream[3] > 0
-            self.share_a_learner = model.learner.compiled and not has_drawn
-            if self.share_a_learner:
-                self.working = _packed(first) if len(self.streams) > 1 else np.empty(0, np.int64)
-                self.states = self.working[None].repeat(len(self.streams), axis=0)
-                self.sit, self.attributes = self._compiled(first)
+            first = self._started(values, self.streams[0])
+            all_start_alike = first.stream[DRAWS] == 0
+            if model.learner.compiled and all_start_alike and len(self.streams) > 1:
+                self._memories = TakingTurns(first, model.edition, len(self.streams))
             else:
-                self.learners += [_started(self.blank, values, stream) for stream in self.streams[1:]]
+                others = [self._started(values, stream) for stream in self.streams[1:]]
+                self._memories = LearnerEach([first, *others], model.edition)
+
+    def _started(self, values: dict[str, Any], stream: int) -> Learner:
+        """A new learner that shares what `prepare` made."""
+        learner = object.__new__(type(self._unstarted))
+        vars(learner).update(vars(self._unstarted), output=self._unstarted.output.copy(), **values)
+        _set_stream(learner, stream, trial=0)
+        learner.start()
+        return learner
 
     def learner(self, member: int) -> Learner:
         """One participant's learner as it now stands; valid until the cohort is next used."""
-        if not self.share_a_learner:
-            return self.learners[member]
-        self.working[:] = self.states[member]
-        return self.learners[0]
+        return self._memories.learner(member)
 
     def probabilities(
         self, members: np.ndarray, trials_done: np.ndarray, items: np.ndarray, feedback: np.ndarray
     ) -> np.ndarray:
         """Show each member a row of items. Returns (member, trial, category), before each feedback."""
-        return choice_probabilities(self.log_evidence(members, trials_done, items, feedback), *self.responding)
+        return self._responding.probabilities(self.log_evidence(members, trials_done, items, feedback))
 
     def log_evidence(
         self, members: np.ndarray, trials_done: np.ndarray, items: np.ndarray, feedback: np.ndarray
     ) -> np.ndarray:
-        out, streams = np.empty((*items.shape, len(self.design.categories))), self.streams[members]
+        evidence = np.empty((*items.shape, len(self.design.categories)))
         with blamed_on(self.model):
-            if self.share_a_learner:
-                self.sit(
-                    self.attributes, self.working, self.states, members, streams, trials_done, items, feedback, out
-                )
-            else:
-                sit = self._sit_compiled if self.model.learner.compiled else _sit
-                for row, member in enumerate(members):
-                    sit(self.learners[member], streams[row], trials_done[row], items[row], feedback[row], out[row])
+            self._memories.run(members, Trials(self.streams[members], trials_done, items, feedback, evidence))
         if not self.model.learner.log_scale:
             with np.errstate(divide="ignore", invalid="ignore"):
-                out = np.log(out)
-        if out.size and not out.max() < np.inf:
+                evidence = np.log(evidence)
+        if evidence.size and not evidence.max() < np.inf:  # NaN fails this comparison too
             raise CatwarpError(f"{self.model} gave evidence that is negative, infinite or NaN. Mend `evidence`.")
-        return out
-
-    def _sit_compiled(
-        self, learner: Learner, stream: int, done: int, items: np.ndarray, feedback: np.ndarray, out: np.ndarray
-    ) -> None:
-        """One participant who has a learner of their own, so that no arrays are swapped in and out."""
-        sit, attributes = self._compiled(learner)
-        working, states = np.empty(0, np.int64), np.empty((1, 0), np.int64)
-        who = np.array([0]), np.array([stream]), np.array([done])
-        sit(attributes, working, states, *who, items[None], feedback[None], out[None])
-
-    def _compiled(self, learner: Learner) -> tuple[Any, Any]:
-        sit, as_tuple = compile_learner(self.model.learner, self.model.edition, tuple(vars(learner)))
-        return sit, as_tuple._make(vars(learner).values())
+        return evidence
 
 
-def _started(blank: Learner, values: dict[str, Any], stream: int) -> Learner:
-    blank.stream[1:] = stream, 0, 0  # what `start` draws belongs to this participant's trial 0
-    learner = object.__new__(type(blank))
-    vars(learner).update(vars(blank), output=blank.output.copy(), **values)
-    learner.start()
-    return learner
+class LearnerEach:
+    """The plain way: every participant has a learner of their own."""
+
+    def __init__(self, learners: list[Learner], edition: str) -> None:
+        self.learners = learners
+        self.edition = edition
+
+    def learner(self, member: int) -> Learner:
+        return self.learners[member]
+
+    def run(self, members: np.ndarray, trials: Trials) -> None:
+        for row, member in enumerate(members):
+            learner = self.learners[member]
+            if learner.compiled:
+                CompiledLearner(learner, self.edition).run_alone(trials.only(row))
+            else:
+                _run_in_python(learner, trials, row)
 
 
-def _packed(learner: Learner) -> np.ndarray:
-    """Move the arrays that change into one row of words, so that each participant can have a copy."""
-    arrays = {name: getattr(learner, name) for name in (*learner.memory, *learner.transient)}
-    parts = [array.ravel().view(np.int64) for array in arrays.values()]
-    row, start = np.concatenate([np.empty(0, np.int64), *parts]), 0
-    for name, array in arrays.items():
-        words = row[start : start + array.nbytes // 8]
-        setattr(learner, name, words.view(array.dtype).reshape(array.shape))
-        start += len(words)
-    return row
-
-
-def _sit(learner: Learner, stream: int, done: int, items: np.ndarray, feedback: np.ndarray, out: np.ndarray) -> None:
-    for trial, (item, category) in enumerate(zip(items.tolist(), feedback.tolist(), strict=True)):
-        learner.stream[1:] = stream, done + trial + 1, 0
+def _run_in_python(learner: Learner, trials: Trials, row: int) -> None:
+    for place, (item, category) in enumerate(
+        zip(trials.items[row].tolist(), trials.feedback[row].tolist(), strict=True)
+    ):
+        _set_stream(learner, trials.streams[row], trial=trials.done_before[row] + place + 1)
         found = learner.evidence(item)
-        if np.shape(found) != out[trial].shape:
+        if np.shape(found) != (learner.n_categories,):
             raise ValueError(f"`evidence` returned {found!r}, not one number for each category")
-        out[trial] = found
-        if category >= 0:
+        trials.evidence[row, place] = found
+        if category != NONE:
             learner.learn(item, category)
+
+
+def _set_stream(learner: Learner, participant: int, trial: int) -> None:
+    learner.stream[PARTICIPANT] = participant
+    learner.stream[TRIAL] = trial
+    learner.stream[DRAWS] = 0
+
+
+class TakingTurns:
+    """The fast way: participants who start alike take turns in one compiled learner.
+
+    The arrays that it changes are moved into one row of words, `working`, of which each participant has a copy.
+    """
+
+    def __init__(self, learner: Learner, edition: str, n_participants: int) -> None:
+        self.shared = learner
+        self.working = _move_into_one_row(learner, (*learner.memory, *learner.transient))
+        self.copies = np.tile(self.working, (n_participants, 1))
+        self.compiled = CompiledLearner(learner, edition)
+
+    def learner(self, member: int) -> Learner:
+        self.working[:] = self.copies[member]
+        return self.shared
+
+    def run(self, members: np.ndarray, trials: Trials) -> None:
+        self.compiled.run_in_turns(trials, members, self.working, self.copies)
+
+
+def _move_into_one_row(learner: Learner, names: tuple[str, ...]) -> np.ndarray:
+    """Afterwards, each named array is a view of part of the row."""
+    arrays = {name: getattr(learner, name) for name in names}
+    row = np.empty(sum(array.nbytes for array in arrays.values()) // 8, np.int64)
+    start = 0
+    for name, array in arrays.items():
+        end = start + array.nbytes // 8
+        row[start:end] = array.ravel().view(np.int64)
+        setattr(learner, name, row[start:end].view(array.dtype).reshape(array.shape))
+        start = end
+    return row
 
 
 @contextmanager

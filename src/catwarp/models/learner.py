@@ -1,52 +1,37 @@
 """The interface that every model shares, bundled or a user's."""
 
-from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 import numpy as np
 
 from catwarp.design.randomness import LEARNER, uniform
 from catwarp.plumbing.jit import cached_njit
 
-LARGEST = 1e100  # products of a few such values still fit in a float
-
-
-@dataclass(frozen=True)
-class Parameter:
-    default: float | None
-    meaning: str
-    allowed: tuple[float, float]
-    positive: bool
-    fit: tuple[float, float] | None
-    free: bool
-    per: Literal["dimension", "category"] | None
-    whole: bool
-
-
-def parameter(
-    default: float | None,
-    meaning: str = "",
-    *,
-    allowed: tuple[float, float] = (0, LARGEST),
-    positive: bool = False,
-    fit: tuple[float, float] | None = None,
-    free: bool = True,
-    per: Literal["dimension", "category"] | None = None,
-    whole: bool = False,
-) -> Any:
-    """Declare a parameter in a learner's class body. Inside the learner it is a plain attribute.
-
-    `allowed` is what a user may set; `positive` also rules out 0, and `whole` fractions. `fit` gives the
-    bounds for fitting; with `free=False` it is fitted only on request. `per` makes it an array with a value
-    for each dimension or category: a default of None is then equal shares, and fitted values sum to 1.
-    """
-    return Parameter(default, meaning, allowed, positive, fit, free and fit is not None, per, whole)
+SEED, PARTICIPANT, TRIAL, DRAWS = range(4)  # the places in `Learner.stream`
 
 
 class Learner:
-    """What one participant learns. Write `start`, `evidence` and `learn`; see docs/models.md.
+    """What one participant learns. Subclass it, and write `start`, `evidence` and `learn`; see docs/models.md.
 
-    Turning evidence into choices (γ, bias, background, lapses) is not the learner's job.
+    Turning evidence into choices (γ, bias, background, lapses) is not the learner's job. catwarp makes the instances.
+
+    Args:
+        coordinates: Where each item lies, as (item, dimension).
+        trained: The items that may come with feedback.
+        n_categories: How many categories there are.
+        n_training_trials: The most trials with feedback that this participant can meet.
+
+    Example:
+        >>> class Counter(catwarp.Learner):
+        ...     memory = ("counts",)
+        ...     def start(self):
+        ...         self.counts = np.ones(self.n_categories)
+        ...     def evidence(self, item):
+        ...         return self.counts
+        ...     def learn(self, item, category):
+        ...         self.counts[category] += 1
+        >>> catwarp.simulate_participants("shj-1", Counter, n=2, seed=1).model.name
+        'Counter'
     """
 
     name: ClassVar[str] = ""
@@ -65,10 +50,11 @@ class Learner:
         self.slot = np.full(len(coordinates), -1)  # each item's row in `exemplars`
         self.slot[trained] = np.arange(len(trained))
         self.gap = np.abs(coordinates[:, :, None] - self.exemplars.T, order="C")  # (item, dimension, training item)
-        self.n_dimensions, self.n_categories = coordinates.shape[1], n_categories
+        self.n_dimensions = coordinates.shape[1]
+        self.n_categories = n_categories
         self.n_training_trials = n_training_trials  # at most
         self.output = np.zeros(n_categories)  # compiled learners cannot allocate, so they return this
-        self.stream = np.zeros(4, np.int64)  # seed, participant, trial, draw
+        self.stream = np.zeros(4, np.int64)  # what keys the next random number
         self.prepare()
 
     def prepare(self) -> None:
@@ -78,20 +64,49 @@ class Learner:
         """Set up an empty memory, and anything that depends on the parameters."""
 
     def evidence(self, item: int) -> Any:
-        """A number of 0 or more for each category. Probabilities will do."""
+        """Judge an item, before its feedback.
+
+        Args:
+            item: Its row in `coordinates`.
+
+        Returns:
+            A number of 0 or more for each category. Probabilities will do.
+        """
         raise NotImplementedError
 
     def learn(self, item: int, category: int) -> None:
-        """Take in the feedback for the item that `evidence` has just seen."""
+        """Take in the feedback for the item that `evidence` has just seen.
+
+        Args:
+            item: Its row in `coordinates`.
+            category: The category that the feedback named, counted from 0.
+        """
         raise NotImplementedError
 
     def learned(self) -> dict[str, np.ndarray]:
-        """A copy of the memory, for plotting."""
+        """Copy the memory, for plotting.
+
+        Returns:
+            Each array that `memory` names.
+        """
         return {name: np.array(getattr(self, name)) for name in self.memory}
 
 
 @cached_njit()
 def draw(stream: np.ndarray) -> float:
-    """The next uniform number of this trial. A random learner calls `draw(self.stream)`."""
-    stream[3] += 1
-    return uniform(stream[0], stream[1], LEARNER, stream[2], stream[3])
+    """Draw a random number inside a learner, in such a way that a replay draws the same one.
+
+    Args:
+        stream: The learner's `self.stream`.
+
+    Returns:
+        A uniform number between 0 and 1.
+
+    Example:
+        >>> class Moody(catwarp.Learner):
+        ...     random = True
+        ...     def evidence(self, item):
+        ...         return [catwarp.draw(self.stream), 0.5]
+    """
+    stream[DRAWS] += 1
+    return uniform(stream[SEED], stream[PARTICIPANT], LEARNER, stream[TRIAL], stream[DRAWS])

@@ -11,13 +11,40 @@ from typing import Any
 
 from numba import config
 
+from catwarp.errors import CatwarpError, unknown
+from catwarp.models.learner import Learner
+
 MODULE = "users_model"
 
 
-def run_afresh(path: Path) -> dict[str, Any]:
+def learner_in_file(file: str, class_name: str) -> type[Learner]:
+    """`class_name` may be empty if the file has only one."""
+    path = Path(file)
+    if not path.is_file():
+        raise CatwarpError(f"There is no model file {path}. Check the name and the folder.")
+    try:
+        contents = _run_afresh(path.resolve())
+    except Exception as error:
+        raise CatwarpError(f"{path} does not run: {type(error).__name__}: {error}") from error
+    learners = {
+        name: each
+        for name, each in contents.items()
+        if isinstance(each, type) and issubclass(each, Learner) and each.__module__ == MODULE
+    }
+    if class_name:
+        if class_name not in learners:
+            raise CatwarpError(f"{path}: {unknown('class', class_name, learners)}")
+        return learners[class_name]
+    if len(learners) != 1:
+        raise CatwarpError(f"{path} has {len(learners)} subclasses of Learner. Write one, or name it: {path}:Class.")
+    (learner,) = learners.values()
+    return learner
+
+
+def _run_afresh(path: Path) -> dict[str, Any]:
     """The file's names. It may import its neighbours, which Python then forgets again."""
-    known = set(sys.modules)
-    before = list(sys.path), sys.dont_write_bytecode, config.CACHE_DIR
+    known_modules = set(sys.modules)
+    settings_before = list(sys.path), sys.dont_write_bytecode, config.CACHE_DIR
     sys.path.append(str(path.parent))
     sys.dont_write_bytecode = True  # Python would miss an edit within the same second
     # With cache=True, numba would miss any edit outside a function's own file. So its cache starts empty.
@@ -25,8 +52,8 @@ def run_afresh(path: Path) -> dict[str, Any]:
     try:
         return runpy.run_path(str(path), run_name=MODULE)
     finally:
-        sys.path[:], sys.dont_write_bytecode, config.CACHE_DIR = before
-        for name in set(sys.modules) - known:
+        sys.path[:], sys.dont_write_bytecode, config.CACHE_DIR = settings_before
+        for name in set(sys.modules) - known_modules:
             if _is_users(name):
                 del sys.modules[name]
 

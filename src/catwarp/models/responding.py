@@ -1,68 +1,81 @@
 """From a learner's evidence to choices, for every model alike."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from catwarp.models.learner import parameter
+from catwarp.models.parameters import Parameter, parameter
 from catwarp.plumbing.jit import cached_njit
 
-RESPONDING = {
+RESPONDING: dict[str, Parameter] = {
     "gamma": parameter(1.0, "response scaling: evidence is raised to this power", positive=True, fit=(0.1, 20)),
     "bias": parameter(None, "the bias to each category", positive=True, fit=(0.01, 0.99), per="category"),
     "background": parameter(0.0, "a constant added to each category's evidence", fit=(1e-4, 100)),
     "lapse": parameter(0.0, "the chance of a blind guess", allowed=(0, 1), fit=(0, 0.5)),
 }
+LOG_OF_NOTHING = -1.7e308  # in place of −∞, so that no evidence at all is a tie
+TIE = 1e-12
 
 
-def choice_probabilities(
-    log_evidence: np.ndarray, gamma: float, bias: np.ndarray, background: float, lapse: float
-) -> np.ndarray:
-    """P(k) = (1 − lapse)·bias_k·(evidence_k + background)^gamma / Σ + lapse/K, over (participant, trial, k).
+class Responding(NamedTuple):
+    """P(k) = (1 − lapse)·bias_k·(evidence_k + background)^gamma / Σ + lapse/K."""
 
-    It may overwrite `log_evidence`.
-    """
-    p = np.logaddexp(log_evidence, math.log(background)) if background > 0 else log_evidence
-    trials = p.reshape(-1, p.shape[2])
-    _scale_from_largest(trials, gamma)
-    _normalise(np.exp(trials, out=trials), bias, lapse)  # NumPy's exp is several times as fast as numba's
-    return p
+    gamma: float
+    bias: np.ndarray
+    background: float
+    lapse: float
+
+    def probabilities(self, log_evidence: np.ndarray) -> np.ndarray:
+        """Both are (participant, trial, category). For speed, this works in place and overwrites its argument."""
+        if self.background > 0:
+            log_evidence = np.logaddexp(log_evidence, math.log(self.background))
+        trials = log_evidence.reshape(-1, log_evidence.shape[2])
+        _scale_from_largest(trials, self.gamma)
+        np.exp(trials, out=trials)  # NumPy's exp is several times as fast as numba's
+        _normalise(trials, self.bias, self.lapse)
+        return trials.reshape(log_evidence.shape)
 
 
 @cached_njit(error_model="numpy")
 def _scale_from_largest(logs: np.ndarray, gamma: float) -> None:
-    """So that nothing overflows, and no evidence at all is a tie."""
-    for trial in range(len(logs)):
-        top = -1.7e308
-        for k in range(logs.shape[1]):
-            top = max(top, logs[trial, k])
-        for k in range(logs.shape[1]):
-            logs[trial, k] = gamma * (max(logs[trial, k], -1.7e308) - top)
+    """So that nothing overflows."""
+    n_trials, n_categories = logs.shape
+    for trial in range(n_trials):
+        largest = LOG_OF_NOTHING
+        for k in range(n_categories):
+            largest = max(largest, logs[trial, k])
+        for k in range(n_categories):
+            logs[trial, k] = gamma * (max(logs[trial, k], LOG_OF_NOTHING) - largest)
 
 
 @cached_njit(error_model="numpy")
 def _normalise(p: np.ndarray, bias: np.ndarray, lapse: float) -> None:
-    guess = lapse / p.shape[1]
-    for trial in range(len(p)):
+    n_trials, n_categories = p.shape
+    guess = lapse / n_categories
+    for trial in range(n_trials):
         total = 0.0
-        for k in range(p.shape[1]):
+        for k in range(n_categories):
             total += bias[k] * p[trial, k]
         scale = (1 - lapse) / total
-        for k in range(p.shape[1]):
+        for k in range(n_categories):
             p[trial, k] = scale * bias[k] * p[trial, k] + guess
 
 
 @cached_njit(error_model="numpy")
 def only_the_best(p: np.ndarray) -> np.ndarray:
     """All probability on the most probable category, shared between those that tie to within rounding."""
+    n_participants, n_trials, n_categories = p.shape
     best = np.empty_like(p)
-    for row in range(p.shape[0]):
-        for trial in range(p.shape[1]):
-            top, ties = 0.0, 0
-            for k in range(p.shape[2]):
-                top = max(top, p[row, trial, k])
-            for k in range(p.shape[2]):
-                ties += p[row, trial, k] >= top - 1e-12
-            for k in range(p.shape[2]):
-                best[row, trial, k] = (p[row, trial, k] >= top - 1e-12) / ties
+    for row in range(n_participants):
+        for trial in range(n_trials):
+            largest = 0.0
+            for k in range(n_categories):
+                largest = max(largest, p[row, trial, k])
+            ties = 0.0
+            for k in range(n_categories):
+                best[row, trial, k] = 1.0 if p[row, trial, k] >= largest - TIE else 0.0
+                ties += best[row, trial, k]
+            for k in range(n_categories):
+                best[row, trial, k] /= ties
     return best

@@ -1,4 +1,7 @@
-"""Arithmetic that the processor can do on several numbers at once, for the inner loops of compiled learners."""
+"""Arithmetic that the processor can do on several numbers at once, for the inner loops of compiled learners.
+
+docs/performance.md says what this gains.
+"""
 
 import math
 
@@ -7,19 +10,25 @@ from numba import njit
 
 from catwarp.models.compiler import OPTIONS
 
-LN2_HIGH, LN2_LOW = 0.693145751953125, 1.4286068203094173e-06  # ln 2 in two parts; the first multiplies exactly
+LN2_HIGH = 0.693145751953125  # ln 2 in two parts, of which this one multiplies exactly
+LN2_LOW = 1.4286068203094173e-06
 TAYLOR = tuple(1 / math.factorial(n) for n in range(12, -1, -1))
 
 
 @njit(fastmath={"contract"}, forceinline=True, **OPTIONS)
 def exp(x: float) -> float:
-    """For x ≤ 0, to 15 digits and never below e^−700. A call to `math.exp` would keep a loop to one at a time."""
+    """For x ≤ 0, to 15 digits and never below e^−700. A call to `math.exp` would keep a loop to one at a time.
+
+    e^x = 2^n · e^rest, where n is a whole number and the rest is small enough for a short Taylor series.
+    """
     x = max(x, -700.0)
-    twos = np.int32(x * (1 / math.log(2)) - 0.5)
-    rest, series = x - twos * LN2_HIGH - twos * LN2_LOW, 0.0
+    n = np.int32(x * (1 / math.log(2)) - 0.5)
+    rest = x - n * LN2_HIGH - n * LN2_LOW
+    series = 0.0
     for coefficient in TAYLOR:
         series = series * rest + coefficient
-    return series * np.int64((twos + 1023) << 52).view(np.float64)
+    two_to_the_n = np.int64((n + 1023) << 52).view(np.float64)  # written straight into a float's exponent
+    return series * two_to_the_n
 
 
 @njit(fastmath=True, **OPTIONS)
@@ -34,5 +43,5 @@ def smallest(values: np.ndarray) -> float:
 def sum_where(values: np.ndarray, labels: np.ndarray, label: int) -> float:
     total = 0.0
     for place in range(len(values)):
-        total += values[place] * (labels[place] == label)
+        total += values[place] if labels[place] == label else 0.0
     return total

@@ -1,107 +1,123 @@
 """Whether fitting gets back the parameters and the models that made the data."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
+from scipy import stats
 
 from catwarp.analysis.statistics import correlation, rank_correlation_interval, rmse
-from catwarp.design.design_file import DesignLike, load_design
+from catwarp.design.design import Design
+from catwarp.errors import warn
 from catwarp.fitting import cautions
-from catwarp.fitting.parameter_space import Axis, ParameterSpace, choose_free_parameters
-from catwarp.fitting.stored_fits import comparison
-from catwarp.fitting.trial_likelihood import PHASES, checked_options
-from catwarp.models.model import Models, load_models
-from catwarp.planning.population import MIN_IN_POOL, describe, fitted_pool, phase_to_fit, populations
-from catwarp.plumbing.files import PathLike
-from catwarp.reports.figures import panels, styled
-from catwarp.reports.page import Page, Report, open_page
+from catwarp.fitting.fit_table import comparison_table
+from catwarp.fitting.free_parameters import FreeParameters, ModelRanges
+from catwarp.fitting.options import FitOptions, ScoredPhase
+from catwarp.fitting.parameter_space import ParameterSpace
+from catwarp.planning.population import MIN_IN_POOL, Population, fitted_pool
+from catwarp.plumbing.named_tables import NamedTable
+from catwarp.plumbing.workers import Workers
 
 IDENTIFIED = 0.5  # the rank correlation under which a parameter is called not recovered
-RECOVERED, NOT_RECOVERED, TOO_FEW = "recovered", "not recovered", "too few to tell"
+RECOVERED = "recovered"
+NOT_RECOVERED = "not recovered"
+TOO_FEW = "too few to tell"
+PARAMETER_COLUMNS = [
+    *("model", "parameter", "r", "rank_r", "bias", "median_error", "rmse", "at_bound"),
+    *("recovered", "rank_r_low", "rank_r_high", "verdict"),
+]
 
 
-def recover(
-    design: DesignLike,
-    models: Models,
-    parameters: Mapping[str, Any] | None = None,
-    *,
-    free: Sequence[str] = (),
-    bounds: Mapping[str, Any] | None = None,
-    same_responding: bool = False,
-    vary: Mapping[str, Any] | None = None,
-    n: int = 30,
-    effort: int = 1,
-    seed: int = 0,
-    out: PathLike | None = None,
-    jobs: int = 1,
-    scheduler: str | None = None,
-) -> Report:
-    """Simulate `n` people of each model, with parameters drawn from `vary`, and fit every model to each."""
-    design = load_design(design)
-    free_models = choose_free_parameters(load_models(models, parameters), free, bounds, same_responding=same_responding)
-    people = populations(free_models, vary, design)
-    with open_page(f"Recovery in {design.name}", "recover", out) as page:
-        plan = checked_options(phase=phase_to_fit(design), seed=seed, effort=effort)
-        page.banners.append(f"Simulated data: {n} participants of each model, fitted on {PHASES[plan.phase]}.")
-        page.warn(cautions.before_fitting(free_models, [design]))
-        pool = fitted_pool(design, people, free_models, n, plan, page.workers(jobs, scheduler))
-        page.warn(cautions.decided_by_floor(pool) + cautions.without_effect(pool))
-        page.bullets([*map(describe, people), *cautions.unconverged(pool)])
-        _parameters_section(page, pool, [each.space({design.name: design}) for each in free_models])
-        page.warn(_too_few(page.tables["parameter_recovery"][0], n))
-        _models_section(page, pool, n)
-        page.table("fits", pool)
-        return page.finish()
+class TrueAndFitted(NamedTuple):
+    """One parameter, in the people of the model that has it."""
+
+    model: str
+    parameter: str
+    logarithmic: bool
+    true: np.ndarray
+    fitted: np.ndarray
+    share_at_bound: float
 
 
-def _parameters_section(page: Page, pool: pd.DataFrame, spaces: list[ParameterSpace]) -> None:
-    page.heading("Parameters")
-    rows = []
-    for space in spaces:
-        name = space.model.name
-        own = pool[(pool["source"] == name) & (pool["model"] == name)]
-        shown = [(axis, column) for axis in space.axes for column in axis.columns[: axis.size]]
-        rows += [{"model": name, "parameter": column} | _recovered(own, column) for _, column in shown]
-        if shown:
-            caption = f"{name}: fitted against true values. The line is equality."
-            page.figure(f"recovery-{name}", _scatter(own, shown), caption)
-    columns = ["model", "parameter", "r", "rank_r", "bias", "median_error", "rmse", "at_bound", "recovered"]
-    columns += ["rank_r_low", "rank_r_high", "verdict"]
-    caption = (
-        "bias is the mean of fitted minus true; at_bound is a share of fits. Over these ranges, a parameter is"
-        f" recovered if rank_r is {IDENTIFIED} or more and its 95% interval lies above 0, and not recovered if the"
-        f" interval lies below {IDENTIFIED}."
+@dataclass(frozen=True)
+class Recovery:
+    design: Design
+    n: int
+    phase: ScoredPhase
+    populations: list[ModelRanges]
+    fits: pd.DataFrame
+    values: list[TrueAndFitted]
+    parameters: pd.DataFrame
+    confusion: pd.DataFrame
+    notes_on_searches: list[str]
+    cautions: list[str]
+
+    def tables(self) -> Iterator[NamedTable]:
+        yield "parameter_recovery", self.parameters
+        yield "model_recovery", self.confusion
+        yield "fits", self.fits
+
+
+def run_recovery(
+    design: Design,
+    people: Sequence[Population],
+    free_models: Sequence[FreeParameters],
+    n: int,
+    options: FitOptions,
+    workers: Workers,
+) -> Recovery:
+    early_cautions = warn(cautions.before_fitting(free_models, [design]))
+    fits = fitted_pool(design, people, free_models, n, options, workers)
+    values = [each for free in free_models for each in _true_and_fitted(fits, free.space({design.name: design}))]
+    parameters = pd.DataFrame([_parameter_row(each) for each in values], columns=PARAMETER_COLUMNS)
+    late_cautions = warn(cautions.decided_by_floor(fits) + cautions.without_effect(fits) + _too_few(parameters, n))
+    return Recovery(
+        design=design,
+        n=n,
+        phase=options.phase,
+        populations=[population.ranges for population in people],
+        fits=fits,
+        values=values,
+        parameters=parameters,
+        confusion=_confusion_matrix(fits, n),
+        notes_on_searches=cautions.unconverged(fits),
+        cautions=early_cautions + late_cautions,
     )
-    page.table("parameter_recovery", pd.DataFrame(rows, columns=columns), caption)
 
 
-def _models_section(page: Page, pool: pd.DataFrame, n: int) -> None:
-    page.heading("Models")
-    best = {str(truth): comparison(own).set_index("model") for truth, own in pool.groupby("source", sort=False)}
-    rows = [
-        {"criterion": criterion, "true_model": truth} | (table[f"best_by_{criterion}"] / n).to_dict()
-        for criterion in ("aic", "bic")
-        for truth, table in best.items()
-    ]
-    caption = "The confusion matrix: the share of each true model's participants whom each model fits best."
-    page.table("model_recovery", pd.DataFrame(rows), caption)
+def _true_and_fitted(fits: pd.DataFrame, space: ParameterSpace) -> Iterator[TrueAndFitted]:
+    model = space.model.name
+    own = fits[(fits["source"] == model) & (fits["model"] == model)]
+    for axis in space.axes:
+        for column in axis.columns[: axis.size]:  # the last of some shares follows from the others
+            # With the spaces, c is not found in gate_c. A category's name may have a space in it too.
+            at_bound = [f" {column} " in f" {names} " for names in own["at_bound"]]
+            yield TrueAndFitted(
+                model=model,
+                parameter=column,
+                logarithmic=axis.logarithmic,
+                true=own[f"true_{column}"].to_numpy(),
+                fitted=own[column].to_numpy(),
+                share_at_bound=float(np.mean(at_bound)),
+            )
 
 
-def _recovered(fits: pd.DataFrame, column: str) -> dict[str, Any]:
-    true, fitted = fits[f"true_{column}"], fits[column]
-    rank_r = correlation(true.rank().to_numpy(), fitted.rank().to_numpy())
-    low, high = rank_correlation_interval(rank_r, len(fits))
-    verdict = recovery_verdict(rank_r, len(fits))
+def _parameter_row(values: TrueAndFitted) -> dict[str, Any]:
+    errors = values.fitted - values.true
+    rank_r = correlation(stats.rankdata(values.true), stats.rankdata(values.fitted))
+    low, high = rank_correlation_interval(rank_r, len(errors))
+    verdict = recovery_verdict(rank_r, len(errors))
     return {
-        "r": correlation(true.to_numpy(), fitted.to_numpy()),
+        "model": values.model,
+        "parameter": values.parameter,
+        "r": correlation(values.true, values.fitted),
         "rank_r": rank_r,
-        "bias": (fitted - true).mean(),
-        "median_error": (fitted - true).median(),
-        "rmse": rmse(fitted.to_numpy(), true.to_numpy()),
-        "at_bound": np.mean([f" {column} " in f" {names} " for names in fits["at_bound"]]),
+        "bias": errors.mean(),
+        "median_error": np.median(errors),
+        "rmse": rmse(values.fitted, values.true),
+        "at_bound": values.share_at_bound,
         "recovered": verdict == RECOVERED,
         "rank_r_low": low,
         "rank_r_high": high,
@@ -111,12 +127,22 @@ def _recovered(fits: pd.DataFrame, column: str) -> dict[str, Any]:
 
 def recovery_verdict(rank_r: float, n: int) -> str:
     """`rank_r` is NaN if everyone got the same value."""
-    low, high = rank_correlation_interval(rank_r, n)
     if n < MIN_IN_POOL:
         return TOO_FEW
+    low, high = rank_correlation_interval(rank_r, n)
     if rank_r >= IDENTIFIED and low > 0:
         return RECOVERED
     return TOO_FEW if high >= IDENTIFIED else NOT_RECOVERED
+
+
+def _confusion_matrix(fits: pd.DataFrame, n: int) -> pd.DataFrame:
+    by_truth = {truth: comparison_table(own).set_index("model") for truth, own in fits.groupby("source", sort=False)}
+    rows = []
+    for criterion in "aic", "bic":
+        for truth, comparison in by_truth.items():
+            share_best = comparison[f"best_by_{criterion}"] / n
+            rows.append({"criterion": criterion, "true_model": truth} | share_best.to_dict())
+    return pd.DataFrame(rows)
 
 
 def _too_few(parameters: pd.DataFrame, n: int) -> list[str]:
@@ -129,19 +155,3 @@ def _too_few(parameters: pd.DataFrame, n: int) -> list[str]:
         return []
     names = ", ".join(unsure["parameter"] + " of " + unsure["model"])
     return [f"A pool of {n} is too small to tell whether these are recovered: {names}. Raise -n."]
-
-
-@styled
-def _scatter(fits: pd.DataFrame, shown: list[tuple[Axis, str]]) -> Figure:
-    figure, panel = panels(len(shown), 3, 2.1)
-    for axes, (axis, column) in zip(panel, shown, strict=True):
-        true = fits[f"true_{column}"]
-        axes.plot(true, fits[column], "o", color="black", alpha=0.6)
-        equality = np.linspace(true.min(), true.max())  # a curve on a log scale
-        axes.plot(equality, equality, color="#D55E00")
-        axes.set(title=column, xlabel="true", ylabel="fitted")
-        if axis.logarithmic:
-            axes.set_yscale("log")
-            axes.yaxis.set_major_formatter("{x:g}")
-            axes.yaxis.set_minor_formatter("")
-    return figure

@@ -1,21 +1,27 @@
 """Reading and writing files so that nothing of the user's is lost."""
 
+import hashlib
 import json
 import os
-import re
 import secrets
 import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from filelock import BaseFileLock, FileLock, Timeout
 
 from catwarp.errors import CatwarpError
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 PathLike = str | os.PathLike[str]
-FORMULA = re.compile(r"'*\s*[=+\-@]")  # with any apostrophes that the text has already, so that one can be undone
-SIGNED_NUMBER = re.compile(r"[-+][\d.,]+([eE][-+]?\d+)?")
+Paths = PathLike | Iterable[PathLike]
+
+
+def as_paths(paths: Paths) -> list[Path]:
+    if isinstance(paths, str | os.PathLike):
+        return [Path(paths)]
+    return [Path(path) for path in paths]
 
 
 def read_text(path: Path, limit_mb: int, encoding: str = "utf-8-sig") -> str:
@@ -65,10 +71,6 @@ def write_new(path: PathLike, text: str) -> Path:
     return path
 
 
-def to_json(content: Any) -> str:
-    return json.dumps(content, indent=1, ensure_ascii=False, allow_nan=False) + "\n"
-
-
 def writable_folder(folder: PathLike) -> Path:
     try:
         Path(folder).mkdir(parents=True, exist_ok=True)
@@ -78,28 +80,33 @@ def writable_folder(folder: PathLike) -> Path:
     return Path(folder)
 
 
+def file_lock(path: Path) -> BaseFileLock:
+    """The system frees the lock when this process dies, so a crash leaves no stale one."""
+    return FileLock(path, mode=0o666)  # the file stays, and the next user of a shared folder must be able to open it
+
+
+@contextmanager
+def lock_or_refuse(path: Path, refusal: str) -> Iterator[None]:
+    """Keep other processes out, or raise `refusal` if one is already in."""
+    lock = file_lock(path)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise CatwarpError(refusal) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def to_json(content: Any) -> str:
+    return json.dumps(content, indent=1, ensure_ascii=False, allow_nan=False) + "\n"
+
+
+def checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
 def short_enough(name: str) -> str:
     """For a file's name. File systems count bytes, and a Chinese character takes three."""
     return name.encode()[:120].decode(errors="ignore")
-
-
-def to_csv(table: "pd.DataFrame") -> str:
-    """Plain CSV, in which text that a spreadsheet would run as a formula starts with an apostrophe."""
-    safe = table.copy()
-    for name in table.select_dtypes(["object", "string"]).columns:
-        changes = {text: escaped(text) for text in table[name].unique() if isinstance(text, str) and _is_formula(text)}
-        if changes:
-            safe[name] = table[name].where(~table[name].isin(changes), table[name].map(changes))
-    return safe.rename(columns=lambda name: escaped(str(name))).to_csv(index=False, lineterminator="\n")
-
-
-def _is_formula(text: str) -> bool:
-    return bool(FORMULA.match(text)) and not SIGNED_NUMBER.fullmatch(text)
-
-
-def escaped(text: str) -> str:
-    return f"'{text}" if _is_formula(text) else text
-
-
-def unescaped(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell

@@ -2,15 +2,17 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 
 from numba import njit
 
+Function = TypeVar("Function", bound=Callable[..., Any])
 
-def cached_njit(**options: Any) -> Callable[[Callable[..., Any]], Any]:
+
+def cached_njit(**options: Any) -> Callable[[Function], Function]:
     """Like `njit(cache=True)`, which fails in a read-only install whose user has no home to write in."""
 
-    def compiled(function: Callable[..., Any]) -> Any:
+    def compiled(function: Function) -> Function:
         dispatcher = njit(**options)(function)
         with suppress(RuntimeError):  # numba found no folder for its cache, so each run compiles afresh
             dispatcher.enable_caching()

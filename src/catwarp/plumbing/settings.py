@@ -5,9 +5,9 @@ import tomllib
 import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Literal, Self, get_args, get_origin
+from typing import Annotated, Any, Literal, Self, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from catwarp.errors import CatwarpError, unknown
 from catwarp.plumbing.files import read_text
@@ -19,11 +19,17 @@ WHERE_TO_FIND = {
     "study": "`catwarp study new` writes one; `catwarp run` runs a single design.",
     "mapping": "`catwarp import --start` writes one.",
 }
-NEEDED = {  # by pydantic's name for the fault
-    **dict.fromkeys(["int_type", "int_parsing", "int_from_float"], "a whole number"),
-    **dict.fromkeys(["float_type", "float_parsing", "finite_number"], "a number, such as 0.5"),
-    **dict.fromkeys(["bool_type", "bool_parsing"], "true or false"),
-    **dict.fromkeys(["dict_type", "model_type"], "a table, such as {{ key = value }}"),
+EXPECTED = {  # by pydantic's name for the fault
+    "int_type": "a whole number",
+    "int_parsing": "a whole number",
+    "int_from_float": "a whole number",
+    "float_type": "a number, such as 0.5",
+    "float_parsing": "a number, such as 0.5",
+    "finite_number": "a number, such as 0.5",
+    "bool_type": "true or false",
+    "bool_parsing": "true or false",
+    "dict_type": "a table, such as {{ key = value }}",
+    "model_type": "a table, such as {{ key = value }}",
     "string_type": "text in quotes",
     "tuple_type": "a list in [ ]",
     "literal_error": "{expected}",
@@ -33,48 +39,68 @@ NEEDED = {  # by pydantic's name for the fault
 }
 
 
+def as_list(one_or_more: Any) -> list[Any]:
+    return list(one_or_more) if isinstance(one_or_more, list | tuple) else [one_or_more]
+
+
+OneOrMore = BeforeValidator(as_list)  # a single value needs no [ ]
+Share = Annotated[float, Field(ge=0, le=1)]
+Seconds = Annotated[float, Field(ge=0, le=60)]
+Centimetres = Annotated[float, Field(gt=0, le=200)]
+
+
 class Settings(BaseModel):
+    """One table of a file. It refuses unknown keys, and takes fixed choices in any letter case."""
+
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
+
+    @classmethod
+    def parse(cls, content: dict[str, Any], origin: object) -> Self:
+        """`origin` is what an error message begins with, such as the file's path."""
+        try:
+            return cls.model_validate(content)
+        except ValidationError as error:
+            raise CatwarpError(f"{origin}: {_explain(error)}") from None
+
+    @classmethod
+    def with_defaults(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """Add the defaults that depend on other keys. Fixed choices are in their proper letter case by now."""
+        return given
 
     @model_validator(mode="before")
     @classmethod
     def _prepare(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        if "format" in cls.model_fields and str(given.get("format", 1)) != "1":
+        fields = cls.model_fields
+        if "format" in fields and str(given.get("format", 1)) != "1":
             raise ValueError(f"format is {given['format']}, but this catwarp reads format 1. Upgrade it.")
-        for key in given:
-            if key not in cls.model_fields:
-                offered = [name for name, field in cls.model_fields.items() if not field.exclude]
-                raise ValueError(unknown("key", key, offered))
-        return cls.spell_out({key: _keywords(value, cls.model_fields[key].annotation) for key, value in given.items()})
-
-    @classmethod
-    def spell_out(cls, given: dict[str, Any]) -> dict[str, Any]:
-        """Add the defaults that depend on other keys. Keywords are in their proper letter case by now."""
-        return given
-
-    @classmethod
-    def parse(cls, content: dict[str, Any], origin: object) -> Self:
-        try:
-            return cls.model_validate(content)
-        except ValidationError as error:
-            raise CatwarpError(f"{origin}: {_explain(error)}") from None
+        prepared = {}
+        for key, value in given.items():
+            if key not in fields:
+                raise ValueError(unknown("key", key, [name for name, field in fields.items() if not field.exclude]))
+            prepared[key] = _with_choices_in_proper_case(value, fields[key].annotation)
+        return cls.with_defaults(prepared)
 
 
-def _keywords(value: Any, kind: Any) -> Any:
-    """One of a key's fixed choices may come in any letter case, also inside a table."""
-    if get_origin(kind) is dict and isinstance(value, dict):
-        key_kind, value_kind = get_args(kind)
-        return {_keywords(key, key_kind): _keywords(each, value_kind) for key, each in value.items()}
+def _with_choices_in_proper_case(value: Any, kind: Any) -> Any:
     if get_origin(kind) is Literal and isinstance(value, str):
         return in_proper_case(value, get_args(kind))
+    if get_origin(kind) is dict and isinstance(value, dict):
+        key_kind, value_kind = get_args(kind)
+        return {
+            _with_choices_in_proper_case(key, key_kind): _with_choices_in_proper_case(each, value_kind)
+            for key, each in value.items()
+        }
     return value
 
 
-def in_proper_case(word: str, keywords: Iterable[str]) -> str:
-    """The keyword that `word` is in some letter case, or else `word` itself."""
-    return {each.casefold(): each for each in keywords}.get(word.casefold(), word)
+def in_proper_case(word: str, choices: Iterable[str]) -> str:
+    """The choice that `word` is in some letter case, or else `word` itself."""
+    for choice in choices:
+        if choice.casefold() == word.casefold():
+            return choice
+    return word
 
 
 def read_toml(path: Path, kind: str) -> dict[str, Any]:
@@ -86,26 +112,27 @@ def read_toml(path: Path, kind: str) -> dict[str, Any]:
             f"{path} is not valid TOML: {error}. Use plain spaces; text needs straight quotes, decimals a point, "
             "and paths forward slashes."
         ) from None
-    for other, key in TELLING_KEYS.items():
+    for other_kind, key in TELLING_KEYS.items():
         if key in content and TELLING_KEYS[kind] not in content:
-            raise CatwarpError(f"{path} is a {other} file, but this needs a {kind}. {WHERE_TO_FIND[kind]}")
+            raise CatwarpError(f"{path} is a {other_kind} file, but this needs a {kind}. {WHERE_TO_FIND[kind]}")
     return content
 
 
 def _explain(error: ValidationError) -> str:
     """The first fault, in the words of someone who edits a TOML file."""
     first = error.errors()[0]
-    fault, limits = first["type"], first.get("ctx", {})
+    fault = first["type"]
+    details = first.get("ctx", {})
     place = " ".join(f"#{part + 1}" if isinstance(part, int) else part for part in first["loc"] if part != "[key]")
     if fault == "value_error":
-        return f"{place}: {limits['error']}" if place else str(limits["error"])
+        return f"{place}: {details['error']}" if place else str(details["error"])
     if fault == "missing":
         return f"{place} is missing. Add it."
     if fault == "too_short":
-        return f"{place} lists {limits['actual_length']}, but needs at least {limits['min_length']}. Add to it."
+        return f"{place} lists {details['actual_length']}, but needs at least {details['min_length']}. Add to it."
     if fault == "too_long":
-        return f"{place} lists more than the limit of {limits['max_length']:,}. Remove some."
+        return f"{place} lists more than the limit of {details['max_length']:,}. Remove some."
     given = json.dumps(first["input"], ensure_ascii=False, default=str)[:60]
-    if fault not in NEEDED:
-        return f"{place} cannot be {given}. Correct it."
-    return f"{place} is {given}, but must be {NEEDED[fault].format_map(limits)}."
+    if fault in EXPECTED:
+        return f"{place} is {given}, but must be {EXPECTED[fault].format_map(details)}."
+    return f"{place} cannot be {given}. Correct it."

@@ -1,40 +1,33 @@
-"""Many independent tasks: in parallel, with progress, and without losing finished work."""
+"""Many independent tasks: in parallel, with progress, and without losing finished work.
+
+A task is a tuple of arguments. An object in a task may have an `identity`: the parts of it that results depend on.
+"""
 
 import sys
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, suppress
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
 import joblib
-from rich.console import Console
-from rich.progress import track
 
 from catwarp import __version__
 from catwarp.errors import CatwarpError
-from catwarp.models.compiler import is_bundled
-from catwarp.models.model import Model
 from catwarp.plumbing.cluster import on_cluster
 from catwarp.plumbing.files import force_to_disk
 from catwarp.plumbing.output import Output
+from catwarp.plumbing.progress import with_progress
 
 Result = TypeVar("Result")
-Each = TypeVar("Each")
-UNFINISHED = ".unfinished"
+Task = tuple[Any, ...]
 
 
-def with_progress(work: Iterable[Each], total: int, label: str) -> Iterator[Each]:
-    """A bar on a terminal; in a log, a line for each tenth."""
-    console = Console(stderr=True)
-    if console.is_terminal or console.is_jupyter:
-        yield from track(work, label, total, console=console, transient=True)
-        return
-    started = console.get_time()
-    for done, each in enumerate(work, start=1):
-        yield each
-        if 10 * done // total > 10 * (done - 1) // total and console.get_time() - started > 5:
-            print(f"{label}: {done} of {total}", file=sys.stderr, flush=True)
+@dataclass(frozen=True)
+class UsersCode:
+    """In an identity, this stands for one loading of a user's code. Nothing can tell whether the next is the same."""
+
+    edition: str
 
 
 @dataclass(frozen=True)
@@ -49,47 +42,58 @@ class Workers:
         if self.jobs != -1 and not 1 <= self.jobs <= 1024:
             raise CatwarpError(f"jobs is {self.jobs}. Give a number from 1 to 1024, or -1 for all cores.")
 
-    def map(self, function: Callable[..., Result], tasks: Sequence[tuple[Any, ...]], label: str) -> Iterator[Result]:
+    def map(self, function: Callable[..., Result], tasks: Sequence[Task], label: str) -> Iterator[Result]:
         """`function(*task)` for each task, in order. Results never depend on where they ran."""
-        paths = [self._path(function, task) for task in tasks]
-        kept = [path is not None and path.is_file() for path in paths]
-        if any(kept):
-            print(f"{label}: continuing after {sum(kept)} finished of {len(tasks)}", file=sys.stderr)
-        waiting = [task for task, done in zip(tasks, kept, strict=True) if not done]
-        with closing(self._results(function, waiting)) as fresh:
-            for path, done in with_progress(zip(paths, kept, strict=True), len(tasks), label):
-                result = joblib.load(path) if done else _next_result(fresh)
-                if path and not done:
-                    path.parent.mkdir(exist_ok=True)
-                    joblib.dump(result, path.with_suffix(".draft"))
-                    force_to_disk(path.with_suffix(".draft"))
-                    path.with_suffix(".draft").replace(path)
+        files = [self._task_file(function, task) for task in tasks]
+        finished = {file for file in files if file and file.is_file()}
+        waiting = [task for task, file in zip(tasks, files, strict=True) if file not in finished]
+        if finished:
+            print(f"{label}: continuing after {len(tasks) - len(waiting)} finished of {len(tasks)}", file=sys.stderr)
+        with closing(self._run(function, waiting)) as fresh_results:
+            for file in with_progress(files, len(tasks), label):
+                if file in finished:
+                    yield joblib.load(file)
+                    continue
+                result = _next_result(fresh_results)
+                if file:
+                    _keep(result, file)
                 yield result
-            next(fresh, None)  # lets joblib finish
+            next(fresh_results, None)  # lets joblib finish
 
-    def forget(self) -> None:
-        """Call once the results are saved. Another command's unfinished work stays."""
-        if self.output and (folder := self.output.folder / UNFINISHED).is_dir():
-            for path in folder.glob(f"{self.output.command}-*"):
-                path.unlink()
-            with suppress(OSError):  # it is not empty
-                folder.rmdir()
-
-    def _results(self, function: Callable[..., Result], tasks: list[tuple[Any, ...]]) -> Generator[Result, None, None]:
+    def _run(self, function: Callable[..., Result], tasks: list[Task]) -> Generator[Result, None, None]:
         if self.scheduler:
             return on_cluster(self.scheduler, function, tasks)
-        editions = sorted({model.edition for model in _users_models(tasks)})
         parallel = joblib.Parallel(
-            self.jobs, return_as="generator", batch_size=1, initializer=_start_worker, initargs=(editions,)
+            self.jobs, return_as="generator", batch_size=1, initializer=_start_worker, initargs=(_editions(tasks),)
         )
         return parallel(joblib.delayed(function)(*task) for task in tasks)
 
-    def _path(self, function: Callable[..., Any], task: tuple[Any, ...]) -> Path | None:
-        """Work with a user's model is not kept, since nothing can tell whether all that it used is unchanged."""
-        if self.output is None or any(_users_models(task)):
+    def _task_file(self, function: Callable[..., Any], task: Task) -> Path | None:
+        """None if the result is not to be kept."""
+        if self.output is None or _editions(task):
             return None
-        digest = joblib.hash((__version__, function.__qualname__, _identity(task)))
-        return self.output.folder / UNFINISHED / f"{self.output.command}-{digest}"
+        # As text, so that the digest is the same in every process.
+        parts = [joblib.hash(part) if hasattr(part, "shape") else repr(part) for part in _parts(task)]
+        return self.output.task_file(joblib.hash((__version__, function.__qualname__, " ".join(parts))))
+
+
+def _parts(value: Any) -> Iterator[Any]:
+    """All that a task's result depends on, as plain values and arrays."""
+    if hasattr(value, "identity"):
+        yield from _parts(value.identity)
+    elif isinstance(value, Mapping):
+        yield from _parts(list(value.items()))
+    elif isinstance(value, list | tuple):
+        yield len(value)  # so that ([1], 2) differs from ([1, 2],)
+        for each in value:
+            yield from _parts(each)
+    else:
+        yield value
+
+
+def _editions(tasks: Any) -> list[str]:
+    """Of the users' code in these tasks."""
+    return sorted({part.edition for part in _parts(tasks) if isinstance(part, UsersCode)})
 
 
 def _start_worker(editions: list[str]) -> None:
@@ -107,21 +111,9 @@ def _next_result(results: Iterator[Result]) -> Result:
         raise
 
 
-def _users_models(value: Any) -> Iterator[Model]:
-    """Those in a task, where they may be inside lists or spaces of parameters."""
-    if isinstance(value, list | tuple):
-        for each in value:
-            yield from _users_models(each)
-    elif isinstance(model := getattr(value, "model", value), Model) and not is_bundled(model.learner):
-        yield model
-
-
-def _identity(value: Any) -> Any:
-    """What a task's result depends on, in a form that is the same in every process."""
-    if hasattr(value, "identity"):
-        return _identity(value.identity)
-    if isinstance(value, Mapping):
-        return _identity(list(value.items()))
-    if isinstance(value, list | tuple):
-        return [_identity(each) for each in value]
-    return joblib.hash(value) if hasattr(value, "shape") else repr(value)
+def _keep(result: object, file: Path) -> None:
+    file.parent.mkdir(exist_ok=True)
+    draft = file.with_suffix(".draft")
+    joblib.dump(result, draft)
+    force_to_disk(draft)
+    draft.replace(file)

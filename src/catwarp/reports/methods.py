@@ -2,82 +2,90 @@
 
 from collections.abc import Iterable, Mapping
 
-import numpy as np
+import pandas as pd
 
 from catwarp import __version__
-from catwarp.analysis.groups import Group, is_simulated
-from catwarp.analysis.statistics import RESAMPLES
-from catwarp.data.dataset import Data
-from catwarp.data.records import Record, software
-from catwarp.design.catalogue import describe_phases
+from catwarp.analysis.bootstrap import RESAMPLES
+from catwarp.analysis.groups import GroupInfo
+from catwarp.analysis.summary import GroupSummary
+from catwarp.data.records import SessionRecord, SimulationRecord, software
+from catwarp.data.sequences import is_simulated
 from catwarp.design.design import Design
+from catwarp.design.presentation import response_keys, stimulus_kind
+
+REFERENCES = [
+    (
+        "Aha, D. W., & Goldstone, R. L. (1992). Concept learning and flexible weighting. Proceedings of the"
+        " Fourteenth Annual Conference of the Cognitive Science Society."
+    ),
+    "Peirce, J., et al. (2019). PsychoPy2: Experiments in behavior made easy. Behavior Research Methods, 51, 195–203.",
+]
 
 
-def _each(values: Iterable[object]) -> str:
-    return " or ".join(sorted({str(value) for value in values}))
-
-
-def methods(group: Group, data: Data) -> str:
-    design, source, records = group.design, group.key["data"], [data.record(each) for each in group.sequences]
-    who = f"simulated participants ({source})" if is_simulated(source) else "participants"
-    excluded = data.excluded[
-        (data.excluded[["design", "source", "condition"]] == [design.name, source, group.key["condition"]]).all(axis=1)
-    ]
-    reasons = excluded["reason"].str.replace(r" \(.*?\)", "", regex=True).value_counts()
-    because = "; ".join(f"{reason}: {count}" for reason, count in reasons.items())
-    sentences = [
-        f"We analysed {len(records)} {who} in the design {design.name}" + f" ({design.source})" * bool(design.source),
-        f"A further {len(excluded)} were excluded ({because})" * bool(len(excluded)),
-        (
-            f"There were {len(design.items)} items on the dimensions {', '.join(design.dimension_names)}, "
-            f"of which {len(design.trained)} were trained in the categories {', '.join(design.categories)}"
-        ),
-    ]
-    if all(record.get("catwarp") in ("session", "simulation") for record in records):
+def group_methods(group: GroupSummary, excluded: pd.DataFrame) -> str:
+    design = group.info.design
+    sentences = _participants(group.info, excluded)
+    sentences.append(
+        f"There were {len(design.items)} items on the dimensions {', '.join(design.dimension_names)}, of which"
+        f" {len(design.item_set.trained)} were trained in the categories {', '.join(design.categories)}."
+    )
+    if all(isinstance(record, SessionRecord | SimulationRecord) for record in group.records):
         sentences.append(
-            f"The procedure was {describe_phases(design)}, with items in a fresh random order each time and"
-            " feedback in training only"
+            f"The procedure was {design.schedule.description}, with items in a fresh random order each time and"
+            " feedback in training only."
         )
     else:
-        sentences.append("Not all of these data carry a record of their procedure, so it is not described here")
-    if sessions := [record for record in records if record.get("catwarp") == "session"]:
+        sentences.append("Not all of these data carry a record of their procedure, so it is not described here.")
+    sessions = [record for record in group.records if isinstance(record, SessionRecord)]
+    if sessions:
         sentences += _apparatus(sessions)
-    if not np.isnan(group.reached).all():
+    if group.n_reached_criterion is not None:
         sentences.append(
-            f"{np.sum(group.reached == 1)} reached the criterion; training took a median of"
-            f" {np.median(group.blocks):g} blocks"
+            f"{group.n_reached_criterion} reached the criterion; training took a median of"
+            f" {group.median_training_blocks:g} blocks."
         )
-    return ". ".join(filter(None, sentences)) + "."
+    return " ".join(sentences)
 
 
-def _apparatus(sessions: list[Record]) -> list[str]:
-    distinct = {str(record["design"]): record["design"] for record in sessions}
-    designs = [Design.parse(each, "A session's record") for each in distinct.values()]
-    runs = [run for record in sessions for run in record["runs"]]
-    sizes = _each(
-        (
-            f"images of {each.largest_cm:g} cm"
-            if each.items[0].image
-            else f"outline squares of {min(each.stimuli.square_size):g} to {each.largest_cm:g} cm with a vertical line"
-        )
-        for each in designs
-    )
-    screens = _each("{}×{}".format(*run["screen"]["pixels"]) for run in runs)
-    resumed = sum(len(record["runs"]) > 1 for record in sessions)
-    return [
-        f"The stimuli were {sizes}, shown on white at {screens} pixels",
-        f"Responses were self-paced, on the keys {_each('/'.join(each.response_keys).upper() for each in designs)}",
-        (
-            f"Feedback was set to {_each(f'{each.timing.feedback:g}' for each in designs)} s, and the blank"
-            f" between trials to {_each(f'{each.timing.blank:g}' for each in designs)} s"
-        ),
-        (
-            f"Sessions ran on catwarp {_each(run['software']['catwarp'] for run in runs)} with PsychoPy"
-            f" {_each(run['software'].get('psychopy', 'of unknown version') for run in runs)} (Peirce et al.,"
-            " 2019)"
-        ),
-        f"{resumed} of them were interrupted and resumed" * bool(resumed),
+def _participants(group: GroupInfo, excluded: pd.DataFrame) -> list[str]:
+    design = group.design
+    who = f"simulated participants ({group.source})" if is_simulated(group.source) else "participants"
+    credit = f" ({design.source})" if design.source else ""
+    sentences = [f"We analysed {group.size} {who} in the design {design.name}{credit}."]
+    in_group = (excluded[["design", "source", "condition"]] == [design.name, group.source, group.condition]).all(axis=1)
+    if in_group.any():
+        without_details = excluded["reason"][in_group].str.replace(r" \(.*?\)", "", regex=True)
+        reasons = "; ".join(f"{reason}: {count}" for reason, count in without_details.value_counts().items())
+        sentences.append(f"A further {in_group.sum()} were excluded ({reasons}).")
+    return sentences
+
+
+def _apparatus(sessions: list[SessionRecord]) -> list[str]:
+    """Sessions of one design can differ in looks, keys and timing."""
+    distinct = {str(session.design): session.design for session in sessions}
+    designs = [Design.parse(content, "A session's record") for content in distinct.values()]
+    runs = [run for session in sessions for run in session.runs]
+    stimuli = _any_of(stimulus_kind(design).description for design in designs)
+    screens = _any_of(run.screen.resolution for run in runs)
+    keys = _any_of("/".join(response_keys(design)).upper() for design in designs)
+    feedback = _any_of(f"{design.timing.feedback:g}" for design in designs)
+    blank = _any_of(f"{design.timing.blank:g}" for design in designs)
+    catwarp = _any_of(run.software.get("catwarp", "of unknown version") for run in runs)
+    psychopy = _any_of(run.software.get("psychopy", "of unknown version") for run in runs)
+    sentences = [
+        f"The stimuli were {stimuli}, shown on white at {screens} pixels.",
+        f"Responses were self-paced, on the keys {keys}.",
+        f"Feedback was set to {feedback} s, and the blank between trials to {blank} s.",
+        f"Sessions ran on catwarp {catwarp} with PsychoPy {psychopy} (Peirce et al., 2019).",
     ]
+    n_resumed = sum(len(session.runs) > 1 for session in sessions)
+    if n_resumed:
+        sentences.append(f"{n_resumed} of them were interrupted and resumed.")
+    return sentences
+
+
+def _any_of(texts: Iterable[str]) -> str:
+    return " or ".join(sorted(set(texts)))
 
 
 def analysis_methods(models: Mapping[str, str], seed: int) -> str:
@@ -90,12 +98,3 @@ def analysis_methods(models: Mapping[str, str], seed: int) -> str:
         f" {RESAMPLES:,} bootstrap resamples of participants (seed {seed}); those of correlations are centred"
         f" on the estimate. {replayed}"
     )
-
-
-REFERENCES = [
-    (
-        "Aha, D. W., & Goldstone, R. L. (1992). Concept learning and flexible weighting. Proceedings of the"
-        " Fourteenth Annual Conference of the Cognitive Science Society."
-    ),
-    "Peirce, J., et al. (2019). PsychoPy2: Experiments in behavior made easy. Behavior Research Methods, 51, 195–203.",
-]

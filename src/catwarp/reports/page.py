@@ -1,14 +1,9 @@
-"""One self-contained HTML page, with every table also as CSV and every figure as PDF and SVG."""
+"""One self-contained HTML page, built from the top down."""
 
 import base64
-import html
 import io
 import re
-import warnings
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import jinja2
@@ -16,54 +11,22 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from catwarp import __version__
-from catwarp.errors import CatwarpWarning
-from catwarp.plumbing.files import PathLike, short_enough
-from catwarp.plumbing.output import Output, open_output
-from catwarp.plumbing.workers import Workers
-from catwarp.reports.figures import styled
+from catwarp.plumbing.files import short_enough
+from catwarp.plumbing.output import Output
+from catwarp.reports.figures.style import styled
 
 MAX_ROWS_SHOWN = 200
-
-
-@dataclass(frozen=True, repr=False)
-class Report:
-    """What an analysis returns. Tables and figures have the names of their files."""
-
-    html: str
-    tables: dict[str, pd.DataFrame]
-    figures: dict[str, Figure]
-    path: Path | None  # of the page, if it was saved
-
-    def __repr__(self) -> str:
-        return f"<Report: tables {', '.join(self.tables)}; figures {', '.join(self.figures)}>"
-
-    def _repr_html_(self) -> str:
-        return f'<iframe sandbox srcdoc="{html.escape(self.html)}" width="100%" height="700"></iframe>'
+PIXELS_PER_INCH = 145
 
 
 class Page:
-    """Get one from `open_page`."""
-
-    def __init__(self, title: str, output: Output | None) -> None:
-        self.title, self.output = title, output
-        self._workers = Workers()
-        self.banners: list[str] = []
-        self.parts: list[dict[str, Any]] = []
-        self.tables: dict[str, list[pd.DataFrame]] = {}
+    def __init__(self, title: str, banners: Iterable[str] = ()) -> None:
+        """`banners` are what a reader must know before anything else."""
+        self.title = title
+        self.banners = list(dict.fromkeys(banners))
+        self.parts: list[dict[str, Any]] = []  # for templates/page.html
         self.figures: dict[str, Figure] = {}
-        self.files: dict[str, str] = {}
-
-    def workers(self, jobs: int, scheduler: str | None) -> Workers:
-        """Their finished tasks wait beside the page until it is saved."""
-        self._workers = Workers(jobs, scheduler, self.output)
-        return self._workers
-
-    def warn(self, cautions: Iterable[str]) -> None:
-        """What could make a result mislead goes both to the terminal and to the top of the page."""
-        for caution in cautions:
-            if caution not in self.banners:
-                self.banners.append(caution)
-                warnings.warn(caution, CatwarpWarning, stacklevel=3)
+        self.files: dict[str, str] = {}  # texts to save beside the page, by their names
 
     def add(self, kind: str, **content: Any) -> None:
         self.parts.append({"kind": kind} | content)
@@ -77,75 +40,73 @@ class Page:
     def bullets(self, texts: Iterable[str]) -> None:
         self.add("list", texts=list(texts))
 
-    def table(
-        self,
-        name: str,
-        table: pd.DataFrame,
-        caption: str = "",
-        of: Mapping[str, Any] | None = None,
-        shown: list[str] | None = None,
-    ) -> None:
-        """Shown if it has a caption. Tables of one name share a file, told apart by the columns in `of`."""
-        self.tables.setdefault(name, []).append(pd.concat([pd.DataFrame(of or {}, table.index), table], axis=1))
-        if caption and len(table):
-            part = table[shown or list(table)].head(MAX_ROWS_SHOWN).dropna(axis=1, how="all")
-            part = part.loc[:, (part != "").any()]
-            self.add(
-                "table",
-                name=name,
-                caption=caption,
-                columns=list(part),
-                numeric=[kind.kind in "iuf" for kind in part.dtypes],
-                rows=list(zip(*(_as_text(part[column]) for column in part), strict=True)),
-                more=len(table) - len(part),
-            )
+    def table(self, name: str, table: pd.DataFrame, caption: str, columns: Sequence[str] | None = None) -> None:
+        """`name` is that of the result's table which has all of it. Empty columns are not shown."""
+        if table.empty:
+            return
+        shown = table[list(columns or table)].head(MAX_ROWS_SHOWN).dropna(axis=1, how="all")
+        shown = shown.loc[:, (shown != "").any()]
+        cells_by_column = [_as_text(shown[column]) for column in shown]
+        self.add(
+            "table",
+            name=name,
+            caption=caption,
+            columns=list(shown),
+            numeric=[dtype.kind in "iuf" for dtype in shown.dtypes],
+            rows=list(zip(*cells_by_column, strict=True)),
+            more=len(table) - len(shown),
+        )
 
     @styled
     def figure(self, name: str, figure: Figure, caption: str) -> None:
-        name = stem = short_enough(re.sub(r"[^\w-]+", "-", name).lower())
+        name = self._unused_file_name(name)
+        drawing = io.StringIO()
+        figure.savefig(drawing, format="svg", metadata={"Date": None})
+        self.figures[name] = figure
+        self.files[f"figures/{name}.svg"] = drawing.getvalue()
+        encoded = base64.b64encode(drawing.getvalue().encode()).decode()
+        self.add(
+            "figure", name=name, svg=encoded, caption=caption, width=round(PIXELS_PER_INCH * figure.get_figwidth())
+        )
+
+    def _unused_file_name(self, wanted: str) -> str:
+        stem = short_enough(re.sub(r"[^\w-]+", "-", wanted).lower())
+        name = stem
         number = len(self.figures)
         while name in self.figures:
             name = f"{stem}-{number}"
             number += 1
-        drawing = io.StringIO()
-        figure.savefig(drawing, format="svg", metadata={"Date": None})
-        self.figures[name], self.files[f"figures/{name}.svg"] = figure, drawing.getvalue()
-        encoded = base64.b64encode(drawing.getvalue().encode()).decode()
-        self.add("figure", name=name, svg=encoded, caption=caption, width=round(145 * figure.get_figwidth()))
+        return name
+
+    def html(self) -> str:
+        loader = jinja2.PackageLoader("catwarp.reports")
+        template = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True).get_template("page.html")
+        return template.render(title=self.title, banners=self.banners, parts=self.parts, version=__version__)
 
     @styled
-    def finish(self) -> Report:
-        templates = jinja2.Environment(
-            loader=jinja2.PackageLoader("catwarp.reports"), autoescape=True, trim_blocks=True
-        )
-        content = {"title": self.title, "banners": self.banners, "parts": self.parts, "version": __version__}
-        text = templates.get_template("page.html").render(content)
-        tables = {name: pd.concat(parts, ignore_index=True) for name, parts in self.tables.items()}
-        tables = {name: table for name, table in tables.items() if len(table.columns)}
-        if not self.output:
-            return Report(text, tables, self.figures, None)
-        for name, table in tables.items():
-            self.output.table(f"{name}.csv", table)
-        for name, file in self.files.items():
-            self.output.text(name, file)
+    def save_figures_and_files(self, output: Output) -> None:
+        for name, text in self.files.items():
+            output.text(name, text)
         for name, figure in self.figures.items():
-            figure.savefig(self.output.draft(f"figures/{name}.pdf"), metadata={"CreationDate": None})
-        self.output.text("report.html", text)
-        self.output.publish()
-        self._workers.forget()
-        return Report(text, tables, self.figures, self.output.folder / "report.html")
-
-
-@contextmanager
-def open_page(title: str, command: str, out: PathLike | None) -> Iterator[Page]:
-    with open_output(out, command, "report.html") as output:
-        yield Page(title, output)
+            figure.savefig(output.draft(f"figures/{name}.pdf"), metadata={"CreationDate": None})
 
 
 def _as_text(column: pd.Series) -> list[str]:
     if column.dtype.kind != "f":
         return ["" if pd.isna(cell) else str(cell) for cell in column]
     known = column.dropna()
-    form = "{:.0f}" if (known == known.round()).all() else "{:.1f}" if known.abs().max() >= 20 else "{:.3f}"
-    least = 0.001 if form == "{:.3f}" else 1  # a proportion keeps two digits, even beside large numbers
-    return ["" if pd.isna(x) else f"{x:.2g}" if 1e-12 < abs(x) < least else form.format(x) for x in column]
+    if (known == known.round()).all():
+        decimals = 0
+    elif known.abs().max() >= 20:
+        decimals = 1
+    else:
+        decimals = 3
+    return [_number_as_text(number, decimals) for number in column]
+
+
+def _number_as_text(number: float, decimals: int) -> str:
+    """A small number keeps two digits, even beside large ones."""
+    if pd.isna(number):
+        return ""
+    is_small = 1e-12 < abs(number) < (0.001 if decimals == 3 else 1)
+    return f"{number:.2g}" if is_small else f"{number:.{decimals}f}"

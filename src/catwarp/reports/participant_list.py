@@ -1,72 +1,89 @@
-"""A small entry for each participant, light enough for a page of hundreds."""
+"""A small entry for each participant, light enough for a page of hundreds. The template draws each as SVG."""
 
-import re
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from catwarp.analysis.groups import Group
-from catwarp.reports.figures import grid_places, is_grid
+from catwarp.analysis import strategies
+from catwarp.analysis.individuals import Individuals
+from catwarp.reports.figures.grids import Layout, is_grid
 from catwarp.reports.page import Page
 
 MAX_SHOWN = 1000
+DARKEST = 15  # the last hexadecimal digit
+LEFT, RIGHT, BOTTOM, TOP = 40, 245, 165, 10  # of a curve's axes in the template
 
 
-def people_section(page: Page, group: Group, people: pd.DataFrame) -> None:
-    design = group.design
-    order = sorted(people.index, key=lambda row: _naturally(people["participant"][row]))
-    page.table("participants", people.loc[order], of=group.key)
-    person, item = np.nonzero(group.counts.any(axis=2))
-    long = {
-        "participant": people["participant"].to_numpy()[person],
-        "item": design.item_names[item],
-    }
-    long |= {f"n_{name}": group.counts[person, item, k].astype(int) for k, name in enumerate(design.categories)}
-    page.table("participant_grids", pd.DataFrame(long), of=group.key)
-    shades = f"from white for {design.categories[0]} to black for {design.categories[-1]}"
-    layout = f" Grids are laid out as above, {shades}; an untested item is left out." * is_grid(design)
-    more = f" The first {MAX_SHOWN} are shown." * (len(order) > MAX_SHOWN)
-    page.say(f"Open a line to see that participant; all are in participants.csv.{layout}{more}")
-    places, curves, rows = grid_places(design), group.curves(group.choices), people.to_dict("records")
-    entries = [
-        _entry(rows[row], curves[row]) | {"cells": _cells(group.grids[row], places) if is_grid(design) else []}
-        for row in order[:MAX_SHOWN]
-    ]
-    page.add("people", people=entries, shape=[len(levels) for levels, _ in places])
-
-
-def _naturally(name: str) -> str:
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)
-
-
-def _entry(person: dict[Any, Any], curve: np.ndarray) -> dict[str, Any]:
-    blocks, summary = person["blocks"], [f"{person['blocks']} blocks"]
-    if person["reached_criterion"] is False:
-        summary.append("missed the criterion")
-    if isinstance(person.get("best_description"), str):
-        summary.append(f"{person['best_description']} (probability {person['its_probability']:.2f})")
-    points = [
-        f"{x:.0f},{165 - 155 * y:.0f}" for x, y in zip(np.linspace(40, 245, blocks), curve, strict=False) if y >= 0
-    ]
-    drawn = " ".join(points + points[-1:])  # the last twice, so that a single block shows as a dot
-    return {
-        "name": person["participant"],
-        "summary": ", ".join(summary),
-        "blocks": blocks,
-        "curve": drawn,
-        "typed": person["typed_strategy"],
-    }
-
-
-def _cells(grid: np.ndarray, places: list[Any]) -> list[tuple[str, str]]:
-    """One SVG path for each shade of grey."""
-    (_, row), (_, column) = places
-    darkness = (grid @ np.linspace(0, 15, grid.shape[1])).round()
-    return [
-        (
-            "#" + f"{15 - int(shade):x}" * 3,
-            "".join(f"M{column[i]} {row[i]}h1v1h-1z" for i in np.flatnonzero(darkness == shade)),
+def show_participants(page: Page, people: Individuals) -> None:
+    _show_strategies(page, people)
+    design = people.group.design
+    layout = Layout(design) if is_grid(design) else None
+    text = "Open a line to see that participant; all are in participants.csv."
+    if layout:
+        text += (
+            f" Grids are laid out as above, from white for {design.categories[0]} to black for"
+            f" {design.categories[-1]}; an untested item is left out."
         )
-        for shade in np.unique(darkness[~np.isnan(darkness)])
-    ]
+    if people.group.size > MAX_SHOWN:
+        text += f" The first {MAX_SHOWN} are shown."
+    page.say(text)
+
+    measures = people.measures.to_dict("records")
+    entries = []
+    for row in people.order_by_id[:MAX_SHOWN]:
+        person = measures[row]
+        entry = {
+            "name": person["participant"],
+            "summary": _summary(person),
+            "blocks": person["blocks"],
+            "curve": _curve_points(people.curves[row, : person["blocks"]]),
+            "cells": _cell_paths(people.grids[row], layout) if layout else [],
+            "typed": person["typed_strategy"],
+        }
+        entries.append(entry)
+    page.add("people", people=entries, layout=layout)
+
+
+def _show_strategies(page: Page, people: Individuals) -> None:
+    if people.strategy_counts is not None:
+        caption = (
+            "The strategy that best describes each participant's final test. A label describes a pattern of answers,"
+            " and a learner without rules can earn it too."
+        )
+        page.table("strategies", people.strategy_counts, caption)
+    if people.strategy_accuracy is not None:
+        caption = (
+            f"How often the label is right: % of {strategies.SIMULATED} simulated people of each known strategy who"
+            " get each label in this test. They misperceive each dimension with an SD of"
+            f" {strategies.MISPERCEPTION:.0%} of its range, and slip on {strategies.SLIPS:.0%} of trials. A last row"
+            " for gcm-nw shows what a learner with no regional weights is called."
+        )
+        page.table("strategy_accuracy", people.strategy_accuracy, caption)
+
+
+def _summary(person: dict[Any, Any]) -> str:
+    parts = [f"{person['blocks']} blocks"]
+    if person["reached_criterion"] is False:
+        parts.append("missed the criterion")
+    if isinstance(person.get("best_description"), str):
+        parts.append(f"{person['best_description']} (probability {person['its_probability']:.2f})")
+    return ", ".join(parts)
+
+
+def _curve_points(accuracy: np.ndarray) -> str:
+    across = np.linspace(LEFT, RIGHT, len(accuracy))
+    down = BOTTOM - (BOTTOM - TOP) * accuracy
+    points = [f"{x:.0f},{y:.0f}" for x, y in zip(across, down, strict=True) if not np.isnan(y)]
+    return " ".join(points + points[-1:])  # the last twice, so that a single block shows as a dot
+
+
+def _cell_paths(grid: np.ndarray, layout: Layout) -> list[tuple[str, str]]:
+    """Each shade of grey, with one path for all its cells."""
+    darkness = (grid @ np.linspace(0, DARKEST, grid.shape[1])).round()
+    paths = []
+    for shade in np.unique(darkness[~np.isnan(darkness)]):
+        digit = f"{DARKEST - int(shade):x}"
+        items = np.flatnonzero(darkness == shade)
+        squares = [f"M{layout.column_of[item]} {layout.row_of[item]}h1v1h-1z" for item in items]
+        paths.append((f"#{digit}{digit}{digit}", "".join(squares)))
+    return paths

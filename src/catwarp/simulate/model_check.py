@@ -1,111 +1,128 @@
 """The rules that every model keeps, bundled or a user's."""
 
-import warnings
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from catwarp.design.catalogue import TEMPLATES
 from catwarp.design.design import Design
-from catwarp.design.design_file import load_design
-from catwarp.errors import CatwarpError, CatwarpWarning
+from catwarp.design.design_file import TEMPLATES, load_design
+from catwarp.design.items import NONE
+from catwarp.errors import CatwarpError, warn
 from catwarp.models.cohort import Cohort
-from catwarp.models.model import Model, ModelLike, labels, load_model
-from catwarp.simulate.cohort_run import run_cohort
-from catwarp.simulate.replay import ALONE
+from catwarp.models.loading import ModelLike, load_model
+from catwarp.models.model import Model
+from catwarp.simulate.cohort_run import new_cohort, run_cohort
+from catwarp.simulate.replay import FROM_THE_START, ONLY_MEMBER
 
-SEED, STREAM = 7, 2
+SEED = 7
+STREAM = 2  # not the cohort's first, so that a memory that is shared by mistake shows
 SAME_AGAIN = (
     "Make everything that `learn` changes afresh in `start`, and list it in `memory`. For chance, set `random = True`"
     " and use only `draw(self.stream)`"
 )
 
 
-class _Trial:
-    """One simulated participant, whose sequence can be shown again with changes."""
+class Participant:
+    """A simulated one, whose sequence can be shown again with changes."""
 
     def __init__(self, model: Model, design: Design) -> None:
-        self.model, self.design = model, design
-        own = [
-            (each, list(each.block.members).index(STREAM))
-            for each in run_cohort(design, model, SEED, np.arange(STREAM + 1)).blocks
-            if STREAM in each.block.members
-        ]
-        self.items = np.concatenate([each.block.items[row] for each, row in own])
-        self.feedback = np.concatenate([each.block.feedback[row] for each, row in own])
-        self.p = np.concatenate([each.p[row] for each, row in own])
-        self.taught = np.flatnonzero(self.feedback >= 0)[-1] + 1
+        self.model = model
+        self.design = design
+        items, feedback, p = [], [], []
+        for answered in run_cohort(design, model, SEED, range(STREAM + 1)).blocks:
+            own = answered.block.members == STREAM
+            items.extend(answered.block.items[own])
+            feedback.extend(answered.block.feedback[own])
+            p.extend(answered.p[own])
+        self.items = np.concatenate(items)
+        self.feedback = np.concatenate(feedback)
+        self.p = np.concatenate(p)
+        self.end_of_training = np.flatnonzero(self.feedback != NONE)[-1] + 1
 
-    def cohort(self, model: Model | None = None, seed: int = SEED) -> Cohort:
+    def afresh(self, model: Model | None = None, seed: int = SEED) -> Cohort:
         """This participant alone, before the first trial."""
-        design = self.design
-        return Cohort(model or self.model, design, seed, ALONE + STREAM, design.trained, design.most_trials("training"))
-
-    def replay(
-        self, items: np.ndarray, feedback: np.ndarray, model: Model | None = None, seed: int = SEED
-    ) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-        cohort = self.cohort(model, seed)
-        return cohort.probabilities(ALONE, ALONE, items[None], feedback[None])[0], cohort.learner(0).learned()
+        return new_cohort(self.design, model or self.model, seed, np.array([STREAM]))
 
 
-def _same(a: np.ndarray, b: np.ndarray) -> bool:
+def _show(alone: Cohort, items: np.ndarray, feedback: np.ndarray) -> np.ndarray:
+    return alone.probabilities(ONLY_MEMBER, FROM_THE_START, items[None], feedback[None])[0]
+
+
+def _same(a: np.ndarray, b: np.ndarray | float) -> bool:
     return np.allclose(a, b, rtol=0, atol=1e-12)
 
 
-def _has_evidence_to_normalise(trial: _Trial) -> None:
+def _has_evidence_to_normalise(person: Participant) -> None:
     """The choice rule makes a tie of 0/0, which would hide a learner without evidence even for what it was taught."""
-    evidence = trial.cohort().log_evidence(ALONE, ALONE, trial.items[None], trial.feedback[None])[0]
-    after_training = np.arange(len(trial.items)) >= trial.taught
-    for_taught_items = evidence[after_training & np.isin(trial.items, trial.design.trained)]
-    if np.isneginf(for_taught_items).all():
+    evidence = person.afresh().log_evidence(ONLY_MEMBER, FROM_THE_START, person.items[None], person.feedback[None])[0]
+    after_training = np.arange(len(person.items)) >= person.end_of_training
+    is_trained_item = np.isin(person.items, person.design.item_set.trained)
+    if np.isneginf(evidence[after_training & is_trained_item]).all():
         raise CatwarpError("after training, `evidence` is 0 for every category, even for the trained items")
 
 
-def _start_forgets_all_feedback(trial: _Trial) -> None:
+def _start_forgets_all_feedback(person: Participant) -> None:
     """A fit shows one sequence many times, so whatever survives `start` knows each trial's feedback beforehand."""
-    cohort, found = trial.cohort(), []
-    others = np.where(trial.feedback < 0, -1, (trial.feedback + 1) % len(trial.design.categories))
-    for feedback in trial.feedback, others, trial.feedback:
-        cohort.restart(trial.model)
-        found.append(cohort.probabilities(ALONE, ALONE, trial.items[None], feedback[None])[0])
-    if not _same(found[0], found[2]):
+    alone = person.afresh()
+    other_feedback = np.where(person.feedback == NONE, NONE, (person.feedback + 1) % len(person.design.categories))
+    replays = []
+    for feedback in person.feedback, other_feedback, person.feedback:
+        alone.restart(person.model)
+        replays.append(_show(alone, person.items, feedback))
+    if not _same(replays[0], replays[2]):
         raise CatwarpError(f"a second replay differs from the first. {SAME_AGAIN}")
 
 
-def _test_teaches_nothing(trial: _Trial) -> None:
-    end = trial.taught
-    backwards = np.concatenate([trial.items[:end], trial.items[: end - 1 : -1]])
-    (_, before), (p, after) = (
-        trial.replay(trial.items[:end], trial.feedback[:end]),
-        trial.replay(backwards, trial.feedback),
-    )
-    kept = all(np.array_equal(before[name], after[name]) for name in before)
-    if not kept or not (trial.model.learner.random or _same(p[: end - 1 : -1], trial.p[end:])):
+def _test_teaches_nothing(person: Participant) -> None:
+    end = person.end_of_training
+    training, test = person.items[:end], person.items[end:]
+    only_trained = person.afresh()
+    _show(only_trained, training, person.feedback[:end])
+    memory_before = only_trained.learner(0).learned()
+
+    tested_backwards = person.afresh()
+    p = _show(tested_backwards, np.concatenate([training, test[::-1]]), person.feedback)
+    memory_after = tested_backwards.learner(0).learned()
+
+    memory_is_kept = all(np.array_equal(memory_before[name], memory_after[name]) for name in memory_before)
+    order_matters = not person.model.learner.random and not _same(p[end:][::-1], person.p[end:])
+    if order_matters or not memory_is_kept:
         raise CatwarpError("test trials change the memory, or their order matters. Change the memory only in `learn`")
 
 
-def _replay_is_simulation(trial: _Trial) -> None:
-    seed = SEED if trial.model.learner.random else SEED + 1  # only a learner that says so may use the seed
-    if not _same(trial.replay(trial.items, trial.feedback, seed=seed)[0], trial.p):
+def _replay_is_simulation(person: Participant) -> None:
+    seed = SEED if person.model.learner.random else SEED + 1  # only a learner that says so may use the seed
+    if not _same(_show(person.afresh(seed=seed), person.items, person.feedback), person.p):
         raise CatwarpError(f"the two differ. {SAME_AGAIN}")
 
 
-def _survives_extremes(trial: _Trial) -> None:
-    ends: list[dict[str, Any]] = [{}, {}]
-    for name, each in trial.model.parameters.items():
-        low, high = each.allowed
-        for end, value in zip(ends, (max(low, 1e-100) if each.positive else low, high), strict=True):
-            end[name] = [value] + [high] * (len(labels(each, trial.design)) - 1) if each.per else value
-    for values in [*ends, *({name: value} for end in ends for name, value in end.items())]:
+def _survives_extremes(person: Participant) -> None:
+    for values in _extreme_values(person.model, person.design):
         with np.errstate(over="raise", invalid="raise"):
-            p, _ = trial.replay(trial.items, trial.feedback, load_model(trial.model, values))
-        if not _same(p.sum(axis=1), np.ones(1)):
+            p = _show(person.afresh(load_model(person.model, values)), person.items, person.feedback)
+        if not _same(p.sum(axis=1), 1.0):
             raise CatwarpError(f"it gave NaN with {values}")
 
 
-RULES: dict[str, Callable[[_Trial], None]] = {  # each raises an error that says what is wrong
+def _extreme_values(model: Model, design: Design) -> list[dict[str, Any]]:
+    """All parameters at their lowest, all at their highest, and then each alone at either end."""
+    lowest: dict[str, Any] = {}
+    highest: dict[str, Any] = {}
+    for name, parameter in model.parameters.items():
+        low, high = parameter.allowed
+        if parameter.positive:
+            low = max(low, 1e-100)
+        if parameter.per:
+            others = [high] * (len(parameter.parts(design)) - 1)
+            lowest[name], highest[name] = [low, *others], [high, *others]
+        else:
+            lowest[name], highest[name] = low, high
+    return [lowest, highest, *({name: value} for end in (lowest, highest) for name, value in end.items())]
+
+
+RULES: dict[str, Callable[[Participant], None]] = {  # each raises an error that says what is wrong
     "probabilities sum to 1": _has_evidence_to_normalise,
     "feedback never reaches its own trial": _start_forgets_all_feedback,
     "the test teaches nothing": _test_teaches_nothing,
@@ -115,25 +132,35 @@ RULES: dict[str, Callable[[_Trial], None]] = {  # each raises an error that says
 
 
 def check_model(model: ModelLike) -> pd.DataFrame:
-    """A row for each rule, tried on a grid of two categories and on a design of three with uncertain feedback.
+    """Test that a model keeps the rules on which simulation and fitting rely.
 
-    A model that cannot sit three categories gets a warning, and two in their place.
+    Each rule is tried on a grid of two categories, and on a design of three with uncertain feedback. A model that
+    cannot sit three categories gets a warning, and two in their place.
+
+    Args:
+        model: A model, its name or its file.
+
+    Returns:
+        A row for each `rule`, with whether it `passed`, and a `result` that says what is wrong.
+
+    Example:
+        >>> bool(catwarp.check_model("gcm")["passed"].all())
+        True
     """
-    model, rows = load_model(model), []
+    model = load_model(model)
     try:
-        trials = [_Trial(model, _grid()), _with_uncertain_feedback(model)]
+        participants = [Participant(model, _grid()), _with_uncertain_feedback(model)]
+        results = [_result(check, participants) for check in RULES.values()]
     except CatwarpError as error:
-        trials, cause = [], error
-    for rule, check in RULES.items():
-        result = _outcome(check, trials) if trials else f"FAILED: {cause}"
-        rows.append({"model": model.name, "rule": rule, "passed": result == "passed", "result": result})
-    return pd.DataFrame(rows)
+        results = [f"FAILED: {error}"] * len(RULES)
+    passed = [result == "passed" for result in results]
+    return pd.DataFrame({"model": model.name, "rule": list(RULES), "passed": passed, "result": results})
 
 
-def _outcome(check: Callable[[_Trial], None], trials: list[_Trial]) -> str:
+def _result(check: Callable[[Participant], None], participants: list[Participant]) -> str:
     try:
-        for trial in trials:
-            check(trial)
+        for participant in participants:
+            check(participant)
     except (CatwarpError, ArithmeticError) as error:
         return f"FAILED: {error}"
     return "passed"
@@ -143,13 +170,15 @@ def _grid() -> Design:
     return load_design("aha-goldstone-1").changed(phases=[{"kind": "training", "blocks": 3}, {"kind": "test"}])
 
 
-def _with_uncertain_feedback(model: Model) -> _Trial:
-    three = load_design(TEMPLATES / "design.toml")
+def _with_uncertain_feedback(model: Model) -> Participant:
+    of_three = load_design(TEMPLATES / "design.toml")
     try:
-        return _Trial(model, three)
+        return Participant(model, of_three)
     except CatwarpError as error:
-        items = [item.model_dump() | ({"category": "B"} if item.category == "C" else {}) for item in three.items]
-        trial = _Trial(model, three.changed(categories=["A", "B"], keys=[], items=items))
-        note = f"{model.name} was checked with two categories only, so use it for no more. With three: {error}"
-        warnings.warn(note, CatwarpWarning, stacklevel=3)
-        return trial
+        items = [item.model_dump() for item in of_three.items]
+        for item in items:
+            if item["category"] == "C":
+                item["category"] = "B"
+        participant = Participant(model, of_three.changed(categories=["A", "B"], keys=[], items=items))
+        warn([f"{model.name} was checked with two categories only, so use it for no more. With three: {error}"])
+        return participant

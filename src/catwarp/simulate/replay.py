@@ -1,66 +1,91 @@
 """A model on a participant's recorded sequence. It never reruns the criterion."""
 
-from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from catwarp.data.dataset import DataLike, read_data
-from catwarp.data.trial_table import TrialSequence
+from catwarp.data.sequences import TrialSequence
+from catwarp.design.columns import probability_columns
 from catwarp.design.design_file import DesignLike
+from catwarp.errors import warn
 from catwarp.models.cohort import Cohort
-from catwarp.models.model import Model, ModelLike, load_model
-from catwarp.models.scale import warn_of_scale
-from catwarp.plumbing.files import PathLike, to_csv, writable_folder
+from catwarp.models.loading import ModelLike, load_model
+from catwarp.models.model import Model
+from catwarp.models.parameters import ByName
+from catwarp.models.scale import scale_cautions
+from catwarp.plumbing.files import PathLike, writable_folder
 from catwarp.plumbing.output import refuse_others_files, save_result
+from catwarp.plumbing.table_writing import to_csv
 
-ALONE = np.zeros(1, np.int64)
+ONLY_MEMBER = np.zeros(1, np.int64)
+FROM_THE_START = np.zeros(1, np.int64)
 
 
 class Replay:
     """One participant's sequence, prepared once for any number of parameter values."""
 
     def __init__(self, sequence: TrialSequence, model: Model) -> None:
-        taught, design = sequence.feedback >= 0, sequence.design
-        trained = np.union1d(design.trained, sequence.items[taught])
-        capacity = int(taught.sum())
+        design = sequence.design
+        # Another lab's data may have feedback on items that the design does not train.
+        taught_items = sequence.items[sequence.had_feedback]
+        item_set = replace(sequence.item_set, trained=np.union1d(sequence.item_set.trained, taught_items))
+        capacity = len(taught_items)
         if model.learner.random:  # as in a simulation, since `start` may draw a number for each place in its memory
-            capacity = max(capacity, design.most_trials("training"))
-        self.cohort = Cohort(model, design, sequence.seed, np.array([sequence.stream]), trained, capacity)
-        self.items, self.feedback = sequence.items[None], sequence.feedback[None]
+            capacity = max(capacity, design.schedule.max_training_trials)
+        self.cohort = Cohort(model, design, item_set, sequence.seed, np.array([sequence.stream]), capacity)
+        self.items = sequence.items[None]
+        self.feedback = sequence.feedback[None]
 
-    def __call__(self, model: Model) -> np.ndarray:
-        """(trial, category): the probabilities before each trial's feedback."""
+    def probabilities(self, model: Model) -> np.ndarray:
+        """(trial, category), before each trial's feedback."""
         self.cohort.restart(model)
-        return self.cohort.probabilities(ALONE, ALONE, self.items, self.feedback)[0]
+        return self.cohort.probabilities(ONLY_MEMBER, FROM_THE_START, self.items, self.feedback)[0]
 
 
 def replay(sequence: TrialSequence, model: Model) -> np.ndarray:
-    return Replay(sequence, model)(model)
+    return Replay(sequence, model).probabilities(model)
 
 
 def predict(
     data: DataLike,
     model: ModelLike,
-    parameters: Mapping[str, Any] | None = None,
+    parameters: ByName | None = None,
     *,
     design: DesignLike | None = None,
     study: PathLike | None = None,
     out: PathLike | None = None,
 ) -> pd.DataFrame:
-    """The trials of `data` with a `model` column and that model's p_A, p_B, …"""
+    """Show a model each participant's own trials, and note what it would have answered.
+
+    Args:
+        data: Trial tables, as for `read_data`. They need no responses.
+        model: A model, its name or its file.
+        parameters: Values to set, such as `{"c": 5}`. The others are at their defaults.
+        design: The design of any table that has no record, as for `read_data`.
+        study: The study file with the exclusion rules, as for `read_data`.
+        out: A CSV file to write the result to.
+
+    Returns:
+        The trials, with a column `model` and its probabilities before each feedback: `p_A`, `p_B` and so on.
+
+    Example:
+        >>> trials = catwarp.simulate_participants("aha-goldstone-1", "gcm-isw", n=2, seed=1).trials
+        >>> float(catwarp.predict(trials, "alcove")["p_B"][0])
+        0.5
+    """
     model = load_model(model, parameters)
     if out is not None:
         refuse_others_files(writable_folder(Path(out).parent), "predict", [Path(out).name])
     data = read_data(data, design, study=study)
-    warn_of_scale(data.designs.values(), model)
-    categories = dict.fromkeys(name for each in data.designs.values() for name in each.categories)
-    columns = {f"p_{name}": np.full(len(data.trials), np.nan) for name in categories}
+    warn(scale_cautions(data.designs.values(), model))
+    categories = [category for each in data.designs.values() for category in each.categories]
+    columns = {name: np.full(len(data.trials), np.nan) for name in probability_columns(categories)}
     for sequence in data.sequences:
-        for name, p in zip(sequence.design.categories, replay(sequence, model).T, strict=True):
-            columns[f"p_{name}"][sequence.rows] = p
+        for name, p in zip(probability_columns(sequence.design.categories), replay(sequence, model).T, strict=True):
+            columns[name][sequence.rows] = p
     table = data.trials.assign(model=model.name, **columns)
     if out is not None:
         save_result(Path(out), "predict", to_csv(table))

@@ -1,65 +1,81 @@
-"""Any number of simulated participants, in batches, with their tables."""
+"""Any number of simulated participants, in batches."""
 
-from collections.abc import Iterable, Mapping
-from contextlib import nullcontext
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from catwarp.data.records import new_record
+from catwarp.data.records import SimulationRecord
 from catwarp.design.design import Design
 from catwarp.design.design_file import DesignLike, load_design
 from catwarp.design.protocol import Outcome
 from catwarp.design.randomness import checked_seed
-from catwarp.errors import check_range
-from catwarp.models.model import Model, ModelLike, load_model
-from catwarp.models.scale import warn_of_scale
-from catwarp.plumbing.files import PathLike, to_json
-from catwarp.plumbing.output import Output, open_output
+from catwarp.errors import check_range, warn
+from catwarp.models.loading import ModelLike, load_model
+from catwarp.models.model import Model
+from catwarp.models.parameters import ByName
+from catwarp.models.scale import scale_cautions
+from catwarp.plumbing.files import PathLike
+from catwarp.plumbing.output import Output, optional_output
 from catwarp.plumbing.workers import Workers
-from catwarp.simulate.cohort_run import (
-    final_test_totals,
-    grid_table,
-    participant_ids,
-    run_cohort,
-    shares,
-    trial_table,
-)
+from catwarp.simulate.cohort_run import run_cohort, shares
+from catwarp.simulate.tables import grid_table, participant_table, trial_table
 
 MAX_PARTICIPANTS = 10_000_000
 MAX_ROWS_IN_MEMORY = 50_000_000
 FILES = ("trials.csv", "trials.json", "grids.csv", "participants.csv")
 
-
-def _batch(design: Design, model: Model, seed: int, streams: range, trials: str) -> tuple[Outcome, np.ndarray, Any]:
-    run = run_cohort(design, model, seed, np.array(streams))
-    rows = trial_table(design, seed, run) if trials != "none" else None
-    if rows is not None and trials == "text":
-        rows = rows.to_csv(index=False, header=streams.start == 0, lineterminator="\n")
-    return run.outcome, final_test_totals(design, run), rows
+TrialsAs = Literal["table", "text", "nothing"]
 
 
 @dataclass(frozen=True)
 class Simulation:
+    """What `simulate_participants` returns. All of it is simulated, and its column `source` names the model.
+
+    Attributes:
+        design: The design that was run.
+        model: The model that sat it.
+        seed: Gives the same simulation again.
+        grids: For each item, the mean probability of each category in the final test.
+        participants: A row for each, with their `blocks` of training and whether they `reached_criterion`.
+        trials: The trial table; or None, if it went to disk or was not wanted.
+    """
+
     design: Design
     model: Model
     seed: int
-    grids: pd.DataFrame  # the mean probability for each item in the final test
+    grids: pd.DataFrame
     participants: pd.DataFrame
-    trials: pd.DataFrame | None  # None if they went to disk, or were not wanted
+    trials: pd.DataFrame | None
 
     def learned(self, stream: int = 0) -> dict[str, np.ndarray]:
-        """The memory of one participant, counted from 0, at the end of the session."""
-        return run_cohort(self.design, self.model, self.seed, np.array([stream])).cohort.learner(0).learned()
+        """Look into one participant's memory at the end of the session.
+
+        Args:
+            stream: Which participant, counted from 0, as in the column `stream`.
+
+        Returns:
+            Each of the model's arrays, by its name.
+
+        Example:
+            >>> catwarp.simulate_participants("shj-1", "alcove", n=2, seed=1).learned(0)["attention"].shape
+            (3,)
+        """
+        run = run_cohort(self.design, self.model, self.seed, range(stream, stream + 1))
+        return run.cohort.learner(0).learned()
+
+
+class Batch(NamedTuple):
+    outcome: Outcome
+    test_totals: np.ndarray
+    trials: pd.DataFrame | str | None
 
 
 def simulate_participants(
     design: DesignLike,
     model: ModelLike,
-    parameters: Mapping[str, Any] | None = None,
+    parameters: ByName | None = None,
     *,
     n: int = 100,
     seed: int | None = None,
@@ -68,62 +84,88 @@ def simulate_participants(
     jobs: int = 1,
     scheduler: str | None = None,
 ) -> Simulation:
-    """Run `n` model participants through a design. With `out`, trials stream to disk instead of memory."""
-    design, model, seed = load_design(design), load_model(model, parameters), checked_seed(seed)
+    """Run a model's participants through the same protocol as people.
+
+    Args:
+        design: A design, its name or its path.
+        model: A model, its name or its file.
+        parameters: Values to set, such as `{"c": 5}`. The others are at their defaults.
+        n: How many participants.
+        seed: The same seed gives the same trials. Without it, a fresh one is drawn and recorded.
+        out: A folder for the tables. The trials then go there, and are not kept in memory.
+        trials: Whether the trial table is wanted. Without it, large simulations are much faster.
+        jobs: How many processes to use; -1 for all cores.
+        scheduler: The address of a Dask scheduler to run on.
+
+    Returns:
+        The tables `grids`, `participants` and `trials`, with the `seed`.
+
+    Example:
+        >>> len(catwarp.simulate_participants("aha-goldstone-1", "gcm-isw", {"c": 8}, n=20, seed=1).grids)
+        64
+    """
+    design = load_design(design)
+    model = load_model(model, parameters)
+    seed = checked_seed(seed)
     values = {name: np.asarray(value).tolist() for name, value in model.all_values(design).items()}
-    longest = design.most_trials("training") + design.most_trials("test")
-    in_memory = trials and out is None
-    check_range("n", n, 1, MAX_ROWS_IN_MEMORY // longest if in_memory else MAX_PARTICIPANTS)
-    warn_of_scale([design], model)
-    # The size of a batch depends on the task alone, so sums are the same for any number of workers.
-    size = max(1, (1_500_000 if model.learner.compiled else 50_000) // longest)
-    form = "table" if in_memory else "text" if trials else "none"
-    tasks = [(design, model, seed, range(start, min(start + size, n)), form) for start in range(0, n, size)]
-    with open_output(out, "simulate", *FILES) as output:
-        workers = Workers(jobs, scheduler, output)
-        trial_file = output.draft("trials.csv") if output and trials else None
-        outcomes, totals, table = _gathered(workers.map(_batch, tasks, "Simulating"), trial_file)
-        participants = _participant_table(design, model, seed, outcomes)
-        result = Simulation(design, model, seed, grid_table(design, model.name, shares(totals)), participants, table)
+    trials_as: TrialsAs = "nothing"
+    if trials:
+        trials_as = "table" if out is None else "text"
+    limit = MAX_ROWS_IN_MEMORY // design.schedule.max_trials if trials_as == "table" else MAX_PARTICIPANTS
+    check_range("n", n, 1, limit)
+    warn(scale_cautions([design], model))
+
+    with optional_output(out, "simulate", *FILES) as output:
+        simulation = _simulate(design, model, seed, n, trials_as, Workers(jobs, scheduler, output))
         if output:
-            _save(result, values, output)
-        workers.forget()
-    return result
+            record = SimulationRecord.new(
+                design, source=model.name, parameters=values, n=n, seed=seed, status="simulated"
+            )
+            _save(simulation, record, output)
+    return simulation
 
 
-def _gathered(
-    batches: Iterable[tuple[Outcome, np.ndarray, Any]], trial_file: Path | None
-) -> tuple[list[Outcome], Any, pd.DataFrame | None]:
-    """The outcomes, the summed test probabilities, and the trials unless they go to `trial_file`."""
-    outcomes, tables = [], []
-    totals: Any = 0.0
-    with trial_file.open("w", encoding="utf-8", newline="") if trial_file else nullcontext() as file:
-        for outcome, batch_totals, rows in batches:
-            outcomes.append(outcome)
-            totals += batch_totals
-            if file:
-                file.write(rows)
-            elif rows is not None:
-                tables.append(rows)
-    return outcomes, totals, pd.concat(tables, ignore_index=True) if tables else None
+def _simulate(design: Design, model: Model, seed: int, n: int, trials_as: TrialsAs, workers: Workers) -> Simulation:
+    # The size of a batch depends on the task alone, so sums are the same for any number of workers.
+    trials_in_a_batch = 1_500_000 if model.learner.compiled else 50_000
+    size = max(1, trials_in_a_batch // design.schedule.max_trials)
+    tasks = [(design, model, seed, range(start, min(start + size, n)), trials_as) for start in range(0, n, size)]
+    trial_file = workers.output.draft("trials.csv") if workers.output and trials_as == "text" else None
+
+    outcomes = []
+    tables = []
+    test_totals = np.zeros((len(design.items), len(design.categories)))
+    for batch in workers.map(_run_batch, tasks, "Simulating"):
+        outcomes.append(batch.outcome)
+        test_totals += batch.test_totals
+        if isinstance(batch.trials, pd.DataFrame):
+            tables.append(batch.trials)
+        elif trial_file and batch.trials:
+            with trial_file.open("a", encoding="utf-8", newline="") as file:
+                file.write(batch.trials)
+    return Simulation(
+        design,
+        model,
+        seed,
+        grids=grid_table(design, model.name, shares(test_totals)),
+        participants=participant_table(design, model.name, seed, outcomes),
+        trials=pd.concat(tables, ignore_index=True) if tables else None,
+    )
 
 
-def _save(result: Simulation, parameters: dict[str, Any], output: Output) -> None:
-    fields = {"source": result.model.name, "parameters": parameters, "n": len(result.participants)}
-    record = new_record("simulation", result.design, **fields, seed=result.seed, status="simulated")
-    output.text("trials.json", to_json(record))
-    output.table("grids.csv", result.grids)
-    result.participants.to_csv(output.draft("participants.csv"), index=False, lineterminator="\n")
+def _run_batch(design: Design, model: Model, seed: int, participants: range, trials_as: TrialsAs) -> Batch:
+    """Turning trials into text takes longer than simulating them, so the workers do that too."""
+    run = run_cohort(design, model, seed, participants)
+    trials = None
+    if trials_as == "table":
+        trials = trial_table(run)
+    elif trials_as == "text":
+        trials = trial_table(run).to_csv(index=False, header=participants.start == 0, lineterminator="\n")
+    return Batch(run.outcome, run.test_totals(), trials)
+
+
+def _save(simulation: Simulation, record: SimulationRecord, output: Output) -> None:
+    output.text("trials.json", record.as_json())
+    output.table("grids.csv", simulation.grids)
+    simulation.participants.to_csv(output.draft("participants.csv"), index=False, lineterminator="\n")
     output.publish()
-
-
-def _participant_table(design: Design, model: Model, seed: int, outcomes: list[Outcome]) -> pd.DataFrame:
-    blocks, reached = (np.concatenate(part) for part in zip(*outcomes, strict=True))
-    table = {
-        "participant": participant_ids(seed, np.arange(len(blocks))),
-        "source": model.name,
-        "design": design.name,
-        "blocks": blocks,
-        "reached_criterion": reached if design.has_criterion else None,
-    }
-    return pd.DataFrame(table)

@@ -1,1 +1,12 @@
-"""The kinds of stimulus: the settings of each, its shapes, and its words for a methods section."""
+"""The kinds of stimulus. Each file has a kind's settings, its shapes, and its words for a methods section."""
+
+from catwarp.stimuli.images import Images, ImageSettings
+from catwarp.stimuli.kind import StimulusKind
+from catwarp.stimuli.squares import Squares, SquareSettings
+
+KINDS: tuple[type[StimulusKind], ...] = (Squares, Images)  # a design gets the first that suits it
+FEATURES = tuple(feature for kind in KINDS for feature in kind.features)
+
+
+class StimulusSettings(ImageSettings, SquareSettings):
+    """The [stimuli] table of a design, which has the keys of every kind."""

@@ -3,12 +3,14 @@
 import json
 from pathlib import Path
 
-from catwarp.data.exchange.mapping import Columns, original_files
-from catwarp.data.sources import Paths
-from catwarp.plumbing.files import PathLike, write_new
-from catwarp.plumbing.tables import folded, read_table
+import pandas as pd
 
-SHOWN = 10
+from catwarp.data.exchange.mapping import Columns, original_files
+from catwarp.plumbing.column_names import normalised
+from catwarp.plumbing.files import PathLike, Paths, write_new
+from catwarp.plumbing.table_reading import read_table
+
+MAX_VALUES_SHOWN = 10
 STARTER = """\
 # How to read these files. Remove the # before each line that you need, and put their names in.
 # The sample has {rows} rows. Its columns, with their most frequent values:
@@ -41,22 +43,42 @@ source = "human"  # or the name of whatever simulated the data
 
 
 def start_mapping(files: Paths, mapping: PathLike, *, encoding: str = "utf-8-sig") -> Path:
-    """Write a starter mapping from the first of these files."""
+    """Write a mapping to edit, which lists the columns and values of a sample file.
+
+    Args:
+        files: Another program's file, or a folder of them. The first is the sample.
+        mapping: The TOML file to write. It must not exist yet.
+        encoding: The sample's encoding, such as "utf-16".
+
+    Returns:
+        The path of the mapping.
+
+    Example:
+        >>> catwarp.start_mapping("raw", "mapping.toml")  # doctest: +SKIP
+    """
     table = read_table(original_files(files)[0], (), encoding=encoding)
-    listing = []
-    for name in table:
-        values = table[name].value_counts().index
-        shown = ", ".join(_quoted(value[:30]) for value in values[:SHOWN])
-        listing.append(f"#   {_quoted(name)}: {shown}" + f", … ({len(values)} in all)" * (len(values) > SHOWN))
-    theirs = {folded(name): name for name in table}
-    columns = [
-        f"{ours} = {_quoted(theirs[ours])}" if ours in theirs else f'# {ours} = ""' for ours in Columns.model_fields
-    ]
-    parts = {"listing": "\n".join(listing), "columns": "\n".join(columns), "by_name": "# " * ("participant" in theirs)}
-    text = STARTER.format(rows=len(table), **parts)
+    their_spelling = {normalised(name): name for name in table}
+    text = STARTER.format(
+        rows=len(table),
+        listing="\n".join(_listing(table[name]) for name in table),
+        by_name="# " if "participant" in their_spelling else "",
+        columns="\n".join(_column_line(ours, their_spelling.get(ours)) for ours in Columns.model_fields),
+    )
     if encoding != "utf-8-sig":
         text = text.replace('# encoding = "utf-16"', f"encoding = {_quoted(encoding)}")
     return write_new(mapping, text)
+
+
+def _listing(column: pd.Series) -> str:
+    values = column.value_counts().index
+    shown = [_quoted(value[:30]) for value in values[:MAX_VALUES_SHOWN]]
+    if len(values) > len(shown):
+        shown.append(f"… ({len(values)} in all)")
+    return f"#   {_quoted(str(column.name))}: {', '.join(shown)}"
+
+
+def _column_line(ours: str, theirs: str | None) -> str:
+    return f'# {ours} = ""' if theirs is None else f"{ours} = {_quoted(theirs)}"
 
 
 def _quoted(text: str) -> str:

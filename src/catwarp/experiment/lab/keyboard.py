@@ -63,7 +63,8 @@ def _start_server(command: list[str], env: dict[str, str], **options: Any) -> su
 
 
 def _wait_for_server(hub: Any) -> bool:
-    server, deadline = hub._server_process, time.monotonic() + PATIENCE_SECONDS
+    server = hub._server_process
+    deadline = time.monotonic() + PATIENCE_SECONDS
     while server.poll() is None and time.monotonic() < deadline:
         reply = hub._sendToHubServer(["GET_IOHUB_STATUS"])
         if reply and reply[1] == "RUNNING":
@@ -106,7 +107,8 @@ class Keyboard:
             # iohub reports a release whose press it cannot find as a press without a time.
             if key.rt is not None and (key.name, key.tDown) not in self.seen:
                 self.seen.add((key.name, key.tDown))
-                fresh.append(Key(str(key.name).lower().removeprefix("num_"), key.tDown - self._onset()))
+                name = str(key.name).lower().removeprefix("num_")
+                fresh.append(Key(name, key.tDown - self._onset()))
         return fresh
 
     def _onset(self) -> float:

@@ -1,9 +1,11 @@
-"""ALCOVE (Kruschke, 1992), city-block, in catlearn's conventions."""
+"""ALCOVE (Kruschke, 1992), city-block, in catlearn's conventions. i is a dimension, j a node and k a category."""
 
 import numpy as np
 
-from catwarp.models.ladder import climb, ladder
-from catwarp.models.learner import Learner, parameter
+from catwarp.models.compiler import helper
+from catwarp.models.learner import Learner
+from catwarp.models.parameters import parameter
+from catwarp.models.vectors import exp
 
 CEILING = 1e12  # large learning rates diverge; this keeps the numbers finite
 
@@ -14,7 +16,8 @@ class Alcove(Learner):
     name = "alcove"
     source = "Kruschke (1992), as in catlearn 1.1; the defaults are catlearn's fit to the six Shepard types"
     memory = ("attention", "weights")
-    compiled = log_scale = True
+    compiled = True
+    log_scale = True
     response_scale = "phi"
 
     c: float = parameter(5.82, "how steeply a node's activation falls", positive=True, fit=(0.1, 40))
@@ -22,39 +25,59 @@ class Alcove(Learner):
     attention_rate: float = parameter(0.986, "the learning rate of attention", fit=(1e-4, 2))
     weight_rate: float = parameter(0.0754, "the learning rate of associations", fit=(1e-4, 1))
 
-    def prepare(self) -> None:
-        self.steps, self.rung = ladder(self.gap)
-
     def start(self) -> None:
-        self.attention = np.full(self.n_dimensions, 1 / self.n_dimensions)
-        self.weights = np.zeros((self.n_categories, len(self.exemplars)))
-        self.activation, self.blame, self.decay = np.zeros((3, len(self.exemplars)))
-        self.o = np.zeros(self.n_categories)
+        n_nodes = len(self.exemplars)
+        self.attention = np.full(self.n_dimensions, 1 / self.n_dimensions)  # α(i)
+        self.weights = np.zeros((self.n_categories, n_nodes))  # w(k, j)
+        self.distance = np.zeros(n_nodes)
+        self.activation = np.zeros(n_nodes)  # a(j)
+        self.category_output = np.zeros(self.n_categories)  # o(k)
+        self.node_error = np.zeros(n_nodes)
 
     def evidence(self, item: int) -> np.ndarray:
-        self.activation[:] = 1.0  # exp(−c·Σ attention·gap), one dimension at a time
+        nodes = range(len(self.exemplars))
+        # a(j) = exp(−c · Σ_i α(i) · |x(i) − h(j, i)|)
+        self.distance[:] = 0.0
         for i in range(self.n_dimensions):
-            climb(self.steps[item, i], self.c * self.attention[i], self.decay)
-            for j in range(len(self.exemplars)):
-                self.activation[j] *= self.decay[self.rung[item, i, j]]
+            for j in nodes:
+                self.distance[j] += self.attention[i] * self.gap[item, i, j]
+        for j in nodes:
+            self.activation[j] = exp(-self.c * self.distance[j])
+        # o(k) = Σ_j w(k, j) · a(j), and the evidence is exp(φ · o(k))
         for k in range(self.n_categories):
-            o = 0.0
-            for j in range(len(self.exemplars)):
-                o += self.weights[k, j] * self.activation[j]
-            self.o[k], self.output[k] = o, self.phi * o
+            total = 0.0
+            for j in nodes:
+                total += self.weights[k, j] * self.activation[j]
+            self.category_output[k] = total
+            self.output[k] = self.phi * total
         return self.output
 
     def learn(self, item: int, category: int) -> None:
-        self.blame[:] = 0.0
+        nodes = range(len(self.exemplars))
+        # Δw(k, j) = λ_w · (t(k) − o(k)) · a(j). Each node's share of the error is taken before the weights move.
+        self.node_error[:] = 0.0
         for k in range(self.n_categories):
-            teacher = max(1.0, self.o[k]) if k == category else min(-1.0, self.o[k])
-            error = teacher - self.o[k]
-            for j in range(len(self.exemplars)):
-                share, weight = error * self.activation[j], self.weights[k, j]
-                self.blame[j] += share * weight
-                self.weights[k, j] = min(max(weight + self.weight_rate * share, -CEILING), CEILING)
+            error = _humble_teacher(self.category_output[k], k == category) - self.category_output[k]
+            for j in nodes:
+                signal = error * self.activation[j]
+                self.node_error[j] += signal * self.weights[k, j]
+                self.weights[k, j] = _within(self.weights[k, j] + self.weight_rate * signal, -CEILING, CEILING)
+        # Δα(i) = −λ_α · Σ_j [Σ_k (t(k) − o(k)) · w(k, j)] · a(j) · c · |x(i) − h(j, i)|
         for i in range(self.n_dimensions):
             gradient = 0.0
-            for j in range(len(self.exemplars)):
-                gradient += self.blame[j] * self.gap[item, i, j]
-            self.attention[i] = min(max(self.attention[i] - self.attention_rate * self.c * gradient, 0.0), CEILING)
+            for j in nodes:
+                gradient += self.node_error[j] * self.gap[item, i, j]
+            self.attention[i] = _within(self.attention[i] - self.attention_rate * self.c * gradient, 0.0, CEILING)
+
+
+@helper
+def _humble_teacher(output: float, is_right_category: bool) -> float:
+    """t(k): an output that is further out than ±1 on the right side is no error."""
+    if is_right_category:
+        return max(1.0, output)
+    return min(-1.0, output)
+
+
+@helper
+def _within(value: float, low: float, high: float) -> float:
+    return min(max(value, low), high)

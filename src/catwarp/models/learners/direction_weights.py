@@ -4,7 +4,9 @@ import math
 
 import numpy as np
 
-from catwarp.models.learners.flexible_weighting import TINY, GcmIsw, sum_similarities
+from catwarp.models.learners.flexible_weighting import TINY, GcmIsw, store, sum_similarities
+
+BELOW, ABOVE = 0, 1  # where an item lies from an exemplar
 
 
 class GcmDw(GcmIsw):
@@ -26,25 +28,28 @@ class GcmDw(GcmIsw):
             shared = max(self.shared[i] - 0.5, 0.0)
             for y in range(self.stored[0]):
                 j = self.kind[y]
-                a, above = self.trust[item, i, j], self.above[item, i, j]
-                own = (1 - above) * self.own[i, y, 0] + above * self.own[i, y, 1]
+                a = self.trust[item, i, j]
+                above = self.above[item, i, j]
+                own = (1 - above) * self.own[i, y, BELOW] + above * self.own[i, y, ABOVE]
                 f = a * max(own - 0.5, 0.0) + (1 - a) * shared + TINY
-                self.weighted[y] += f * self.squared_gap[item, i, j]
-                self.weights[y] += f
+                self.weighted_gaps[y] += f * self.squared_gap[item, i, j]
+                self.total_weight[y] += f
         sum_similarities(self)
         return self.output
 
     def learn(self, item: int, category: int) -> None:
-        scale = math.exp(-self.c * self.nearest[0])
+        nearest_similarity = math.exp(-self.c * self.nearest[0])
         for i in range(self.n_dimensions):
             shared = self.shared[i]
             for y in range(self.stored[0]):
-                j, target = self.kind[y], self.label[y] == category
-                step = (1 - scale * self.similarity[y]) * self.agreement[item, i, j]
+                j = self.kind[y]
+                target = 1.0 if self.label[y] == category else 0.0
+                step = (1 - nearest_similarity * self.similarity[y]) * self.agreement[item, i, j]
                 shared += self.shared_rate * step * (target - shared)
-                for side in range(2):
-                    if self.above[item, i, j] != 1 - side:  # an item level with the exemplar teaches both sides
-                        self.own[i, y, side] += self.exemplar_rate * step * (target - self.own[i, y, side])
+                # An item that is level with the exemplar teaches both sides.
+                if self.above[item, i, j] <= 0.5:
+                    self.own[i, y, BELOW] += self.exemplar_rate * step * (target - self.own[i, y, BELOW])
+                if self.above[item, i, j] >= 0.5:
+                    self.own[i, y, ABOVE] += self.exemplar_rate * step * (target - self.own[i, y, ABOVE])
             self.shared[i] = shared
-        self.kind[self.stored[0]], self.label[self.stored[0]] = self.slot[item], category
-        self.stored[0] += 1
+        store(self, item, category)

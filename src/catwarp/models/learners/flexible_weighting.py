@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from catwarp.models.compiler import helper
-from catwarp.models.learner import Learner, parameter
+from catwarp.models.learner import Learner
+from catwarp.models.parameters import parameter
 from catwarp.models.vectors import exp, smallest, sum_where
 
 TINY = 1e-200  # added to every weight, so that weights are equal when all are 0
@@ -21,7 +22,8 @@ class GcmNw(Learner):
     name = "gcm-nw"
     source = "Aha & Goldstone (1992), with their parameter values"
     memory = ("stored", "kind", "label", "shared", "own")
-    compiled = log_scale = True
+    compiled = True
+    log_scale = True
     free_responding = ("bias",)
 
     c: float = parameter(10.0, "how steeply similarity falls with distance", positive=True, fit=(0.1, 100))
@@ -36,54 +38,74 @@ class GcmNw(Learner):
 
     def start(self) -> None:
         capacity = self.n_training_trials
-        self.rates = (self.shared_rate, self.exemplar_rate)
+        self.rates = (self.shared_rate, self.exemplar_rate)  # compiled code cannot see the class's own attributes
         self.agreement = np.exp(-self.c * self.gap)
-        self.stored = np.zeros(1, np.int64)
-        self.kind = np.zeros(capacity, np.uint64)  # which training item each exemplar is
+        # Every presentation y is stored as an exemplar.
+        self.stored = np.zeros(1, np.int64)  # how many there are
+        self.kind = np.zeros(capacity, np.uint64)  # which training item each is
         self.label = np.zeros(capacity, np.int64)
         self.shared = np.full(self.n_dimensions, 0.5)  # v(i)
         self.own = np.full((self.n_dimensions, capacity), 0.5)  # v(y, i)
-        self.weighted, self.weights = np.zeros(capacity), np.zeros(capacity)  # Σ f·Δ² and Σ f
+        # What `evidence` works out for each exemplar.
+        self.weighted_gaps = np.zeros(capacity)  # Σ f·Δ²
+        self.total_weight = np.zeros(capacity)  # Σ f
+        self.distance = np.zeros(capacity)
         self.similarity = np.zeros(capacity)  # relative to the nearest exemplar's
-        self.nearest = np.zeros(1)
+        self.nearest = np.zeros(1)  # that one's distance
 
     def evidence(self, item: int) -> np.ndarray:
         for i in range(self.n_dimensions):
-            shared, trust, squared_gap = max(self.shared[i] - 0.5, 0.0), self.trust[item, i], self.squared_gap[item, i]
+            shared = max(self.shared[i] - 0.5, 0.0)
+            trust = self.trust[item, i]
+            squared_gap = self.squared_gap[item, i]
             for y in range(self.stored[0]):
                 a = trust[self.kind[y]]
                 f = a * max(self.own[i, y] - 0.5, 0.0) + (1 - a) * shared + TINY
-                self.weighted[y] += f * squared_gap[self.kind[y]]
-                self.weights[y] += f
+                self.weighted_gaps[y] += f * squared_gap[self.kind[y]]
+                self.total_weight[y] += f
         sum_similarities(self)
         return self.output
 
     def learn(self, item: int, category: int) -> None:
+        """Each weight moves towards 1 if the exemplar has the item's label, and else towards 0."""
         shared_rate, exemplar_rate = self.rates
-        scale = math.exp(-self.c * self.nearest[0])
+        nearest_similarity = math.exp(-self.c * self.nearest[0])
         for i in range(self.n_dimensions):
-            shared, agreement = self.shared[i], self.agreement[item, i]
+            shared = self.shared[i]
+            agreement = self.agreement[item, i]
             for y in range(self.stored[0]):
-                step, target = (1 - scale * self.similarity[y]) * agreement[self.kind[y]], self.label[y] == category
+                step = (1 - nearest_similarity * self.similarity[y]) * agreement[self.kind[y]]
+                target = 1.0 if self.label[y] == category else 0.0
                 shared = (1 - shared_rate * step) * shared + shared_rate * step * target
                 self.own[i, y] += exemplar_rate * step * (target - self.own[i, y])
             self.shared[i] = shared
-        self.kind[self.stored[0]], self.label[self.stored[0]] = self.slot[item], category
-        self.stored[0] += 1
+        store(self, item, category)
 
 
 @helper
 def sum_similarities(self: Any) -> None:
-    """Empty `weighted` and `weights` into `similarity`, and put each category's log sum in `output`."""
-    distance = similarity = self.similarity[: self.stored[0]]
-    for y in range(len(distance)):
-        distance[y] = math.sqrt(self.weighted[y] / self.weights[y])
-        self.weighted[y] = self.weights[y] = 0.0
-    self.nearest[0] = nearest = smallest(distance)
-    for y in range(len(distance)):
+    """Turn the two sums into similarities, empty them, and put each category's log sum in `output`."""
+    n = self.stored[0]
+    distance = self.distance[:n]
+    for y in range(n):
+        distance[y] = math.sqrt(self.weighted_gaps[y] / self.total_weight[y])
+        self.weighted_gaps[y] = 0.0
+        self.total_weight[y] = 0.0
+    nearest = smallest(distance)
+    self.nearest[0] = nearest
+    similarity = self.similarity[:n]
+    for y in range(n):
         similarity[y] = exp(-self.c * (distance[y] - nearest))
     for k in range(self.n_categories):
         self.output[k] = np.log(sum_where(similarity, self.label, k)) - self.c * nearest
+
+
+@helper
+def store(self: Any, item: int, category: int) -> None:
+    y = self.stored[0]
+    self.kind[y] = self.slot[item]
+    self.label[y] = category
+    self.stored[0] += 1
 
 
 class GcmSw(GcmNw):

@@ -5,14 +5,13 @@ from typing import ClassVar
 
 import numpy as np
 
-from catwarp.models.learner import Learner, parameter
-
-CATLEARN = "as in catlearn 1.1"
+from catwarp.models.learner import Learner
+from catwarp.models.parameters import parameter
 
 
 def minkowski(gaps: np.ndarray, w: np.ndarray, r: float) -> np.ndarray:
     """(Σ w·|Δ|^r)^(1/r) over the last axis, scaled so that a large r neither overflows nor underflows."""
-    gaps = gaps * (w > 0)
+    gaps = np.where(w > 0, gaps, 0.0)
     largest = np.maximum(gaps.max(axis=-1, keepdims=True), 1e-300)
     return largest[..., 0] * ((gaps / largest) ** r @ w) ** (1 / r)
 
@@ -21,9 +20,13 @@ class Gcm(Learner):
     """Summed similarity to every stored presentation, with fixed attention weights."""
 
     name = "gcm"
-    source = f"Nosofsky (1986), {CATLEARN}; c is Aha & Goldstone's, and city-block distance suits separable dimensions"
+    source = (
+        "Nosofsky (1986), as in catlearn 1.1; c is Aha & Goldstone's, and city-block distance suits separable"
+        " dimensions"
+    )
     memory: ClassVar[tuple[str, ...]] = ("strength",)
-    compiled = log_scale = True
+    compiled = True
+    log_scale = True
     free_responding: ClassVar[tuple[str, ...]] = ("gamma", "bias")
 
     c: float = parameter(10.0, "how steeply similarity falls with distance", positive=True, fit=(0.05, 100))
@@ -32,7 +35,7 @@ class Gcm(Learner):
     p: float = parameter(1.0, "the gradient: 1 is exponential, 2 Gaussian", positive=True, fit=(0.5, 4), free=False)
 
     def start(self) -> None:
-        self.strength = np.zeros((self.n_categories, len(self.exemplars)))
+        self.strength = np.zeros((self.n_categories, len(self.exemplars)))  # how often each was labelled k
         with np.errstate(over="ignore"):
             self.log_similarity = np.maximum(-self.c * self.scaled_distances(), -1e300)
 
@@ -41,14 +44,16 @@ class Gcm(Learner):
 
     def evidence(self, item: int) -> np.ndarray:
         for k in range(self.n_categories):
-            top, total = -np.inf, 0.0  # summing relative to the nearest exemplar avoids underflow
+            # log Σ strength · similarity. Summing relative to the most similar exemplar avoids underflow.
+            largest = -np.inf
             for j in range(len(self.exemplars)):
                 if self.strength[k, j] > 0:
-                    top = max(top, self.log_similarity[item, j])
+                    largest = max(largest, self.log_similarity[item, j])
+            total = 0.0
             for j in range(len(self.exemplars)):
                 if self.strength[k, j] > 0:
-                    total += self.strength[k, j] * math.exp(self.log_similarity[item, j] - top)
-            self.output[k] = top + np.log(total)
+                    total += self.strength[k, j] * math.exp(self.log_similarity[item, j] - largest)
+            self.output[k] = largest + np.log(total)
         return self.output
 
     def learn(self, item: int, category: int) -> None:

@@ -20,15 +20,16 @@ class Prototype(Gcm):
 
     def evidence(self, item: int) -> np.ndarray:
         for k in range(self.n_categories):
-            largest, total = 1e-300, 0.0  # scaled as in `minkowski`
+            largest = 1e-300  # the distance is scaled as in `minkowski`
             for i in range(self.n_dimensions):
                 if self.w[i] > 0:
                     largest = max(largest, abs(self.coordinates[item, i] - self.mean[k, i]))
+            total = 0.0
             for i in range(self.n_dimensions):
                 if self.w[i] > 0:
                     total += self.w[i] * (abs(self.coordinates[item, i] - self.mean[k, i]) / largest) ** self.r
             distance = largest * total ** (1 / self.r)
-            self.output[k] = max(-self.c * distance**self.p, -1e300) if self.count[k] else -np.inf
+            self.output[k] = max(-self.c * distance**self.p, -1e300) if self.count[k] > 0 else -np.inf
         return self.output
 
     def learn(self, item: int, category: int) -> None:

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from catwarp.models.compiler import helper
-from catwarp.models.learner import Learner, parameter
+from catwarp.models.learner import Learner
+from catwarp.models.parameters import parameter
 
 
 class GcmRw(Learner):
@@ -15,7 +16,8 @@ class GcmRw(Learner):
     name = "gcm-rw"
     source = "ours, after the Discussion of Aha & Goldstone (1992); the defaults are fitted to their people"
     memory = ("strength", "seen", "region", "centres", "members", "estimates")
-    compiled = log_scale = True
+    compiled = True
+    log_scale = True
     free_responding = ("gamma", "background")
 
     c: float = parameter(11.5, "how steeply similarity falls with distance", positive=True, fit=(0.1, 100))
@@ -26,9 +28,11 @@ class GcmRw(Learner):
     def start(self) -> None:
         n = len(self.exemplars)
         self.agreement = np.exp(-self.c * self.gap)
-        self.strength, self.seen = np.zeros((n, self.n_categories)), np.zeros(n)
+        self.strength = np.zeros((n, self.n_categories))  # how often each exemplar had each label
+        self.seen = np.zeros(n)
         self.region = np.full(n, -1)  # of each exemplar; -1 until it is met
-        self.centres, self.members = np.zeros((n, self.n_dimensions)), np.zeros(n)
+        self.centres = np.zeros((n, self.n_dimensions))  # of each region
+        self.members = np.zeros(n)  # how many exemplars each region has
         self.estimates = np.full((n, self.n_dimensions), 0.5)  # v(region, i)
         self.distance = np.zeros(n)
 
@@ -36,11 +40,13 @@ class GcmRw(Learner):
         nearest = 1e150
         for j in range(len(self.exemplars)):
             if self.region[j] >= 0:
-                weighted, weights = 0.0, 0.0
+                weighted_gaps = 0.0
+                total_weight = 0.0
                 for i in range(self.n_dimensions):
                     f = max(self.estimates[self.region[j], i] - 0.5, 0.0) + self.floor
-                    weighted, weights = weighted + f * self.gap[item, i, j], weights + f
-                self.distance[j] = weighted / weights
+                    weighted_gaps += f * self.gap[item, i, j]
+                    total_weight += f
+                self.distance[j] = weighted_gaps / total_weight
                 nearest = min(nearest, self.distance[j])
         self.output[:] = 0.0
         for j in range(len(self.exemplars)):
@@ -59,7 +65,8 @@ class GcmRw(Learner):
         region = self.region[own]
         for i in range(self.n_dimensions):
             # The region's other exemplars count as far as they agree with the item on this dimension.
-            agreeing, alike = 0.0, 0.0
+            agreeing = 0.0
+            alike = 0.0
             for j in range(len(self.exemplars)):
                 if j != own and self.region[j] == region:
                     agreeing += self.agreement[item, i, j]
@@ -73,15 +80,20 @@ class GcmRw(Learner):
 @helper
 def _join_a_region(self: Any, j: int) -> None:
     """The nearest within the radius, or else a new one. A centre is the mean of its exemplars."""
-    region, nearest, founded = -1, self.radius**2, 0
+    region = -1
+    nearest = self.radius**2
+    founded = 0  # how many regions there are
     while self.members[founded] > 0:
         squared = 0.0
         for i in range(self.n_dimensions):
             squared += (self.exemplars[j, i] - self.centres[founded, i]) ** 2
         if squared < nearest * (1 - 1e-12):  # rounding must not break a tie: the first wins
-            region, nearest = founded, squared
+            region = founded
+            nearest = squared
         founded += 1
-    self.region[j] = region = founded if region < 0 else region
+    if region == -1:
+        region = founded
+    self.region[j] = region
     self.members[region] += 1
     for i in range(self.n_dimensions):
         self.centres[region, i] += (self.exemplars[j, i] - self.centres[region, i]) / self.members[region]

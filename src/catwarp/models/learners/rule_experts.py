@@ -6,7 +6,8 @@ import numpy as np
 from scipy.special import expit
 
 from catwarp.models.compiler import helper
-from catwarp.models.learner import Learner, parameter
+from catwarp.models.learner import Learner
+from catwarp.models.parameters import parameter
 
 
 class RuleExperts(Learner):
@@ -27,18 +28,21 @@ class RuleExperts(Learner):
         self.distance = self.gap.sum(axis=1)
 
     def start(self) -> None:
-        experts = [*map(self.rule_units, range(self.n_dimensions)), np.exp(-self.c * self.distance)]
+        experts = [self.rule_units(i) for i in range(self.n_dimensions)]
+        experts.append(np.exp(-self.c * self.distance))  # the one of exemplars
         self.units = np.concatenate(experts, axis=1)  # (item, unit)
         self.first_unit = np.cumsum([0, *(each.shape[1] for each in experts)])  # of each expert
         self.nearness = np.exp(-self.gate_c * self.distance)
         self.weights = np.zeros((self.n_categories, self.units.shape[1]))
         self.gate_weights = np.zeros((len(experts), len(self.exemplars)))
-        self.gate, self.says = np.zeros(len(experts)), np.zeros((len(experts), self.n_categories))
+        self.gate = np.zeros(len(experts))  # how far each expert is trusted with this item
+        self.says = np.zeros((len(experts), self.n_categories))  # each expert's probabilities
 
     def rule_units(self, i: int) -> np.ndarray:
         """A soft step between each two neighbouring training values; the expert learns which of them matter."""
         values = np.unique(self.exemplars[:, i])
-        return 2 * expit(self.c * (self.coordinates[:, i, None] - (values[1:] + values[:-1]) / 2)) - 1
+        boundaries = (values[1:] + values[:-1]) / 2
+        return 2 * expit(self.c * (self.coordinates[:, i, None] - boundaries)) - 1
 
     def evidence(self, item: int) -> np.ndarray:
         for e in range(len(self.gate)):
@@ -64,7 +68,8 @@ class RuleExperts(Learner):
             for j in range(len(self.exemplars)):
                 self.gate_weights[e, j] += self.gate_rate * (credit - self.gate[e]) * self.nearness[item, j]
             for k in range(self.n_categories):
-                error = (k == category) - self.says[e, k]
+                target = 1.0 if k == category else 0.0
+                error = target - self.says[e, k]
                 for u in range(self.first_unit[e], self.first_unit[e + 1]):
                     self.weights[k, u] += self.rate * credit * error * self.units[item, u]
 
@@ -72,11 +77,12 @@ class RuleExperts(Learner):
 @helper
 def _softmax(values: np.ndarray) -> None:
     """In place, and never exactly 0."""
-    top, total = -np.inf, 0.0
+    largest = -np.inf
     for value in values:
-        top = max(top, value)
+        largest = max(largest, value)
+    total = 0.0
     for place in range(len(values)):
-        values[place] = math.exp(max(values[place] - top, -100.0))
+        values[place] = math.exp(max(values[place] - largest, -100.0))
         total += values[place]
     for place in range(len(values)):
         values[place] /= total

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from catwarp.models.compiler import helper
-from catwarp.models.learner import Learner, parameter
+from catwarp.models.learner import Learner
+from catwarp.models.parameters import parameter
 
 
 class Sustain(Learner):
@@ -15,7 +16,8 @@ class Sustain(Learner):
     name = "sustain"
     source = "Love, Medin & Gureckis (2004), as in catlearn 1.1, with its values for the six Shepard types"
     memory = ("recruited", "centres", "label", "weights", "tuning")
-    compiled = log_scale = True
+    compiled = True
+    log_scale = True
     response_scale = "d"
 
     r: float = parameter(9.01245, "attentional focus", fit=(0.1, 20))
@@ -30,76 +32,100 @@ class Sustain(Learner):
         self.label = np.zeros(capacity, np.int64)
         self.weights = np.zeros((capacity, self.n_categories))
         self.tuning = np.ones(self.n_dimensions)  # λ
-        self.activation, self.focus = np.zeros(capacity), np.zeros(self.n_dimensions)
-        self.o = np.zeros(self.n_categories)
-        self.winner, self.winners_output = np.zeros(1, np.int64), np.zeros(1)
+        self.focus = np.zeros(self.n_dimensions)  # λ^r
+        self.activation = np.zeros(capacity)
+        # What `evidence` leaves for `learn`.
+        self.category_output = np.zeros(self.n_categories)
+        self.winner = np.zeros(1, np.int64)
+        self.winners_output = np.zeros(1)  # H
 
     def evidence(self, item: int) -> np.ndarray:
         self.winner[0], self.winners_output[0] = _compete(self, item)
         for k in range(self.n_categories):
-            self.o[k] = self.weights[self.winner[0], k] * self.winners_output[0]
-            self.output[k] = self.d * self.o[k]
+            self.category_output[k] = self.weights[self.winner[0], k] * self.winners_output[0]
+            self.output[k] = self.d * self.category_output[k]
         return self.output
 
     def learn(self, item: int, category: int) -> None:
-        winner, h = self.winner[0], self.winners_output[0]
-        mistaken = False
-        for k in range(self.n_categories):
-            mistaken |= k != category and self.o[k] >= self.o[category]
-        if mistaken:  # always so on the first trial
-            cluster = _cluster_on(self, item, category)
-            is_new = cluster == self.recruited[0]
-            self.recruited[0] += is_new
-            winner, h = _compete(self, item)
-            if not is_new and winner != cluster:
-                winner, h = cluster, 0.0
+        if _was_mistaken(self, category):  # always so on the first trial
+            winner, winners_output = _recruit(self, item, category)
+        else:
+            winner, winners_output = self.winner[0], self.winners_output[0]
         for i in range(self.n_dimensions):
             offset = self.coordinates[item, i] - self.centres[winner, i]
-            z = self.tuning[i] * abs(offset)
+            tuned_gap = self.tuning[i] * abs(offset)
             self.centres[winner, i] += self.eta * offset
-            self.tuning[i] = max(self.tuning[i] + self.eta * math.exp(-z) * (1 - z), 1e-12)
+            self.tuning[i] = max(self.tuning[i] + self.eta * math.exp(-tuned_gap) * (1 - tuned_gap), 1e-12)
         for k in range(self.n_categories):
-            teacher = max(self.o[k], 1.0) if k == category else min(self.o[k], 0.0)
-            self.weights[winner, k] += self.eta * (teacher - self.o[k]) * h
+            output = self.category_output[k]
+            teacher = max(output, 1.0) if k == category else min(output, 0.0)
+            self.weights[winner, k] += self.eta * (teacher - output) * winners_output
 
 
 @helper
 def _compete(self: Any, item: int) -> tuple[int, float]:
     """The winning cluster and its output H, in ratios that cannot overflow."""
-    sharpest, total_focus = 0.0, 0.0
+    sharpest = 0.0
     for i in range(self.n_dimensions):
         sharpest = max(sharpest, self.tuning[i])
+    total_focus = 0.0
     for i in range(self.n_dimensions):
         self.focus[i] = (self.tuning[i] / sharpest) ** self.r
         total_focus += self.focus[i]
-    winner, top = 0, 0.0
+
+    winner = 0
+    highest = 0.0
     for j in range(self.recruited[0]):
         activation = 0.0
         for i in range(self.n_dimensions):
             gap = abs(self.coordinates[item, i] - self.centres[j, i])
             activation += self.focus[i] * math.exp(-self.tuning[i] * gap)
         self.activation[j] = activation / total_focus
-        if self.activation[j] > top * (1 + 1e-13):  # rounding must not break a tie: the first wins
-            winner, top = j, self.activation[j]
-    if top == 0:
+        if self.activation[j] > highest * (1 + 1e-13):  # rounding must not break a tie: the first wins
+            winner = j
+            highest = self.activation[j]
+    if highest == 0:
         return winner, 0.0
-    rivals = 0.0
+
+    inhibition = 0.0
     for j in range(self.recruited[0]):
-        rivals += min(self.activation[j] / top, 1.0) ** self.beta
-    return winner, top / rivals
+        inhibition += min(self.activation[j] / highest, 1.0) ** self.beta
+    return winner, highest / inhibition
+
+
+@helper
+def _was_mistaken(self: Any, category: int) -> bool:
+    """A tie counts as a mistake."""
+    strongest_rival = -np.inf
+    for k in range(self.n_categories):
+        if k != category:
+            strongest_rival = max(strongest_rival, self.category_output[k])
+    return strongest_rival >= self.category_output[category]
+
+
+@helper
+def _recruit(self: Any, item: int, category: int) -> tuple[int, float]:
+    """Put a cluster on the item, unless one with this label is there. Returns the one that learns, and its H."""
+    existing = _cluster_on(self, item, category)
+    if existing == -1:
+        new = self.recruited[0]
+        self.label[new] = category
+        for i in range(self.n_dimensions):
+            self.centres[new, i] = self.coordinates[item, i]
+        self.recruited[0] += 1
+    winner, winners_output = _compete(self, item)
+    if existing != -1 and winner != existing:
+        return existing, 0.0
+    return winner, winners_output
 
 
 @helper
 def _cluster_on(self: Any, item: int, category: int) -> int:
-    """The cluster that sits on this item with this label; if there is none, the next free one, put there."""
+    """The cluster that sits exactly on this item with this label, or −1."""
     for j in range(self.recruited[0]):
-        same = self.label[j] == category
+        distance = 0.0
         for i in range(self.n_dimensions):
-            same &= self.centres[j, i] == self.coordinates[item, i]
-        if same:
+            distance += abs(self.centres[j, i] - self.coordinates[item, i])
+        if distance == 0 and self.label[j] == category:
             return j
-    free = self.recruited[0]
-    self.label[free] = category
-    for i in range(self.n_dimensions):
-        self.centres[free, i] = self.coordinates[item, i]
-    return free
+    return -1

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from catwarp.models.learner import parameter
 from catwarp.models.learners.rule_experts import RuleExperts
+from catwarp.models.parameters import parameter
 
 
 class ValueExperts(RuleExperts):

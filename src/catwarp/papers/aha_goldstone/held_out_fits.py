@@ -1,28 +1,35 @@
-"""Every model against Aha & Goldstone's people, on cells that its fit did not see."""
+"""Every model against Aha & Goldstone's people, on cells that its fit did not see.
+
+The second experiment is the first turned by 180°, and each is its own transpose with the labels swapped. So a cell has
+up to three twins, which tell much the same, and are held out with it.
+"""
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from catwarp.analysis.statistics import deviance, rmse
+from catwarp.fitting.free_parameters import choose_free_parameters
 from catwarp.fitting.optimiser import evolve, polish
-from catwarp.fitting.parameter_space import ParameterSpace, choose_free_parameters
-from catwarp.models.model import Model, load_model
-from catwarp.models.responding import RESPONDING
+from catwarp.fitting.parameter_space import ParameterSpace
+from catwarp.models.loading import load_model
+from catwarp.models.model import Model
 from catwarp.papers.aha_goldstone import published
 from catwarp.plumbing.workers import Workers
 from catwarp.simulate.cohort_run import mean_grid
 
 STORED = published.DATA / "held_out_fits.json"
 FOLDS = 6
-RESPONSE_OPTIONS = ("gamma", "background")
+NO_FOLD = -1  # for the fit that holds nothing out
 HOLDS_WITHIN = 4  # of deviance: how far fresh cohorts may stray from the one that a fit was made on
 FRESH_SEEDS = range(2001, 2011)
 
 Values = dict[str, Any]
+FoldFits = list[Values]  # a model's parameters in each fold, and last those for all cells
 
 
 class Search(NamedTuple):
@@ -37,12 +44,21 @@ FIRST_SEARCH = Search(seed=1992, rough_runs=12, fine_runs=100)
 LARGER_SEARCH = Search(seed=1993, rough_runs=60, fine_runs=500)
 
 
+class Predictions(NamedTuple):
+    """Each is (experiment, item, category)."""
+
+    held_out: np.ndarray  # each cell from the fit that did not see it
+    all_cells: np.ndarray  # from the fit to all
+
+
 @cache
 def twins() -> np.ndarray:
     """(experiment, item): a number that a cell shares with its transposed and turned twins."""
     first, second = published.experiments()
-    pairs = np.sort([first.levels, 9 - second.levels], axis=2)
-    return np.unique(pairs[..., 0] * 10 + pairs[..., 1], return_inverse=True)[1].reshape(2, -1)
+    levels = np.array([first.item_set.levels, 9 - second.item_set.levels])  # the second is turned back
+    codes = 10 * levels.min(axis=2) + levels.max(axis=2)
+    _, numbers = np.unique(codes, return_inverse=True)
+    return numbers.reshape(codes.shape)
 
 
 def folds() -> np.ndarray:
@@ -51,15 +67,15 @@ def folds() -> np.ndarray:
 
 
 def people() -> np.ndarray:
+    """(experiment, item, category)"""
     return np.array([published.printed_grid(design) for design in published.experiments()])
 
 
 def space_of(model: Model) -> ParameterSpace:
-    """The model's own free parameters and the response options; no bias and no lapses."""
-    (freedom,) = choose_free_parameters([model], RESPONSE_OPTIONS)
-    for name in set(RESPONDING) - set(RESPONSE_OPTIONS):
-        freedom.bounds.pop(name, None)
-    return freedom.space({"both": published.experiments()[0]})
+    """The model's own free parameters, with gamma and a background, but with no bias and no lapses."""
+    (free,) = choose_free_parameters([model], free=["gamma", "background"])
+    bounds = {name: ends for name, ends in free.bounds.items() if name not in ("bias", "lapse")}
+    return replace(free, bounds=bounds).space({"both": published.experiments()[0]})
 
 
 def grids_of(model: Model, seed: int, runs: int) -> np.ndarray:
@@ -68,7 +84,7 @@ def grids_of(model: Model, seed: int, runs: int) -> np.ndarray:
 
 
 def seen_deviance(model: Model, fold: int, seeds: Sequence[int], runs: int) -> float:
-    """The binomial deviance outside this fold, of the mean of a cohort for each seed. −1 holds nothing out."""
+    """The binomial deviance outside this fold, of the mean of a cohort for each seed."""
     seen = folds() != fold
     grids = np.mean([grids_of(model, seed, runs) for seed in seeds], axis=0)
     return deviance(published.PEOPLE * people()[seen], grids[seen])
@@ -76,24 +92,26 @@ def seen_deviance(model: Model, fold: int, seeds: Sequence[int], runs: int) -> f
 
 def fit_fold(model: Model, fold: int) -> Values:
     """One search for every model, and a second on larger cohorts where the first does not hold on fresh runs."""
-    first = searched(model, fold, FIRST_SEARCH)
+    first = _searched(model, fold, FIRST_SEARCH)
     # Larger cohorts of the one random learner would take hours, and it is too far behind for them to matter.
     if model.learner.random or holds_on_fresh_runs(first, fold):
         return dict(first.values)
-    candidates = [first, searched(model, fold, LARGER_SEARCH)]
-    best = min(candidates, key=lambda each: seen_deviance(each, fold, FRESH_SEEDS, LARGER_SEARCH.fine_runs))
+    candidates = [first, _searched(model, fold, LARGER_SEARCH)]
+    best = min(candidates, key=lambda fitted: seen_deviance(fitted, fold, FRESH_SEEDS, LARGER_SEARCH.fine_runs))
     return dict(best.values)
 
 
-def searched(model: Model, fold: int, search: Search) -> Model:
+def _searched(model: Model, fold: int, search: Search) -> Model:
     space = space_of(model)
-    k = space.size
 
-    def loss(x: np.ndarray, runs: int = search.fine_runs) -> float:
+    def loss(x: np.ndarray, runs: int) -> float:
         return seen_deviance(space.models(x)["both"], fold, [search.seed], runs)
 
-    candidates = evolve(partial(loss, runs=search.rough_runs), k, search.seed, 8 * k, 5 * k)
-    return space.models(polish(loss, min(candidates, key=loss), 50 * k).x)["both"]
+    rough_loss = partial(loss, runs=search.rough_runs)
+    fine_loss = partial(loss, runs=search.fine_runs)
+    candidates = evolve(rough_loss, space.size, search.seed, members=8 * space.size, generations=5 * space.size)
+    best = polish(fine_loss, min(candidates, key=fine_loss), evaluations=50 * space.size)
+    return space.models(best.x)["both"]
 
 
 def holds_on_fresh_runs(fitted: Model, fold: int) -> bool:
@@ -102,18 +120,19 @@ def holds_on_fresh_runs(fitted: Model, fold: int) -> bool:
     return bool(rmse(fresh, np.array(own)) <= HOLDS_WITHIN)
 
 
-def refitted(names: list[str], workers: Workers) -> dict[str, list[Values]]:
-    """For each model, its parameters in each fold, and last those for all cells."""
-    tasks = [(load_model(name), fold) for name in names for fold in [*range(FOLDS), -1]]
-    found = list(workers.map(fit_fold, tasks, "Refitting"))
-    return {name: found[place * (FOLDS + 1) :][: FOLDS + 1] for place, name in enumerate(names)}
+def refitted(names: Sequence[str], workers: Workers) -> dict[str, FoldFits]:
+    tasks = [(load_model(name), fold) for name in names for fold in [*range(FOLDS), NO_FOLD]]
+    fits: dict[str, FoldFits] = {name: [] for name in names}
+    for (model, _), values in zip(tasks, workers.map(fit_fold, tasks, "Refitting"), strict=True):
+        fits[model.name].append(values)
+    return fits
 
 
-def stored() -> dict[str, list[Values]]:
-    return dict(json.loads(STORED.read_text("utf-8")))
+def stored() -> dict[str, FoldFits]:
+    return json.loads(STORED.read_text("utf-8"))
 
 
-def predictions(name: str, fits: list[Values], seed: int, runs: int) -> tuple[np.ndarray, np.ndarray]:
-    """Simulated afresh: the grids with each cell from the fit that did not see it, and those of the fit to all."""
-    *by_fold, whole = (grids_of(load_model(name, values), seed, runs) for values in fits)
-    return np.choose(folds()[..., None], by_fold), whole
+def predictions(name: str, fits: FoldFits, seed: int, runs: int) -> Predictions:
+    """Simulated afresh."""
+    *by_fold, all_cells = (grids_of(load_model(name, values), seed, runs) for values in fits)
+    return Predictions(held_out=np.choose(folds()[..., None], by_fold), all_cells=all_cells)

@@ -1,146 +1,119 @@
-"""The table that compares all models on held-out cells."""
+"""The comparison of all models on held-out cells."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from catwarp.analysis import statistics as s
-from catwarp.models.model import load_model
-from catwarp.papers.aha_goldstone import held_out_fits as contest
+from catwarp.analysis.agreement import agreement
+from catwarp.analysis.bootstrap import RESAMPLES, interval
+from catwarp.analysis.statistics import correlation, deviance, rmse
+from catwarp.models.loading import load_model
 from catwarp.papers.aha_goldstone import published
-from catwarp.reports import group_sections as sections
-from catwarp.reports.page import Page
-from catwarp.simulate.cohort_run import grid_table
+from catwarp.papers.aha_goldstone.held_out_fits import FOLDS, FoldFits, Predictions, people, space_of, twins
+from catwarp.plumbing.named_tables import NamedTable
+from catwarp.simulate.tables import grid_table
 
 BASELINE = "gcm-isw"
-SHOWN = [
-    "model",
-    "k",
-    "r_1",
-    "r_2",
-    "rmse",
-    "deviance",
-    "critical_items",
-    "share_of_cap",
-    "all_cells_r_1",
-    "all_cells_r_2",
-    "all_cells_deviance",
-]
+EVERY_CELL = np.tile(np.arange(64), (1, 2, 1))  # as one sample
+INTERVAL_FORMATS = {"r_1": ".2f", "r_2": ".2f", "rmse": ".3f", "share_of_cap": ".2f", "deviance_minus_isw": "+.0f"}
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    scores: pd.DataFrame  # the best model first
+    intervals: pd.DataFrame  # the same intervals, as text
+    caps: np.ndarray
+    grids: dict[str, np.ndarray]  # (experiment, item, category)
+    parameters: pd.DataFrame
+
+    def tables(self) -> Iterator[NamedTable]:
+        yield "held_out", self.scores
+        yield "held_out_intervals", self.intervals
+        for place, design in enumerate(published.experiments()):
+            for source, grids in ({"human": people()} | self.grids).items():
+                yield "held_out_grids", grid_table(design, source, grids[place]).drop(columns="p_A")
+        yield "fitted_parameters", self.parameters
+
+
+def score_held_out(fits: dict[str, FoldFits], predicted: dict[str, Predictions], seed: int) -> HeldOut:
+    resamples = _twin_resamples(np.random.default_rng(seed))
+    rows = [_row(name, own, predicted[BASELINE], resamples) for name, own in predicted.items()]
+    scores = pd.DataFrame(rows).sort_values("deviance", ignore_index=True)
+    grids = {name: own.held_out for name, own in predicted.items()}
+    return HeldOut(scores, _intervals_as_text(scores), caps(), grids, _parameter_table(fits))
 
 
 def caps() -> np.ndarray:
     """The highest r of any grid that turns into itself when both the dimensions and the labels are swapped."""
-    grids = contest.people()[..., 1].reshape(2, 8, 8)
-    return s.correlation(grids.reshape(2, -1), (grids - grids.transpose(0, 2, 1)).reshape(2, -1))
+    grids = people()[..., 1].reshape(2, 8, 8)
+    antisymmetric_parts = grids - grids.transpose(0, 2, 1)
+    return correlation(grids.reshape(2, -1), antisymmetric_parts.reshape(2, -1))
 
 
-def measures(grids: np.ndarray, samples: np.ndarray) -> dict[str, np.ndarray]:
-    """Each measure for each row of `samples`: (sample, experiment, cell), as items."""
-    people, experiment = contest.people(), np.arange(2)[:, None]
-    observed, predicted = people[experiment, samples, 1], grids[experiment, samples, 1]
-    by_cell = np.array(
-        [
-            [s.deviance(published.PEOPLE * a, b) for a, b in zip(*pair, strict=True)]
-            for pair in zip(people, grids, strict=True)
-        ]
-    )
-    r = s.correlation(observed, predicted)
+def _row(name: str, own: Predictions, baseline: Predictions, resamples: np.ndarray) -> dict[str, Any]:
+    def measured_on(samples: np.ndarray) -> dict[str, np.ndarray]:
+        measures = _measures(own.held_out, samples)
+        lead = measures["deviance"] - _measures(baseline.held_out, samples)["deviance"]
+        return measures | {"deviance_minus_isw": lead}
+
+    row: dict[str, Any] = {"model": name, "k": space_of(load_model(name)).size}
+    resampled = measured_on(resamples)
+    for measure, (value,) in measured_on(EVERY_CELL).items():
+        row[measure] = value
+        row[f"{measure}_low"], row[f"{measure}_high"] = interval(resampled[measure])
+    in_each = [agreement(*each) for each in zip(published.experiments(), people(), own.held_out, strict=True)]
+    row["critical_items"] = f"{sum(each.critical_right for each in in_each)} of 8"
+    for measure, (value,) in _measures(own.all_cells, EVERY_CELL).items():
+        row[f"all_cells_{measure}"] = value
+    return row
+
+
+def _measures(grids: np.ndarray, samples: np.ndarray) -> dict[str, np.ndarray]:
+    """A value for each sample of cells. `samples` holds items, as (sample, experiment, cell)."""
+    counts = published.PEOPLE * people()
+    deviances = np.empty(counts.shape[:2])
+    for cell in np.ndindex(deviances.shape):
+        deviances[cell] = deviance(counts[cell], grids[cell])
+    experiment = np.arange(2)[:, None]
+    observed = people()[experiment, samples, 1]
+    predicted = grids[experiment, samples, 1]
+    r = correlation(observed, predicted)
     return {
         "r_1": r[:, 0],
         "r_2": r[:, 1],
-        "rmse": s.rmse(observed.reshape(len(samples), -1), predicted.reshape(len(samples), -1)),
-        "deviance": by_cell[experiment, samples].sum(axis=(1, 2)),
+        "rmse": rmse(observed.reshape(len(samples), -1), predicted.reshape(len(samples), -1)),
+        "deviance": deviances[experiment, samples].sum(axis=(1, 2)),
         "share_of_cap": (r / caps()).mean(axis=1),
     }
 
 
-def twin_resamples(random: np.random.Generator) -> np.ndarray:
+def _twin_resamples(random: np.random.Generator) -> np.ndarray:
     """Bootstrap samples that keep twins together. Diagonal cells, which have fewer, are drawn among themselves."""
-    members = [[np.flatnonzero(own == twin) for own in contest.twins()] for twin in range(contest.twins().max() + 1)]
-    kinds = [np.array([each for each in members if len(each[0]) == size]) for size in (1, 2)]
-    drawn = [kind[random.integers(len(kind), size=(s.RESAMPLES, len(kind)))] for kind in kinds]
-    return np.concatenate([each.transpose(0, 2, 1, 3).reshape(s.RESAMPLES, 2, -1) for each in drawn], axis=2)
+    twin_sets = [np.array([np.flatnonzero(own == number) for own in twins()]) for number in np.unique(twins())]
+    parts = []
+    for cells_in_each_experiment in 1, 2:
+        alike = np.array([cells for cells in twin_sets if cells.shape[1] == cells_in_each_experiment])
+        drawn = alike[random.integers(len(alike), size=(RESAMPLES, len(alike)))]  # (sample, set, experiment, cell)
+        parts.append(drawn.transpose(0, 2, 1, 3).reshape(RESAMPLES, 2, -1))
+    return np.concatenate(parts, axis=2)
 
 
-def contest_table(predicted: dict[str, tuple[np.ndarray, np.ndarray]], seed: int) -> pd.DataFrame:
-    every, samples = np.indices((1, 2, 64))[2], twin_resamples(np.random.default_rng(seed))
-    baseline = [measures(predicted[BASELINE][0], each)["deviance"] for each in (every, samples)]
-    rows = []
-    for name, (held_out, whole) in predicted.items():
-        found, resampled = measures(held_out, every), measures(held_out, samples)
-        for each, reference in zip((found, resampled), baseline, strict=True):
-            each["deviance_minus_isw"] = each["deviance"] - reference
-        row: dict[str, Any] = {"model": name, "k": contest.space_of(load_model(name)).size}
-        for measure, value in found.items():
-            row |= dict(
-                zip(
-                    (measure, f"{measure}_low", f"{measure}_high"),
-                    (value[0], *s.interval(resampled[measure])),
-                    strict=True,
-                )
-            )
-        both = map(s.agreement, published.experiments(), contest.people(), held_out)
-        row["critical_items"] = f"{sum(int(each['critical_items'].split()[0]) for each in both)} of 8"
-        rows.append(row | {f"all_cells_{measure}": value[0] for measure, value in measures(whole, every).items()})
-    return pd.DataFrame(rows).sort_values("deviance", ignore_index=True)
+def _intervals_as_text(scores: pd.DataFrame) -> pd.DataFrame:
+    table = scores[["model"]].copy()
+    for measure, form in INTERVAL_FORMATS.items():
+        ends = zip(scores[f"{measure}_low"], scores[f"{measure}_high"], strict=True)
+        table[measure] = ["" if np.isnan(low) else f"{low:{form}} to {high:{form}}" for low, high in ends]
+    return table
 
 
-def contest_section(
-    page: Page, fits: dict[str, list[contest.Values]], predicted: dict[str, tuple[np.ndarray, np.ndarray]], seed: int
-) -> None:
-    table = contest_table(predicted, seed)
-    page.heading("Held-out cells: every model, fitted alike")
-    page.say(
-        "Each model was fitted to both grids with the same search and the same response options (gamma and"
-        f" background), in {contest.FOLDS} folds. A cell is held out with its turned and transposed twins,"
-        " because the two grids are in effect one data set. Our own learners (gcm-dw, gcm-rw, rule-experts,"
-        " value-experts) were designed with these grids in view, so only new data is a clean test of them. A fit that"
-        " did not hold on fresh runs was searched again on five times as many, except for gcm-gibbs."
-    )
-    caption = (
-        "r_1 and r_2 are for Experiments 1 and 2, and k counts fitted parameters. No unbiased learner that"
-        " treats the dimensions alike can pass r = {:.3f} and {:.3f}; share_of_cap is r over that. all_cells"
-        " is the fit that held nothing out."
-    ).format(*caps()) + " An empty r means a flat grid."
-    page.table("held_out", table, caption, shown=SHOWN)
-    spans = {
-        measure: [
-            f"{low:{form}} to {high:{form}}" for low, high in table[[f"{measure}_low", f"{measure}_high"]].to_numpy()
-        ]
-        for measure, form in {
-            "r_1": ".2f",
-            "r_2": ".2f",
-            "rmse": ".3f",
-            "share_of_cap": ".2f",
-            "deviance_minus_isw": "+.0f",
-        }.items()
-    }
-    intervals = pd.DataFrame({"model": table["model"]} | spans).replace("nan to nan", "")
-    page.table("held_out_intervals", intervals, "95% intervals, from resampling sets of twin cells.")
-    leaders = dict.fromkeys([*table["model"][:2], BASELINE])
-    for place, design in enumerate(published.experiments()):
-        grids = {"human": contest.people()[place]} | {
-            name: held_out[place] for name, (held_out, _) in predicted.items()
-        }
-        shown = {"people": grids["human"]} | {name: grids[name] for name in leaders}
-        sections.show_grids(
-            page,
-            f"held-out-{design.name}",
-            design,
-            shown,
-            f"Experiment {place + 1}: each cell from the fit that did not see it.",
-        )
-        page.table(
-            "held_out_grids", pd.concat(grid_table(design, name, p).drop(columns="p_A") for name, p in grids.items())
-        )
+def _parameter_table(fits: dict[str, FoldFits]) -> pd.DataFrame:
+    fold_names = [*range(1, FOLDS + 1), "none"]
     rows = [
-        {
-            "model": name,
-            "held_out_fold": fold,
-            "parameters": str(load_model(name, values)).removeprefix(name).strip(" ()"),
-        }
-        for name, each in fits.items()
-        for fold, values in zip([*range(1, contest.FOLDS + 1), "none"], each, strict=True)
+        {"model": name, "held_out_fold": fold, "parameters": load_model(name, values).values_as_text}
+        for name, own_fits in fits.items()
+        for fold, values in zip(fold_names, own_fits, strict=True)
     ]
-    page.table("fitted_parameters", pd.DataFrame(rows))
+    return pd.DataFrame(rows)

@@ -1,176 +1,212 @@
 """Aha & Goldstone's comparison, done again against their published grids."""
 
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from catwarp.analysis import statistics as s
+from catwarp.analysis.agreement import Agreement, agreement, correlation_tests
+from catwarp.analysis.grids import item_table
+from catwarp.analysis.statistics import papers_z
 from catwarp.design.design import Design
-from catwarp.design.randomness import checked_seed
-from catwarp.errors import check_range
+from catwarp.errors import warn
 from catwarp.models.learners import BUNDLED
-from catwarp.models.model import load_model
-from catwarp.papers.aha_goldstone import held_out_fits as contest
-from catwarp.papers.aha_goldstone import published
-from catwarp.papers.aha_goldstone.held_out_scores import contest_section
-from catwarp.papers.navarro.decomposition import FIGURES, show_mixture
-from catwarp.papers.navarro.mixture import BayesianCategory
-from catwarp.plumbing.files import PathLike, to_json
-from catwarp.reports import figures
-from catwarp.reports import group_sections as sections
-from catwarp.reports.page import Page, Report, open_page
-from catwarp.reports.preview import show_structure
-from catwarp.simulate.cohort_run import final_test_totals, grid_table, run_cohort, shares
+from catwarp.models.loading import load_model
+from catwarp.papers.aha_goldstone import held_out_fits, published
+from catwarp.papers.aha_goldstone.held_out_fits import FoldFits, Predictions
+from catwarp.papers.aha_goldstone.held_out_scores import HeldOut, score_held_out
+from catwarp.plumbing.named_tables import NamedTable, labelled
+from catwarp.plumbing.workers import Workers
+from catwarp.simulate.cohort_run import run_cohort, shares
+from catwarp.simulate.tables import grid_table
 
 PAPERS_MODELS = ("gcm-isw", "gcm-sw", "gcm-nw")
 
 
-class Simulated(NamedTuple):
+class AtDefaults(NamedTuple):
+    """One model in one experiment."""
+
     grid: np.ndarray
-    blocks: np.ndarray
-    reached: np.ndarray
+    share_reaching_criterion: float
+    median_blocks: float
 
 
-def _simulate(name: str, fits: list[contest.Values], seed: int, runs: int) -> tuple[list[Simulated], Any]:
-    """One model in both experiments: at its defaults, and as fitted."""
-    cohorts = [(each, run_cohort(each, load_model(name), seed, np.arange(runs))) for each in published.experiments()]
-    at_defaults = [Simulated(shares(final_test_totals(design, run)), *run.outcome) for design, run in cohorts]
-    return at_defaults, contest.predictions(name, fits, seed, runs)
+class PrintedFigure(NamedTuple):
+    """A model's grid as the paper prints it."""
+
+    number: int
+    model: str
+    grid: np.ndarray
+    agreement_with_ours: Agreement
 
 
-def replicate(
-    *,
-    out: PathLike | None = None,
-    runs: int = 200,
-    refit: bool = False,
-    seed: int = 0,
-    jobs: int = -1,
-    scheduler: str | None = None,
-) -> Report:
-    """Every bundled model against the paper's people. `refit` searches again for the stored parameters."""
-    check_range("runs", runs, 1, 5000)
-    seed = checked_seed(seed)
-    with open_page("Aha & Goldstone (1992), replicated with models", "replicate", out) as page:
-        names = list(dict.fromkeys([*PAPERS_MODELS, *BUNDLED]))
-        workers = page.workers(jobs, scheduler)
-        fits = contest.refitted(names, workers) if refit else contest.stored()
-        tasks = [(name, fits[name], seed, runs) for name in names]
-        at_defaults, fitted = zip(*workers.map(_simulate, tasks, "Simulating"), strict=True)
-        results = dict(zip(names, at_defaults, strict=True))
-        page.banners.append(
-            f"The people are the paper's: {published.PEOPLE} in each experiment, from its Figures 2 and 3. All"
-            f" else is simulated, unless it says “printed”: the mean of {runs} runs of each model, with seed"
-            f" {seed}."
-        )
-        page.say(
-            "The paper describes the weight update of GCM-SW and GCM-ISW only in words. Ours is a reconstruction,"
-            " with the paper's parameter values, so it comes close to the printed figures without matching them."
-        )
-        _beside_the_paper(page, results)
-        for place, design in enumerate(published.experiments()):
-            _experiment(page, place, design, {name: both[place] for name, both in results.items()})
-            _learned_weights(page, design, seed, runs)
-        contest_section(page, fits, dict(zip(names, fitted, strict=True)), seed)
-        page.heading("Navarro: GCM-γ as a mixture of hypotheses")
-        page.say("His Figures 1 and 2. He does not give λ, so 5 is our choice.")
-        for number, (exemplars, gamma) in FIGURES.items():
-            mixture = BayesianCategory(exemplars, gamma)
-            show_mixture(page, f"navarro-figure-{number}", mixture, mixture.hypotheses(), [])
-        if refit:
-            page.files[contest.STORED.name] = to_json(fits)
-        return page.finish()
+@dataclass(frozen=True)
+class Experiment:
+    number: int
+    design: Design
+    people: np.ndarray
+    grids: dict[str, np.ndarray]  # of every model at its defaults
+    agreements: dict[str, Agreement]
+    printed_figures: list[PrintedFigure]
+    critical_items: pd.DataFrame
+    model_differences: pd.DataFrame
+    agreement_table: pd.DataFrame
+    learned_weights: np.ndarray  # (item, dimension), of GCM-ISW's exemplars
+
+    def tables(self) -> Iterator[NamedTable]:
+        design = self.design
+        yield "critical_items", labelled(self.critical_items, design=design.name)
+        yield "model_differences", labelled(self.model_differences, design=design.name)
+        yield "agreement", labelled(self.agreement_table, design=design.name)
+        for source, grid in ({"human": self.people} | self.grids).items():
+            yield "grids", grid_table(design, source, grid).drop(columns="p_A")
+        weights = {f"w_{name}": self.learned_weights[:, i] for i, name in enumerate(design.dimension_names)}
+        columns = {"design": design.name, "source": "gcm-isw"} | design.item_set.level_columns() | weights
+        yield "learned_weights", pd.DataFrame(columns).dropna()
 
 
-def _beside_the_paper(page: Page, results: dict[str, list[Simulated]]) -> None:
-    rows: list[dict[str, Any]] = []
-    for place, design in enumerate(published.experiments()):
-        ours = {
-            name: s.agreement(design, published.printed_grid(design), results[name][place].grid)
-            for name in PAPERS_MODELS
-        }
-        for name, found in ours.items():
-            row = {"design": design.name, "model": name, "r": found["r"], "printed_r": published.R[name][place]}
-            row |= {"critical_r": found["critical_r"], "printed_critical_r": published.CRITICAL_R[name][place]}
-            if name in published.Z_AGAINST_ISW:
-                row["z_against_isw"] = s.papers_z(ours["gcm-isw"]["r"], found["r"], len(design.items))
-                row["printed_z"] = published.Z_AGAINST_ISW[name][place]
-            rows.append(row | {"critical_items": found["critical_items"]})
-    table = pd.DataFrame(rows)
-    page.heading("Ours beside the paper's")
-    page.table(
-        "beside_the_paper", table, "Correlations with people over all 64 items, and over the four critical ones."
-    )
-    differences = []
-    for name, own in table.groupby("model", sort=False):
-        right = sum(int(text.split()[0]) for text in own["critical_items"])
-        gap = (own["r"] - own["printed_r"]).mean()
-        differences.append(
-            f"{str(name).upper()}: our r is {abs(gap):.2f} {'lower' if gap < 0 else 'higher'} than printed,"
-            f" on average. It sides with people on {right} of 8 critical items; the paper reports"
-            f" {published.CRITICAL_ITEMS_OF_8[str(name)]}."
-        )
-    page.bullets(
-        [
-            *differences,
-            (
-                "The printed grids look like single runs, and ours are means: Figure 4 weights the dimensions"
-                " unequally, although the design treats them alike."
-            ),
-            "The printed figures for GCM-NW do not follow from the paper's equations, which leave nothing open.",
-            "The two printed Z values of Experiment 2 follow from the printed correlations only in swapped order.",
-        ]
+class AgainstPrinted(NamedTuple):
+    """One of the paper's models, over both experiments."""
+
+    model: str
+    r_minus_printed: float
+    critical_right: int
+
+
+@dataclass(frozen=True)
+class Replication:
+    runs: int
+    seed: int
+    beside_the_paper: pd.DataFrame
+    against_printed: list[AgainstPrinted]
+    experiments: list[Experiment]
+    fits: dict[str, FoldFits]
+    held_out: HeldOut
+    cautions: list[str]
+
+    def tables(self) -> Iterator[NamedTable]:
+        yield "beside_the_paper", self.beside_the_paper
+        for experiment in self.experiments:
+            yield from experiment.tables()
+        yield from self.held_out.tables()
+
+
+def bundled_models() -> list[str]:
+    """The paper's come first."""
+    return list(dict.fromkeys([*PAPERS_MODELS, *BUNDLED]))
+
+
+def run_replication(to_refit: Sequence[str], runs: int, seed: int, workers: Workers) -> Replication:
+    """A model that has no stored fits and is not refitted takes part at its defaults only."""
+    names = bundled_models()
+    known_fits = held_out_fits.stored()
+    if to_refit:
+        known_fits |= held_out_fits.refitted(to_refit, workers)
+    fits = {name: known_fits[name] for name in names if name in known_fits}
+    cautions = warn(
+        f"{name} has no stored fits, so it is left out of the comparison on held-out cells. To fit it, add"
+        f" --refit-model {name}."
+        for name in names
+        if name not in fits
     )
 
-
-def _experiment(page: Page, place: int, design: Design, results: dict[str, Simulated]) -> None:
-    people, ours = published.printed_grid(design), {name: each.grid for name, each in results.items()}
-    papers, of = {name: ours[name] for name in PAPERS_MODELS}, {"design": design.name}
-    page.heading(f"Experiment {place + 1}")
-    show_structure(page, f"structure-{design.name}", design)
-    sections.show_grids(page, f"grids-{design.name}", design, {"people": people} | papers, "The paper's three models.")
-    for name, number in [("gcm-isw", 2 + place), ("gcm-sw", 4)][: 1 + place]:
-        printed = published.printed_grid(design, name)
-        match = (
-            f"r = {s.correlation(printed[:, 1], ours[name][:, 1]):.2f}, RMSE"
-            f" {100 * s.rmse(printed[:, 1], ours[name][:, 1]):.1f} points"
-        )
-        pair = {f"{name}, printed": printed, f"{name}, ours": ours[name]}
-        sections.show_grids(
-            page, f"figure-{number}", design, pair, f"The paper's Figure {number} beside ours: {match}."
-        )
-    sections.show_differences(page, f"differences-{design.name}", design, people, papers)
-    critical = sections.item_table(design, design.marked, {"people": people} | papers)
-    page.table("critical_items", critical.round(), "% B on the critical items.", of)
-    page.table("model_differences", s.correlation_tests(people, papers), sections.DESCRIPTIVE, of)
-    page.heading("Every model at its defaults", 3)
-    rows = [
-        {"model": name}
-        | s.agreement(design, people, each.grid)
-        | {"reached_criterion": each.reached.mean(), "median_blocks": np.median(each.blocks)}
-        for name, each in results.items()
+    at_defaults = {}
+    predictions = {}
+    tasks = [(name, fits.get(name), seed, runs) for name in names]
+    for name, (own_defaults, own_predictions) in zip(names, workers.map(_simulate, tasks, "Simulating"), strict=True):
+        at_defaults[name] = own_defaults
+        if own_predictions:
+            predictions[name] = own_predictions
+    experiments = [
+        _experiment(place, {name: both[place] for name, both in at_defaults.items()}, seed, runs) for place in range(2)
     ]
-    caption = "Defaults come from many sources, so this is no fair contest; that follows under “Held-out cells”."
-    page.table("agreement", pd.DataFrame(rows), caption, of)
-    others = {name: grid for name, grid in ours.items() if name not in papers}
-    sections.show_grids(page, f"rivals-{design.name}", design, others, "The other models at their defaults.")
-    for source, grid in ({"human": people} | ours).items():
-        page.table("grids", grid_table(design, source, grid).drop(columns="p_A"))
+    return Replication(
+        runs=runs,
+        seed=seed,
+        beside_the_paper=_beside_the_paper(experiments),
+        against_printed=[_against_printed(name, experiments) for name in PAPERS_MODELS],
+        experiments=experiments,
+        fits=fits,
+        held_out=score_held_out(fits, predictions, seed),
+        cautions=cautions,
+    )
 
 
-def _learned_weights(page: Page, design: Design, seed: int, runs: int) -> None:
-    cohort = run_cohort(design, load_model("gcm-isw"), seed, np.arange(runs)).cohort
-    totals = np.zeros(design.coordinates.shape)
+def _simulate(name: str, fits: FoldFits | None, seed: int, runs: int) -> tuple[list[AtDefaults], Predictions | None]:
+    """One model in both experiments: at its defaults, and as fitted."""
+    at_defaults = []
+    for design in published.experiments():
+        run = run_cohort(design, load_model(name), seed, range(runs))
+        blocks, reached = run.outcome
+        at_defaults.append(AtDefaults(run.mean_grid(), reached.mean(), float(np.median(blocks))))
+    return at_defaults, held_out_fits.predictions(name, fits, seed, runs) if fits else None
+
+
+def _experiment(place: int, results: dict[str, AtDefaults], seed: int, runs: int) -> Experiment:
+    design = published.experiments()[place]
+    people = published.printed_grid(design)
+    grids = {name: result.grid for name, result in results.items()}
+    papers_grids = {name: grids[name] for name in PAPERS_MODELS}
+    agreements = {name: agreement(design, people, grid) for name, grid in grids.items()}
+    printed_figures = []
+    for name, number in published.FIGURE_NUMBERS[place].items():
+        printed = published.printed_grid(design, name)
+        printed_figures.append(PrintedFigure(number, name, printed, agreement(design, printed, grids[name])))
+    rows = []
+    for name, result in results.items():
+        learning = {"reached_criterion": result.share_reaching_criterion, "median_blocks": result.median_blocks}
+        rows.append({"model": name} | agreements[name].as_row() | learning)
+    return Experiment(
+        number=place + 1,
+        design=design,
+        people=people,
+        grids=grids,
+        agreements=agreements,
+        printed_figures=printed_figures,
+        critical_items=item_table(design, design.item_set.critical, {"people": people} | papers_grids).round(),
+        model_differences=correlation_tests(people, papers_grids),
+        agreement_table=pd.DataFrame(rows),
+        learned_weights=_learned_weights(design, seed, runs),
+    )
+
+
+def _learned_weights(design: Design, seed: int, runs: int) -> np.ndarray:
+    """Each dimension's share of the weights of all exemplars that are that item."""
+    cohort = run_cohort(design, load_model("gcm-isw"), seed, range(runs)).cohort
+    totals = np.zeros(design.item_set.coordinates.shape)
     for member in range(runs):
         memory = cohort.learner(member).learned()
-        stored = memory["stored"][0]
-        np.add.at(totals, design.trained[memory["kind"][:stored]], np.maximum(memory["own"].T[:stored] - 0.5, 0))
-    weights = shares(totals)
-    values = {f"weight on {name}": weights[:, i] for i, name in enumerate(design.dimension_names)}
-    caption = "The weights that GCM-ISW's exemplars learned. Each region comes to weight the dimension that divides it."
-    page.heading("What GCM-ISW learned", 3)
-    page.figure(f"weights-{design.name}", figures.grids(design, values, "% of the exemplar's weight"), caption)
-    table = grid_table(design, "gcm-isw", weights).set_axis(
-        ["design", "source", *design.dimension_names, *(f"w_{n}" for n in design.dimension_names)], axis=1
-    )
-    page.table("learned_weights", table)
+        n_stored = memory["stored"][0]
+        items = design.item_set.trained[memory["kind"][:n_stored]]
+        weights = np.maximum(memory["own"].T[:n_stored] - 0.5, 0)
+        np.add.at(totals, items, weights)
+    return shares(totals)
+
+
+def _beside_the_paper(experiments: list[Experiment]) -> pd.DataFrame:
+    rows = []
+    for place, experiment in enumerate(experiments):
+        for name in PAPERS_MODELS:
+            ours = experiment.agreements[name]
+            row = {
+                "design": experiment.design.name,
+                "model": name,
+                "r": ours.r,
+                "printed_r": published.R[name][place],
+                "critical_r": ours.critical_r,
+                "printed_critical_r": published.CRITICAL_R[name][place],
+                "critical_items": ours.as_row()["critical_items"],
+            }
+            if name in published.Z_AGAINST_ISW:
+                row["z_against_isw"] = papers_z(experiment.agreements["gcm-isw"].r, ours.r, len(experiment.people))
+                row["printed_z"] = published.Z_AGAINST_ISW[name][place]
+            rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def _against_printed(name: str, experiments: list[Experiment]) -> AgainstPrinted:
+    ours = [experiment.agreements[name] for experiment in experiments]
+    r_minus_printed = float(np.mean([each.r for each in ours]) - np.mean(published.R[name]))
+    return AgainstPrinted(name, r_minus_printed, sum(each.critical_right for each in ours))

@@ -1,0 +1,55 @@
+# The public interface. docs/python.md describes it, and every later release must keep it working.
+
+from .analysis.sequential import sequential_dependence as sequential_dependence
+from .api.designs import preview_design as preview_design
+from .api.designs import stimulus_sheet as stimulus_sheet
+from .api.fitting import fit as fit
+from .api.fitting import fit_counts as fit_counts
+from .api.fitting import fit_curves as fit_curves
+from .api.papers import decompose as decompose
+from .api.papers import replicate as replicate
+from .api.planning import power as power
+from .api.planning import recover as recover
+from .api.planning import search_design as search_design
+from .api.reporting import report as report
+from .api.results import FitResult as FitResult
+from .api.results import PowerResult as PowerResult
+from .api.results import RecoveryResult as RecoveryResult
+from .api.results import Report as Report
+from .api.results import SearchResult as SearchResult
+from .data.daily_check import DataCheck as DataCheck
+from .data.daily_check import check_data as check_data
+from .data.dataset import Data as Data
+from .data.dataset import read_data as read_data
+from .data.exchange.exporting import export_data as export_data
+from .data.exchange.importing import ImportResult as ImportResult
+from .data.exchange.importing import import_data as import_data
+from .data.exchange.starter_mapping import start_mapping as start_mapping
+from .design.design import Design as Design
+from .design.design_file import copy_design as copy_design
+from .design.design_file import list_designs as list_designs
+from .design.design_file import load_design as load_design
+from .design.study_file import new_study as new_study
+from .errors import CatwarpError as CatwarpError
+from .errors import CatwarpWarning as CatwarpWarning
+from .experiment.attempts import StudyStatus as StudyStatus
+from .experiment.attempts import exclude_participant as exclude_participant
+from .experiment.attempts import study_status as study_status
+from .experiment.lab.calibration import Calibration as Calibration
+from .experiment.lab.calibration import calibrate as calibrate
+from .experiment.running import SessionResult as SessionResult
+from .experiment.running import run_session as run_session
+from .experiment.study import run_next as run_next
+from .models.learner import Learner as Learner
+from .models.learner import draw as draw
+from .models.loading import list_models as list_models
+from .models.loading import load_model as load_model
+from .models.model import Model as Model
+from .models.parameters import parameter as parameter
+from .papers.navarro.mixture import BayesianCategory as BayesianCategory
+from .simulate.model_check import check_model as check_model
+from .simulate.replay import predict as predict
+from .simulate.simulation import Simulation as Simulation
+from .simulate.simulation import simulate_participants as simulate_participants
+
+__version__: str

@@ -1,0 +1,99 @@
+"""Everything that a report says about a lab's data, as numbers."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from catwarp.analysis.conditions import Conditions, compare_conditions
+from catwarp.analysis.critical_items import CriticalItems, critical_items
+from catwarp.analysis.grids import FinalTest, final_test, interim_tests
+from catwarp.analysis.groups import Group, GroupInfo, ModelFor, groups_of
+from catwarp.analysis.individuals import Individuals, individuals
+from catwarp.analysis.learning import Learning, learning
+from catwarp.analysis.sequential import dependence
+from catwarp.data.dataset import Data
+from catwarp.data.records import Record
+from catwarp.plumbing.named_tables import NamedTable, labelled
+
+
+@dataclass(frozen=True)
+class GroupSummary:
+    """A part is None if the group has no data for it."""
+
+    info: GroupInfo
+    final_test: FinalTest | None
+    sequential: pd.DataFrame | None
+    response_times: pd.DataFrame | None  # its index is the item
+    learning: Learning | None
+    interim_tests: dict[int, pd.DataFrame]  # by stage
+    individuals: Individuals
+    # For the methods.
+    records: list[Record | None]
+    n_reached_criterion: int | None
+    median_training_blocks: float
+
+    def tables(self) -> Iterator[NamedTable]:
+        columns = self.info.columns
+        if self.final_test:
+            yield from self.final_test.tables()
+        if self.sequential is not None:
+            yield "sequential", labelled(self.sequential, **columns)
+        if self.response_times is not None:
+            yield "rt", labelled(self.response_times, **columns)
+        if self.learning:
+            yield from self.learning.tables()
+        for stage, table in self.interim_tests.items():
+            yield "interim_tests", labelled(table, **columns, stage=stage)
+        yield from self.individuals.tables()
+
+
+@dataclass(frozen=True)
+class DataSummary:
+    groups: list[GroupSummary]
+    critical_items: CriticalItems
+    conditions: Conditions
+    excluded: pd.DataFrame
+    notes_on_files: list[str]
+    seed: int
+
+    def tables(self) -> Iterator[NamedTable]:
+        yield from self.critical_items.tables()
+        yield "exclusions", self.excluded
+        yield from self.conditions.tables()
+        for group in self.groups:
+            yield from group.tables()
+
+
+def summarise(data: Data, models: Mapping[str, ModelFor], fitted: Collection[str], seed: int) -> DataSummary:
+    """`fitted` names the models whose parameters come from these data."""
+    groups = groups_of(data.sequences, models, seed)
+    summaries = [_summarise_group(group, data, fitted, seed) for group in groups]
+    conditions = compare_conditions(groups, [summary.individuals for summary in summaries])
+    return DataSummary(summaries, critical_items(groups), conditions, data.excluded.copy(), data.notes_on_files, seed)
+
+
+def _summarise_group(group: Group, data: Data, fitted: Collection[str], seed: int) -> GroupSummary:
+    test = final_test(group, fitted)
+    criterion_is_known = not np.isnan(group.reached_criterion).all()
+    return GroupSummary(
+        info=group.info,
+        final_test=test,
+        sequential=dependence(group) if test else None,
+        response_times=_response_times(group),
+        learning=learning(group),
+        interim_tests=interim_tests(group),
+        individuals=individuals(group, [data.typed_strategy(sequence) for sequence in group.sequences], seed),
+        records=[data.records.get(sequence.key) for sequence in group.sequences],
+        n_reached_criterion=int(np.sum(group.reached_criterion == 1)) if criterion_is_known else None,
+        median_training_blocks=float(np.median(group.training_blocks)),
+    )
+
+
+def _response_times(group: Group) -> pd.DataFrame | None:
+    if np.isnan(group.median_rts).all():
+        return None
+    mean, low, high = group.bootstrap.estimate(group.median_rts)
+    table = pd.DataFrame({"item": group.design.item_set.names, "rt": mean, "low": low, "high": high})
+    return table.dropna(subset="rt")

@@ -1,0 +1,51 @@
+"""Looking at a design."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from catwarp.api import pages
+from catwarp.api.results import Report, report_output, save
+from catwarp.design.design_file import DesignLike, item_overview, load_design
+from catwarp.plumbing.files import PathLike
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def preview_design(design: DesignLike, *, out: PathLike | None = None) -> Report:
+    """Show a design as participants and models will meet it: its phases, its structure and its stimuli.
+
+    Args:
+        design: A design, its name or its path.
+        out: A folder for the page, the tables and the figures. Without it, nothing is written.
+
+    Returns:
+        A Report with the table `items`, and the figures `structure` and `stimuli` if the design allows them.
+
+    Example:
+        >>> len(catwarp.preview_design("shj-2").tables["items"])
+        8
+    """
+    design = load_design(design)
+    with report_output(out, "designs") as output:
+        result = Report([("items", item_overview(design))], partial(pages.preview, design))
+        if output:
+            save(result, output)
+    return result
+
+
+def stimulus_sheet(design: DesignLike) -> "Figure":
+    """Draw every item as participants see it, to one scale.
+
+    Args:
+        design: A design, its name or its path.
+
+    Returns:
+        A matplotlib figure.
+
+    Example:
+        >>> catwarp.stimulus_sheet("shj-2").savefig("stimuli.pdf")
+    """
+    from catwarp.reports.figures.stimuli import sheet
+
+    return sheet(load_design(design))

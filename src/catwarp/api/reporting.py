@@ -1,0 +1,58 @@
+"""The report on a lab's data."""
+
+from functools import partial
+
+from catwarp.api import pages
+from catwarp.api.results import Report, report_output, save
+from catwarp.data.dataset import DataLike, read_data
+from catwarp.design.design_file import DesignLike
+from catwarp.design.randomness import checked_seed
+from catwarp.fitting.data_report import compare_with_models
+from catwarp.fitting.stored_fits import load_fits
+from catwarp.models.loading import Models, load_models
+from catwarp.models.parameters import ByName
+from catwarp.plumbing.files import PathLike
+
+
+def report(
+    data: DataLike,
+    models: Models = (),
+    parameters: ByName | None = None,
+    *,
+    fits: PathLike | None = None,
+    design: DesignLike | None = None,
+    study: PathLike | None = None,
+    seed: int = 0,
+    out: PathLike | None = None,
+) -> Report:
+    """Describe participants' learning and their test, and set models beside them.
+
+    Args:
+        data: Trial tables, as for `read_data`.
+        models: Models to replay at fixed parameters: a model, its name or its file, or a list of these.
+        parameters: Values to set, such as `{"c": 5}`. `"gcm:c"` is for one model only.
+        fits: The folder of a `fit` of these data. Its models join in, with each participant's own parameters.
+        design: The design of any table that has no record, as for `read_data`.
+        study: The study file with the exclusion rules, as for `read_data`.
+        seed: Decides the resamples of participants.
+        out: A folder for the page, the tables and the figures. Without it, nothing is written.
+
+    Returns:
+        A Report with tables such as `grids`, `agreement`, `learning_curves` and `participants`.
+
+    Example:
+        >>> trials = catwarp.simulate_participants("aha-goldstone-1", "gcm-isw", n=5, seed=1).trials
+        >>> list(catwarp.report(trials, ["gcm-isw", "gcm-nw"]).tables["agreement"]["model"])
+        ['gcm-isw', 'gcm-nw']
+    """
+    seed = checked_seed(seed)
+    loaded = load_models(models, parameters)
+    with report_output(out, "report") as output:
+        data = read_data(data, design, study=study)
+        data.require_responses()
+        fitted = None if fits is None else load_fits(fits, data.sequences, loaded)
+        comparison = compare_with_models(data, loaded, fitted, seed)
+        result = Report(comparison.tables(), partial(pages.data, comparison))
+        if output:
+            save(result, output)
+    return result

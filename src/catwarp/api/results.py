@@ -1,0 +1,126 @@
+"""What analyses return: their tables at once, and their page and figures when these are asked for."""
+
+import html
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import AbstractContextManager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from catwarp.design.design import Design
+from catwarp.plumbing.files import PathLike
+from catwarp.plumbing.named_tables import NamedTable, joined_by_name
+from catwarp.plumbing.output import Output, optional_output
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from catwarp.reports.page import Page
+
+PAGE_FILE = "report.html"
+
+
+class Report:
+    """The result of an analysis. Nothing is drawn until `figures` or `html` is used, or `out` was given.
+
+    Attributes:
+        tables: Each table, under the name of its CSV file.
+        figures: Each matplotlib figure, under the name of its PDF file.
+        html: The page, which needs no other file.
+        path: Where the page was saved; None without `out`.
+    """
+
+    def __init__(self, tables: Iterable[NamedTable], draw_page: "Callable[[], Page]") -> None:
+        self.tables: dict[str, pd.DataFrame] = joined_by_name(tables)
+        self.path: Path | None = None
+        self._draw_page = draw_page
+
+    @cached_property
+    def _page(self) -> "Page":
+        return self._draw_page()
+
+    @property
+    def figures(self) -> "dict[str, Figure]":
+        return self._page.figures
+
+    @cached_property
+    def html(self) -> str:
+        return self._page.html()
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: tables {', '.join(self.tables)}>"
+
+    def _repr_html_(self) -> str:
+        """A notebook shows the page."""
+        return f'<iframe sandbox srcdoc="{html.escape(self.html)}" width="100%" height="700"></iframe>'
+
+
+class FitResult(Report):
+    """The Report of `fit`, `fit_counts` or `fit_curves`.
+
+    Attributes:
+        fits: A row for each participant and model, with its parameters and how good the fit is.
+    """
+
+    @property
+    def fits(self) -> pd.DataFrame:
+        return self.tables["fits"]
+
+
+class RecoveryResult(Report):
+    """The Report of `recover`.
+
+    Attributes:
+        parameter_recovery: For each parameter, how well its fitted values follow the true ones.
+        model_recovery: For each true model, the share of its participants whom each model fits best.
+    """
+
+    @property
+    def parameter_recovery(self) -> pd.DataFrame:
+        return self.tables["parameter_recovery"]
+
+    @property
+    def model_recovery(self) -> pd.DataFrame:
+        return self.tables["model_recovery"]
+
+
+class PowerResult(Report):
+    """The Report of `power`.
+
+    Attributes:
+        sample_size: For each design, the number of participants that is needed, with a verdict.
+    """
+
+    @property
+    def sample_size(self) -> pd.DataFrame:
+        return self.tables["sample_size"]
+
+
+class SearchResult(Report):
+    """The Report of `search_design`.
+
+    Attributes:
+        design: The design that was found.
+    """
+
+    def __init__(self, tables: Iterable[NamedTable], draw_page: "Callable[[], Page]", design: Design) -> None:
+        super().__init__(tables, draw_page)
+        self.design = design
+
+
+def report_output(out: PathLike | None, command: str) -> AbstractContextManager[Output | None]:
+    """Open this before the work, so that a folder that will not do is refused at once."""
+    return optional_output(out, command, PAGE_FILE)
+
+
+def save(report: Report, output: Output, other_files: Mapping[str, str] | None = None) -> None:
+    for name, table in report.tables.items():
+        output.table(f"{name}.csv", table)
+    for name, text in (other_files or {}).items():
+        output.text(name, text)
+    report._page.save_figures_and_files(output)
+    output.text(PAGE_FILE, report.html)
+    output.publish()
+    report.path = output.folder / PAGE_FILE

@@ -1,0 +1,208 @@
+"""Finds the trial tables among files and folders, and reads each with its record and design."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from catwarp.data import exports
+from catwarp.data.misread_designs import was_misread
+from catwarp.data.records import Record, SessionRecord, StudyRecord, read_record, record_path
+from catwarp.data.sequences import TrialSequence, split_into_sequences
+from catwarp.data.trial_table import checked_trials, complete_columns, known_columns
+from catwarp.design.columns import LEADING_COLUMNS
+from catwarp.design.design import Design
+from catwarp.design.design_file import bundled_designs, load_design
+from catwarp.errors import CatwarpError
+from catwarp.plumbing.cells import refuse
+from catwarp.plumbing.column_names import respelt
+from catwarp.plumbing.files import Paths, as_paths
+from catwarp.plumbing.output import results_in
+from catwarp.plumbing.table_reading import SUFFIXES, frame_as_text, read_table
+
+
+class TableFile(NamedTuple):
+    """A file's rows of one design, still as text."""
+
+    path: Path
+    record: Record | None
+    design: Design
+    raw: pd.DataFrame
+
+    @property
+    def session(self) -> SessionRecord | None:
+        return self.record if isinstance(self.record, SessionRecord) else None
+
+    @property
+    def study(self) -> StudyRecord | None:
+        return self.session.study if self.session else None
+
+
+class Copy(NamedTuple):
+    """A participant's trials as one file has them."""
+
+    sequence: TrialSequence
+    file: TableFile
+
+
+def find_tables(paths: Paths) -> dict[Path, bool]:
+    """Each table once, and whether it was named outright. catwarp's own results are passed over."""
+    found: dict[Path, tuple[Path, bool]] = {}  # by the resolved path
+    for path in as_paths(paths):
+        if not path.exists():
+            raise CatwarpError(f"There is no file or folder {path}. Check the name.")
+        if path.is_file():
+            table = path.with_suffix(".csv") if path.suffix == ".json" else path
+            found[table.resolve()] = (table, True)
+        else:
+            for table in _tables_in(path):
+                found.setdefault(table.resolve(), (table, False))
+    return dict(found.values())
+
+
+def _tables_in(folder: Path) -> Iterator[Path]:
+    inside = [path for path in sorted(folder.rglob("*")) if not _is_hidden(path.relative_to(folder))]
+    folders = [folder, *(path for path in inside if path.is_dir())]
+    results = {each / name for each in folders for name in results_in(each)}
+    for path in inside:
+        if path.match("participant-*.json"):
+            if not any(path.with_suffix(suffix).exists() for suffix in SUFFIXES):
+                yield path.with_suffix(".csv")  # so that its loss is noticed
+        elif path.suffix.lower() in SUFFIXES and (path not in results or record_path(path).is_file()):
+            yield path
+
+
+def _is_hidden(path: Path) -> bool:
+    """Excel's lock files start with a tilde."""
+    return any(part.startswith((".", "~")) for part in path.parts)
+
+
+def without_exports(tables: dict[Path, bool]) -> dict[Path, bool]:
+    """Leaves out the tables of exports, unless they were named outright."""
+    return {table: named for table, named in tables.items() if named or not exports.export_of(table)}
+
+
+def is_of_design(record: Record | None, used: Design, given: Design) -> bool:
+    """Whether data that were read with one design can be said to be of another."""
+    return used.structure == given.structure or was_misread(record, used, given)
+
+
+def split_by_bundled_design(raw: pd.DataFrame, path: Path) -> list[tuple[Design, pd.DataFrame]]:
+    """The rows of each bundled design that the table's `design` column names."""
+    if "design" not in raw or raw.empty:
+        raise CatwarpError(f"{path} has no JSON record beside it, and no `design` column. Add --design.")
+    names = raw["design"].str.casefold()
+    problem = "{value} is not a bundled design. Correct it, or give its file with --design."
+    refuse(raw["design"], ~names.isin(bundled_designs()), problem)
+    return [(load_design(name), rows) for name, rows in raw.groupby(names, sort=False)]
+
+
+def joined_trials(files: Sequence[TableFile]) -> tuple[pd.DataFrame, list[Copy]]:
+    """All rows in one checked table, and each participant as each file has them. Designs of one name must agree."""
+    designs: dict[str, Design] = {}
+    rows = defaultdict(list)
+    for file in files:
+        designs.setdefault(file.design.name, file.design)
+        rows[file.design.name].append(file.raw)
+    trials = pd.concat([checked_trials(pd.concat(rows[name]), design) for name, design in designs.items()])
+    path_of_row = trials.index.get_level_values(0)
+    file_of = {(str(file.path), file.design.name): file for file in files}
+    copies = [
+        Copy(sequence, file_of[path_of_row[sequence.rows[0]], sequence.design.name])
+        for sequence in split_into_sequences(trials, designs, path_of_row)
+    ]
+    return trials, copies
+
+
+class TableReader:
+    """Reads tables one by one, and collects notes on them. `design` is for those that have no record."""
+
+    def __init__(self, design: Design | None = None) -> None:
+        self.design = design
+        self.notes: list[str] = []
+        self._parsed_designs: list[tuple[dict[str, Any], Design]] = []
+
+    def read_all(self, paths: Paths) -> list[TableFile]:
+        """Each table once. An incomplete export is refused, unless it lies among other data."""
+        by_path: dict[Path, list[TableFile]] = {}
+        for path in as_paths(paths):
+            has_other_data = False
+            for table, named in without_exports(find_tables(path)).items():
+                if table.resolve() not in by_path:
+                    by_path[table.resolve()] = self.read(table, named)
+                if by_path[table.resolve()]:
+                    has_other_data = True
+            for export in exports.exports_under(path):
+                try:
+                    by_path |= {file.path.resolve(): [file] for file in self.read_export(export)}
+                except CatwarpError as error:
+                    if not has_other_data:
+                        raise
+                    self.notes.append(f"An export among these data was passed over. {error}")
+        return [file for files in by_path.values() for file in files]
+
+    def read_export(self, export: Path) -> list[TableFile]:
+        self.notes += exports.check_files(export)
+        files = [file for table in exports.tables_of(export) for file in self.read(table, named=False)]
+        exports.check_trials(export, {file.path.name: len(file.raw) for file in files})
+        return files
+
+    def read(self, path: Path, named: bool) -> list[TableFile]:
+        """One for each design in the file. A table that was not `named` outright may turn out not to be of trials."""
+        record = read_record(path)
+        design = self._recorded_design(record, path) if record else self.design
+        is_unfinished = isinstance(record, SessionRecord) and record.status != "finished"
+        raw = read_table(path, known_columns(design), own_columns=LEADING_COLUMNS, may_be_cut=is_unfinished)
+        if raw.attrs.pop("was_cut"):
+            self.notes.append(f"{path.name}: its half-written last row is left out.")
+        if not (record or named or "phase" in raw or "response" in raw):
+            self.notes.append(f"{path.name} is not a trial table and was passed over.")
+            return []
+        if isinstance(record, SessionRecord):
+            raw = self._with_recorded_id(raw, record.participant, path)
+        return self._completed(raw, design, record, path)
+
+    def read_frame(self, frame: pd.DataFrame) -> list[TableFile]:
+        return self._completed(frame_as_text(frame, known_columns(None)), self.design, None, Path("table"))
+
+    def _recorded_design(self, record: Record, path: Path) -> Design:
+        design = next((design for content, design in self._parsed_designs if content == record.design), None)
+        if design is None:
+            design = Design.parse(record.design, path.with_suffix(".json"))
+            self._parsed_designs.append((record.design, design))
+        if self.design and not is_of_design(record, design, self.design):
+            raise CatwarpError(f"{path} was recorded with another design than {self.design.name}. Leave out --design.")
+        return design
+
+    def _completed(
+        self, raw: pd.DataFrame, design: Design | None, record: Record | None, path: Path
+    ) -> list[TableFile]:
+        parts = [(design, raw)] if design else split_by_bundled_design(raw, path)
+        files = []
+        for own_design, rows in parts:
+            if not record and "design" in rows:
+                self._check_design_column(rows["design"], own_design)
+            rows = respelt(rows, known_columns(own_design))
+            files.append(TableFile(path, record, own_design, complete_columns(rows, own_design, path)))
+        return files
+
+    def _with_recorded_id(self, raw: pd.DataFrame, recorded: str, path: Path) -> pd.DataFrame:
+        """A spreadsheet turns 007 into 7, and pandas NA into nothing. The record still knows."""
+        others = set(raw.get("participant", ())) - {recorded}
+        mangled = {each for each in others if each.casefold().lstrip("0") in (recorded.casefold().lstrip("0"), "")}
+        if mangled:
+            self.notes.append(f"{path.name}: the ID {min(mangled)!r} is read as {recorded!r}, as its record says.")
+        if others - mangled:
+            problem = f"{{value}} is not the recorded ID, {recorded!r}. Restore the file."
+            refuse(raw["participant"], raw["participant"].isin(others - mangled), problem)
+        return raw.assign(participant=pd.Series(recorded, raw.index, object))
+
+    def _check_design_column(self, column: pd.Series, design: Design) -> None:
+        names = column.str.casefold()
+        if names.nunique() > 1:
+            refuse(column, names == "", "it is empty. Fill it in, or remove the row if it is not a trial.")
+            refuse(column, names != names.iloc[0], "{value} is a second design. Split the file, or leave out --design.")
+        if len(names) and names.iloc[0] != design.name.casefold():
+            self.notes.append(f"Rows that name the design {column.iloc[0]!r} are read as {design.name}.")

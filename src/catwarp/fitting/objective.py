@@ -1,0 +1,27 @@
+"""An objective says how badly a model misses some data. It knows nothing of how the best point is searched for."""
+
+from typing import Protocol
+
+import numpy as np
+
+from catwarp.fitting.parameter_space import ParameterSpace
+
+
+class Objective(Protocol):
+    space: ParameterSpace
+    is_rugged: bool  # whether the loss can have many narrow valleys
+
+    def loss(self, x: np.ndarray) -> float:
+        """−log L, or whatever else is to be minimised, on a scale where 0.01 does not matter."""
+
+    def measures(self, x: np.ndarray) -> dict[str, float]:
+        """How good the fit is, as columns of fits.csv."""
+
+
+def information_criteria(log_likelihood: float, n_parameters: int, n_responses: int) -> dict[str, float]:
+    return {
+        "log_likelihood": log_likelihood,
+        "aic": 2 * n_parameters - 2 * log_likelihood,
+        "bic": n_parameters * np.log(n_responses) - 2 * log_likelihood,
+        "n_responses": n_responses,
+    }

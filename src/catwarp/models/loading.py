@@ -1,0 +1,119 @@
+"""From what users write, such as "gcm" and {"c": 5}, to models."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from catwarp.errors import CatwarpError, unknown
+from catwarp.models.compiler import new_edition
+from catwarp.models.learner import Learner
+from catwarp.models.learners import BUNDLED
+from catwarp.models.model import Model
+from catwarp.models.model_file import learner_in_file
+from catwarp.models.parameters import ByName
+from catwarp.plumbing.files import PathLike
+from catwarp.plumbing.settings import as_list
+
+ModelLike = Model | type[Learner] | PathLike
+Models = ModelLike | Sequence[ModelLike]
+
+
+def load_model(model: ModelLike, parameters: ByName | None = None) -> Model:
+    """Load a model, and check values for its parameters.
+
+    Args:
+        model: A bundled name, a Python file (`mine.py`, or `mine.py:Class`), a subclass of Learner, or a Model.
+        parameters: Values to set, such as `{"c": 5, "w": [0.7, 0.3]}`. `list_models` names the parameters.
+
+    Returns:
+        The model, to pass to any function that takes one.
+
+    Example:
+        >>> print(catwarp.load_model("gcm", {"c": 5}))
+        gcm (c=5)
+    """
+    if not isinstance(model, Model):
+        learner = model if isinstance(model, type) else _find_learner(str(model))
+        model = Model(learner, edition=new_edition(learner))
+    (given,) = settings_by_model(parameters, [model])
+    return model.with_values({name: model.parameters[name].checked(name, value) for name, value in given.items()})
+
+
+def _find_learner(name: str) -> type[Learner]:
+    if name in BUNDLED:
+        return BUNDLED[name]
+    stem, suffix, class_name = name.rpartition(".py")
+    if not suffix:
+        raise CatwarpError(f"{unknown('model', name, BUNDLED)} Or give the path of your own .py file.")
+    learner = learner_in_file(stem + suffix, class_name.removeprefix(":"))
+    own_name = Model(learner).name
+    if own_name.casefold() in ("human", *BUNDLED):
+        raise CatwarpError(f"{stem}{suffix}: the name {own_name!r} is taken. Give the model another `name`.")
+    return learner
+
+
+def load_models(models: Models, parameters: ByName | None = None) -> list[Model]:
+    """Several models; each takes those of `parameters` that it has."""
+    loaded = [load_model(model) for model in as_list(models)]
+    names = [model.name for model in loaded]
+    if len(set(names)) < len(names):
+        raise CatwarpError(f"A model occurs twice in {', '.join(names)}. Name each once.")
+    return [load_model(model, own) for model, own in zip(loaded, settings_by_model(parameters, loaded), strict=True)]
+
+
+def settings_by_model(settings: ByName | None, models: Sequence[Model]) -> list[dict[str, Any]]:
+    """For each model, the settings that are its own. `c` is for every model that has it; `gcm:c` for one."""
+    by_model: list[dict[str, Any]] = [{} for _ in models]
+    general_first = sorted((settings or {}).items(), key=lambda setting: ":" in setting[0])
+    for key, value in general_first:
+        owner, _, name = key.rpartition(":")
+        meant = [model for model in models if owner in ("", model.name)]
+        if not meant:
+            raise CatwarpError(f"{key}: {unknown('model', owner, [model.name for model in models])}")
+        known = dict.fromkeys(parameter for model in meant for parameter in model.parameters)
+        if name not in known:
+            raise CatwarpError(unknown("parameter", name, known))
+        for model, own in zip(models, by_model, strict=True):
+            if owner in ("", model.name) and name in model.parameters:
+                own[name] = value
+    return by_model
+
+
+def list_models(model: ModelLike | None = None) -> pd.DataFrame:
+    """Describe the bundled models, or one of your own.
+
+    Args:
+        model: A model, its name or its file. Without it, every bundled model is listed.
+
+    Returns:
+        A row for each parameter of each model, with its `default`, its `meaning` and its bounds for `fitting`.
+
+    Example:
+        >>> list(catwarp.list_models("gcm-nw")["parameter"])
+        ['c', 'gamma', 'bias', 'background', 'lapse']
+    """
+    rows = []
+    for each in load_models(list(BUNDLED) if model is None else model):
+        description, _, _ = (each.learner.__doc__ or "").strip().partition("\n")
+        for name, parameter in each.parameters.items():
+            row = {
+                "model": each.name,
+                "description": description,
+                "source": each.learner.source,
+                "parameter": name,
+                "default": "equal" if parameter.default is None else f"{parameter.default:g}",
+                "fitting": _how_fitted(each, name),
+                "meaning": parameter.meaning,
+            }
+            rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def _how_fitted(model: Model, name: str) -> str:
+    bounds = model.parameters[name].fit
+    if bounds is None:
+        return "fixed"
+    low, high = bounds
+    when = "free" if model.is_free_by_default(name) else "on request"
+    return f"{when}, {low:g} to {high:g}"

@@ -1,0 +1,98 @@
+"""How a learner declares its parameters, and how values for them are checked."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from catwarp.design.design import Design
+from catwarp.errors import CatwarpError
+
+LARGEST = 1e100  # products of a few such values still fit in a float
+
+Value = float | tuple[float, ...]  # once it is checked
+Range = tuple[float, float]
+ByName = Mapping[str, Any]  # as users give values and ranges: numbers, lists, or text as on the command line
+
+
+@dataclass(frozen=True)
+class Parameter:
+    default: float | None
+    meaning: str
+    allowed: Range
+    positive: bool
+    fit: Range | None
+    free: bool
+    per: Literal["dimension", "category"] | None
+    whole: bool
+
+    def parts(self, design: Design) -> list[str]:
+        """What each value of an array belongs to. A single number has no parts."""
+        if self.per == "dimension":
+            return design.dimension_names
+        if self.per == "category":
+            return list(design.categories)
+        return []
+
+    def value_in(self, design: Design, name: str, given: Any) -> Any:
+        """As a learner gets it. `given` is None for the default."""
+        if self.per is None:
+            value: Any = self.default if given is None else given
+            return int(value) if self.whole else float(value)
+        parts = self.parts(design)
+        if given is None:
+            return np.full(len(parts), 1 / len(parts) if self.default is None else self.default, dtype=float)
+        if len(given) != len(parts):
+            raise CatwarpError(f"{name} needs {len(parts)} values, for {', '.join(parts)}; it has {len(given)}.")
+        return np.array(given, dtype=float)
+
+    def checked(self, name: str, given: Any) -> Value:
+        try:
+            values = np.array(given.split(",") if isinstance(given, str) else given, dtype=float).ravel()
+        except (TypeError, ValueError):
+            raise CatwarpError(f"{name}={given} is not a number. Write it like 0.5, or a list like 0.7,0.3.") from None
+        if self.per is None and len(values) != 1:
+            raise CatwarpError(f"{name}={given} must be one number. Write decimals with a point.")
+        low, high = self.allowed
+        if not np.all((values >= low) & (values <= high)) or (self.positive and np.any(values == 0)):
+            lowest = "above 0" if self.positive and low <= 0 else f"at least {low:g}"
+            raise CatwarpError(f"{name}={given} is out of range. It must be {lowest} and at most {high:g}.")
+        if self.per and self.default is None and np.all(values == 0):
+            raise CatwarpError(f"{name}={given} is all zeros. Make at least one value positive.")
+        if self.whole and np.any(values % 1 != 0):
+            raise CatwarpError(f"{name}={given} must be a whole number: it is {self.meaning}.")
+        return tuple(values.tolist()) if self.per else values.item()
+
+
+def parameter(
+    default: float | None,
+    meaning: str = "",
+    *,
+    allowed: Range = (0, LARGEST),
+    positive: bool = False,
+    fit: Range | None = None,
+    free: bool = True,
+    per: Literal["dimension", "category"] | None = None,
+    whole: bool = False,
+) -> Any:
+    """Declare a parameter in the body of a learner's class.
+
+    Args:
+        default: Its value unless it is set or fitted. With `per`, None means equal shares.
+        meaning: A few words for `catwarp models`.
+        allowed: The lowest and the highest value that a user may set.
+        positive: Rule out 0 as well.
+        fit: The bounds for fitting. Without them it stays fixed, unless the user gives some.
+        free: Whether it is fitted by default, or only on request.
+        per: Make it an array with a value for each "dimension" or "category". Fitted values then sum to 1.
+        whole: Rule out fractions.
+
+    Returns:
+        The declaration. Inside the learner's methods, the attribute is the plain number or array.
+
+    Example:
+        >>> class Mine(catwarp.Learner):
+        ...     rate = catwarp.parameter(0.1, "the learning rate", allowed=(0, 1), fit=(0.001, 1))
+    """
+    return Parameter(default, meaning, allowed, positive, fit, free and fit is not None, per, whole)

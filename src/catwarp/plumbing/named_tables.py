@@ -1,0 +1,22 @@
+"""The tables of a result, under the names that their files have."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+import pandas as pd
+
+NamedTable = tuple[str, pd.DataFrame]
+
+
+def labelled(table: pd.DataFrame, **labels: object) -> pd.DataFrame:
+    """With a first column for each label, so that it can share a file with others."""
+    return pd.concat([pd.DataFrame(labels, table.index), table], axis=1)
+
+
+def joined_by_name(parts: Iterable[NamedTable]) -> dict[str, pd.DataFrame]:
+    """Tables of one name become one. Any that has no columns is left out."""
+    by_name = defaultdict(list)
+    for name, table in parts:
+        if len(table.columns):
+            by_name[name].append(table)
+    return {name: pd.concat(tables, ignore_index=True) for name, tables in by_name.items()}

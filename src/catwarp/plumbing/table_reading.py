@@ -1,0 +1,144 @@
+"""The one reader of tables, as catwarp, spreadsheets, R and other programs really save them.
+
+Everything is read as text, indexed by (file, row), so that nothing is retyped and every complaint has a place.
+"""
+
+import csv
+import sys
+import unicodedata
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from catwarp.errors import CatwarpError
+from catwarp.plumbing.column_names import respelt, spelt_as
+from catwarp.plumbing.files import read_text
+from catwarp.plumbing.table_layout import guess_header, guess_separator, split_rows
+from catwarp.plumbing.table_writing import unescaped
+from catwarp.plumbing.workbooks import sheet_rows
+
+LIMIT_MB = 300
+MAX_COLUMNS = 2000
+SUFFIXES = (".csv", ".tsv", ".xlsx")
+
+Row = list[str]
+
+
+def read_table(
+    path: Path,
+    known: Iterable[str],
+    *,
+    own_columns: Sequence[str] = (),
+    header: Sequence[str] = (),
+    encoding: str = "utf-8-sig",
+    may_be_cut: bool = False,
+    index_is_data: bool = False,
+) -> pd.DataFrame:
+    """Read a table as text.
+
+    Args:
+        path: A file of separated values, or an Excel workbook.
+        known: The column names to expect. They get this spelling, and show where the header is.
+        own_columns: The columns with which catwarp begins such a file. Nothing is guessed of one that begins so.
+        header: The column names, for a file that has none.
+        encoding: Of a text file.
+        may_be_cut: Whether to leave out a half-written last row. `attrs["was_cut"]` then says if there was one.
+        index_is_data: Whether to keep a first column of numbers that has no heading.
+    """
+    known = list(known)
+    is_own = False
+    was_cut = False
+    if path.suffix.lower() == ".xlsx" and path.is_file():
+        rows = sheet_rows(path, LIMIT_MB)
+    else:
+        text = unicodedata.normalize("NFC", read_text(path, LIMIT_MB, encoding))
+        is_own = bool(own_columns) and text.startswith(",".join(own_columns))
+        rows = _text_rows(path, text, known, is_own)
+        was_cut = _stops_in_mid_row(text, rows)
+    if was_cut and not may_be_cut:
+        raise CatwarpError(f"{path}, row {len(rows)}: the file stops in mid-row. Complete or remove it.")
+    if was_cut:
+        rows.pop()
+
+    by_number = {number: row for number, row in enumerate(rows, start=1) if any(row)}
+    if not by_number:
+        raise CatwarpError(f"{path} is empty. Check that it is the right file.")
+    if not header:
+        top = 1 if is_own else list(by_number)[guess_header(list(by_number.values()), known)]
+        header = by_number[top]
+        # Files that were joined repeat the header.
+        by_number = {number: row for number, row in by_number.items() if number > top and row != header}
+    table = _as_frame(path, spelt_as(header, known), by_number, index_is_data)
+    table.attrs["was_cut"] = was_cut
+    return table
+
+
+def frame_as_text(frame: pd.DataFrame, known: Iterable[str]) -> pd.DataFrame:
+    """A user's DataFrame as `read_table` would give it."""
+    cells = frame.astype(object).where(frame.notna(), "")
+    text = cells.map(lambda cell: str(cell).strip()).astype(object)
+    text.index = pd.MultiIndex.from_product([["table"], range(1, len(text) + 1)])
+    return respelt(text.rename(columns=str), known)
+
+
+def _text_rows(path: Path, text: str, known: list[str], is_own: bool) -> list[Row]:
+    try:
+        separator = "," if is_own else guess_separator(text, known)
+        # Interned, so that a value that fills a column is in memory only once.
+        return [[sys.intern(unescaped(cell.strip())) for cell in row] for row in split_rows(text, separator)]
+    except csv.Error as error:
+        raise CatwarpError(f"{path} is not a table ({error}). Look for an unclosed quote.") from None
+
+
+def _stops_in_mid_row(text: str, rows: list[Row]) -> bool:
+    after_last_line_end = text[text.rfind("\n") + 1 :]
+    if not after_last_line_end.strip() or len(rows) < 2:
+        return False
+    if "\0" in after_last_line_end:  # a power cut can fill the rest of a row with zeros
+        return len(rows[-1]) <= len(rows[-2])
+    return len(rows[-1]) < len(rows[-2])
+
+
+def _as_frame(path: Path, names: list[str], rows: dict[int, Row], index_is_data: bool) -> pd.DataFrame:
+    if len(names) > MAX_COLUMNS:
+        raise CatwarpError(f"{path} has more than the limit of {MAX_COLUMNS} columns. Remove some.")
+    if rows and all(_has_row_name(row, names) for row in rows.values()):
+        names = ["", *names]
+    _check_shape(path, names, rows)
+    width = len(names)
+    padded = [row[:width] + [""] * (width - len(row)) for row in rows.values()]
+    cells = np.array(padded, dtype=object).reshape(len(rows), width)
+
+    kept = {}
+    for place, name in enumerate(names):
+        if name:
+            kept[place] = name
+        elif _holds_data(cells[:, place], may_be_index=place == 0 and not index_is_data):
+            kept[place] = f"column_{place + 1}"
+    index = pd.MultiIndex.from_product([[str(path)], list(rows)])
+    return pd.DataFrame(cells[:, list(kept)], index, list(kept.values()), dtype=object)
+
+
+def _has_row_name(row: Row, names: list[str]) -> bool:
+    """R's write.table numbers the rows, and leaves that column without a heading."""
+    return len(row) == len(names) + 1 and row[-1] != "" and row[0].isdigit()
+
+
+def _check_shape(path: Path, names: list[str], rows: dict[int, Row]) -> None:
+    for number, row in rows.items():
+        if any(row[len(names) :]):
+            raise CatwarpError(
+                f"{path}, row {number}: {len(row)} cells under {len(names)} headings. "
+                "Quote any text or number that has the separator in it."
+            )
+    for place, name in enumerate(names):
+        if name and name in names[:place]:
+            raise CatwarpError(f"{path} has two columns called {name!r}. Rename or remove one.")
+
+
+def _holds_data(column: np.ndarray, may_be_index: bool) -> bool:
+    if may_be_index and all(cell.isdigit() for cell in column):
+        return False
+    return any(column)

@@ -1,0 +1,33 @@
+"""CSV in which text stays text: what a spreadsheet would run as a formula starts with an apostrophe."""
+
+import re
+
+import pandas as pd
+
+FORMULA = re.compile(r"'*\s*[=+\-@]")  # with any apostrophes that the text has already, so that one can be undone
+SIGNED_NUMBER = re.compile(r"[-+][\d.,]+([eE][-+]?\d+)?")
+
+
+def to_csv(table: pd.DataFrame) -> str:
+    safe = table.copy()
+    for name in table.select_dtypes(["object", "string"]).columns:
+        column = table[name]
+        formulas = {cell: escaped(cell) for cell in column.unique() if isinstance(cell, str) and _is_formula(cell)}
+        if formulas:
+            safe[name] = column.mask(column.isin(formulas), column.map(formulas))
+    safe.columns = [escaped(str(name)) for name in safe.columns]
+    return safe.to_csv(index=False, lineterminator="\n")
+
+
+def escaped(text: str) -> str:
+    return f"'{text}" if _is_formula(text) else text
+
+
+def unescaped(cell: str) -> str:
+    if cell.startswith("'") and FORMULA.match(cell):
+        return cell[1:]
+    return cell
+
+
+def _is_formula(text: str) -> bool:
+    return bool(FORMULA.match(text)) and not SIGNED_NUMBER.fullmatch(text)

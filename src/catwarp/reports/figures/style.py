@@ -1,0 +1,51 @@
+"""What all figures share."""
+
+import math
+from collections.abc import Iterator
+from itertools import cycle
+from typing import Any
+
+from matplotlib import rc_context
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+WIDTH = 7.2  # inches: two columns
+STYLE: Any = {
+    "font.size": 7,
+    "axes.titlesize": 7.5,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "lines.linewidth": 1,
+    "lines.markersize": 3,
+    "legend.frameon": False,
+    "text.parse_math": False,  # users' names stay text
+    "svg.fonttype": "none",
+    "svg.hashsalt": "catwarp",
+    "pdf.fonttype": 42,
+}
+COLOURS = ("#000000", "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")  # Okabe & Ito's
+ACCENT = COLOURS[2]
+MARKERS = "os^vDP<X"
+DASHES = ("-", "--", ":", "-.", (0, (5, 1)))
+
+styled = rc_context(STYLE)  # a decorator for whatever draws or saves a figure
+
+
+def line_styles() -> Iterator[dict[str, Any]]:
+    """Without end."""
+    for colour, marker, dashes in zip(cycle(COLOURS), cycle(MARKERS), cycle(DASHES)):
+        yield {"color": colour, "marker": marker, "linestyle": dashes}
+
+
+def panels(count: int, across: int = 2, height: float = 2.3) -> tuple[Figure, list[Axes]]:
+    across = min(count, across)
+    down = math.ceil(count / across)
+    figure = Figure(figsize=(WIDTH if across > 1 else 0.7 * WIDTH, height * down), layout="constrained")
+    return figure, [figure.add_subplot(down, across, place + 1) for place in range(count)]
+
+
+def legend_of(axes: Axes) -> tuple[list[Any], list[str]]:
+    """Unlike matplotlib's own choice, this keeps names that start with an underscore."""
+    lines = [line for line in axes.lines if not str(line.get_label()).startswith("_child")]
+    return lines, [str(line.get_label()) for line in lines]

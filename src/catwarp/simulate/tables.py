@@ -1,0 +1,73 @@
+"""What simulated participants did, in the tables that people's data have."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from catwarp.design.columns import probability_columns
+from catwarp.design.design import Design
+from catwarp.design.items import NONE
+from catwarp.design.protocol import Block, Outcome
+from catwarp.simulate.cohort_run import CohortRun
+
+
+def participant_ids(seed: int, streams: np.ndarray) -> list[str]:
+    return [f"sim{seed}-{stream + 1}" for stream in streams.tolist()]
+
+
+def trial_table(run: CohortRun) -> pd.DataFrame:
+    design = run.design
+
+    def on_every_trial(value_of: Callable[[Block], np.ndarray | int]) -> np.ndarray:
+        parts = [np.broadcast_to(value_of(block), block.items.shape).ravel() for block, _, _ in run.blocks]
+        return np.concatenate(parts)
+
+    member = on_every_trial(lambda block: block.members[:, None])
+    items = on_every_trial(lambda block: block.items)
+    stage = on_every_trial(lambda block: block.stage)
+    category = design.item_set.categories[items]
+    response = np.concatenate([answered.responses.ravel() for answered in run.blocks])
+    p = np.concatenate([answered.p.reshape(-1, len(design.categories)) for answered in run.blocks])
+    columns = {
+        "participant": np.array(participant_ids(run.seed, run.cohort.streams), dtype=object)[member],
+        "source": run.cohort.model.name,
+        "design": design.name,
+        "condition": design.name,
+        "phase": np.array([phase.kind for phase in design.phases], dtype=object)[stage - 1],
+        "stage": stage,
+        "block": on_every_trial(lambda block: block.number[:, None]),
+        "trial": on_every_trial(lambda block: block.trials_done[:, None] + np.arange(block.items.shape[1]) + 1),
+        "item": design.item_set.names[items],
+        **design.item_set.level_columns(items),
+        "category": design.category_names(category),
+        "response": design.category_names(response),
+        "correct": pd.arrays.IntegerArray((response == category).astype(np.int64), mask=category == NONE),
+        "feedback": design.category_names(on_every_trial(lambda block: block.feedback)),
+        "rt": np.nan,
+        **dict(zip(probability_columns(design.categories), p.T, strict=True)),
+        "seed": run.seed,
+        "stream": run.cohort.streams[member],
+    }
+    by_participant = np.argsort(member, kind="stable")
+    return pd.DataFrame(columns).iloc[by_participant].reset_index(drop=True)
+
+
+def grid_table(design: Design, source: str, p: np.ndarray) -> pd.DataFrame:
+    """A row for each tested item, from probabilities of shape (item, category)."""
+    chances = dict(zip(probability_columns(design.categories), p.T, strict=True))
+    return pd.DataFrame({"design": design.name, "source": source} | design.item_set.level_columns() | chances).dropna()
+
+
+def participant_table(design: Design, source: str, seed: int, outcomes: list[Outcome]) -> pd.DataFrame:
+    """`outcomes` are those of successive cohorts, from the seed's first participant on."""
+    blocks = np.concatenate([outcome.training_blocks for outcome in outcomes])
+    reached = np.concatenate([outcome.reached_criterion for outcome in outcomes])
+    columns = {
+        "participant": participant_ids(seed, np.arange(len(blocks))),
+        "source": source,
+        "design": design.name,
+        "blocks": blocks,
+        "reached_criterion": reached if design.schedule.has_criterion else None,
+    }
+    return pd.DataFrame(columns)

@@ -1,0 +1,78 @@
+"""An outline square with a vertical line, as in Aha & Goldstone (1992)."""
+
+from typing import Annotated, NamedTuple, Self
+
+from pydantic import model_validator
+
+from catwarp.plumbing.settings import Centimetres, OneOrMore, Settings, Share
+from catwarp.stimuli.kind import Look, StimulusKind
+from catwarp.stimuli.shapes import Rectangle, Shape
+
+
+class SquareSettings(Settings):
+    square_size: Annotated[tuple[Centimetres, ...], OneOrMore] = (5.0,)  # the outer edge, strokes included
+    line_position: Annotated[tuple[Share, ...], OneOrMore] = (0.5,)  # from the left, as a share of the width
+    line_length: Annotated[tuple[Share, ...], OneOrMore] = (1.0,)  # as a share of the height
+    shade: Annotated[tuple[Share, ...], OneOrMore] = (0.0,)  # of the inside: 0 is white, 1 is black
+    stroke_cm: Centimetres = 0.05
+
+    @model_validator(mode="after")
+    def _check_stroke(self) -> Self:
+        if self.square_size and 3 * self.stroke_cm >= min(self.square_size):
+            raise ValueError("stroke_cm would fill the smallest square. Make it thinner.")
+        return self
+
+
+class Square(NamedTuple):
+    size: float
+    line_position: float
+    line_length: float
+    shade: float
+    stroke: float
+
+    def rectangles(self) -> list[Rectangle]:
+        """Strokes are filled rectangles, because some drivers cap the width of real lines."""
+        edge = -self.size / 2
+        outline = Rectangle(edge, edge, self.size, self.size)
+        inner_size = self.size - 2 * self.stroke
+        inside = Rectangle(edge + self.stroke, edge + self.stroke, inner_size, inner_size, self.shade)
+        length = self.size * self.line_length
+        line = Rectangle(edge + self.size * self.line_position - self.stroke / 2, -length / 2, self.stroke, length)
+        return [outline, inside, line]
+
+
+class Squares(StimulusKind):
+    features = ("square_size", "line_position", "line_length", "shade")
+    settings: SquareSettings
+
+    def shapes(self, look: Look) -> list[Shape]:
+        return list(self._square(look).rectangles())
+
+    def shapes_in_pixels(self, look: Look, pixels_per_cm: float) -> list[Shape]:
+        """On whole pixels, so that every stroke is equally thick."""
+        square = self._square(look)
+        even_size = 2 * round(square.size * pixels_per_cm / 2)
+        stroke = max(1, round(square.stroke * pixels_per_cm))
+        return [
+            Rectangle(round(part.left), round(part.bottom), round(part.width), round(part.height), part.shade)
+            for part in square._replace(size=even_size, stroke=stroke).rectangles()
+        ]
+
+    @property
+    def largest_cm(self) -> float:
+        return max(self.settings.square_size)
+
+    @property
+    def description(self) -> str:
+        return f"outline squares of {min(self.settings.square_size):g} to {self.largest_cm:g} cm with a vertical line"
+
+    def _square(self, look: Look) -> Square:
+        """A feature that shows no dimension has only one value."""
+        settings = self.settings
+        return Square(
+            size=settings.square_size[look.levels.get("square_size", 0)],
+            line_position=settings.line_position[look.levels.get("line_position", 0)],
+            line_length=settings.line_length[look.levels.get("line_length", 0)],
+            shade=settings.shade[look.levels.get("shade", 0)],
+            stroke=settings.stroke_cm,
+        )
