@@ -36,6 +36,12 @@ def cli(capsys, tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def simulated_data(cli):
+    """Three participants, in the folder `data` of the command line's scratch folder."""
+    cli("simulate aha-goldstone-1 -m gcm -n 3 --seed 1 --out data")
+
+
+@pytest.fixture
 def public_data():
     folder = Path(os.environ.get("CATWARP_PUBLIC_DATA", ROOT.parent / "shared" / "public-data"))
     if not folder.is_dir():

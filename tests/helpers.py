@@ -1,11 +1,12 @@
 """What several test files share."""
 
-from contextlib import nullcontext
+import warnings
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import pandas as pd
 
-from catwarp import load_design
+from catwarp import CatwarpWarning, load_design, read_data
 from catwarp.design.design import Design
 from catwarp.design.presentation import response_keys
 from catwarp.experiment.running import conduct
@@ -95,3 +96,56 @@ def design_of(items, categories=("A", "B"), name="case"):
         "phases": [{"kind": "training"}, {"kind": "test"}],
     }
     return Design.parse(content, name)
+
+
+PAIR = design_of({(0,): "A", (1,): "B"})
+EQUAL_BIAS = {"bias": [0.5, 0.5]}
+
+
+def pair_trials(training, test=""):
+    """Each word is an item of PAIR and the response to it, such as 0A."""
+    rows = [
+        (phase, int(x), answer)
+        for phase, words in [("training", training), ("test", test)]
+        for x, answer in words.split()
+    ]
+    return read_data(pd.DataFrame(rows, columns=["phase", "x0", "response"]), PAIR)
+
+
+# A test before any training: a model answers by its bias alone, so every fit is a binomial one.
+COIN = Design.parse(
+    {
+        "name": "coin",
+        "categories": ["A", "B"],
+        "dimensions": [{"name": "x", "levels": 1}],
+        "items": [{"levels": [1]}],
+        "phases": [{"kind": "test", "blocks": 3}],
+    },
+    "coin",
+)
+
+
+def tosses(*people):
+    """Each is (participant, condition, responses A, responses B)."""
+    rows = [(who, condition, r) for who, condition, a, b in people for r in "A" * a + "B" * b]
+    table = pd.DataFrame(rows, columns=["participant", "condition", "response"]).assign(phase="test", x=1)
+    return read_data(table, COIN)
+
+
+@contextmanager
+def notes():
+    """Collects catwarp's warnings, as one text for each."""
+    texts = []
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", CatwarpWarning)
+        warnings.showwarning = lambda message, *_: texts.append(str(message))
+        yield texts
+
+
+def said(texts, words):
+    return any(words in text for text in texts)
+
+
+def visible(folder):
+    files = (path.relative_to(folder) for path in Path(folder).rglob("*") if path.is_file())
+    return {path: (folder / path).read_bytes() for path in files if not str(path).startswith(".")}

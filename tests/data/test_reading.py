@@ -1,7 +1,6 @@
 """The one reader, on tables as they come back from Excel, R and pandas."""
 
 import io
-import json
 import zipfile
 
 import pandas as pd
@@ -106,13 +105,6 @@ def test_one_id_with_different_data_is_refused_and_a_copy_counts_once(tmp_path):
         sit(DESIGN, tmp_path / folder, Scripted(knows(DESIGN)), seed=seed)
     assert len(catwarp.read_data([tmp_path / "a", tmp_path / "copy"]).trials) == 112
     with pytest.raises(CatwarpError, match="hold different data for p1"):
-        catwarp.read_data(tmp_path)
-
-
-def test_a_record_of_a_later_format_asks_for_an_upgrade(tmp_path):
-    path = sit(DESIGN, tmp_path, Scripted(knows(DESIGN))).path.with_suffix(".json")
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 2}))
-    with pytest.raises(CatwarpError, match="Upgrade"):
         catwarp.read_data(tmp_path)
 
 

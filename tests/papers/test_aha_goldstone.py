@@ -1,15 +1,20 @@
 """The replication, against the paper and against the limits that any learner has."""
 
+import json
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import catwarp
+from catwarp.api import pages
 from catwarp.models.learners import BUNDLED
-from catwarp.papers.aha_goldstone import held_out_fits, held_out_scores, published
+from catwarp.models.learners.flexible_weighting import GcmNw
+from catwarp.papers.aha_goldstone import held_out_fits, held_out_scores, published, replication
+from catwarp.reports.page import Page
 
 pytestmark = pytest.mark.xdist_group("replication")
 CELL = ["design", "square_size", "line_position"]
@@ -52,8 +57,44 @@ def test_value_experts_on_held_out_cells(out):
     assert all(r >= [0.90, 0.92]) and critical == 8
     table = pd.read_csv(out / "held_out.csv").set_index("model")
     assert list(table.loc["value-experts", ["r_1", "r_2"]]) == pytest.approx(r)
-    assert set(table.index) == set(BUNDLED) and table.k.max() == 6
     assert held_out_scores.caps() == pytest.approx([0.927, 0.942], abs=5e-4)
+
+
+def test_each_stored_model_is_scored_with_its_own_parameters_and_gamma_and_background(out):
+    k = pd.read_csv(out / "held_out.csv").set_index("model").k
+    assert set(k.index) == set(held_out_fits.stored())
+    own_parameters = {"gcm-nw": 1, "gcm": 2, "gcm-isw": 4}  # c; c and one free weight; c, two rates and combination
+    assert all(k[model] == count + 2 for model, count in own_parameters.items())
+
+
+class Newcomer(GcmNw):
+    name = "newcomer"
+
+
+@pytest.fixture
+def with_a_new_model(monkeypatch):
+    """The paper's three, and one that has no stored fits."""
+    monkeypatch.setitem(BUNDLED, "newcomer", Newcomer)
+    monkeypatch.setattr(replication, "BUNDLED", {"newcomer": Newcomer})
+
+
+def test_a_new_bundled_model_takes_part_without_a_refit(with_a_new_model):
+    with pytest.warns(catwarp.CatwarpWarning, match="newcomer has no stored fits.* --refit-model newcomer"):
+        tables = catwarp.replicate(runs=5, jobs=1).tables
+    r = tables["agreement"].set_index("model").r
+    assert list(r["newcomer"]) == pytest.approx(list(r["gcm-nw"]))
+    assert set(tables["held_out"].model) == {"gcm-nw", "gcm-sw", "gcm-isw"}
+
+
+def test_one_model_is_refitted_and_the_others_keep_their_stored_fits(with_a_new_model, cli, monkeypatch):
+    monkeypatch.setattr(held_out_fits, "fit_fold", lambda model, fold: {"c": 10 + fold})
+    monkeypatch.setattr(pages, "replication", lambda _: Page("Drawing takes long, and is tested above"))
+    assert "Did you mean 'newcomer'" in cli("replicate --refit-model newcommer --out r")[1]
+    assert cli("replicate --refit-model newcomer --runs 2 --jobs 1 --out r")[0] == 0
+    saved = json.loads(Path("r/held_out_fits.json").read_text())
+    assert [values["c"] for values in saved["newcomer"]] == [10, 11, 12, 13, 14, 15, 9]
+    assert saved["gcm-isw"] == held_out_fits.stored()["gcm-isw"]
+    assert "newcomer" in list(pd.read_csv("r/held_out.csv").model)
 
 
 def test_a_cell_is_held_out_with_its_twins():
@@ -79,10 +120,8 @@ def test_a_fit_that_rests_on_lucky_runs_is_told_from_one_that_holds():
 
 
 def test_the_fitted_sustain_is_no_worse_on_fresh_runs_than_its_defaults():
-    fitted, default = (
-        catwarp.load_model("sustain", held_out_fits.stored()["sustain"][-1]),
-        catwarp.load_model("sustain"),
-    )
+    fitted = catwarp.load_model("sustain", held_out_fits.stored()["sustain"][-1])
+    default = catwarp.load_model("sustain")
     assert held_out_fits.seen_deviance(fitted, -1, [1], 2000) < held_out_fits.seen_deviance(default, -1, [1], 2000)
 
 

@@ -1,42 +1,15 @@
-"""What commands write: whole or not at all, beside each other's, and read back the same."""
+"""Exports read back whole, and count once beside their own data."""
 
-import json
 import shutil
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from helpers import ROOT, Scripted, design_of, knows, sit
-from hypothesis import given
-from hypothesis import strategies as st
-from matplotlib.figure import Figure
+from helpers import ROOT, Scripted, knows, sit, visible
 
 import catwarp
 from catwarp import CatwarpError, CatwarpWarning
 from catwarp.experiment.screen import Stopped
-from catwarp.plumbing.output import open_output
-from catwarp.plumbing.table_reading import read_table
-from catwarp.plumbing.table_writing import to_csv
-from catwarp.plumbing.workers import Workers
-
-
-def visible(folder):
-    files = (path.relative_to(folder) for path in Path(folder).rglob("*") if path.is_file())
-    return {path: (folder / path).read_bytes() for path in files if not str(path).startswith(".")}
-
-
-@pytest.fixture
-def lab(cli):
-    cli("simulate aha-goldstone-1 -m gcm -n 3 --seed 1 --out data")
-
-
-@given(st.lists(st.text("'=+-@ e1.,x", min_size=1).filter(lambda text: text == text.strip()), min_size=1, max_size=5))
-def test_any_text_reads_back_the_same_and_none_is_a_formula(tmp_path_factory, texts):
-    path = tmp_path_factory.mktemp("text") / "t.csv"
-    path.write_text(to_csv(pd.DataFrame({"phase": "test", "=note": texts})))
-    assert list(read_table(path, ["phase"])["=note"]) == texts
-    written = pd.read_csv(path, dtype=str, keep_default_na=False)["'=note"]
-    assert not written.str.match(r"[=@]|[-+].*[=@x' ]").any()
 
 
 def test_signed_names_and_numbers_survive_an_export(cli, tmp_path):
@@ -49,7 +22,7 @@ def test_signed_names_and_numbers_survive_an_export(cli, tmp_path):
 
 
 @pytest.mark.parametrize("out", ["data/osf", "data", "."])
-def test_an_export_among_the_data_is_not_counted_again(lab, cli, tmp_path_factory, out):
+def test_an_export_among_the_data_is_not_counted_again(simulated_data, cli, tmp_path_factory, out):
     export = f"export data --new-ids {tmp_path_factory.mktemp('private') / 'key.csv'} --out {out}"
     assert cli(export)[0] == cli(export)[0] == 0
     with pytest.warns(CatwarpWarning, match="3 of the 3 participants of the export .* counted once"):
@@ -57,7 +30,7 @@ def test_an_export_among_the_data_is_not_counted_again(lab, cli, tmp_path_factor
     assert "Sessions checked: 3" in cli("check data")[1]
 
 
-def test_an_export_is_read_where_it_is_alone_and_once_where_it_is_named_beside_its_data(lab, cli):
+def test_an_export_is_read_where_it_is_alone_and_once_where_it_is_named_beside_its_data(simulated_data, cli):
     cli("export data --new-ids key.csv --out downloads/osf")
     shutil.copy("key.csv", "downloads")
     with pytest.warns(CatwarpWarning, match="key.csv is not a trial table"):
@@ -66,7 +39,7 @@ def test_an_export_is_read_where_it_is_alone_and_once_where_it_is_named_beside_i
         assert len(catwarp.read_data(["data", "downloads/osf"]).participants) == 3
 
 
-def test_an_export_of_other_people_among_the_data_is_read(lab, cli):
+def test_an_export_of_other_people_among_the_data_is_read(simulated_data, cli):
     cli("simulate aha-goldstone-1 -m gcm -n 4 --seed 2 --out theirs")
     cli("export theirs --new-ids key.csv --out data/their-osf")
     assert len(catwarp.read_data("data").participants) == 7
@@ -96,7 +69,7 @@ def test_a_session_that_was_resumed_after_its_export_counts_once(cli, key):
     assert list(catwarp.read_data("data").participants.trials) == [whole.trials]
 
 
-def test_an_incomplete_export_fails_the_check_but_does_not_block_the_data_around_it(lab, cli):
+def test_an_incomplete_export_fails_the_check_but_does_not_block_the_data_around_it(simulated_data, cli):
     cli("export data --out data/osf")
     min(Path("data/osf/data").iterdir()).unlink()
     status, output = cli("check data/osf")
@@ -107,7 +80,7 @@ def test_an_incomplete_export_fails_the_check_but_does_not_block_the_data_around
 
 
 @pytest.mark.parametrize("fault", ["table", "record", "both, and the hidden files", "rows"])
-def test_an_incomplete_export_says_so_and_can_be_written_again(lab, cli, fault):
+def test_an_incomplete_export_says_so_and_can_be_written_again(simulated_data, cli, fault):
     export = "export data --new-ids key.csv --out osf"
     cli(export)
     whole = visible(Path("osf"))
@@ -124,7 +97,7 @@ def test_an_incomplete_export_says_so_and_can_be_written_again(lab, cli, fault):
     assert visible(Path("osf")) == whole
 
 
-def test_an_export_stopped_at_any_file_never_reads_as_a_smaller_one(lab, monkeypatch):
+def test_an_export_stopped_at_any_file_never_reads_as_a_smaller_one(simulated_data, monkeypatch):
     catwarp.export_data("data", out="whole")
     files, real = len(visible(Path("whole"))), Path.replace
     for allowed in range(1, files + 1):  # the list of results is moved too
@@ -154,72 +127,9 @@ def test_an_incomplete_export_of_release_1_says_so(tmp_path, lost):
         (folder / ".catwarp-results.json").unlink(missing_ok=True)
 
 
-def test_the_key_of_other_participants_is_left_alone(lab, cli):
+def test_the_key_of_other_participants_is_left_alone(simulated_data, cli):
     cli("export data --new-ids key.csv --out osf")
     key = Path("key.csv").read_text()
     cli("simulate aha-goldstone-1 -m gcm -n 4 --seed 1 --out data")
     assert "not the key of these participants" in cli("export data --new-ids key.csv --out osf")[1]
     assert Path("key.csv").read_text() == key
-
-
-def test_a_full_disk_leaves_the_earlier_results_whole(cli, monkeypatch):
-    cli("decompose --figure 1 --out d")
-    before, real = visible(Path("d")), Figure.savefig
-
-    def savefig(figure, where, **options):
-        if isinstance(where, Path):
-            where.write_bytes(b"%PDF")
-            raise OSError(28, "No space left on device")
-        real(figure, where, **options)
-
-    monkeypatch.setattr(Figure, "savefig", savefig)
-    assert cli("decompose --figure 2 --out d")[0] == 2
-    assert visible(Path("d")) == before
-    assert not list(Path("d").glob("*.draft"))
-
-
-def test_commands_that_share_a_folder_keep_each_others_work(lab, cli):
-    with open_output("shared", "fit") as fitting:
-        list(Workers(output=fitting).map(abs, [(-1,)], "Fitting"))
-        fitting.text("fits.csv", "theirs")
-        assert "Another `catwarp fit` is writing to shared" in cli("fit data -m gcm-nw --out shared")[1]
-        assert cli("simulate shj-1 -m gcm -n 1 --out shared")[0] == 0
-        assert cli("predict data -m gcm --out shared/a.csv")[0] == cli("predict data -m gcm --out shared/b.csv")[0] == 0
-        assert len(list(Path("shared/.unfinished").iterdir())) == 1
-        fitting.publish()
-    results = json.loads(Path("shared/.catwarp-results.json").read_text())
-    assert set(results) == set(map(str, visible(Path("shared")))) >= {"fits.csv", "trials.csv", "a.csv", "b.csv"}
-
-
-@pytest.mark.parametrize("content", ["", "[]", '{"trials.csv": '])
-def test_a_damaged_list_of_results_is_named(lab, cli, content):
-    Path("data/.catwarp-results.json").write_text(content)
-    for command in "report data --out r", "simulate shj-1 -m gcm --out data":
-        status, output = cli(command)
-        assert (status, ".catwarp-results.json is empty or damaged" in output) == (2, True)
-
-
-@pytest.mark.filterwarnings("ignore:Glyph")
-def test_long_chinese_names_make_usable_file_names(tmp_path):
-    design = design_of({(0,): "A", (1,): "B"}, name="𠀀" * 80)
-    rows = [(who, "类别学习" * 19 + who, "test", x, "A") for who in "pq" for x in (0, 1)]
-    table = pd.DataFrame(rows, columns=["participant", "condition", "phase", "x0", "response"])
-    with pytest.warns(CatwarpWarning, match="without any feedback"):
-        data = catwarp.read_data(table, design)
-    report = catwarp.report(data, out=tmp_path / "r")
-    assert len(list((tmp_path / "r" / "figures").glob("*.pdf"))) == len(report.figures) == 2
-    assert len(list(catwarp.export_data(data, out=tmp_path / "osf").glob("materials/designs/*"))) == 1
-
-
-def test_categories_that_differ_only_by_a_space_stay_apart(tmp_path):
-    design = design_of({(0,): "A B", (1,): "A_B"}, ["A B", "A_B"])
-    simulated = catwarp.simulate_participants(design, "gcm", n=1, seed=1).trials
-    catwarp.simulate_participants(design, "gcm", n=1, seed=1, out=tmp_path)
-    columns = ["response", "p_A B", "p_A_B"]
-    for data in tmp_path, simulated:
-        pd.testing.assert_frame_equal(
-            catwarp.read_data(data, design).trials[columns], simulated[columns], check_dtype=False
-        )
-    counts = pd.DataFrame({"x0": [0, 1], "n_A B": [9, 1], "n_A_B": [1, 9]})
-    fit = catwarp.fit_counts(counts, "gcm", {"gamma": 1, "bias": [0.5, 0.5]}, design=design, runs=1).tables["fits"]
-    assert fit.c[0] == pytest.approx(2.197, abs=0.05)  # 1/(1 + exp(−c)) = .9

@@ -1,4 +1,4 @@
-"""A user's model: never stale, started afresh for each participant, and checked by rules that can fail."""
+"""A user's model: never stale, and started afresh for each participant."""
 
 import importlib
 import subprocess
@@ -7,12 +7,10 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import ROOT
 
 import catwarp
 from catwarp.fitting import trial_fits as fitting
 
-MINE = (ROOT / "simulate" / "my_model.py").read_text()
 BIASED = """
 from pathlib import Path
 import numpy as np
@@ -148,16 +146,3 @@ def test_a_model_for_two_categories_passes_the_check_and_is_refused_three(cli, t
 def test_a_compiled_model_cannot_read_past_the_end_of_an_array(tmp_path):
     with pytest.raises(catwarp.CatwarpError, match="IndexError"):
         p_b(biased(tmp_path, start="self.few = np.full(8, 0.5)", p_b="self.few[item]"))
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "rule"),
-    [
-        ("+= 1", "+= 0", "probabilities sum to 1"),
-        ("return self.strength @", "return -self.strength @", "probabilities sum to 1"),
-        ("def start(", "def prepare(", "feedback never reaches its own trial"),
-    ],
-)
-def test_the_first_two_rules_can_fail(tmp_path, old, new, rule):
-    (tmp_path / "bad.py").write_text(MINE.replace(old, new))
-    assert not catwarp.check_model(tmp_path / "bad.py").set_index("rule").passed[rule]

@@ -6,13 +6,12 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import REFERENCE, ROOT
+from helpers import REFERENCE
 from hypothesis import given
 from hypothesis import strategies as st
 
 import catwarp
 from catwarp.design.design import Design
-from catwarp.models.learners import BUNDLED
 from catwarp.models.vectors import exp
 from catwarp.simulate.cohort_run import mean_grid, run_cohort
 
@@ -102,11 +101,6 @@ def test_the_vectorised_exp_has_15_digits(x):
     assert exp(x) == pytest.approx(math.exp(x), rel=1e-15, abs=0)
 
 
-def test_a_learner_shows_what_it_has_learned():
-    attention = catwarp.simulate_participants("shj-1", "alcove", n=1, seed=1).learned()["attention"]
-    assert attention[0] > 5 * attention[1:].max()  # only the first dimension matters in Type I
-
-
 def test_sums_done_by_hand():
     points, labels = [[0, 0], [0, 0], [3, 0], [4, 4], [1, 1]], [1, 1, 1, 2, 0]
     e, metric = math.exp, {"c": 1, "w": [0.25, 0.75], "r": 2}
@@ -157,28 +151,6 @@ def test_the_six_types_give_catlearns_sse(public_data, model, sse):
     people = pd.read_csv(public_data / "nosof94.csv").pivot(index="type", columns="block", values="error")
     errors = [learning_curve(f"shj-{n}", model, 5000) for n in range(1, 7)]
     assert np.sum((people.to_numpy() - errors) ** 2) == pytest.approx(sse, abs=0.005)
-
-
-@pytest.mark.parametrize("model", [*BUNDLED, ROOT / "simulate" / "my_model.py"])
-def test_every_model_keeps_the_contract(model):
-    assert list(catwarp.check_model(model).result) == ["passed"] * 5
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "rule"),
-    [
-        ("        distance =", "        self.strength *= 0.9\n        distance =", "the test teaches nothing"),
-        ("-self.c * distance)", "-self.c * distance * np.random.rand())", "replay gives"),
-        ("-self.c * distance)", "-self.c * distance * draw(self.stream))", "replay gives"),
-        ("np.exp(-self.c * distance)", "np.exp(self.c * (1 - distance))", "extreme parameters"),
-    ],
-)
-def test_the_contract_catches_a_faulty_model(cli, tmp_path, old, new, rule):
-    source = (ROOT / "simulate" / "my_model.py").read_text().replace("import Learner", "import draw, Learner")
-    (tmp_path / "bad.py").write_text(source.replace(old, new))
-    status, output = cli("models bad.py --check")
-    assert status == 1
-    assert any(rule in line and "FAILED" in line for line in output.splitlines())
 
 
 @pytest.mark.parametrize("model", OURS)

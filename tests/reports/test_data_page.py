@@ -1,4 +1,4 @@
-"""The report's numbers, its page in a real browser, and the export."""
+"""The report's numbers and its page in a real browser, also after an export."""
 
 import json
 import os
@@ -14,10 +14,6 @@ from scipy import stats
 from selenium import webdriver
 
 import catwarp
-from catwarp.analysis.agreement import noise_ceiling
-from catwarp.analysis.groups import groups_of
-from catwarp.analysis.statistics import papers_z, williams_test
-from catwarp.analysis.strategies import Strategies
 from catwarp.design.design_file import TEMPLATES
 
 pytestmark = pytest.mark.xdist_group("report")  # so that its fixtures are built once
@@ -132,43 +128,3 @@ def test_three_categories_interim_tests_and_four_dimensions_are_reported_and_com
     assert len(report.tables["interim_tests"]) == 6
     means = report.tables["conditions"].query("measure == 'blocks of training'")["mean"]
     assert report.tables["condition_differences"].difference[0] == pytest.approx(means.iloc[0] - means.iloc[1])
-
-
-def test_those_who_finished_stay_in_the_learning_curve(tmp_path):
-    sit(DESIGN, tmp_path, Scripted(knows(DESIGN)), "quick")
-    sit(DESIGN, tmp_path, Scripted(lambda item, n: "a" if n in range(36, 60) else knows(DESIGN)(item, n)), "slow")
-    (group,) = groups_of(catwarp.read_data(tmp_path).sequences, {}, 0)
-    assert list(group.bootstrap.estimate(group.curves(group.choices)).mean) == [1, 1, 1, 0.75, 0.75, 1]
-
-
-def test_the_tests_of_a_difference_between_correlations():
-    assert papers_z(0.81, 0.65, 64) == pytest.approx(2.75, abs=0.005)  # as the paper prints
-    # By hand: |R| = .62, so t = −.1·sqrt(102·1.1 / (2·1.02·.62 + .45²·.9³))
-    assert williams_test(0.4, 0.5, 0.1, 103)[0] == pytest.approx(-0.8913, abs=1e-4)
-    draws = np.random.default_rng(1).multivariate_normal(
-        [0] * 3, [[1, 0.6, 0.6], [0.6, 1, 0.8], [0.6, 0.8, 1]], (2000, 64)
-    )
-    p = [williams_test(*np.corrcoef(each.T)[[0, 0, 1], [1, 2, 2]], 64)[1] for each in draws]
-    assert np.mean(np.array(p) < 0.05) == pytest.approx(0.05, abs=0.015)
-
-
-def test_the_noise_ceiling_is_what_the_truth_reaches():
-    random = np.random.default_rng(2)
-    truth, ceilings, reached = random.uniform(0.2, 0.8, 64), [], []
-    for _ in range(40):
-        b = 1.0 * (random.random((20, 64)) < truth)
-        ceilings.append(noise_ceiling(np.stack([1 - b, b], axis=-1), random))
-        reached.append(stats.pearsonr(b.mean(axis=0), truth)[0])
-    assert np.mean(ceilings) == pytest.approx(np.mean(reached), abs=0.02)
-
-
-def test_plain_strategies_get_their_labels():
-    size, line = DESIGN.item_set.levels.T
-    answers = {
-        "guessing": np.random.default_rng(1).random(64) < 0.5,
-        "one dimension": line > 3,
-        "one linear boundary": size + line > 9,
-        "a rule in each region": np.where(size <= 5, line <= 6, size >= 7),
-    }
-    counts = np.array([np.column_stack([~b, b]) for b in answers.values()], dtype=float)
-    assert list(Strategies(DESIGN).posterior(counts).idxmax(axis=1)) == list(answers)

@@ -1,0 +1,68 @@
+"""The command line as a new user meets it."""
+
+import io
+import os
+import re
+import subprocess
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+
+import pytest
+
+
+def test_help_imports_nothing_heavy():
+    trace = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "catwarp", "--help"], capture_output=True, text=True
+    )
+    assert "replicate" in trace.stdout
+    assert not re.search(r"\| +(numpy|pandas|numba|matplotlib|pydantic|psychopy)\n", trace.stderr)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("aha-goldstone-1 -m gcm-iws", "Did you mean 'gcm-isw'"),
+        ("aha-goldstone-1 -m gcm -p lambda=1", "Unknown parameter 'lambda'"),
+        ("aha-goldstone-1 -m gcm -p c=-1", "must be above 0"),
+        ("aha-goldstone-1 -m gcm -p c=nan", "out of range"),
+        ("aha-goldstone-1 -m gcm -p c=0,5", "decimals with a point"),
+        ("aha-goldstone-1 -m gcm -p c", "not NAME=VALUE"),
+        ("aha-goldstone-1 -m gcm -p w=1,1,1", "needs 2 values"),
+        ("aha-goldstone-1 -m gcm -n 0", "must be from 1"),
+        ("aha-goldstone-1 -m gcm --seed -1", "must be from 0"),
+        ("aha-goldstone-1 -m mine.py", "no model file"),
+        ("mine.toml -m gcm", "no file mine.toml"),
+    ],
+)
+def test_a_mistake_gets_one_line(cli, arguments, message):
+    status, output = cli("simulate --out s", arguments)
+    assert (status, output.count("\n")) == (2, 1)
+    assert message in output
+
+
+def test_a_name_that_the_terminal_cannot_show_does_not_end_a_command(tmp_path):
+    command = [sys.executable, "-m", "catwarp", "designs", "--copy", "größe.toml"]
+    printed = subprocess.check_output(command, cwd=tmp_path, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert rb"gr\xf6\xdfe.toml" in printed
+
+
+def test_a_command_runs_in_an_editors_console_which_is_not_a_file(cli):
+    with redirect_stdout(io.StringIO()) as console:
+        assert cli("designs")[0] == 0
+    assert "aha-goldstone-1" in console.getvalue()
+
+
+def test_designs_and_models_are_listed_copied_and_previewed(cli):
+    assert "Shepard, Hovland & Jenkins" in cli("designs")[1]
+    assert re.search(r"combination +0.5 ", cli("models")[1])
+    assert cli("designs --copy mine.toml --preview look")[0] == 0
+    assert Path("look/figures/stimuli.pdf").is_file()
+    assert "exists" in cli("designs shj-1 --copy mine.toml")[1]
+
+
+def test_a_file_of_another_kind_is_called_what_it_is(cli):
+    cli("study new study.toml")
+    cli("designs --copy design.toml")
+    assert "study.toml is a study file, but this needs a design" in cli("simulate study.toml -m gcm --out s")[1]
+    assert "design.toml is a design file, but this needs a study" in cli("study status design.toml")[1]

@@ -1,0 +1,18 @@
+"""The search for a design that tells two models apart."""
+
+import numpy as np
+
+import catwarp
+
+
+def test_a_search_finds_a_learnable_design_that_separates_the_models_better(cli):
+    assert cli("search aha-goldstone-1 -m gcm-nw -m value-experts --steps 40 --starts 1 --runs 5 --out s")[0] == 0
+    found = catwarp.load_design("s/design.toml")
+    assert (len(found.item_set.trained), len(found.item_set.critical)) == (12, 4)
+
+    def disagreement(design):
+        runs = [catwarp.simulate_participants(design, model, n=100, seed=9) for model in ("gcm-nw", "value-experts")]
+        assert all(run.participants.reached_criterion.mean() >= 0.9 for run in runs)
+        return np.mean((runs[0].grids.p_B - runs[1].grids.p_B) ** 2)
+
+    assert disagreement(found) > disagreement("aha-goldstone-1")
