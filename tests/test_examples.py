@@ -11,6 +11,7 @@ import pytest
 from helpers import ROOT
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.* did not converge")
 def test_the_example_scripts_run(cli, monkeypatch):
     cli("simulate aha-goldstone-1 -m gcm-isw -n 2 --seed 1 --out data")
@@ -29,6 +30,7 @@ def tutorial(language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / "tutorial.md").read_text("utf-8"), re.DOTALL)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.* did not converge", "ignore:.* too small to tell")
 def test_the_tutorial_runs_both_ways_to_the_same_fits(cli):
     for line in "".join(tutorial("sh")).replace("\\\n", "").splitlines():

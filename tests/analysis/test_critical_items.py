@@ -23,6 +23,7 @@ def test_the_sign_test_keeps_its_size_even_if_each_person_goes_all_one_way(n):
     assert decided[0] == decided[-1] == (n > 5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("model", "verdict"), [("sustain", critical_items.REGIONAL), ("gcm-nw", critical_items.EQUAL)])
 def test_the_verdict_is_about_the_items_and_stands_beside_what_other_models_predict(model, verdict):
     trials = catwarp.simulate_participants(DESIGN, model, {"gamma": 5}, n=20, seed=1).trials
@@ -34,6 +35,7 @@ def test_the_verdict_is_about_the_items_and_stands_beside_what_other_models_pred
     assert "Do they weight" not in report.html
 
 
+@pytest.mark.slow
 def test_only_a_design_with_regions_is_asked_about_them():
     with_regions = [name for name in bundled_designs() if has_regions(catwarp.load_design(name))]
     assert with_regions == ["aha-goldstone-1", "aha-goldstone-2"]

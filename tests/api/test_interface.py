@@ -54,6 +54,7 @@ def test_help_describes_each_argument_and_the_result(name):
     assert about_result
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::catwarp.CatwarpWarning")
 @pytest.mark.parametrize("name", WITH_EXAMPLES)
 def test_the_example_in_help_does_what_it_shows(name, tmp_path, monkeypatch):
@@ -64,6 +65,7 @@ def test_the_example_in_help_does_what_it_shows(name, tmp_path, monkeypatch):
     assert doctest.DocTestRunner().run(example).failed == 0
 
 
+@pytest.mark.slow
 def test_mypy_finds_the_mistakes_in_a_users_script_and_nothing_else(tmp_path):
     (tmp_path / "script.py").write_text(USERS_SCRIPT)
     command = [sys.executable, "-m", "mypy", "--cache-dir", ROOT / ".mypy_cache" / "users", "script.py"]

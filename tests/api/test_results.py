@@ -33,6 +33,7 @@ CALLS = {
 }
 
 
+@pytest.mark.slow
 def test_tables_need_no_matplotlib_and_figures_bring_it_in():
     loaded = "print([name for name in ('matplotlib', 'jinja2', 'psychopy') if name in sys.modules])"
     every_call = [f"result = {call}; assert result.tables" for call in reversed(CALLS.values())]
@@ -41,6 +42,7 @@ def test_tables_need_no_matplotlib_and_figures_bring_it_in():
     assert printed.stdout.splitlines() == ["[]", "['matplotlib', 'jinja2']"], printed.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CALLS)
 def test_a_result_can_be_pickled_and_draws_its_page_afterwards(name):
     names = {}

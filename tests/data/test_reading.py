@@ -126,6 +126,7 @@ def test_conditions_that_vary_within_a_person_or_only_in_letter_case_are_not_pas
         conditions(tmp_path, "1,load", "2,Load")
 
 
+@pytest.mark.slow
 def test_a_table_without_responses_serves_only_predictions(cli, tmp_path):
     (tmp_path / "t.csv").write_text("participant,phase,item,choice\n1,training,s3_7,A\n1,test,s1_1,B\n")
     for command in "report", "fit":

@@ -50,6 +50,7 @@ class Killed(BaseException):
     """Nothing catches this, so nothing is tidied up."""
 
 
+@pytest.mark.slow
 def test_any_interruption_resumes_to_the_uninterrupted_session(design, tmp_path, monkeypatch):
     """Every event of a session, by every ending, for answers that reach the criterion early, late or never."""
     monkeypatch.setattr(os, "fsync", lambda _: None)
@@ -84,6 +85,7 @@ def test_any_interruption_resumes_to_the_uninterrupted_session(design, tmp_path,
     assert cases >= 1000
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(st.lists(st.integers(0, 25), max_size=4), st.integers(0, 10**6), st.text(max_size=8))
 def test_several_interruptions_and_any_typed_text(tmp_path_factory, design, stops, seed, typed):
@@ -193,6 +195,7 @@ def test_mistakes_are_named_before_anyone_is_seated(cli, tmp_path, monkeypatch, 
     assert not list(tmp_path.rglob("*.csv"))
 
 
+@pytest.mark.slow
 def test_without_psychopy_it_says_what_to_install(tmp_path):
     program = "import sys; sys.modules['psychopy'] = None; from catwarp.cli import main; main()"
     command = [

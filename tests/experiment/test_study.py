@@ -54,6 +54,7 @@ def test_the_roster_is_balanced_in_every_block_of_every_booth(tmp_path):
     assert len(set(map(tuple, rosters))) == 4
 
 
+@pytest.mark.slow
 def test_a_clean_study_raises_no_alarm(lab, cli, tmp_path):
     lab("north", practice=True)
     for booth in ["north", "east"] * 4:
@@ -69,6 +70,7 @@ def test_a_clean_study_raises_no_alarm(lab, cli, tmp_path):
     assert data.trials.correct.dropna().all()  # whichever keys the cell had
 
 
+@pytest.mark.slow
 def test_whoever_is_abandoned_or_excluded_is_replaced_in_the_same_cell(lab, cli):
     lab("north", quits)
     with pytest.raises(CatwarpError, match="P001-north did not finish"):
@@ -138,6 +140,7 @@ def plant(fault, lab, folder):
             table.unlink()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "fault",
     ["unfinished", "same ID", "changed file", "design", "software", "calibration", "missed criterion"]

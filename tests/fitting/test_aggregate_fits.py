@@ -8,6 +8,7 @@ import catwarp
 from catwarp.design.design import Design
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("condition", "c", "angle", "bias"),
     [("size", 1.60, 0.10, 0.50), ("angle", 3.20, 0.98, 0.43), ("criss", 1.62, 0.80, 0.45), ("diag", 2.42, 0.81, 0.49)],
@@ -35,6 +36,7 @@ def test_nosofskys_1989_fits(public_data, condition, c, angle, bias):
     assert (fit.w_angle, fit.bias_A) == pytest.approx((angle, bias), abs=0.02)
 
 
+@pytest.mark.slow
 def test_alcove_fits_the_six_types_learning_curves(public_data):
     curves = pd.read_csv(public_data / "nosof94.csv").assign(design=lambda table: "shj-" + table.type.astype(str))
     found = catwarp.fit_curves(curves, "alcove", runs=20).tables["fits"].iloc[0]  # few runs keep the search quick

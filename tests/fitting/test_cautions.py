@@ -47,6 +47,7 @@ def test_options_that_are_set_unlike_are_named_with_a_remedy_that_works():
         assert "set each option alike" in warning and "--same-responding" not in warning
 
 
+@pytest.mark.slow
 def test_the_switch_and_the_warnings_reach_the_command_line_and_later_reports(cli):
     cli("simulate aha-goldstone-1 -m gcm-nw -n 2 --seed 1 --out data")
     fit = "fit data -m gcm -m gcm-nw -p c=10 -p w=0.5,0.5 --phase test"
@@ -60,6 +61,7 @@ def test_the_switch_and_the_warnings_reach_the_command_line_and_later_reports(cl
     assert pd.read_csv("unfitted/model_differences.csv")[["low", "high", "p"]].notna().all(axis=None)
 
 
+@pytest.mark.slow
 def test_parameters_without_effect_are_named():
     with notes() as texts:
         untrained = catwarp.fit(pair_trials("", "0A 0B 1B"), "gcm").tables["fits"]

@@ -3,9 +3,11 @@
 import json
 
 import pandas as pd
+import pytest
 from helpers import ROOT
 
 
+@pytest.mark.slow
 def test_fits_reach_the_report_and_only_for_their_own_data(cli):
     cli("simulate aha-goldstone-1 -m gcm-nw -n 2 --seed 1 --out one")
     cli("simulate aha-goldstone-1 -m gcm-nw -n 2 --seed 2 --out two")
@@ -17,6 +19,7 @@ def test_fits_reach_the_report_and_only_for_their_own_data(cli):
     assert "hidden random state" in cli("fit one -m gcm-gibbs --out f")[1]
 
 
+@pytest.mark.slow
 def test_a_report_notices_that_a_model_was_edited_after_its_fit(cli, tmp_path):
     source = (ROOT / "simulate" / "my_model.py").read_text()
     (tmp_path / "mine.py").write_text(source)
@@ -27,6 +30,7 @@ def test_a_report_notices_that_a_model_was_edited_after_its_fit(cli, tmp_path):
     assert "has changed since" in cli("report data -m mine.py --fits f --out r")[1]
 
 
+@pytest.mark.slow
 def test_fits_that_release_1_stored_say_what_was_wrong_with_them(cli, tmp_path):
     cli("simulate shj-1 -m gcm-nw -n 1 --seed 1 --out data")
     cli("fit data -m gcm-nw -p c=5 --out f")

@@ -13,6 +13,7 @@ DESIGN = catwarp.load_design("aha-goldstone-1")
 QUICK = DESIGN.changed(phases=[{"kind": "training", "blocks": 4, "model_answers": "sampled"}, {"kind": "test"}])
 
 
+@pytest.mark.slow
 def test_a_binomial_fit_with_its_criteria_interval_and_cross_validation():
     fit = catwarp.fit(tosses(("p", "one", 14, 6)), "gcm-nw", {"c": 1}, intervals=True, folds=20).tables["fits"].iloc[0]
 
@@ -30,6 +31,7 @@ def test_a_binomial_fit_with_its_criteria_interval_and_cross_validation():
     assert (fit.converged, fit.at_bound, fit.lapse) == (True, "", 0)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:A pooled fit")
 def test_parameters_can_be_shared_or_differ_by_condition_or_be_bounded():
     data = tosses(("p", "one", 8, 2), ("q", "one", 16, 4), ("r", "two", 6, 24))
@@ -88,6 +90,7 @@ def test_a_category_that_is_never_taught_is_not_waited_for():
     )
 
 
+@pytest.mark.slow
 def test_gcm_people_who_guess_at_first_are_not_given_to_alcove():
     trials = catwarp.simulate_participants(QUICK, "gcm", {"c": 20}, n=10, seed=1).trials.drop(columns="correct")
     guesses = np.random.default_rng(1).choice(["A", "B"], len(trials))
@@ -100,6 +103,7 @@ def test_gcm_people_who_guess_at_first_are_not_given_to_alcove():
     assert not said(texts, "The floor")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rate", [0.01, 0.05, 0.2])
 def test_a_learning_rate_is_recovered_from_training_trials(rate):
     """With two items that are wholly unlike, ALCOVE is the delta rule, so the responses are drawn from a formula.

@@ -65,6 +65,7 @@ def plain_isw(points, labels, c, shared_rate, exemplar_rate, combination):
     return answers
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::catwarp.CatwarpWarning")  # the labels are random
 @given(st.integers(0, 999), st.floats(0.5, 20), st.floats(0.001, 1), st.floats(0.001, 1), st.floats(0.1, 9))
 def test_gcm_isw_follows_its_equations_for_any_sequence(seed, c, shared_rate, exemplar_rate, combination):
@@ -146,6 +147,7 @@ def test_gcm_dw_learns_only_the_side_that_it_saw():
     assert directed[3, 0] == pytest.approx(undirected[3, 0], abs=1e-12) != equal[3, 0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("model", "sse"), [("alcove", 0.142), ("sustain", 0.063)])
 def test_the_six_types_give_catlearns_sse(public_data, model, sse):
     people = pd.read_csv(public_data / "nosof94.csv").pivot(index="type", columns="block", values="error")

@@ -64,6 +64,7 @@ def p_b(model, **options):
     return catwarp.simulate_participants("aha-goldstone-1", model, n=1, seed=1, **options).trials.p_B.mean()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", SOURCES)
 def test_an_edited_constant_is_seen_at_once(tmp_path, source):
     model = biased(tmp_path, **SOURCES[source])
@@ -72,6 +73,7 @@ def test_an_edited_constant_is_seen_at_once(tmp_path, source):
         assert p_b(model) == pytest.approx(p)
 
 
+@pytest.mark.slow
 def test_an_edited_constant_is_seen_by_the_next_command(tmp_path):
     biased(tmp_path, **SOURCES["imported by name"])
     for p in 0.2, 0.7:
@@ -81,6 +83,7 @@ def test_an_edited_constant_is_seen_by_the_next_command(tmp_path):
         assert pd.read_csv(tmp_path / "s" / "grids.csv").p_B.mean() == pytest.approx(p)
 
 
+@pytest.mark.slow
 def test_a_module_that_a_notebook_reloads_reaches_the_workers(tmp_path, monkeypatch):
     biased(tmp_path, **SOURCES["loaded from a file"], compiled=False).rename(tmp_path / "lab_models.py")
     monkeypatch.syspath_prepend(tmp_path)
@@ -91,6 +94,7 @@ def test_a_module_that_a_notebook_reloads_reaches_the_workers(tmp_path, monkeypa
     del sys.modules["lab_models"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", SOURCES)
 def test_unfinished_work_is_never_used_after_an_edit(tmp_path, monkeypatch, source):
     model = biased(tmp_path, **SOURCES[source], compiled=False)
@@ -112,6 +116,7 @@ def test_unfinished_work_is_never_used_after_an_edit(tmp_path, monkeypatch, sour
     assert list(fits.log_likelihood) == pytest.approx([64 * np.log(0.5)] * 2)
 
 
+@pytest.mark.slow
 def test_a_constant_that_a_notebook_changes_reaches_a_compiled_class_and_its_helper(tmp_path):
     top = "P = 0.2\nQ = 0.0\n@njit\ndef q():\n    return Q"
     learner = catwarp.load_model(biased(tmp_path, top=top, p_b="P + q()")).learner

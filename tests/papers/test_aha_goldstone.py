@@ -40,6 +40,7 @@ def scores(file, model):
     return np.array(r), sum((critical.human - 0.5) * (critical[model] - 0.5) > 0)
 
 
+@pytest.mark.slow
 def test_regional_weights_explain_people_better_than_shared_or_equal_ones(out):
     r, critical = scores(out / "grids.csv", "gcm-isw")
     assert all(r >= [0.76, 0.79]) and critical == 8
@@ -47,11 +48,13 @@ def test_regional_weights_explain_people_better_than_shared_or_equal_ones(out):
     assert "reconstruction" in (out / "report.html").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_each_region_learns_to_weight_the_dimension_that_divides_it(out):
     weights = pd.read_csv(out / "learned_weights.csv").query("design == 'aha-goldstone-1'")
     assert list(weights.w_square_size > 0.5) == list(weights.square_size >= 6)
 
 
+@pytest.mark.slow
 def test_value_experts_on_held_out_cells(out):
     r, critical = scores(out / "held_out_grids.csv", "value-experts")
     assert all(r >= [0.90, 0.92]) and critical == 8
@@ -60,6 +63,7 @@ def test_value_experts_on_held_out_cells(out):
     assert held_out_scores.caps() == pytest.approx([0.927, 0.942], abs=5e-4)
 
 
+@pytest.mark.slow
 def test_each_stored_model_is_scored_with_its_own_parameters_and_gamma_and_background(out):
     k = pd.read_csv(out / "held_out.csv").set_index("model").k
     assert set(k.index) == set(held_out_fits.stored())
@@ -68,6 +72,7 @@ def test_each_stored_model_is_scored_with_its_own_parameters_and_gamma_and_backg
 
 
 class Newcomer(GcmNw):
+    __module__ = "catwarp.models.learners.newcomer"  # or it would be compiled at each loading, as a user's is
     name = "newcomer"
 
 
@@ -78,6 +83,7 @@ def with_a_new_model(monkeypatch):
     monkeypatch.setattr(replication, "BUNDLED", {"newcomer": Newcomer})
 
 
+@pytest.mark.slow
 def test_a_new_bundled_model_takes_part_without_a_refit(with_a_new_model):
     with pytest.warns(catwarp.CatwarpWarning, match="newcomer has no stored fits.* --refit-model newcomer"):
         tables = catwarp.replicate(runs=5, jobs=1).tables
@@ -86,6 +92,7 @@ def test_a_new_bundled_model_takes_part_without_a_refit(with_a_new_model):
     assert set(tables["held_out"].model) == {"gcm-nw", "gcm-sw", "gcm-isw"}
 
 
+@pytest.mark.slow
 def test_one_model_is_refitted_and_the_others_keep_their_stored_fits(with_a_new_model, cli, monkeypatch):
     monkeypatch.setattr(held_out_fits, "fit_fold", lambda model, fold: {"c": 10 + fold})
     monkeypatch.setattr(pages, "replication", lambda _: Page("Drawing takes long, and is tested above"))
@@ -103,6 +110,7 @@ def test_a_cell_is_held_out_with_its_twins():
     assert set(first.ravel()) == set(range(held_out_fits.FOLDS))
 
 
+@pytest.mark.slow
 def test_a_fit_does_not_see_its_held_out_cells(monkeypatch):
     monkeypatch.setattr(held_out_fits, "FIRST_SEARCH", held_out_fits.Search(1992, 1, 1))
     people, model = held_out_fits.people(), catwarp.load_model("gcm", {"w": [0.5, 0.5], "c": 20})
@@ -112,6 +120,7 @@ def test_a_fit_does_not_see_its_held_out_cells(monkeypatch):
     assert [held_out_fits.fit_fold(model, fold) == before[fold] for fold in (0, 1)] == [True, False]
 
 
+@pytest.mark.slow
 def test_a_fit_that_rests_on_lucky_runs_is_told_from_one_that_holds():
     """Release 1's fit of gcm-sw had a deviance of 319 on its own runs, and about 350 on fresh ones."""
     lucky = catwarp.load_model("gcm-sw", {"c": 37.2002, "shared_rate": 0.356, "gamma": 0.9379, "background": 1.257})
@@ -125,6 +134,7 @@ def test_the_fitted_sustain_is_no_worse_on_fresh_runs_than_its_defaults():
     assert held_out_fits.seen_deviance(fitted, -1, [1], 2000) < held_out_fits.seen_deviance(default, -1, [1], 2000)
 
 
+@pytest.mark.slow
 def test_the_published_grids_can_be_fitted_as_counts():
     fit = catwarp.fit_counts("published", "gcm", {"w": [0.5, 0.5], "bias": [0.5, 0.5]}, runs=1).tables["fits"].iloc[0]
     assert fit.n_responses == 2 * 64 * published.PEOPLE

@@ -28,6 +28,7 @@ def total_variation(draws, prior):
     return sum(abs(counts[phi] / len(draws) - p) for phi, p in prior.items()) / 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("figure", FIGURES)
 def test_the_priors_of_his_figures(cli, figure):
     exemplars, gamma, classes = FIGURES[figure]
@@ -70,12 +71,14 @@ def test_the_sampler_draws_from_the_exact_prior(figure):
     assert total_variation(BayesianCategory(*FIGURES[figure][:2]).sample(200_000, 1), reference(figure).prior) < 0.01
 
 
+@pytest.mark.slow
 def test_the_sampler_is_exact_where_the_density_peaks_between_exemplars():
     ring = [[math.cos(angle), math.sin(angle)] for angle in np.arange(5) * 2 * math.pi / 5] + [[0.5, 3]]
     category = BayesianCategory(ring, 3, 0.5, r=2)
     assert total_variation(category.sample(200_000, 1), category.hypotheses().set_index("phi").prior) < 0.015
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("figure", FIGURES)
 def test_the_gibbs_learner_moves_through_the_exact_prior(figure):
     exemplars, gamma, _ = FIGURES[figure]
@@ -99,6 +102,7 @@ def test_the_gibbs_learner_moves_through_the_exact_prior(figure):
     assert total_variation(held, reference(figure).prior) < 0.025  # 20,000 exact draws would give about 0.015
 
 
+@pytest.mark.slow
 def test_only_the_gibbs_learner_shows_sequential_dependence():
     def near(model):
         trials = catwarp.simulate_participants(design, model, {"gamma": 4}, n=300, seed=1).trials
@@ -111,6 +115,7 @@ def test_only_the_gibbs_learner_shows_sequential_dependence():
     assert summed.low < 0 < summed.high < gibbs.low
 
 
+@pytest.mark.slow
 def test_what_has_no_decomposition_or_too_large_a_one_is_refused(cli):
     assert "whole number" in cli("decompose --exemplars 0,1 --gamma 2.5 --out d")[1]
     many = f"decompose --exemplars {','.join(str(x / 20) for x in range(20))} --gamma 20 --out d"
@@ -119,6 +124,7 @@ def test_what_has_no_decomposition_or_too_large_a_one_is_refused(cli):
     assert pd.read_csv("d/hypotheses.csv").prior.sum() == pytest.approx(1)
 
 
+@pytest.mark.slow
 def test_a_category_of_a_design():
     report = catwarp.decompose(design="aha-goldstone-1", category="A", gamma=2)
     assert len(report.tables["hypotheses"]) == 21

@@ -1,10 +1,12 @@
 """The search for a design that tells two models apart."""
 
 import numpy as np
+import pytest
 
 import catwarp
 
 
+@pytest.mark.slow
 def test_a_search_finds_a_learnable_design_that_separates_the_models_better(cli):
     assert cli("search aha-goldstone-1 -m gcm-nw -m value-experts --steps 40 --starts 1 --runs 5 --out s")[0] == 0
     found = catwarp.load_design("s/design.toml")

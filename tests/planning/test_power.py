@@ -10,6 +10,7 @@ import catwarp
 from catwarp.planning.sample_size import Standard, chance_of_choosing, sample_size
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.* unlike response options")
 def test_power_and_false_alarms_match_the_binomial_answer():
     """Biases of .6 and .4, three tosses a person: the first model wins if more than half of all tosses are A."""
@@ -24,6 +25,7 @@ def test_power_and_false_alarms_match_the_binomial_answer():
     assert found.low <= 9 <= found.high  # exact power is .79 at 8 people, and over .8 from 9 on
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.* unlike response options")
 def test_the_recommended_size_also_keeps_false_alarms_down():
     """As above, where 9 people give the power, but with 14% false alarms."""
@@ -59,6 +61,7 @@ def test_a_unanimous_pool_gives_a_size_as_sure_as_the_pool_is_large(pool, verdic
     assert {3: np.isnan(found["n_needed"]), 20: found["n_needed"] == 1 < found["high"], 400: found["high"] == 1}[pool]
 
 
+@pytest.mark.slow
 def test_small_pools_and_hopeless_comparisons_are_said_in_words(cli):
     """At these values the two models are the same, so neither ever wins."""
     power = "power shj-1 -m gcm-nw --rival gcm-sw -p c=5 -p shared_rate=0 -p bias=0.5,0.5 --largest 10 --out p -n"

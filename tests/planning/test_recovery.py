@@ -10,6 +10,7 @@ from catwarp.fitting.parameter_space import Axis
 from catwarp.planning.recovery import recovery_verdict
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.* have no effect")
 def test_recovery_finds_what_the_data_pin_down_and_what_they_do_not():
     design = COIN.changed(phases=[{"kind": "test", "shuffles": 400}])
@@ -21,6 +22,7 @@ def test_recovery_finds_what_the_data_pin_down_and_what_they_do_not():
     assert len(line.get_xdata()) > 20 and list(line.get_xdata()) == list(line.get_ydata())
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:A pool of 3")
 @pytest.mark.filterwarnings("ignore:.* unlike response options")
 @pytest.mark.filterwarnings("ignore:.* have no effect")
@@ -42,6 +44,7 @@ def test_a_parameter_of_which_the_fits_know_nothing_is_seldom_called_recovered()
     assert [recovery_verdict(r, 30) for r in (0.7, 0.4, 0.0)] == ["recovered", "too few to tell", "not recovered"]
 
 
+@pytest.mark.slow
 def test_shares_are_drawn_alike_and_evenly():
     random, parts = np.random.default_rng(1), ("a", "b", "c", "d")
     shares = np.array([Axis("w", (0, 1), parts, False, None).drawn([], random) for _ in range(600)])
@@ -52,6 +55,7 @@ def test_shares_are_drawn_alike_and_evenly():
     assert bounded.mean(axis=0) == pytest.approx(0.25, abs=0.02)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:A pool of")
 def test_simulated_people_of_a_recovery_get_such_shares():
     design = catwarp.load_design("medin-schaffer-5-4").changed(phases=[{"kind": "training"}, {"kind": "test"}])
@@ -60,6 +64,7 @@ def test_simulated_people_of_a_recovery_get_such_shares():
     assert truth.mean().max() < 0.25 + 3 * stats.beta(1, 3).std() / np.sqrt(30)
 
 
+@pytest.mark.slow
 def test_each_persons_learning_rate_is_recovered_from_their_own_training():
     fixed = {"c": 5, "phi": 2, "attention_rate": 0.1}
     result = catwarp.recover("shj-4", "alcove", fixed, vary={"weight_rate": (0.005, 0.2)}, n=20)

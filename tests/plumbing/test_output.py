@@ -24,6 +24,7 @@ def test_results_replace_their_own_files_and_never_the_users(cli):
     assert Path("s/trials.csv").read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_a_full_disk_leaves_the_earlier_results_whole(cli, monkeypatch):
     cli("decompose --figure 1 --out d")
     before, real = visible(Path("d")), Figure.savefig
@@ -61,6 +62,7 @@ def test_a_damaged_list_of_results_is_named(simulated_data, cli, content):
         assert (status, ".catwarp-results.json is empty or damaged" in output) == (2, True)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:Glyph")
 def test_long_chinese_names_make_usable_file_names(tmp_path):
     design = design_of({(0,): "A", (1,): "B"}, name="𠀀" * 80)

@@ -29,6 +29,7 @@ def trials():
     return catwarp.simulate_participants("aha-goldstone-1", "gcm-nw", n=3, seed=1).trials
 
 
+@pytest.mark.slow
 def test_any_number_of_workers_and_a_dask_cluster_give_the_same_files(cli, tmp_path):
     (tmp_path / "cluster.py").write_text(CLUSTER)
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
@@ -42,6 +43,7 @@ def test_any_number_of_workers_and_a_dask_cluster_give_the_same_files(cli, tmp_p
         assert len({Path(file.format(n)).read_bytes() for n in range(3)}) == 1
 
 
+@pytest.mark.slow
 def test_a_rerun_continues_but_never_with_other_data_or_settings(trials, tmp_path, monkeypatch):
     real, fitted = fitting.fit_sequences, []
 
@@ -72,6 +74,7 @@ def test_a_rerun_continues_but_never_with_other_data_or_settings(trials, tmp_pat
     assert not (tmp_path / ".unfinished").exists()
 
 
+@pytest.mark.slow
 def test_a_dead_worker_gets_a_message():
     with pytest.raises(catwarp.CatwarpError, match="A worker died"):
         list(Workers(2).map(os._exit, [(1,), (1,)], "Dying"))
@@ -89,6 +92,7 @@ if __name__ == "__main__":
 """
 
 
+@pytest.mark.slow
 def test_a_cluster_is_waited_for_and_refused_if_it_has_another_version(cli, tmp_path):
     from distributed import Client
 

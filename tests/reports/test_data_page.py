@@ -16,7 +16,7 @@ from selenium import webdriver
 import catwarp
 from catwarp.design.design_file import TEMPLATES
 
-pytestmark = pytest.mark.xdist_group("report")  # so that its fixtures are built once
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("report")]  # so that its fixtures are built once
 DESIGN = catwarp.load_design("aha-goldstone-1")
 HOSTILE = '=HYPERLINK("x") <img src=x onerror="document.title=1"> $x$ 大\nline two'
 

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 import catwarp
 
 
+@pytest.mark.slow
 @given(st.integers(0, 10**15 - 1), st.integers(1, 6))
 def test_a_participant_does_not_depend_on_how_many_others_there_are(seed, n):
     few, many = (

@@ -69,6 +69,7 @@ def test_a_session_that_was_resumed_after_its_export_counts_once(cli, key):
     assert list(catwarp.read_data("data").participants.trials) == [whole.trials]
 
 
+@pytest.mark.slow
 def test_an_incomplete_export_fails_the_check_but_does_not_block_the_data_around_it(simulated_data, cli):
     cli("export data --out data/osf")
     min(Path("data/osf/data").iterdir()).unlink()
@@ -79,6 +80,7 @@ def test_an_incomplete_export_fails_the_check_but_does_not_block_the_data_around
     assert cli("export data --out data/osf")[0] == cli("check data/osf")[0] == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", ["table", "record", "both, and the hidden files", "rows"])
 def test_an_incomplete_export_says_so_and_can_be_written_again(simulated_data, cli, fault):
     export = "export data --new-ids key.csv --out osf"
@@ -97,6 +99,7 @@ def test_an_incomplete_export_says_so_and_can_be_written_again(simulated_data, c
     assert visible(Path("osf")) == whole
 
 
+@pytest.mark.slow
 def test_an_export_stopped_at_any_file_never_reads_as_a_smaller_one(simulated_data, monkeypatch):
     catwarp.export_data("data", out="whole")
     files, real = len(visible(Path("whole"))), Path.replace

@@ -99,6 +99,7 @@ def test_missing_responses_and_impossible_times_are_kept_and_counted(tmp_path):
     assert list(result.rows.reason[1:]) == ["no response"] * 3 + ["rt of zero or less left empty"] * 2
 
 
+@pytest.mark.slow
 def test_a_derived_design_with_continuous_coordinates_and_a_partial_test_works_everywhere(cli, tmp_path):
     training = "".join(
         f"{who},training,{x},{y},{c},{c.lower()},1\n"

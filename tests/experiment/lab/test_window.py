@@ -18,7 +18,7 @@ from robot import PIXELS_PER_CM, WIDTH, WIDTH_CM, Robot, Square, virtual_screen
 import catwarp
 from catwarp.design.design_file import design_path
 
-pytestmark = pytest.mark.xdist_group("window")  # one at a time: a software-drawn window needs a core
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("window")]  # one at a time: a drawn window needs a core
 OPENING = ("space", "space", "space", "a", "b")
 
 
