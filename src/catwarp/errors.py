@@ -1,5 +1,6 @@
 """What catwarp raises when the user can put things right."""
 
+import inspect
 import warnings
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -35,5 +36,15 @@ def warn(cautions: Iterable[str]) -> list[str]:
     """Give each distinct caution as a warning. Returns them, so that a result can keep them for its page."""
     distinct = list(dict.fromkeys(cautions))
     for caution in distinct:
-        warnings.warn(caution, CatwarpWarning, stacklevel=2)
+        warnings.warn(caution, CatwarpWarning, stacklevel=_depth_of_users_call())
     return distinct
+
+
+def _depth_of_users_call() -> int:
+    """So that a warning names the line of the user's script, and not one inside catwarp."""
+    depth = 0
+    frame = inspect.currentframe()
+    while frame and frame.f_globals.get("__name__", "").startswith("catwarp."):
+        frame = frame.f_back
+        depth += 1
+    return depth

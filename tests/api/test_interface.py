@@ -24,6 +24,8 @@ import catwarp
 
 result = catwarp.fit("data", "gcm", {"c": 5}, folds=5)
 design: catwarp.Design = catwarp.load_design("shj-1")
+trials = catwarp.simulate_participants(design, "gcm").trials
+catwarp.report(trials.head(), ["gcm", catwarp.load_model("alcove")], out="report").path.read_text()
 catwarp.fit("data", "gcm", fold=5)  # wrong
 catwarp.fit("data", "gcm", folds="five")  # wrong
 catwarp.fit("data", "gcm", phase="testing")  # wrong

@@ -6,6 +6,8 @@ import sys
 
 import pandas as pd
 import pytest
+from helpers import PAIR, tosses
+from PIL import Image
 
 import catwarp
 
@@ -51,7 +53,7 @@ def test_a_result_can_be_pickled_and_draws_its_page_afterwards(name):
     copy = pickle.loads(pickle.dumps(result))
     assert list(copy.tables) == list(result.tables)
     assert all(copy.tables[table].equals(result.tables[table]) for table in result.tables)
-    assert copy.html.count("<img") == len(copy.figures)
+    assert copy.html == result.html
     assert copy.path is None
 
 
@@ -67,3 +69,17 @@ def test_changing_a_table_does_not_change_the_page_that_is_drawn_later():
     edited = catwarp.decompose(figure=1)
     edited.tables["hypotheses"].loc[:, "prior"] = 0.0
     assert edited.html == untouched.html
+
+
+def test_a_preview_keeps_its_pictures_when_their_files_are_gone(tmp_path):
+    Image.new("L", (4, 4)).save(tmp_path / "a.png")
+    items = [{"levels": [x], "category": category, "image": str(tmp_path / "a.png")} for x, category in enumerate("AB")]
+    preview = catwarp.preview_design(PAIR.changed(items=items))
+    (tmp_path / "a.png").unlink()
+    assert list(preview.figures) == ["stimuli"]
+
+
+def test_a_warning_names_the_line_of_the_users_script():
+    with pytest.warns(catwarp.CatwarpWarning, match="A pooled fit") as caught:
+        catwarp.fit(tosses(("p", "one", 3, 1), ("q", "one", 2, 2)), "gcm-nw", {"c": 1}, pooled=True)
+    assert {warning.filename for warning in caught} == {__file__}

@@ -41,3 +41,16 @@ def test_a_damaged_or_later_record_is_named_with_its_fault(tmp_path, damage, mes
     path.write_text(json.dumps(record))
     with pytest.raises(CatwarpError, match=f"participant-p1.json {message}"):
         catwarp.read_data(tmp_path)
+
+
+def test_a_record_that_a_lab_has_blanked_by_hand_is_read_checked_reported_and_exported(tmp_path):
+    table = sit("medin-schaffer-5-4", tmp_path / "data", Scripted(knows("medin-schaffer-5-4"))).path
+    whole = catwarp.read_data(table).trials
+    record = json.loads(table.with_suffix(".json").read_text()) | {"strategy": None, "consented": None}
+    record["runs"][0] |= {"machine": None, "started": None, "screen": None, "software": {"psychopy": None}}
+    table.with_suffix(".json").write_text(json.dumps(record))
+    assert catwarp.read_data(table).trials.equals(whole)
+    assert catwarp.check_data(table, accept="software").findings.settled.all()
+    assert "PsychoPy of unknown version" in catwarp.report(table).html
+    exported = catwarp.export_data(table, out=tmp_path / "osf", include="machines")
+    assert len(catwarp.read_data(exported).trials) == len(whole)

@@ -90,7 +90,7 @@ def test_the_gibbs_learner_moves_through_the_exact_prior(figure):
     }
     design = Design.parse(content | {"items": [{"levels": [x], "category": "A"} for x in exemplars]}, "line")
     members, model = np.arange(20_000), catwarp.load_model("gcm-gibbs", {"c": 5, "gamma": gamma})
-    cohort = Cohort(model, design, design.item_set, seed=1, streams=members, capacity=4)
+    cohort = Cohort(model, design, design.item_set, seed=1, participant_numbers=members, capacity=4)
     items = np.tile(np.arange(200) % 4, (len(members), 1))
     cohort.probabilities(members, members * 0, items[:, :4], items[:, :4] * 0)
     if figure == 2:  # crossing between its two far clusters takes thousands of steps, so start in the prior

@@ -7,7 +7,7 @@ from helpers import COIN
 from scipy import stats
 
 import catwarp
-from catwarp.planning.sample_size import Standard, chance_of_choosing, sample_size
+from catwarp.planning.sample_size import PowerTarget, chance_of_choosing, sample_size
 
 
 @pytest.mark.slow
@@ -39,12 +39,12 @@ def test_the_recommended_size_also_keeps_false_alarms_down():
 
 def planned(own_leads, rivals_leads):
     """From the lead of the sought model over its rival, in each one's pool."""
-    standard = Standard("aic", power=0.8, false_alarms=0.05, largest=100)
+    target = PowerTarget("aic", power=0.8, false_alarms=0.05, largest=100)
 
     def chances(leads):
-        return chance_of_choosing(np.column_stack([np.zeros(len(leads)), leads]), standard, seed=0)
+        return chance_of_choosing(np.column_stack([np.zeros(len(leads)), leads]), target, seed=0)
 
-    return sample_size(chances(own_leads), {"rival": chances(rivals_leads)}, standard, len(own_leads)).as_row()
+    return sample_size(chances(own_leads), {"rival": chances(rivals_leads)}, target, len(own_leads)).as_row()
 
 
 def test_power_recommends_no_size_where_the_model_wins_whatever_is_true():

@@ -26,8 +26,8 @@ class Conditions:
         yield "condition_differences", self.differences
 
 
-def compare_conditions(groups: Sequence[Group], people: Sequence[Individuals]) -> Conditions:
-    measured = [(group, _measures(own)) for group, own in zip(groups, people, strict=True)]
+def compare_conditions(groups: Sequence[Group], individuals: Sequence[Individuals]) -> Conditions:
+    measured = [(group, _measures(own)) for group, own in zip(groups, individuals, strict=True)]
     means = []
     for group, measures in measured:
         for name, values in measures.items():
@@ -50,11 +50,11 @@ def _difference(first: Group, of_first: np.ndarray, second: Group, of_second: np
     return {"difference": mean_of_known(of_first) - mean_of_known(of_second), "low": low, "high": high}
 
 
-def _measures(people: Individuals) -> dict[str, np.ndarray]:
+def _measures(individuals: Individuals) -> dict[str, np.ndarray]:
     """What is compared: a number for each participant."""
-    table = people.measures
+    table = individuals.measures
     columns = {}
-    if "regional_share" in table and can_tell(people.group.design):
+    if "regional_share" in table and can_tell(individuals.group.design):
         columns["regional answers on critical items"] = table["regional_share"]
     if "best_description" in table:
         labels = table["best_description"]

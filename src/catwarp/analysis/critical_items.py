@@ -45,7 +45,7 @@ class SignTest(NamedTuple):
     verdict: str
 
 
-class Finding(NamedTuple):
+class CriticalFinding(NamedTuple):
     group: GroupInfo
     marks: list[str]  # of the items that tell
     regional_share: float  # of all responses to them
@@ -55,7 +55,7 @@ class Finding(NamedTuple):
 
 @dataclass(frozen=True)
 class CriticalItems:
-    findings: list[Finding]  # none for a design without regions, or without items that tell
+    findings: list[CriticalFinding]  # none for a design without regions, or without items that tell
     predictions: dict[str, pd.DataFrame]  # by design: the regional share of each of LEARNERS
 
     def tables(self) -> Iterator[NamedTable]:
@@ -66,7 +66,7 @@ class CriticalItems:
             yield "critical_predictions", labelled(table, design=design)
 
 
-def critical_items(groups: Sequence[Group]) -> CriticalItems:
+def analyse_critical_items(groups: Sequence[Group]) -> CriticalItems:
     findings = []
     for group in groups:
         design = group.design
@@ -74,7 +74,7 @@ def critical_items(groups: Sequence[Group]) -> CriticalItems:
             continue
         margins = _regional_margins(design, group.grids)
         if len(margins):
-            finding = Finding(
+            finding = CriticalFinding(
                 group=group.info,
                 marks=[mark for mark, item in design.item_set.critical.items() if item in telling_items(design)],
                 regional_share=mean_of_known(regional_share(design, group.grids)),

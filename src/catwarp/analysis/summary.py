@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from catwarp.analysis.conditions import Conditions, compare_conditions
-from catwarp.analysis.critical_items import CriticalItems, critical_items
+from catwarp.analysis.critical_items import CriticalItems, analyse_critical_items
 from catwarp.analysis.grids import FinalTest, final_test, interim_tests
 from catwarp.analysis.groups import Group, GroupInfo, ModelFor, groups_of
 from catwarp.analysis.individuals import Individuals, individuals
 from catwarp.analysis.learning import Learning, learning
+from catwarp.analysis.procedure import Procedure, procedure
 from catwarp.analysis.sequential import dependence
 from catwarp.data.dataset import Data
-from catwarp.data.records import Record
 from catwarp.plumbing.named_tables import NamedTable, labelled
 
 
@@ -29,10 +29,7 @@ class GroupSummary:
     learning: Learning | None
     interim_tests: dict[int, pd.DataFrame]  # by stage
     individuals: Individuals
-    # For the methods.
-    records: list[Record | None]
-    n_reached_criterion: int | None
-    median_training_blocks: float
+    procedure: Procedure
 
     def tables(self) -> Iterator[NamedTable]:
         columns = self.info.columns
@@ -71,12 +68,13 @@ def summarise(data: Data, models: Mapping[str, ModelFor], fitted: Collection[str
     groups = groups_of(data.sequences, models, seed)
     summaries = [_summarise_group(group, data, fitted, seed) for group in groups]
     conditions = compare_conditions(groups, [summary.individuals for summary in summaries])
-    return DataSummary(summaries, critical_items(groups), conditions, data.excluded.copy(), data.notes_on_files, seed)
+    return DataSummary(
+        summaries, analyse_critical_items(groups), conditions, data.excluded.copy(), data.notes_on_files, seed
+    )
 
 
 def _summarise_group(group: Group, data: Data, fitted: Collection[str], seed: int) -> GroupSummary:
     test = final_test(group, fitted)
-    criterion_is_known = not np.isnan(group.reached_criterion).all()
     return GroupSummary(
         info=group.info,
         final_test=test,
@@ -85,9 +83,7 @@ def _summarise_group(group: Group, data: Data, fitted: Collection[str], seed: in
         learning=learning(group),
         interim_tests=interim_tests(group),
         individuals=individuals(group, [data.typed_strategy(sequence) for sequence in group.sequences], seed),
-        records=[data.records.get(sequence.key) for sequence in group.sequences],
-        n_reached_criterion=int(np.sum(group.reached_criterion == 1)) if criterion_is_known else None,
-        median_training_blocks=float(np.median(group.training_blocks)),
+        procedure=procedure(group, data),
     )
 
 

@@ -4,7 +4,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from catwarp.api import pages
-from catwarp.api.results import Report, report_output, save
+from catwarp.api.results import Report, page_of, report_output, save
 from catwarp.design.design_file import DesignLike, item_overview, load_design
 from catwarp.plumbing.files import PathLike
 
@@ -29,6 +29,8 @@ def preview_design(design: DesignLike, *, out: PathLike | None = None) -> Report
     design = load_design(design)
     with report_output(out, "designs") as output:
         result = Report([("items", item_overview(design))], partial(pages.preview, design))
+        if any(item.image for item in design.items):
+            page_of(result)  # later, the image files may be gone
         if output:
             save(result, output)
     return result

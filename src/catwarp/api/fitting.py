@@ -12,7 +12,7 @@ from catwarp.data.dataset import DataLike, read_data
 from catwarp.design.design_file import DesignLike
 from catwarp.design.randomness import checked_seed
 from catwarp.fitting import stored_fits
-from catwarp.fitting.aggregate_fits import Totals, fit_totals
+from catwarp.fitting.aggregate_fits import Aggregates, fit_aggregates
 from catwarp.fitting.free_parameters import FreeParameters, choose_free_parameters
 from catwarp.fitting.options import FitOptions, ScoredPhase
 from catwarp.fitting.trial_fits import fit_trials, summarise_fits
@@ -139,10 +139,10 @@ def fit_counts(
         2560
     """
     free_models = choose_free_parameters(load_models(models, parameters), free, bounds, by_condition, same_responding)
-    options = FitOptions(seed=checked_seed(seed), effort=effort, intervals=intervals, runs=runs)
+    options = FitOptions(seed=checked_seed(seed), effort=effort, intervals=intervals, runs=int(runs))
     is_published = not isinstance(counts, pd.DataFrame) and str(counts) == "published"
-    totals = printed_counts(design) if is_published else read_counts(counts, design)
-    return _fit_totals(totals, free_models, options, out, jobs, scheduler)
+    aggregates = printed_counts(design) if is_published else read_counts(counts, design)
+    return _fit_aggregates(aggregates, free_models, options, out, jobs, scheduler)
 
 
 def fit_curves(
@@ -191,12 +191,12 @@ def fit_curves(
         3
     """
     free_models = choose_free_parameters(load_models(models, parameters), free, bounds, by_condition, same_responding)
-    options = FitOptions(seed=checked_seed(seed), effort=effort, runs=runs)
-    return _fit_totals(read_curves(curves, design), free_models, options, out, jobs, scheduler)
+    options = FitOptions(seed=checked_seed(seed), effort=effort, runs=int(runs))
+    return _fit_aggregates(read_curves(curves, design), free_models, options, out, jobs, scheduler)
 
 
-def _fit_totals(
-    totals: Totals,
+def _fit_aggregates(
+    aggregates: Aggregates,
     free_models: list[FreeParameters],
     options: FitOptions,
     out: PathLike | None,
@@ -204,7 +204,7 @@ def _fit_totals(
     scheduler: str | None,
 ) -> FitResult:
     with report_output(out, "fit") as output:
-        fits = fit_totals(totals, free_models, options, Workers(jobs, scheduler, output))
+        fits = fit_aggregates(aggregates, free_models, options, Workers(jobs, scheduler, output))
         result = FitResult(fits.tables(), partial(pages.aggregate_fits, fits))
         if output:
             save(result, output)

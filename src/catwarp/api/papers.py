@@ -54,7 +54,7 @@ def replicate(
             raise CatwarpError(unknown("bundled model", name, bundled_models()))
     to_refit = [name for name in bundled_models() if refit or name in as_list(refit_models)]
     with report_output(out, "replicate") as output:
-        replication = run_replication(to_refit, runs, seed, Workers(jobs, scheduler, output))
+        replication = run_replication(to_refit, int(runs), seed, Workers(jobs, scheduler, output))
         result = Report(replication.tables(), partial(pages.replication, replication))
         if output:
             save(result, output, {STORED.name: to_json(replication.fits)} if to_refit else None)

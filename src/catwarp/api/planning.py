@@ -13,10 +13,10 @@ from catwarp.fitting.options import FitOptions
 from catwarp.models.loading import ModelLike, Models, load_models
 from catwarp.models.parameters import ByName
 from catwarp.planning.design_search import SearchOptions, check_searchable, run_search
-from catwarp.planning.population import phase_to_fit, populations
+from catwarp.planning.population import choose_populations, phase_to_fit
 from catwarp.planning.power import PlannedStudy, run_power_analysis
 from catwarp.planning.recovery import run_recovery
-from catwarp.planning.sample_size import Rule, Standard
+from catwarp.planning.sample_size import PowerTarget, Rule
 from catwarp.plumbing.files import PathLike
 from catwarp.plumbing.settings import as_list
 from catwarp.plumbing.workers import Workers
@@ -66,10 +66,10 @@ def recover(
     """
     design = load_design(design)
     free_models = choose_free_parameters(load_models(models, parameters), free, bounds, same_responding=same_responding)
-    people = populations(free_models, vary, design)
+    populations = choose_populations(free_models, vary, design)
     options = FitOptions(phase=phase_to_fit(design), seed=checked_seed(seed), effort=effort)
     with report_output(out, "recover") as output:
-        recovery = run_recovery(design, people, free_models, n, options, Workers(jobs, scheduler, output))
+        recovery = run_recovery(design, populations, free_models, n, options, Workers(jobs, scheduler, output))
         result = RecoveryResult(recovery.tables(), partial(pages.recovery, recovery))
         if output:
             save(result, output)
@@ -129,7 +129,7 @@ def power(
         >>> list(result.sample_size["verdict"])
         ['enough']
     """
-    standard = Standard(rule, target, false_alarms, largest)
+    power_target = PowerTarget(rule, target, false_alarms, largest)
     loaded_designs = [load_design(design) for design in as_list(designs)]
     loaded_models = load_models([model, *as_list(rivals)], parameters)
     if len(loaded_models) < 2 or len({design.name for design in loaded_designs}) < len(loaded_designs):
@@ -137,11 +137,13 @@ def power(
     free_models = choose_free_parameters(loaded_models, free, bounds, same_responding=same_responding)
     seed = checked_seed(seed)
     studies = [
-        PlannedStudy(design, populations(free_models, vary, design), FitOptions(phase_to_fit(design), seed, effort))
+        PlannedStudy(
+            design, choose_populations(free_models, vary, design), FitOptions(phase_to_fit(design), seed, effort)
+        )
         for design in loaded_designs
     ]
     with report_output(out, "power") as output:
-        analysis = run_power_analysis(studies, free_models, standard, n, Workers(jobs, scheduler, output))
+        analysis = run_power_analysis(studies, free_models, power_target, n, Workers(jobs, scheduler, output))
         result = PowerResult(analysis.tables(), partial(pages.power, analysis))
         if output:
             save(result, output)
@@ -185,7 +187,7 @@ def search_design(
     """
     design = load_design(design)
     pair = load_models(models, parameters)
-    options = SearchOptions(steps, starts, runs, checked_seed(seed))
+    options = SearchOptions(steps, starts, int(runs), checked_seed(seed))
     check_searchable(design, pair)
     with report_output(out, "search") as output:
         search = run_search(design, pair, options, Workers(jobs, scheduler, output))

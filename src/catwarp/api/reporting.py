@@ -51,8 +51,8 @@ def report(
         data = read_data(data, design, study=study)
         data.require_responses()
         fitted = None if fits is None else load_fits(fits, data.sequences, loaded)
-        comparison = compare_with_models(data, loaded, fitted, seed)
-        result = Report(comparison.tables(), partial(pages.data, comparison))
+        findings = compare_with_models(data, loaded, fitted, seed)
+        result = Report(findings.tables(), partial(pages.data, findings))
         if output:
             save(result, output)
     return result

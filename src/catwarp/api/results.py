@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -34,7 +34,7 @@ class Report:
 
     def __init__(self, tables: Iterable[NamedTable], draw_page: "Callable[[], Page]") -> None:
         self.tables: dict[str, pd.DataFrame] = joined_by_name(tables)
-        self.path: Path | None = None
+        self.path: Path | Any = None  # with None in place of Any, every use would need a check for it
         self._draw_page = draw_page
 
     @cached_property
@@ -115,12 +115,17 @@ def report_output(out: PathLike | None, command: str) -> AbstractContextManager[
     return optional_output(out, command, PAGE_FILE)
 
 
+def page_of(report: Report) -> "Page":
+    """It is drawn now, unless it has been before. This is no method, because pages are not public."""
+    return report._page
+
+
 def save(report: Report, output: Output, other_files: Mapping[str, str] | None = None) -> None:
     for name, table in report.tables.items():
         output.table(f"{name}.csv", table)
     for name, text in (other_files or {}).items():
         output.text(name, text)
-    report._page.save_figures_and_files(output)
+    page_of(report).save_figures_and_files(output)
     output.text(PAGE_FILE, report.html)
     output.publish()
     report.path = output.folder / PAGE_FILE

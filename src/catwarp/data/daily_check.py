@@ -50,6 +50,8 @@ def check_data(data: Paths, *, study: PathLike | None = None, accept: Sequence[s
         >>> catwarp.check_data("simulated").sessions
         3
     """
+    if isinstance(accept, str):
+        accept = [accept]
     for fault in accept:
         if fault not in ACCEPTABLE:
             raise CatwarpError(unknown("fault to accept", fault, ACCEPTABLE))
@@ -77,7 +79,7 @@ def _read_sessions(paths: list[Path], exclusions: Exclusions) -> tuple[list[Chec
     sessions: list[CheckedSession] = []
     reader = TableReader()
     to_check = originals or tables
-    for table, named in with_progress(to_check.items(), len(to_check), "Checking"):
+    for table, named in with_progress(to_check, len(to_check), "Checking"):
         try:
             sessions += _sessions_in(table, named, reader, exclusions)
         except CatwarpError as error:

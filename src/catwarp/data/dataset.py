@@ -1,6 +1,5 @@
 """A lab's data, read and checked: what every analysis starts from."""
 
-import warnings
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,11 +14,11 @@ from catwarp.data.misread_designs import same_for_people, was_misread
 from catwarp.data.quality import doubts, reached_criterion
 from catwarp.data.records import Record, SessionRecord
 from catwarp.data.sequences import KEY_COLUMNS, ParticipantKey, TrialSequence, split_into_sequences
-from catwarp.data.table_files import Copy, TableFile, TableReader, is_of_design, joined_trials
+from catwarp.data.table_files import ParticipantCopy, TableFile, TableReader, is_of_design, joined_trials
 from catwarp.design.design import Design
 from catwarp.design.design_file import DesignLike, load_design
 from catwarp.design.study_file import Study, load_study
-from catwarp.errors import CatwarpError, CatwarpWarning
+from catwarp.errors import CatwarpError, warn
 from catwarp.plumbing.files import PathLike, Paths, as_paths
 
 EXCLUSION_COLUMNS = [*KEY_COLUMNS, "condition", "reason"]
@@ -123,7 +122,7 @@ def read_data(data: DataLike, design: DesignLike | None = None, *, study: PathLi
         reading = _read(data, given_design)
     result = _checked(reading, None if study is None else load_study(study))
     if result.notes:
-        warnings.warn(_as_one_message(result.notes), CatwarpWarning, stacklevel=2)
+        warn([_as_one_message(result.notes)])
     return result
 
 
@@ -219,9 +218,11 @@ def _refuse_designs_that_share_a_name(files: list[TableFile]) -> None:
             )
 
 
-def _apply_exclusions(copies: list[Copy], exclusions: Exclusions) -> tuple[list[Copy], pd.DataFrame]:
+def _apply_exclusions(
+    copies: list[ParticipantCopy], exclusions: Exclusions
+) -> tuple[list[ParticipantCopy], pd.DataFrame]:
     """One copy of each included participant, and a table of the excluded ones."""
-    by_participant: dict[ParticipantKey, list[Copy]] = defaultdict(list)
+    by_participant: dict[ParticipantKey, list[ParticipantCopy]] = defaultdict(list)
     for copy in copies:
         by_participant[copy.sequence.key].append(copy)
     included = []
@@ -230,7 +231,8 @@ def _apply_exclusions(copies: list[Copy], exclusions: Exclusions) -> tuple[list[
         _refuse_differing_copies(own_copies)
         first = own_copies[0]
         if first.file.record:  # an export remembers who was left out of it
-            excluded |= {tuple(row.model_dump().values()) for row in first.file.record.excluded}
+            for row in first.file.record.excluded:
+                excluded.add((row.design, row.source, row.participant, row.condition, row.reason))
         if reason := exclusions.reason(own_copies):
             excluded.add((*key, first.sequence.condition, reason))
         else:
@@ -246,7 +248,7 @@ def _apply_exclusions(copies: list[Copy], exclusions: Exclusions) -> tuple[list[
     return included, table
 
 
-def _refuse_differing_copies(copies: list[Copy]) -> None:
+def _refuse_differing_copies(copies: list[ParticipantCopy]) -> None:
     first, *others = copies
     for other in others:
         if other.sequence.digest != first.sequence.digest:
@@ -256,7 +258,7 @@ def _refuse_differing_copies(copies: list[Copy]) -> None:
             )
 
 
-def _notes_on_participants(included: list[Copy], all_trials: pd.DataFrame) -> list[str]:
+def _notes_on_participants(included: list[ParticipantCopy], all_trials: pd.DataFrame) -> list[str]:
     anyone_responded = (all_trials["response"] != "").any()
     trial_numbers = all_trials["trial"].to_numpy()
     notes = []

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from catwarp.data.quality import broken_rules
-from catwarp.data.table_files import Copy, TableFile
+from catwarp.data.table_files import ParticipantCopy, TableFile
 from catwarp.design.study_file import ExclusionRules, Study, load_study
 from catwarp.errors import CatwarpError
 from catwarp.plumbing.files import read_text
@@ -55,7 +55,7 @@ class Exclusions:
             raise CatwarpError(f"{first_path} and {file.path} have different exclusion rules. Give --study to choose.")
         return rules
 
-    def reason(self, copies: Sequence[Copy]) -> str:
+    def reason(self, copies: Sequence[ParticipantCopy]) -> str:
         """Why the participant with these copies of their data is excluded. It is empty if they stay."""
         sequence, file = copies[0]
         if sequence.source == "practice":

@@ -8,13 +8,13 @@ import numpy as np
 
 from catwarp.data.exports import export_of
 from catwarp.data.sequences import TrialSequence
-from catwarp.data.table_files import Copy
+from catwarp.data.table_files import ParticipantCopy
 
 
-def without_exported_copies(copies: list[Copy]) -> tuple[list[Copy], list[str]]:
+def without_exported_copies(copies: list[ParticipantCopy]) -> tuple[list[ParticipantCopy], list[str]]:
     """Those that remain, and notes that say who was left out."""
     export_by_table = {path: export_of(path) for path in {copy.file.path for copy in copies}}
-    by_export: dict[Path | None, list[Copy]] = defaultdict(list)
+    by_export: dict[Path | None, list[ParticipantCopy]] = defaultdict(list)
     for copy in copies:
         by_export[export_by_table[copy.file.path]].append(copy)
     elsewhere = Counter(_signature(copy) for copy in by_export.pop(None, []))
@@ -42,7 +42,7 @@ def without_exported_copies(copies: list[Copy]) -> tuple[list[Copy], list[str]]:
     return [copy for copy in copies if copy.file.path not in repeated_tables], notes
 
 
-def _signature(copy: Copy) -> Hashable:
+def _signature(copy: ParticipantCopy) -> Hashable:
     """What an export keeps of a participant, even if the original was since resumed, or imported with other units."""
     sequence = copy.sequence
     who = (sequence.source, sequence.seed, sequence.stream)

@@ -113,7 +113,7 @@ def _software_versions(record: SessionRecord) -> set[str]:
 
 
 def _screens(record: SessionRecord) -> set[str]:
-    return {f"{run.screen.resolution} pixels, {run.screen.width_cm:g} cm" for run in record.runs}
+    return {f"{run.screen.resolution} pixels, {run.screen.width_cm:g} cm" for run in record.runs if run.screen}
 
 
 def _odd_ones_out(fault: str, setups: list[_Setup]) -> Iterator[Finding]:
@@ -121,6 +121,8 @@ def _odd_ones_out(fault: str, setups: list[_Setup]) -> Iterator[Finding]:
     for setup in setups:
         counts[setup.peers].update(setup.values)
     for setup in setups:
+        if not setup.values:
+            continue
         usual, _ = counts[setup.peers].most_common(1)[0]
         for odd in sorted(setup.values - {usual}):
             yield Finding(fault, setup.participant, f"{odd}, where other sessions of {setup.peers} have {usual}")

@@ -13,7 +13,7 @@ RIGHT_DEFAULTS = {"items": ("trained",), "model_answers": "best", "blocks": DEFA
 
 def was_misread(record: Record | None, recorded: Design, proper: Design) -> bool:
     """Whether the recorded structure is what 0.1 made of the file that now gives `proper`."""
-    if record is None or not record.software.get("catwarp", "").startswith("0.1."):
+    if record is None or not str(record.software.get("catwarp")).startswith("0.1."):
         return False
     if recorded.structure == proper.structure or len(recorded.phases) != len(proper.phases):
         return False

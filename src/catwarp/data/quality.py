@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from catwarp.data.sequences import TrialSequence
-from catwarp.data.table_files import Copy
+from catwarp.data.table_files import ParticipantCopy
 from catwarp.design.phases import Criterion
 from catwarp.design.schedule import Stage
 from catwarp.design.study_file import ExclusionRules
@@ -65,7 +65,7 @@ def broken_rules(rules: ExclusionRules, sequence: TrialSequence) -> dict[str, st
     return broken
 
 
-def doubts(copy: Copy, trial_numbers: np.ndarray) -> list[str]:
+def doubts(copy: ParticipantCopy, trial_numbers: np.ndarray) -> list[str]:
     """What could make a result wrong without making the table unreadable."""
     sequence = copy.sequence
     session = copy.file.session

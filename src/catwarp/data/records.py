@@ -10,9 +10,9 @@ from datetime import datetime
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from catwarp import __version__
 from catwarp.design.design import Design
@@ -26,6 +26,15 @@ EXPORTED_RECORDS = "materials/records"  # in Psych-DS, a JSON beside a table mea
 class RecordPart(BaseModel):
     model_config = ConfigDict(extra="allow", coerce_numbers_to_str=True)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanked_fields(cls, given: Any) -> Any:
+        """A lab may set a field to null, as to hide who took part. That is as if the field were left out."""
+        if not isinstance(given, dict):
+            return given
+        never_null = [name for name, field in cls.model_fields.items() if field.default is not None]
+        return {name: value for name, value in given.items() if value is not None or name not in never_null}
+
 
 class Exclusion(RecordPart):
     design: str
@@ -38,19 +47,20 @@ class Exclusion(RecordPart):
 class Record(RecordPart):
     """What every kind of record has."""
 
-    catwarp: str  # its kind: a key of KINDS
+    kind: ClassVar[str] = ""
+
+    catwarp: str  # the kind, as it is written
     format: int
     source: str = ""
     status: str = ""
-    software: dict[str, str] = {}
+    software: dict[str, str | None] = {}
     design: dict[str, Any]  # parsing takes long, so readers share one Design among the records that have it
     excluded: list[Exclusion] = []  # in an export: who was left out of it
 
     @classmethod
     def new(cls, design: Design, **fields: Any) -> Self:
-        kind = next(name for name, each in KINDS.items() if each is cls)
         content = design.model_dump(mode="json", exclude_none=True)
-        return cls(catwarp=kind, format=FORMAT, software=software(), design=content, **fields)
+        return cls(catwarp=cls.kind, format=FORMAT, software=dict(software()), design=content, **fields)
 
     def as_dict(self) -> dict[str, Any]:
         content = self.model_dump(mode="json", exclude_unset=True)
@@ -62,12 +72,16 @@ class Record(RecordPart):
 
 
 class SimulationRecord(Record):
+    kind = "simulation"
+
     parameters: dict[str, Any] = {}
     n: int | None = None
     seed: int | None = None
 
 
 class ImportRecord(Record):
+    kind = "import"
+
     mapping: dict[str, Any] = {}
     originals: dict[str, str] = {}  # the checksum of each file
 
@@ -86,7 +100,7 @@ class ScreenRecord(RecordPart):
 
 class Pause(RecordPart):
     at: str
-    cause: str | None  # why the data could not be saved
+    cause: str | None = None  # why the data could not be saved
 
 
 class RunRecord(RecordPart):
@@ -96,8 +110,8 @@ class RunRecord(RecordPart):
     status: str  # as a session's, or killed
     first_trial: int = 1
     machine: str = ""
-    screen: ScreenRecord
-    software: dict[str, str] = {}
+    screen: ScreenRecord | None = None
+    software: dict[str, str | None] = {}
     discarded: str = ""  # what a power cut left of the last row before this run
     pauses: list[Pause] = []
     error: str = ""
@@ -113,6 +127,8 @@ class StudyRecord(RecordPart):
 
 
 class SessionRecord(Record):
+    kind = "session"
+
     source: str
     status: str  # running, finished, quit, terminated, declined or failed
     participant: str
@@ -134,7 +150,7 @@ class SessionRecord(Record):
             self.runs[-1].status = "killed"
         self.runs.append(run)
         self.status = "running"
-        # The table is about to change.
+        # The table is about to change, so these two are unset, which leaves them out of the JSON.
         self.trials = None
         self.sha256 = None
         self.model_fields_set.difference_update({"trials", "sha256"})
@@ -145,7 +161,7 @@ class SessionRecord(Record):
         self.runs[-1].ended = now()
 
 
-KINDS: dict[str, type[Record]] = {"session": SessionRecord, "simulation": SimulationRecord, "import": ImportRecord}
+KINDS: dict[str, type[Record]] = {each.kind: each for each in (SessionRecord, SimulationRecord, ImportRecord)}
 
 
 def now() -> str:

@@ -32,7 +32,7 @@ class TrialSequence(NamedTuple):
     seed: int
     stream: int
     design: Design
-    item_set: ItemSet  # this participant's, which `items` are rows of
+    item_set: ItemSet  # which `items` are rows of; use it, and not the design's, for one participant
     items: np.ndarray
     feedback: np.ndarray
     responses: np.ndarray

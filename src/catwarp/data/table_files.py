@@ -40,26 +40,31 @@ class TableFile(NamedTuple):
         return self.session.study if self.session else None
 
 
-class Copy(NamedTuple):
+class ParticipantCopy(NamedTuple):
     """A participant's trials as one file has them."""
 
     sequence: TrialSequence
     file: TableFile
 
 
-def find_tables(paths: Paths) -> dict[Path, bool]:
-    """Each table once, and whether it was named outright. catwarp's own results are passed over."""
-    found: dict[Path, tuple[Path, bool]] = {}  # by the resolved path
+class FoundTable(NamedTuple):
+    path: Path
+    named: bool  # outright, and not merely found in a folder
+
+
+def find_tables(paths: Paths) -> list[FoundTable]:
+    """Each table once. catwarp's own results are passed over."""
+    found: dict[Path, FoundTable] = {}  # by the resolved path
     for path in as_paths(paths):
         if not path.exists():
             raise CatwarpError(f"There is no file or folder {path}. Check the name.")
         if path.is_file():
             table = path.with_suffix(".csv") if path.suffix == ".json" else path
-            found[table.resolve()] = (table, True)
+            found[table.resolve()] = FoundTable(table, named=True)
         else:
             for table in _tables_in(path):
-                found.setdefault(table.resolve(), (table, False))
-    return dict(found.values())
+                found.setdefault(table.resolve(), FoundTable(table, named=False))
+    return list(found.values())
 
 
 def _tables_in(folder: Path) -> Iterator[Path]:
@@ -79,9 +84,9 @@ def _is_hidden(path: Path) -> bool:
     return any(part.startswith((".", "~")) for part in path.parts)
 
 
-def without_exports(tables: dict[Path, bool]) -> dict[Path, bool]:
+def without_exports(tables: list[FoundTable]) -> list[FoundTable]:
     """Leaves out the tables of exports, unless they were named outright."""
-    return {table: named for table, named in tables.items() if named or not exports.export_of(table)}
+    return [table for table in tables if table.named or not exports.export_of(table.path)]
 
 
 def is_of_design(record: Record | None, used: Design, given: Design) -> bool:
@@ -99,7 +104,7 @@ def split_by_bundled_design(raw: pd.DataFrame, path: Path) -> list[tuple[Design,
     return [(load_design(name), rows) for name, rows in raw.groupby(names, sort=False)]
 
 
-def joined_trials(files: Sequence[TableFile]) -> tuple[pd.DataFrame, list[Copy]]:
+def joined_trials(files: Sequence[TableFile]) -> tuple[pd.DataFrame, list[ParticipantCopy]]:
     """All rows in one checked table, and each participant as each file has them. Designs of one name must agree."""
     designs: dict[str, Design] = {}
     rows = defaultdict(list)
@@ -110,7 +115,7 @@ def joined_trials(files: Sequence[TableFile]) -> tuple[pd.DataFrame, list[Copy]]
     path_of_row = trials.index.get_level_values(0)
     file_of = {(str(file.path), file.design.name): file for file in files}
     copies = [
-        Copy(sequence, file_of[path_of_row[sequence.rows[0]], sequence.design.name])
+        ParticipantCopy(sequence, file_of[path_of_row[sequence.rows[0]], sequence.design.name])
         for sequence in split_into_sequences(trials, designs, path_of_row)
     ]
     return trials, copies
@@ -129,7 +134,7 @@ class TableReader:
         by_path: dict[Path, list[TableFile]] = {}
         for path in as_paths(paths):
             has_other_data = False
-            for table, named in without_exports(find_tables(path)).items():
+            for table, named in without_exports(find_tables(path)):
                 if table.resolve() not in by_path:
                     by_path[table.resolve()] = self.read(table, named)
                 if by_path[table.resolve()]:

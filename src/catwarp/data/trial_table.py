@@ -212,12 +212,17 @@ def _given_or(default: np.ndarray, table: pd.DataFrame, name: str, person: np.nd
 
 
 def _blocks_by_length(in_order: pd.DataFrame, design: Design) -> np.ndarray:
-    """Blocks are as long as in the design's first phase of that kind. If it has none, there is one block."""
+    """Blocks are as long as in the design's first phase of that name. If it has none, there is one block.
+
+    As in the protocol, they are counted through all training, and through all testing.
+    """
     lengths: dict[str, int] = {}
     for stage in design.schedule.stages:
         lengths.setdefault(stage.phase.kind, stage.block_length)
     length = in_order["phase"].map(lengths).fillna(len(in_order))
-    block = in_order.groupby(["person", "phase"]).cumcount() // length + 1
+    starts_a_block = in_order.groupby(["person", "phase"]).cumcount() % length == 0
+    teaches = in_order["phase"].map({name: kind.teaches for name, kind in PHASE_KINDS.items()})
+    block = starts_a_block.groupby([in_order["person"], teaches]).cumsum()
     return block.sort_index().to_numpy(np.int64)
 
 

@@ -2,7 +2,7 @@
 
 It does no input or output, so a window, a server and a model can all drive it in the same way:
 
-    protocol = Protocol(design, seed, participants)
+    protocol = Protocol(design, item_set, seed, participant_numbers)
     for block in protocol.blocks():
         protocol.answer(responses_to(block))
     protocol.outcome
@@ -16,10 +16,12 @@ from typing import NamedTuple
 import numpy as np
 
 from catwarp.design.design import Design
-from catwarp.design.items import NONE
+from catwarp.design.items import NONE, ItemSet
 from catwarp.design.phases import Phase
 from catwarp.design.randomness import FEEDBACK, ORDER, sampled, shuffled
 from catwarp.design.schedule import Stage
+
+COHORT_OF_ONE = np.zeros(1, np.int64)  # its participant numbers, and its members
 
 
 class Block(NamedTuple):
@@ -41,16 +43,16 @@ class Outcome(NamedTuple):
 
 
 class Protocol:
-    def __init__(self, design: Design, seed: int, participants: np.ndarray) -> None:
-        """`participants` has a number for each, which keys their random numbers together with the seed."""
+    def __init__(self, design: Design, item_set: ItemSet, seed: int, participant_numbers: np.ndarray) -> None:
+        """The cohort shares `item_set`. Each member's number keys their random numbers, together with the seed."""
         self._stages = design.schedule.stages
-        self._item_set = design.item_set
+        self.item_set = item_set
         self._seed = seed
-        self._participants = participants
-        self._trials_done = np.zeros(len(participants), np.int64)
-        self._training_blocks = np.zeros(len(participants), np.int64)
-        self._test_blocks = np.zeros(len(participants), np.int64)
-        self._reached_criterion = np.ones(len(participants), bool)
+        self._participant_numbers = participant_numbers
+        self._trials_done = np.zeros(len(participant_numbers), np.int64)
+        self._training_blocks = np.zeros(len(participant_numbers), np.int64)
+        self._test_blocks = np.zeros(len(participant_numbers), np.int64)
+        self._reached_criterion = np.ones(len(participant_numbers), bool)
         self._responses: np.ndarray | None = None
 
     def blocks(self) -> Iterator[Block]:
@@ -69,14 +71,14 @@ class Protocol:
 
     def _blocks_of(self, stage: Stage) -> Iterator[Block]:
         criterion = stage.phase.criterion
-        members = np.arange(len(self._participants))
+        members = np.arange(len(self._participant_numbers))
         good_blocks = np.zeros(len(members), np.int64)
         for place in range(stage.phase.blocks):
             block = self._next_block(stage, place, members)
             yield block
             responses = self._take_responses(block)
             if criterion:
-                accuracy = (responses == self._item_set.categories[block.items]).mean(axis=1)
+                accuracy = (responses == self.item_set.categories[block.items]).mean(axis=1)
                 good_blocks = criterion.good_blocks(good_blocks, accuracy)
                 still_learning = good_blocks < criterion.blocks
                 members = members[still_learning]
@@ -88,15 +90,17 @@ class Protocol:
 
     def _next_block(self, stage: Stage, place: int, members: np.ndarray) -> Block:
         phase = stage.phase
-        participants = self._participants[members]
+        participant_numbers = self._participant_numbers[members]
         trials_done = self._trials_done[members]
-        items = shuffled(stage.pool, phase.shuffles, self._seed, ORDER, participants, trials_done)
+        items = shuffled(stage.pool, phase.shuffles, self._seed, ORDER, participant_numbers, trials_done)
         if not phase.teaches:
             feedback = np.full_like(items, NONE)
-        elif self._item_set.feedback_chances is None:
-            feedback = self._item_set.categories[items]
+        elif self.item_set.feedback_chances is None:
+            feedback = self.item_set.categories[items]
         else:
-            feedback = sampled(self._item_set.feedback_chances[items], self._seed, FEEDBACK, participants, trials_done)
+            feedback = sampled(
+                self.item_set.feedback_chances[items], self._seed, FEEDBACK, participant_numbers, trials_done
+            )
         block_counts = self._training_blocks if phase.teaches else self._test_blocks
         block_counts[members] += 1
         return Block(stage.number, phase, place, members, block_counts[members], trials_done, items, feedback)

@@ -47,29 +47,31 @@ def uniform(seed: int, participant: int, purpose: int, trial: int, draw: int) ->
 
 
 @cached_njit()
-def _uniforms(seed: int, purpose: int, participants: np.ndarray, trials_done: np.ndarray, length: int) -> np.ndarray:
+def _uniforms(
+    seed: int, purpose: int, participant_numbers: np.ndarray, trials_done: np.ndarray, length: int
+) -> np.ndarray:
     """(participant, trial): a number for each participant's next `length` trials."""
-    size = len(participants) * length
+    size = len(participant_numbers) * length
     participant = np.empty(size, np.int64)
     trial = np.empty(size, np.int64)
-    for row in range(len(participants)):
+    for row in range(len(participant_numbers)):
         for place in range(length):
-            participant[row * length + place] = participants[row]
+            participant[row * length + place] = participant_numbers[row]
             trial[row * length + place] = trials_done[row] + place + 1
     numbers = np.empty(size)
     for n in range(size):  # one flat loop lets the processor do several at once
         numbers[n] = uniform(seed, participant[n], purpose, trial[n], 0)
-    return numbers.reshape(len(participants), length)
+    return numbers.reshape(len(participant_numbers), length)
 
 
 @cached_njit()
 def shuffled(
-    pool: np.ndarray, shuffles: int, seed: int, purpose: int, participants: np.ndarray, trials_done: np.ndarray
+    pool: np.ndarray, shuffles: int, seed: int, purpose: int, participant_numbers: np.ndarray, trials_done: np.ndarray
 ) -> np.ndarray:
     """For each participant, `shuffles` fresh orders of `pool`, end to end (Fisher–Yates, inside out)."""
-    numbers = _uniforms(seed, purpose, participants, trials_done, shuffles * len(pool))
+    numbers = _uniforms(seed, purpose, participant_numbers, trials_done, shuffles * len(pool))
     order = np.empty(numbers.shape, np.int64)
-    for row in range(len(participants)):
+    for row in range(len(participant_numbers)):
         for start in range(0, shuffles * len(pool), len(pool)):
             for place in range(len(pool)):
                 other = int(numbers[row, start + place] * (place + 1))
@@ -80,11 +82,11 @@ def shuffled(
 
 @cached_njit()
 def sampled(
-    chances: np.ndarray, seed: int, purpose: int, participants: np.ndarray, trials_done: np.ndarray
+    chances: np.ndarray, seed: int, purpose: int, participant_numbers: np.ndarray, trials_done: np.ndarray
 ) -> np.ndarray:
     """One category for each participant and trial, from `chances` of shape (participant, trial, category)."""
     n_participants, n_trials, n_categories = chances.shape
-    remainder = _uniforms(seed, purpose, participants, trials_done, n_trials)
+    remainder = _uniforms(seed, purpose, participant_numbers, trials_done, n_trials)
     choice = np.zeros(remainder.shape, np.int64)
     for category in range(n_categories - 1):  # the choice is the number of cumulative chances that the number passes
         for row in range(n_participants):

@@ -119,11 +119,12 @@ def conduct(
             if study:
                 record.study = study
             files = SessionFiles(table, design, record)
-        check_recorded_rows(design, files)
+        item_set = design.item_set
+        check_recorded_rows(design, item_set, files)
         with open_screen(design) as screen:
             _begin_run(files, screen)
             with recorded_ending(files):
-                Session(design, files, screen).run()
+                Session(design, item_set, files, screen).run()
     return SessionResult(table, record.status, len(files.rows))
 
 
@@ -170,7 +171,7 @@ def _begin_run(files: SessionFiles, screen: Screen) -> None:
         first_trial=len(files.rows) + 1,
         machine=platform.node(),
         screen=screen.description,
-        software=software(),
+        software=dict(software()),
     )
     if files.torn_row:
         run.discarded = files.torn_row

@@ -7,15 +7,14 @@ import numpy as np
 
 from catwarp.data.records import Pause, now
 from catwarp.design.design import Design
-from catwarp.design.items import NONE
+from catwarp.design.items import NONE, ItemSet
 from catwarp.design.presentation import feedback_text, response_keys
-from catwarp.design.protocol import Block, Protocol
+from catwarp.design.protocol import COHORT_OF_ONE, Block, Protocol
 from catwarp.errors import CatwarpError
 from catwarp.experiment.screen import Press, Screen, Stopped
 from catwarp.experiment.session_files import Row, SessionFiles
 from catwarp.plumbing.wording import fill
 
-COHORT_OF_ONE = np.zeros(1, np.int64)
 THANKS_SECONDS = 5.0
 
 
@@ -24,6 +23,7 @@ class Trial(NamedTuple):
     place: int  # within the block, from 0
     number: int  # within the session, from 1
     item: int
+    item_name: str
     feedback: int  # the category to show, or NONE
 
 
@@ -35,22 +35,23 @@ def unanswered_trials(protocol: Protocol, design: Design, files: SessionFiles) -
     for block in protocol.blocks():
         responses = []
         for place, (item, feedback) in enumerate(zip(block.items[0], block.feedback[0], strict=True)):
-            trial = Trial(block, place, int(block.trials_done[0]) + place + 1, int(item), int(feedback))
+            number = int(block.trials_done[0]) + place + 1
+            trial = Trial(block, place, number, int(item), protocol.item_set.names[item], int(feedback))
             if trial.number > len(files.rows):
                 yield trial
             responses.append(_recorded_response(trial, design, files))
         protocol.answer(np.array([responses]))
 
 
-def check_recorded_rows(design: Design, files: SessionFiles) -> None:
+def check_recorded_rows(design: Design, item_set: ItemSet, files: SessionFiles) -> None:
     """Refuse, before anyone is seated, a table that this design and seed did not produce."""
-    protocol = Protocol(design, files.record.seed, COHORT_OF_ONE)
-    next(unanswered_trials(protocol, design, files), None)
+    protocol = Protocol(design, item_set, files.record.seed, COHORT_OF_ONE)
+    next(unanswered_trials(protocol, design, files), None)  # on its way there, it checks every recorded row
 
 
 def _recorded_response(trial: Trial, design: Design, files: SessionFiles) -> int:
     row = files.rows[trial.number - 1]
-    is_that_trial = str(row.get("trial")) == str(trial.number) and row.get("item") == design.items[trial.item].name
+    is_that_trial = str(row.get("trial")) == str(trial.number) and row.get("item") == trial.item_name
     if not is_that_trial or row["response"] not in design.categories:
         raise CatwarpError(f"{files.table}, row {trial.number + 1} is not what the session wrote. Restore the file.")
     return design.categories.index(str(row["response"]))
@@ -59,8 +60,9 @@ def _recorded_response(trial: Trial, design: Design, files: SessionFiles) -> int
 class Session:
     """One run of a session, from its start or from where it was interrupted."""
 
-    def __init__(self, design: Design, files: SessionFiles, screen: Screen) -> None:
+    def __init__(self, design: Design, item_set: ItemSet, files: SessionFiles, screen: Screen) -> None:
         self.design = design
+        self.item_set = item_set
         self.text = design.text
         self.keys = response_keys(design)
         self.files = files
@@ -86,7 +88,7 @@ class Session:
         self._save_record()
 
     def _run_trials(self) -> None:
-        protocol = Protocol(self.design, self.record.seed, COHORT_OF_ONE)
+        protocol = Protocol(self.design, self.item_set, self.record.seed, COHORT_OF_ONE)
         for trial in unanswered_trials(protocol, self.design, self.files):
             block = trial.block
             if self.instructed_stage != block.stage:
@@ -136,8 +138,8 @@ class Session:
         self.screen.page(f"{text}\n\n{self.text.go_on}", ["space"])
 
     def _row(self, trial: Trial, response: int, press: Press) -> Row:
-        item = self.design.items[trial.item]
-        chosen = self.design.categories[response]
+        names = self.design.categories
+        category = self.item_set.categories[trial.item]
         return {
             "participant": self.record.participant,
             "source": self.record.source,
@@ -147,12 +149,12 @@ class Session:
             "stage": trial.block.stage,
             "block": trial.block.number[0],
             "trial": trial.number,
-            "item": item.name,
-            **self.design.item_set.level_columns(trial.item),
-            "category": item.category,
-            "response": chosen,
-            "correct": int(chosen == item.category) if item.category else None,
-            "feedback": None if trial.feedback == NONE else self.design.categories[trial.feedback],
+            "item": trial.item_name,
+            **self.item_set.level_columns(trial.item),
+            "category": None if category == NONE else names[category],
+            "response": names[response],
+            "correct": None if category == NONE else int(response == category),
+            "feedback": None if trial.feedback == NONE else names[trial.feedback],
             **{name: round(value, 5) if isinstance(value, float) else value for name, value in press._asdict().items()},
             "run": len(self.record.runs),
             "seed": self.record.seed,

@@ -93,7 +93,7 @@ def _refuse_a_busy_booth(study: Study, booth: str) -> None:
 
 
 def _next_attempt(study: Study, booth: str, resume: bool, abandon: bool, ask: Ask) -> Attempt:
-    """One that is not merely planned is to be resumed."""
+    """Who sits next. Unless its state is planned, its session has begun and is to be resumed."""
     roster = list(attempts(study, booth, study.data_folder))
     for attempt in roster:
         _check_against_study(study, attempt)

@@ -24,7 +24,7 @@ from catwarp.plumbing.workers import Workers
 from catwarp.simulate.cohort_run import shares
 from catwarp.simulate.tables import grid_table
 
-Totals = Sequence[ResponseCounts | LearningCurve]  # one for each design
+Aggregates = Sequence[ResponseCounts | LearningCurve]  # one for each design
 
 
 class FittedGrid(NamedTuple):
@@ -68,13 +68,13 @@ class AggregateFits:
             yield from fitted.tables()
 
 
-def fit_totals(
-    totals: Totals, free_models: Sequence[FreeParameters], options: FitOptions, workers: Workers
+def fit_aggregates(
+    aggregates: Aggregates, free_models: Sequence[FreeParameters], options: FitOptions, workers: Workers
 ) -> AggregateFits:
-    designs = {each.design.name: each.design for each in totals}
-    are_counts = isinstance(totals[0], ResponseCounts)
+    designs = {each.design.name: each.design for each in aggregates}
+    are_counts = isinstance(aggregates[0], ResponseCounts)
     objective_type = CountLikelihood if are_counts else CurveError
-    tasks = [(objective_type, free.space(designs), totals, options) for free in free_models]
+    tasks = [(objective_type, free.space(designs), aggregates, options) for free in free_models]
 
     early_cautions = cautions.before_fitting(free_models, designs.values())
     invites_inference = len(free_models) > 1 or options.intervals or free_models[0].by_condition
@@ -86,7 +86,7 @@ def fit_totals(
     predictions = {}
     for free, (columns, predicted) in zip(free_models, workers.map(_fit_one, tasks, "Fitting"), strict=True):
         name = free.model.name
-        who = {"participant": "group", "model": name, "design": " ".join(designs), "source": totals[0].source}
+        who = {"participant": "group", "model": name, "design": " ".join(designs), "source": aggregates[0].source}
         rows.append(who | columns)
         predictions[name] = predicted
     fits = fit_table(rows)
@@ -96,18 +96,18 @@ def fit_totals(
         runs=options.runs,
         by_design=[
             _beside_the_data(each, {name: predicted[place] for name, predicted in predictions.items()})
-            for place, each in enumerate(totals)
+            for place, each in enumerate(aggregates)
         ],
-        notices=source_notices(each.source for each in totals),
+        notices=source_notices(each.source for each in aggregates),
         cautions=early_cautions + warn(cautions.after_fitting(fits)),
     )
 
 
 def _fit_one(
-    objective_type: Any, space: ParameterSpace, totals: Totals, options: FitOptions
+    objective_type: Any, space: ParameterSpace, aggregates: Aggregates, options: FitOptions
 ) -> tuple[dict[str, Any], list[np.ndarray]]:
     """The model's columns of fits.csv, and what it then predicts in each design."""
-    objective = objective_type(space, totals, options)
+    objective = objective_type(space, aggregates, options)
     x, columns = estimate(objective, options)
     return columns, objective.predictions(x)
 

@@ -10,7 +10,7 @@ from catwarp.data.sequences import TrialSequence, is_simulated
 from catwarp.design.design import Design
 from catwarp.fitting.fit_table import WHO
 from catwarp.fitting.free_parameters import FreeParameters
-from catwarp.fitting.options import ScoredPhase
+from catwarp.fitting.options import ScoredPhase, is_scored
 from catwarp.fitting.trial_likelihood import TOO_EARLY
 from catwarp.models.parameters import Value
 from catwarp.models.responding import RESPONDING
@@ -38,8 +38,7 @@ def best_answers_scored(sequences: Sequence[TrialSequence], scored: ScoredPhase)
         if not is_simulated(sequence.source) or sequence.source == "robot":
             continue
         for phase in sequence.design.phases:
-            is_scored = scored == "both" or phase.teaches == (scored == "training")
-            if is_scored and not phase.models_sample:
+            if is_scored(phase.teaches, scored) and not phase.models_sample:
                 return [
                     f"In {phase.kind}, {sequence.source} gave its best answer, but the likelihood assumes a sampled"
                     " one. To get its parameters back, use --phase test."
@@ -145,8 +144,9 @@ def decided_by_floor(fits: pd.DataFrame) -> list[str]:
     where = []
     if changed_overall:
         where.append(f"overall, by {' and '.join(sorted(changed_overall))}")
-    if changed_people and len(scores) > 1:
-        where.append(f"for {len(changed_people)} of {len(scores)} participants")
+    n_people = len(_by_model(fits, fits["aic"]))
+    if changed_people and n_people > 1:
+        where.append(f"for {len(changed_people)} of {n_people} participants")
     floored = fits.groupby("model", sort=False)["floored"].sum()
     counts = ", ".join(f"{count:.0f} for {model}" for model, count in floored.items())
     return [

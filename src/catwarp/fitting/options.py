@@ -9,6 +9,15 @@ ScoredPhase = Literal["both", "training", "test"]  # training is every phase tha
 SCORED_RESPONSES = {"both": "all responses", "training": "the training responses", "test": "the test responses"}
 
 
+def is_scored(teaches: bool, scored: ScoredPhase) -> bool:
+    """Whether the responses of a phase count."""
+    if scored == "training":
+        return teaches
+    if scored == "test":
+        return not teaches
+    return True
+
+
 @dataclass(frozen=True)
 class FitOptions:
     phase: ScoredPhase = "both"

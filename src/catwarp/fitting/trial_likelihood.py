@@ -24,8 +24,10 @@ class ScoredSequence:
 
     def __init__(self, sequence: TrialSequence, model: Model, phase: ScoredPhase) -> None:
         in_phase = sequence.answered
-        if phase != "both":
-            in_phase = in_phase & (sequence.in_training == (phase == "training"))
+        if phase == "training":
+            in_phase = in_phase & sequence.in_training
+        elif phase == "test":
+            in_phase = in_phase & ~sequence.in_training
         self.condition = sequence.condition
         self.replay = Replay(sequence, model)
         self.trials = np.flatnonzero(in_phase & ~_too_early(sequence))
@@ -53,15 +55,15 @@ class TrialLikelihood:
 
     def __init__(self, space: ParameterSpace, sequences: Sequence[TrialSequence], phase: ScoredPhase) -> None:
         self.space = space
-        self.people = [ScoredSequence(sequence, space.model, phase) for sequence in sequences]
-        self.n_responses = sum(len(person.trials) for person in self.people)
-        self.n_unscored = sum(person.n_unscored for person in self.people)
+        self.sequences = [ScoredSequence(sequence, space.model, phase) for sequence in sequences]
+        self.n_responses = sum(len(sequence.trials) for sequence in self.sequences)
+        self.n_unscored = sum(sequence.n_unscored for sequence in self.sequences)
         self.in_loss: np.ndarray | slice = slice(None)  # which responses count
 
     def log_p(self, x: np.ndarray) -> np.ndarray:
         """Of each scored response, for one participant after another."""
         models = self.space.models(x)
-        return np.concatenate([person.log_p(models[person.condition]) for person in self.people])
+        return np.concatenate([sequence.log_p(models[sequence.condition]) for sequence in self.sequences])
 
     def loss(self, x: np.ndarray) -> float:
         return -self.log_p(x)[self.in_loss].sum()

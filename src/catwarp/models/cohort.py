@@ -19,11 +19,12 @@ class Cohort:
     """Simulation and replay both go through `probabilities`, so they cannot disagree."""
 
     def __init__(
-        self, model: Model, design: Design, item_set: ItemSet, seed: int, streams: np.ndarray, capacity: int
+        self, model: Model, design: Design, item_set: ItemSet, seed: int, participant_numbers: np.ndarray, capacity: int
     ) -> None:
-        """`streams` numbers the participants of this seed. Each gets feedback on at most `capacity` trials."""
+        """Each of these participants of the seed gets feedback on at most `capacity` trials."""
         self.design = design
-        self.streams = streams
+        self.item_set = item_set
+        self.participant_numbers = participant_numbers
         with blamed_on(model):
             refresh_helpers(model.learner, model.edition)
             self._unstarted = model.learner(item_set.coordinates, item_set.trained, len(design.categories), capacity)
@@ -36,19 +37,19 @@ class Cohort:
         values, self._responding = model.split_values(self.design)
         self._memories: TakingTurns | LearnerEach
         with blamed_on(model):
-            first = self._started(values, self.streams[0])
+            first = self._started(values, self.participant_numbers[0])
             all_start_alike = first.stream[DRAWS] == 0
-            if model.learner.compiled and all_start_alike and len(self.streams) > 1:
-                self._memories = TakingTurns(first, model.edition, len(self.streams))
+            if model.learner.compiled and all_start_alike and len(self.participant_numbers) > 1:
+                self._memories = TakingTurns(first, model.edition, len(self.participant_numbers))
             else:
-                others = [self._started(values, stream) for stream in self.streams[1:]]
+                others = [self._started(values, number) for number in self.participant_numbers[1:]]
                 self._memories = LearnerEach([first, *others], model.edition)
 
-    def _started(self, values: dict[str, Any], stream: int) -> Learner:
+    def _started(self, values: dict[str, Any], participant_number: int) -> Learner:
         """A new learner that shares what `prepare` made."""
         learner = object.__new__(type(self._unstarted))
         vars(learner).update(vars(self._unstarted), output=self._unstarted.output.copy(), **values)
-        _set_stream(learner, stream, trial=0)
+        _set_stream(learner, participant_number, trial=0)
         learner.start()
         return learner
 
@@ -67,7 +68,9 @@ class Cohort:
     ) -> np.ndarray:
         evidence = np.empty((*items.shape, len(self.design.categories)))
         with blamed_on(self.model):
-            self._memories.run(members, Trials(self.streams[members], trials_done, items, feedback, evidence))
+            self._memories.run(
+                members, Trials(self.participant_numbers[members], trials_done, items, feedback, evidence)
+            )
         if not self.model.learner.log_scale:
             with np.errstate(divide="ignore", invalid="ignore"):
                 evidence = np.log(evidence)
@@ -96,10 +99,10 @@ class LearnerEach:
 
 
 def _run_in_python(learner: Learner, trials: Trials, row: int) -> None:
-    for place, (item, category) in enumerate(
-        zip(trials.items[row].tolist(), trials.feedback[row].tolist(), strict=True)
-    ):
-        _set_stream(learner, trials.streams[row], trial=trials.done_before[row] + place + 1)
+    items = trials.items[row].tolist()
+    feedback = trials.feedback[row].tolist()
+    for place, (item, category) in enumerate(zip(items, feedback, strict=True)):
+        _set_stream(learner, trials.participant_numbers[row], trial=trials.done_before[row] + place + 1)
         found = learner.evidence(item)
         if np.shape(found) != (learner.n_categories,):
             raise ValueError(f"`evidence` returned {found!r}, not one number for each category")
@@ -108,8 +111,8 @@ def _run_in_python(learner: Learner, trials: Trials, row: int) -> None:
             learner.learn(item, category)
 
 
-def _set_stream(learner: Learner, participant: int, trial: int) -> None:
-    learner.stream[PARTICIPANT] = participant
+def _set_stream(learner: Learner, participant_number: int, trial: int) -> None:
+    learner.stream[PARTICIPANT] = participant_number
     learner.stream[TRIAL] = trial
     learner.stream[DRAWS] = 0
 

@@ -16,6 +16,7 @@ from numba import njit
 from numba.extending import is_jitted
 
 from catwarp.design.items import NONE
+from catwarp.design.protocol import COHORT_OF_ONE
 from catwarp.models.learner import DRAWS, PARTICIPANT, TRIAL, Learner
 from catwarp.plumbing.files import checksum
 from catwarp.plumbing.jit import cached_njit
@@ -27,14 +28,13 @@ OPTIONS = {"error_model": "numpy", "_nrt": False}
 # For the functions that compiled learners call.
 helper: Callable[[Callable[..., Any]], Callable[..., Any]] = njit(**OPTIONS)
 
-ONE_MEMBER = np.zeros(1, np.int64)
 NO_WORDS = np.empty((1, 0), np.int64)
 
 
 class Trials(NamedTuple):
     """Trials to run, with a row for each participant."""
 
-    streams: np.ndarray
+    participant_numbers: np.ndarray
     done_before: np.ndarray  # how many trials each has had
     items: np.ndarray  # (participant, trial)
     feedback: np.ndarray  # (participant, trial)
@@ -55,7 +55,7 @@ class CompiledLearner:
         self.run(self.attributes, members, working, copies, *trials)
 
     def run_alone(self, trials: Trials) -> None:
-        self.run_in_turns(trials, ONE_MEMBER, working=NO_WORDS[0], copies=NO_WORDS)
+        self.run_in_turns(trials, COHORT_OF_ONE, working=NO_WORDS[0], copies=NO_WORDS)
 
 
 evidence: Any = None  # `_compile` makes a copy of `_run` in which these two are one learner's methods
@@ -67,7 +67,7 @@ def _run(
     members: np.ndarray,
     working: np.ndarray,
     copies: np.ndarray,
-    streams: np.ndarray,
+    participant_numbers: np.ndarray,
     done_before: np.ndarray,
     items: np.ndarray,
     feedback: np.ndarray,
@@ -77,7 +77,7 @@ def _run(
     for row in range(len(members)):
         for word in range(len(working)):
             working[word] = copies[members[row], word]
-        self.stream[PARTICIPANT] = streams[row]
+        self.stream[PARTICIPANT] = participant_numbers[row]
         for trial in range(n_trials):
             self.stream[TRIAL] = done_before[row] + trial + 1
             self.stream[DRAWS] = 0

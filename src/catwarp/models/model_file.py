@@ -44,7 +44,9 @@ def learner_in_file(file: str, class_name: str) -> type[Learner]:
 def _run_afresh(path: Path) -> dict[str, Any]:
     """The file's names. It may import its neighbours, which Python then forgets again."""
     known_modules = set(sys.modules)
-    settings_before = list(sys.path), sys.dont_write_bytecode, config.CACHE_DIR
+    path_before = list(sys.path)
+    bytecode_before = sys.dont_write_bytecode
+    cache_before = config.CACHE_DIR
     sys.path.append(str(path.parent))
     sys.dont_write_bytecode = True  # Python would miss an edit within the same second
     # With cache=True, numba would miss any edit outside a function's own file. So its cache starts empty.
@@ -52,7 +54,9 @@ def _run_afresh(path: Path) -> dict[str, Any]:
     try:
         return runpy.run_path(str(path), run_name=MODULE)
     finally:
-        sys.path[:], sys.dont_write_bytecode, config.CACHE_DIR = settings_before
+        sys.path[:] = path_before
+        sys.dont_write_bytecode = bytecode_before
+        config.CACHE_DIR = cache_before
         for name in set(sys.modules) - known_modules:
             if _is_users(name):
                 del sys.modules[name]

@@ -23,10 +23,12 @@ from catwarp.simulate.tables import trial_table
 
 MIN_IN_POOL = 10  # fewer simulated people of a model say nothing, however alike they happen to be
 
-Population = FreeParameters  # a model, with the ranges over which its people differ
+
+class Population(FreeParameters):
+    """A model's simulated people. Here, `bounds` are the ranges of their true values."""
 
 
-def populations(free_models: Sequence[FreeParameters], vary: ByName | None, design: Design) -> list[Population]:
+def choose_populations(free_models: Sequence[FreeParameters], vary: ByName | None, design: Design) -> list[Population]:
     """Each model's people differ over the ranges in `vary`, and in all its other free parameters."""
     found = []
     for free, given in zip(free_models, settings_by_model(vary, [free.model for free in free_models]), strict=True):
@@ -74,7 +76,7 @@ def phase_to_fit(design: Design) -> ScoredPhase:
 
 def fitted_pool(
     design: Design,
-    people: Sequence[Population],
+    populations: Sequence[Population],
     free_models: Sequence[FreeParameters],
     n: int,
     options: FitOptions,
@@ -84,8 +86,8 @@ def fitted_pool(
     check_range("n", n, 2, 10_000)
     refuse_random([free.model for free in free_models])
     spaces = [free.space({design.name: design}) for free in free_models]
-    truths = [population.space({design.name: design}) for population in people]
-    tasks = [(design, truths[stream // n], stream, spaces, options) for stream in range(n * len(truths))]
+    truths = [population.space({design.name: design}) for population in populations]
+    tasks = [(design, truths[number // n], number, spaces, options) for number in range(n * len(truths))]
     rows = [row for own_rows in workers.map(_simulate_and_fit, tasks, f"Fitting in {design.name}") for row in own_rows]
     failed = [row for row in rows if row["error"]]
     if failed:  # leaving these out would bias every rate
@@ -94,11 +96,11 @@ def fitted_pool(
 
 
 def _simulate_and_fit(
-    design: Design, population: ParameterSpace, stream: int, spaces: list[ParameterSpace], options: FitOptions
+    design: Design, population: ParameterSpace, number: int, spaces: list[ParameterSpace], options: FitOptions
 ) -> list[dict[str, Any]]:
-    drawn = population.drawn(np.random.default_rng([options.seed, stream]))
+    drawn = population.drawn(np.random.default_rng([options.seed, number]))
     model = population.model.with_values({axis.name: value for axis, value in drawn.items()})
-    run = run_cohort(design, model, options.seed, range(stream, stream + 1))
+    run = run_cohort(design, model, options.seed, range(number, number + 1))
     (sequence,) = split_into_sequences(trial_table(run), {design.name: design})
     who = {"participant": sequence.participant, "design": design.name, "source": sequence.source}
     truth = {f"true_{name}": value for name, value in as_columns(drawn).items()}

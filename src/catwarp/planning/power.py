@@ -13,21 +13,21 @@ from catwarp.fitting import cautions
 from catwarp.fitting.free_parameters import FreeParameters, ModelRanges
 from catwarp.fitting.options import FitOptions
 from catwarp.planning.population import Population, fitted_pool
-from catwarp.planning.sample_size import Chances, Standard, chance_of_choosing, doubt, sample_size
+from catwarp.planning.sample_size import Chances, PowerTarget, chance_of_choosing, doubt, sample_size
 from catwarp.plumbing.named_tables import NamedTable
 from catwarp.plumbing.workers import Workers
 
 
 class PlannedStudy(NamedTuple):
     design: Design
-    people: list[Population]  # of each model
+    populations: list[Population]  # of each model
     options: FitOptions
 
 
 @dataclass(frozen=True)
 class PowerAnalysis:
     model: str  # the one that is sought
-    standard: Standard
+    target: PowerTarget
     n: int
     populations: list[ModelRanges]
     fits: pd.DataFrame
@@ -43,18 +43,22 @@ class PowerAnalysis:
 
 
 def run_power_analysis(
-    studies: Sequence[PlannedStudy], free_models: Sequence[FreeParameters], standard: Standard, n: int, workers: Workers
+    studies: Sequence[PlannedStudy],
+    free_models: Sequence[FreeParameters],
+    target: PowerTarget,
+    n: int,
+    workers: Workers,
 ) -> PowerAnalysis:
     """The first model is the one that is sought, and the others are its rivals."""
     names = [free.model.name for free in free_models]
     sought, *rivals = names
     found_cautions = warn(cautions.before_fitting(free_models, [study.design for study in studies]))
     pools, curves, sizes = [], [], []
-    for design, people, options in studies:
-        pool = fitted_pool(design, people, free_models, n, options, workers)
-        chances = _chances_by_truth(pool, names, standard, options.seed)
-        size = sample_size(chances[sought], {rival: chances[rival] for rival in rivals}, standard, n)
-        if reason := doubt(size, standard, n):
+    for design, populations, options in studies:
+        pool = fitted_pool(design, populations, free_models, n, options, workers)
+        chances = _chances_by_truth(pool, names, target, options.seed)
+        size = sample_size(chances[sought], {rival: chances[rival] for rival in rivals}, target, n)
+        if reason := doubt(size, target, n):
             found_cautions += warn([f"{design.name}: {reason}"])
         pools.append(pool)
         curves += [_curve(design, truth, chances[truth]) for truth in names]
@@ -63,9 +67,9 @@ def run_power_analysis(
     found_cautions += warn(cautions.decided_by_floor(fits) + cautions.without_effect(fits))
     return PowerAnalysis(
         model=sought,
-        standard=standard,
+        target=target,
         n=n,
-        populations=[population.ranges for population in studies[0].people],
+        populations=[population.ranges for population in studies[0].populations],
         fits=fits,
         sample_sizes=pd.DataFrame(sizes).astype({"n_needed": "Int64", "low": "Int64", "high": "Int64"}),
         curves=pd.concat(curves, ignore_index=True),
@@ -74,10 +78,10 @@ def run_power_analysis(
     )
 
 
-def _chances_by_truth(pool: pd.DataFrame, names: list[str], standard: Standard, seed: int) -> dict[str, Chances]:
-    criterion = "bic" if standard.rule == "bic" else "aic"
+def _chances_by_truth(pool: pd.DataFrame, names: list[str], target: PowerTarget, seed: int) -> dict[str, Chances]:
+    criterion = "bic" if target.rule == "bic" else "aic"
     scores = pool.pivot(index=["source", "participant"], columns="model", values=criterion)
-    return {truth: chance_of_choosing(scores.loc[truth, names].to_numpy(), standard, seed) for truth in names}
+    return {truth: chance_of_choosing(scores.loc[truth, names].to_numpy(), target, seed) for truth in names}
 
 
 def _curve(design: Design, truth: str, chances: Chances) -> pd.DataFrame:

@@ -62,14 +62,14 @@ class Recovery:
 
 def run_recovery(
     design: Design,
-    people: Sequence[Population],
+    populations: Sequence[Population],
     free_models: Sequence[FreeParameters],
     n: int,
     options: FitOptions,
     workers: Workers,
 ) -> Recovery:
     early_cautions = warn(cautions.before_fitting(free_models, [design]))
-    fits = fitted_pool(design, people, free_models, n, options, workers)
+    fits = fitted_pool(design, populations, free_models, n, options, workers)
     values = [each for free in free_models for each in _true_and_fitted(fits, free.space({design.name: design}))]
     parameters = pd.DataFrame([_parameter_row(each) for each in values], columns=PARAMETER_COLUMNS)
     late_cautions = warn(cautions.decided_by_floor(fits) + cautions.without_effect(fits) + _too_few(parameters, n))
@@ -77,7 +77,7 @@ def run_recovery(
         design=design,
         n=n,
         phase=options.phase,
-        populations=[population.ranges for population in people],
+        populations=[population.ranges for population in populations],
         fits=fits,
         values=values,
         parameters=parameters,

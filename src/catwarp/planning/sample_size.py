@@ -26,7 +26,7 @@ TOO_SMALL = "pool too small to tell"
 
 
 @dataclass(frozen=True)
-class Standard:
+class PowerTarget:
     """How a study decides, and what it must achieve."""
 
     rule: Rule
@@ -57,16 +57,16 @@ class Chances(NamedTuple):
     resampled: np.ndarray  # a row for each resample of the pool
 
 
-def chance_of_choosing(scores: np.ndarray, standard: Standard, seed: int) -> Chances:
+def chance_of_choosing(scores: np.ndarray, target: PowerTarget, seed: int) -> Chances:
     """`scores` is (participant, model), and lower is better."""
     random = np.random.default_rng(seed)
-    if standard.rule == "majority":
+    if target.rule == "majority":
         is_best = scores <= scores.min(axis=1, keepdims=True) + TIE
         scores = np.where(is_best, -1.0, 0.0)
     leads = scores[:, 1:] - scores[:, :1]  # of the first model over each rival
 
     def chance(pool: np.ndarray, studies: int) -> np.ndarray:
-        participants = random.integers(len(pool), size=(studies, standard.largest))
+        participants = random.integers(len(pool), size=(studies, target.largest))
         summed_leads = pool[participants].cumsum(axis=1)
         return np.mean(summed_leads.min(axis=2) > TIE, axis=0)
 
@@ -101,11 +101,11 @@ class SampleSize(NamedTuple):
         }
 
 
-def sample_size(own: Chances, rivals: dict[str, Chances], standard: Standard, pool: int) -> SampleSize:
+def sample_size(own: Chances, rivals: dict[str, Chances], target: PowerTarget, pool: int) -> SampleSize:
     """From the chances when the sought model is true, and when each rival is."""
-    needed = standard.size_needed(own.estimate, [rival.estimate for rival in rivals.values()])
+    needed = target.size_needed(own.estimate, [rival.estimate for rival in rivals.values()])
     resampled = [
-        standard.size_needed(own.resampled[row], [rival.resampled[row] for rival in rivals.values()])
+        target.size_needed(own.resampled[row], [rival.resampled[row] for rival in rivals.values()])
         for row in range(RESAMPLED_POOLS)
     ]
     low, high = np.quantile(resampled, [0.025, 0.975], method="nearest")
@@ -116,14 +116,14 @@ def sample_size(own: Chances, rivals: dict[str, Chances], standard: Standard, po
         verdict = NO_SIZE if np.isinf(low) else f"{NO_SIZE} ({UNSURE})"
     else:
         verdict = UNSURE if high > 2 * needed + 10 else ENOUGH
-    place = int(min(needed, standard.largest)) - 1
+    place = int(min(needed, target.largest)) - 1
     false_alarms = {name: rival.estimate[place] for name, rival in rivals.items()}
     return SampleSize(needed, low, high, own.estimate[place], false_alarms, verdict)
 
 
-def doubt(size: SampleSize, standard: Standard, pool: int) -> str:
+def doubt(size: SampleSize, target: PowerTarget, pool: int) -> str:
     """Why there is no size, or only an unsure one. It is empty if there is no doubt."""
-    largest = standard.largest
+    largest = target.largest
     if size.verdict == ENOUGH:
         return ""
     if size.verdict == TOO_SMALL:
@@ -136,8 +136,8 @@ def doubt(size: SampleSize, standard: Standard, pool: int) -> str:
         )
     shortfall = (
         f"no size is enough, up to {largest} participants. With {largest}, power is {size.power:.0%} (wanted:"
-        f" {standard.power:.0%}) and false alarms are {max(size.false_alarms.values()):.0%} (allowed:"
-        f" {100 * standard.false_alarms:g}%)."
+        f" {target.power:.0%}) and false alarms are {max(size.false_alarms.values()):.0%} (allowed:"
+        f" {100 * target.false_alarms:g}%)."
     )
     if size.verdict == NO_SIZE:
         return f"{shortfall} Try another design or --rule, or raise --largest if both are still improving."

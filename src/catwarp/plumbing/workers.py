@@ -63,6 +63,7 @@ class Workers:
     def _run(self, function: Callable[..., Result], tasks: list[Task]) -> Generator[Result, None, None]:
         if self.scheduler:
             return on_cluster(self.scheduler, function, tasks)
+        # joblib keeps its workers, with all that they imported, until `initargs` change. So edited code gets new ones.
         parallel = joblib.Parallel(
             self.jobs, return_as="generator", batch_size=1, initializer=_start_worker, initargs=(_editions(tasks),)
         )
@@ -97,7 +98,7 @@ def _editions(tasks: Any) -> list[str]:
 
 
 def _start_worker(editions: list[str]) -> None:
-    """Does nothing. But joblib keeps its workers, with all that they imported, until this argument changes."""
+    """There is nothing to do: only its argument matters."""
 
 
 def _next_result(results: Iterator[Result]) -> Result:

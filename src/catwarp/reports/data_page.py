@@ -3,7 +3,7 @@
 import pandas as pd
 
 from catwarp.analysis.bootstrap import MIN_TO_RESAMPLE
-from catwarp.analysis.critical_items import MIN_TO_DECIDE, RUNS, TOO_FEW, CriticalItems, Finding
+from catwarp.analysis.critical_items import MIN_TO_DECIDE, RUNS, TOO_FEW, CriticalFinding, CriticalItems
 from catwarp.analysis.groups import GroupInfo
 from catwarp.analysis.summary import DataSummary, GroupSummary
 from catwarp.fitting.data_report import DataReport
@@ -56,7 +56,7 @@ def _show_critical_items(page: Page, critical: CriticalItems) -> None:
         page.table("critical_predictions", predictions, caption)
 
 
-def _finding(finding: Finding, predictions: pd.DataFrame) -> str:
+def _finding(finding: CriticalFinding, predictions: pd.DataFrame) -> str:
     test = finding.test
     predicted = predictions.set_index("model")["regional_share"]
     needs = f", which needs at least {MIN_TO_DECIDE} participants" if test.verdict == TOO_FEW else ""
@@ -117,7 +117,7 @@ def _show_response_times(page: Page, group: GroupInfo, table: pd.DataFrame) -> N
 
 def _show_methods(page: Page, report: DataReport) -> None:
     summary = report.summary
-    paragraphs = [group_methods(group, summary.excluded) for group in summary.groups]
+    paragraphs = [group_methods(group.info, group.procedure) for group in summary.groups]
     paragraphs.append(analysis_methods(report.models, summary.seed))
     page.heading("Methods")
     for paragraph in paragraphs:

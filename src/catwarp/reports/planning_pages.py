@@ -32,19 +32,19 @@ def recovery_page(recovery: Recovery) -> Page:
 
 
 def power_page(power: PowerAnalysis) -> Page:
-    standard = power.standard
+    target = power.target
     notice = f"Simulated data: a pool of {power.n} participants of each model in each design."
     page = Page("Power", [notice, *power.cautions])
     page.say(
-        f"A study chooses {power.model} if it has {RULES[standard.rule]}; a tie chooses nothing. Studies are drawn from"
+        f"A study chooses {power.model} if it has {RULES[target.rule]}; a tie chooses nothing. Studies are drawn from"
         " the pool, with replacement."
     )
     page.bullets(_how_people_differ(power.populations) + power.notes_on_searches)
     caption = (
-        f"n_needed is the smallest sample from which power stays at {standard.power:.0%} or more and false alarms at"
-        f" {100 * standard.false_alarms:g}% or less, with its 95% Monte Carlo interval. To be safe, plan for its upper"
-        f" end (high). It is empty if no size up to {standard.largest} is enough, or the pool is too small. Power and"
-        f" false alarms are at that size, or at {standard.largest}."
+        f"n_needed is the smallest sample from which power stays at {target.power:.0%} or more and false alarms at"
+        f" {100 * target.false_alarms:g}% or less, with its 95% Monte Carlo interval. To be safe, plan for its upper"
+        f" end (high). It is empty if no size up to {target.largest} is enough, or the pool is too small. Power and"
+        f" false alarms are at that size, or at {target.largest}."
     )
     page.table("sample_size", power.sample_sizes, caption)
     caption = "Bands are two Monte Carlo errors, which come from resampling the pool. A larger pool narrows them."

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from catwarp.design.design import Design
+from catwarp.design.items import ItemSet
 from catwarp.design.protocol import Block, Outcome, Protocol
 from catwarp.design.randomness import RESPONSES, sampled
 from catwarp.models.cohort import Cohort
@@ -24,6 +25,7 @@ class CohortRun:
     """One cohort's way through a design."""
 
     design: Design
+    item_set: ItemSet
     seed: int
     cohort: Cohort
     outcome: Outcome
@@ -37,7 +39,7 @@ class CohortRun:
 
     def test_totals(self) -> np.ndarray:
         """(item, category): summed probabilities in the final test."""
-        n_items = len(self.design.items)
+        n_items = len(self.item_set)
         totals = np.zeros((n_items, len(self.design.categories)))
         for block, _, p in self.final_test:
             for k in range(p.shape[2]):
@@ -46,7 +48,7 @@ class CohortRun:
 
     def test_counts(self) -> np.ndarray:
         """(participant, item, category): responses in the final test."""
-        counts = np.zeros((len(self.cohort.streams), len(self.design.items), len(self.design.categories)))
+        counts = np.zeros((len(self.cohort.participant_numbers), len(self.item_set), len(self.design.categories)))
         for block, responses, _ in self.final_test:
             np.add.at(counts, (block.members[:, None], block.items, responses), 1)
         return counts
@@ -60,29 +62,31 @@ class CohortRun:
         totals = np.zeros(self.design.schedule.max_training_blocks)
         for block, _, p in self.blocks:
             if block.phase.teaches:
-                right_category = self.design.item_set.categories[block.items]
+                right_category = self.item_set.categories[block.items]
                 p_correct = np.take_along_axis(p, right_category[..., None], axis=2)
                 totals += np.bincount(block.number - 1, weights=1 - p_correct.mean(axis=(1, 2)), minlength=len(totals))
-        return totals / len(self.cohort.streams)
+        return totals / len(self.cohort.participant_numbers)
 
 
-def new_cohort(design: Design, model: Model, seed: int, streams: np.ndarray) -> Cohort:
-    return Cohort(model, design, design.item_set, seed, streams, capacity=design.schedule.max_training_trials)
+def new_cohort(design: Design, model: Model, seed: int, participant_numbers: np.ndarray) -> Cohort:
+    return Cohort(
+        model, design, design.item_set, seed, participant_numbers, capacity=design.schedule.max_training_trials
+    )
 
 
 def run_cohort(design: Design, model: Model, seed: int, participants: range) -> CohortRun:
     """`participants` says which of this seed's to run. Each one's trials are the same in any cohort."""
-    streams = np.arange(participants.start, participants.stop)
-    cohort = new_cohort(design, model, seed, streams)
-    protocol = Protocol(design, seed, streams)
+    participant_numbers = np.arange(participants.start, participants.stop)
+    cohort = new_cohort(design, model, seed, participant_numbers)
+    protocol = Protocol(design, cohort.item_set, seed, participant_numbers)
     answered = []
     for block in protocol.blocks():
         p = cohort.probabilities(block.members, block.trials_done, block.items, block.feedback)
         chances = p if block.phase.models_sample else only_the_best(p)
-        responses = sampled(chances, seed, RESPONSES, streams[block.members], block.trials_done)
+        responses = sampled(chances, seed, RESPONSES, participant_numbers[block.members], block.trials_done)
         protocol.answer(responses)
         answered.append(AnsweredBlock(block, responses, p))
-    return CohortRun(design, seed, cohort, protocol.outcome, answered)
+    return CohortRun(design, cohort.item_set, seed, cohort, protocol.outcome, answered)
 
 
 def mean_grid(design: Design, model: Model, seed: int, n: int) -> np.ndarray:

@@ -9,15 +9,16 @@ import pandas as pd
 from catwarp.design.design import Design
 from catwarp.design.design_file import TEMPLATES, load_design
 from catwarp.design.items import NONE
+from catwarp.design.protocol import COHORT_OF_ONE
 from catwarp.errors import CatwarpError, warn
 from catwarp.models.cohort import Cohort
 from catwarp.models.loading import ModelLike, load_model
 from catwarp.models.model import Model
 from catwarp.simulate.cohort_run import new_cohort, run_cohort
-from catwarp.simulate.replay import FROM_THE_START, ONLY_MEMBER
+from catwarp.simulate.replay import FROM_THE_START
 
-SEED = 7
-STREAM = 2  # not the cohort's first, so that a memory that is shared by mistake shows
+CHECK_SEED = 7
+PARTICIPANT_NUMBER = 2  # not the cohort's first, so that a memory that is shared by mistake shows
 SAME_AGAIN = (
     "Make everything that `learn` changes afresh in `start`, and list it in `memory`. For chance, set `random = True`"
     " and use only `draw(self.stream)`"
@@ -31,8 +32,8 @@ class Participant:
         self.model = model
         self.design = design
         items, feedback, p = [], [], []
-        for answered in run_cohort(design, model, SEED, range(STREAM + 1)).blocks:
-            own = answered.block.members == STREAM
+        for answered in run_cohort(design, model, CHECK_SEED, range(PARTICIPANT_NUMBER + 1)).blocks:
+            own = answered.block.members == PARTICIPANT_NUMBER
             items.extend(answered.block.items[own])
             feedback.extend(answered.block.feedback[own])
             p.extend(answered.p[own])
@@ -41,13 +42,13 @@ class Participant:
         self.p = np.concatenate(p)
         self.end_of_training = np.flatnonzero(self.feedback != NONE)[-1] + 1
 
-    def afresh(self, model: Model | None = None, seed: int = SEED) -> Cohort:
+    def afresh(self, model: Model | None = None, seed: int = CHECK_SEED) -> Cohort:
         """This participant alone, before the first trial."""
-        return new_cohort(self.design, model or self.model, seed, np.array([STREAM]))
+        return new_cohort(self.design, model or self.model, seed, np.array([PARTICIPANT_NUMBER]))
 
 
 def _show(alone: Cohort, items: np.ndarray, feedback: np.ndarray) -> np.ndarray:
-    return alone.probabilities(ONLY_MEMBER, FROM_THE_START, items[None], feedback[None])[0]
+    return alone.probabilities(COHORT_OF_ONE, FROM_THE_START, items[None], feedback[None])[0]
 
 
 def _same(a: np.ndarray, b: np.ndarray | float) -> bool:
@@ -56,7 +57,7 @@ def _same(a: np.ndarray, b: np.ndarray | float) -> bool:
 
 def _has_evidence_to_normalise(person: Participant) -> None:
     """The choice rule makes a tie of 0/0, which would hide a learner without evidence even for what it was taught."""
-    evidence = person.afresh().log_evidence(ONLY_MEMBER, FROM_THE_START, person.items[None], person.feedback[None])[0]
+    evidence = person.afresh().log_evidence(COHORT_OF_ONE, FROM_THE_START, person.items[None], person.feedback[None])[0]
     after_training = np.arange(len(person.items)) >= person.end_of_training
     is_trained_item = np.isin(person.items, person.design.item_set.trained)
     if np.isneginf(evidence[after_training & is_trained_item]).all():
@@ -93,7 +94,7 @@ def _test_teaches_nothing(person: Participant) -> None:
 
 
 def _replay_is_simulation(person: Participant) -> None:
-    seed = SEED if person.model.learner.random else SEED + 1  # only a learner that says so may use the seed
+    seed = CHECK_SEED if person.model.learner.random else CHECK_SEED + 1  # only a learner that says so may use the seed
     if not _same(_show(person.afresh(seed=seed), person.items, person.feedback), person.p):
         raise CatwarpError(f"the two differ. {SAME_AGAIN}")
 

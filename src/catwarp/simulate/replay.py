@@ -10,6 +10,7 @@ from catwarp.data.dataset import DataLike, read_data
 from catwarp.data.sequences import TrialSequence
 from catwarp.design.columns import probability_columns
 from catwarp.design.design_file import DesignLike
+from catwarp.design.protocol import COHORT_OF_ONE
 from catwarp.errors import warn
 from catwarp.models.cohort import Cohort
 from catwarp.models.loading import ModelLike, load_model
@@ -20,7 +21,6 @@ from catwarp.plumbing.files import PathLike, writable_folder
 from catwarp.plumbing.output import refuse_others_files, save_result
 from catwarp.plumbing.table_writing import to_csv
 
-ONLY_MEMBER = np.zeros(1, np.int64)
 FROM_THE_START = np.zeros(1, np.int64)
 
 
@@ -42,7 +42,7 @@ class Replay:
     def probabilities(self, model: Model) -> np.ndarray:
         """(trial, category), before each trial's feedback."""
         self.cohort.restart(model)
-        return self.cohort.probabilities(ONLY_MEMBER, FROM_THE_START, self.items, self.feedback)[0]
+        return self.cohort.probabilities(COHORT_OF_ONE, FROM_THE_START, self.items, self.feedback)[0]
 
 
 def replay(sequence: TrialSequence, model: Model) -> np.ndarray:

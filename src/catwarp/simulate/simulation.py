@@ -1,7 +1,7 @@
 """Any number of simulated participants, in batches."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -47,7 +47,7 @@ class Simulation:
     seed: int
     grids: pd.DataFrame
     participants: pd.DataFrame
-    trials: pd.DataFrame | None
+    trials: pd.DataFrame | Any  # with None in place of Any, every use would need a check for it
 
     def learned(self, stream: int = 0) -> dict[str, np.ndarray]:
         """Look into one participant's memory at the end of the session.

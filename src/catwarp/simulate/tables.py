@@ -12,8 +12,8 @@ from catwarp.design.protocol import Block, Outcome
 from catwarp.simulate.cohort_run import CohortRun
 
 
-def participant_ids(seed: int, streams: np.ndarray) -> list[str]:
-    return [f"sim{seed}-{stream + 1}" for stream in streams.tolist()]
+def participant_ids(seed: int, participant_numbers: np.ndarray) -> list[str]:
+    return [f"sim{seed}-{number + 1}" for number in participant_numbers.tolist()]
 
 
 def trial_table(run: CohortRun) -> pd.DataFrame:
@@ -26,11 +26,11 @@ def trial_table(run: CohortRun) -> pd.DataFrame:
     member = on_every_trial(lambda block: block.members[:, None])
     items = on_every_trial(lambda block: block.items)
     stage = on_every_trial(lambda block: block.stage)
-    category = design.item_set.categories[items]
+    category = run.item_set.categories[items]
     response = np.concatenate([answered.responses.ravel() for answered in run.blocks])
     p = np.concatenate([answered.p.reshape(-1, len(design.categories)) for answered in run.blocks])
     columns = {
-        "participant": np.array(participant_ids(run.seed, run.cohort.streams), dtype=object)[member],
+        "participant": np.array(participant_ids(run.seed, run.cohort.participant_numbers), dtype=object)[member],
         "source": run.cohort.model.name,
         "design": design.name,
         "condition": design.name,
@@ -38,8 +38,8 @@ def trial_table(run: CohortRun) -> pd.DataFrame:
         "stage": stage,
         "block": on_every_trial(lambda block: block.number[:, None]),
         "trial": on_every_trial(lambda block: block.trials_done[:, None] + np.arange(block.items.shape[1]) + 1),
-        "item": design.item_set.names[items],
-        **design.item_set.level_columns(items),
+        "item": run.item_set.names[items],
+        **run.item_set.level_columns(items),
         "category": design.category_names(category),
         "response": design.category_names(response),
         "correct": pd.arrays.IntegerArray((response == category).astype(np.int64), mask=category == NONE),
@@ -47,7 +47,7 @@ def trial_table(run: CohortRun) -> pd.DataFrame:
         "rt": np.nan,
         **dict(zip(probability_columns(design.categories), p.T, strict=True)),
         "seed": run.seed,
-        "stream": run.cohort.streams[member],
+        "stream": run.cohort.participant_numbers[member],
     }
     by_participant = np.argsort(member, kind="stable")
     return pd.DataFrame(columns).iloc[by_participant].reset_index(drop=True)

@@ -64,6 +64,8 @@ def export_data(
         >>> catwarp.export_data(trials, out="osf", new_ids="private-key.csv").name
         'osf'
     """
+    if isinstance(include, str):
+        include = [include]
     for word in include:
         if word not in PRIVATE_FIELDS:
             raise CatwarpError(unknown("thing to include", word, PRIVATE_FIELDS))
@@ -140,7 +142,7 @@ def _only(fields: list[str], part: dict[str, Any]) -> dict[str, Any]:
     kept = {name: value for name, value in part.items() if name in fields}
     if "runs" in kept:
         kept["runs"] = [_only(fields, run) for run in kept["runs"]]
-    if "screen" in kept:
+    if kept.get("screen"):
         kept["screen"] = _only(fields, kept["screen"])
     return kept
 

@@ -57,8 +57,16 @@ def import_data(files: Paths, mapping: PathLike, *, out: PathLike | None = None)
         The `trials`, their `design`, the fate of all `rows`, and a `summary` of that.
 
     Example:
-        >>> imported = catwarp.import_data("raw", "mapping.toml", out="imported")  # doctest: +SKIP
-        >>> print(imported.summary)  # doctest: +SKIP
+        >>> from pathlib import Path
+        >>> _ = Path("theirs.csv").write_text("subject,picture,answer\\n1,s3_7,A\\n1,s2_6,B\\n")
+        >>> _ = Path("mapping.toml").write_text('''
+        ... source = "made up"
+        ... design = "aha-goldstone-1"
+        ... phase = "training"
+        ... columns = { participant = "subject", item = "picture", response = "answer" }
+        ... ''')
+        >>> list(catwarp.import_data("theirs.csv", "mapping.toml").trials["square_size"])
+        [3, 2]
     """
     settings = load_mapping(mapping)
     with optional_output(out, "import", *FILES) as output:

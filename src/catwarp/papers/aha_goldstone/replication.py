@@ -17,6 +17,7 @@ from catwarp.models.loading import load_model
 from catwarp.papers.aha_goldstone import held_out_fits, published
 from catwarp.papers.aha_goldstone.held_out_fits import FoldFits, Predictions
 from catwarp.papers.aha_goldstone.held_out_scores import HeldOut, score_held_out
+from catwarp.papers.navarro.decomposition import Decomposition, both_figures
 from catwarp.plumbing.named_tables import NamedTable, labelled
 from catwarp.plumbing.workers import Workers
 from catwarp.simulate.cohort_run import run_cohort, shares
@@ -84,6 +85,7 @@ class Replication:
     experiments: list[Experiment]
     fits: dict[str, FoldFits]
     held_out: HeldOut
+    navarros_figures: dict[int, Decomposition]
     cautions: list[str]
 
     def tables(self) -> Iterator[NamedTable]:
@@ -130,6 +132,7 @@ def run_replication(to_refit: Sequence[str], runs: int, seed: int, workers: Work
         experiments=experiments,
         fits=fits,
         held_out=score_held_out(fits, predictions, seed),
+        navarros_figures=both_figures(),
         cautions=cautions,
     )
 
@@ -141,7 +144,8 @@ def _simulate(name: str, fits: FoldFits | None, seed: int, runs: int) -> tuple[l
         run = run_cohort(design, load_model(name), seed, range(runs))
         blocks, reached = run.outcome
         at_defaults.append(AtDefaults(run.mean_grid(), reached.mean(), float(np.median(blocks))))
-    return at_defaults, held_out_fits.predictions(name, fits, seed, runs) if fits else None
+    as_fitted = held_out_fits.predictions(name, fits, seed, runs) if fits else None
+    return at_defaults, as_fitted
 
 
 def _experiment(place: int, results: dict[str, AtDefaults], seed: int, runs: int) -> Experiment:
@@ -179,8 +183,9 @@ def _learned_weights(design: Design, seed: int, runs: int) -> np.ndarray:
     for member in range(runs):
         memory = cohort.learner(member).learned()
         n_stored = memory["stored"][0]
-        items = design.item_set.trained[memory["kind"][:n_stored]]
-        weights = np.maximum(memory["own"].T[:n_stored] - 0.5, 0)
+        items = design.item_set.trained[memory["kind"][:n_stored]]  # which one each stored exemplar is
+        estimates = memory["own"].T[:n_stored]  # v(y, i)
+        weights = np.maximum(estimates - 0.5, 0)  # only what exceeds chance counts, as in the model
         np.add.at(totals, items, weights)
     return shares(totals)
 

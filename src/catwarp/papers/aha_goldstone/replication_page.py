@@ -43,7 +43,7 @@ def replication_page(replication: Replication) -> Page:
         _show_other_models(page, experiment)
         _show_learned_weights(page, experiment)
     _show_held_out(page, replication)
-    show_navarros_figures(page)
+    show_navarros_figures(page, replication.navarros_figures)
     return page
 
 

@@ -48,6 +48,14 @@ def decompose_mixture(mixture: BayesianCategory, names: list[str], n_draws: int 
     return Decomposition(mixture, names, n_draws, hypotheses, classes, most_probable, most_probable["prior"].sum())
 
 
+def both_figures() -> dict[int, Decomposition]:
+    """Navarro's, by their numbers."""
+    return {
+        number: decompose_mixture(BayesianCategory(exemplars, gamma), names=[])
+        for number, (exemplars, gamma) in FIGURES.items()
+    }
+
+
 def navarros_figure(number: int) -> NavarrosFigure:
     if number not in FIGURES:
         raise CatwarpError(unknown("figure", number, map(str, FIGURES)))

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib import colormaps
 from matplotlib.figure import Figure
 
-from catwarp.papers.navarro.decomposition import FIGURES, Decomposition, decompose_mixture
+from catwarp.papers.navarro.decomposition import Decomposition
 from catwarp.papers.navarro.mixture import BayesianCategory, phi_from_names
 from catwarp.reports.figures.style import ACCENT, WIDTH, panels, styled
 from catwarp.reports.page import Page
@@ -30,11 +30,11 @@ def decomposition_page(decomposition: Decomposition) -> Page:
     return page
 
 
-def show_navarros_figures(page: Page) -> None:
+def show_navarros_figures(page: Page, figures: dict[int, Decomposition]) -> None:
     page.heading("Navarro: GCM-γ as a mixture of hypotheses")
     page.say("His Figures 1 and 2. He does not give λ, so 5 is our choice.")
-    for number, (exemplars, gamma) in FIGURES.items():
-        _show_mixture(page, f"navarro-figure-{number}", decompose_mixture(BayesianCategory(exemplars, gamma), []))
+    for number, decomposition in figures.items():
+        _show_mixture(page, f"navarro-figure-{number}", decomposition)
 
 
 def _show_mixture(page: Page, name: str, decomposition: Decomposition) -> None:

@@ -60,9 +60,9 @@ class Similarity:
         """Boxes of one shape, each cut across its longest side."""
         is_longest = np.arange(len(self.w)) == np.argmax((high - low)[0] * self.w)
         middle = (low + high) / 2
-        return np.vstack([low, np.where(is_longest, middle, low)]), np.vstack(
-            [np.where(is_longest, middle, high), high]
-        )
+        lows = np.vstack([low, np.where(is_longest, middle, low)])
+        highs = np.vstack([np.where(is_longest, middle, high), high])
+        return lows, highs
 
     def _distance(self, gaps: np.ndarray) -> np.ndarray:
         return minkowski(gaps * self.w, np.ones(len(self.w)), self.r)

@@ -36,8 +36,8 @@ def power_curves(power: PowerAnalysis) -> Figure:
         margin = 2 * curve["monte_carlo_error"]
         axes.plot(sizes, chosen, label=f"{design}, {truth} true", markevery=len(sizes) // 10 + 1, **style)
         axes.fill_between(sizes, chosen - margin, chosen + margin, color=style["color"], alpha=0.15, linewidth=0)
-    left.axhline(power.standard.power, color="0.5", linewidth=0.5)
-    right.axhline(power.standard.false_alarms, color="0.5", linewidth=0.5)
+    left.axhline(power.target.power, color="0.5", linewidth=0.5)
+    right.axhline(power.target.false_alarms, color="0.5", linewidth=0.5)
     for axes, title in (left, "Power"), (right, "False alarms"):
         axes.set(title=title, xlabel="participants", ylabel=f"chance of choosing {power.model}", ylim=(-0.02, 1.02))
         axes.legend(*legend_of(axes))
