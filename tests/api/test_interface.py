@@ -6,7 +6,6 @@ import re
 import subprocess
 import sys
 
-import numpy as np
 import pytest
 from helpers import ROOT
 
@@ -62,7 +61,7 @@ def test_help_describes_each_argument_and_the_result(name):
 def test_the_example_in_help_does_what_it_shows(name, tmp_path, monkeypatch):
     """Those that need a person or a lab's own files are marked SKIP."""
     monkeypatch.chdir(tmp_path)
-    example = doctest.DocTestParser().get_doctest(public(name).__doc__, {"catwarp": catwarp, "np": np}, name, None, 0)
+    example = doctest.DocTestParser().get_doctest(public(name).__doc__, {"catwarp": catwarp}, name, None, 0)
     assert example.examples
     assert doctest.DocTestRunner().run(example).failed == 0
 

@@ -174,3 +174,27 @@ def test_data_that_were_read_already_take_another_studys_rules_and_refuse_anothe
     data.trials.loc[0, "response"] = ""
     with pytest.raises(CatwarpError, match="changed after reading"):
         catwarp.read_data(data, study=lenient)
+
+
+def test_an_edit_to_the_trials_counts_even_after_an_analysis():
+    data = catwarp.read_data(catwarp.simulate_participants(DESIGN, "gcm", n=2, seed=1).trials)
+    assert catwarp.predict(data, "gcm").p_B.std() > 0
+    data.trials.loc[:, "feedback"] = ""
+    assert set(catwarp.predict(data, "gcm").p_B) == {0.5}
+
+
+def test_trials_of_a_changed_design_are_not_read_with_the_bundled_one_in_silence():
+    changed = catwarp.load_design(DESIGN).changed(phases=[{"kind": "training"}, {"kind": "test"}])
+    trials = catwarp.simulate_participants(changed, "gcm", n=2, seed=1).trials.query("participant == 'sim1-2'")
+    with pytest.warns(CatwarpWarning, match="simulated in a changed aha-goldstone-1"):
+        catwarp.read_data(trials)
+    assert catwarp.read_data(trials, changed).notes == []
+
+
+def test_the_wrong_kind_of_object_is_named_with_the_right_one(tmp_path):
+    simulation = catwarp.simulate_participants(DESIGN, "gcm", n=1, seed=1, out=tmp_path)
+    for data in simulation, simulation.trials, [simulation.grids]:
+        with pytest.raises(CatwarpError, match="must be one DataFrame, or files"):
+            catwarp.read_data(data)
+    with pytest.raises(CatwarpError, match="`fits` is the folder of a fit"):
+        catwarp.report(tmp_path, fits=simulation)

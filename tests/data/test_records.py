@@ -8,7 +8,7 @@ from helpers import ROOT, Scripted, knows, sit
 
 import catwarp
 from catwarp import CatwarpError
-from catwarp.data.records import read_record
+from catwarp.data.records import SimulationRecord, read_record
 
 SAMPLES = ROOT / "tests" / "samples" / "format-1"
 RECORDS = [
@@ -54,3 +54,12 @@ def test_a_record_that_a_lab_has_blanked_by_hand_is_read_checked_reported_and_ex
     assert "PsychoPy of unknown version" in catwarp.report(table).html
     exported = catwarp.export_data(table, out=tmp_path / "osf", include="machines")
     assert len(catwarp.read_data(exported).trials) == len(whole)
+
+
+@pytest.mark.parametrize(("stimuli", "of_images"), [({}, {}), ({"image_size_cm": 3}, {"image_size_cm": 3})])
+def test_a_record_has_all_settings_of_its_own_kind_of_stimulus_and_no_defaults_of_another(stimuli, of_images):
+    design = catwarp.load_design("aha-goldstone-1").changed(stimuli=stimuli)
+    recorded = SimulationRecord.new(design).design
+    of_squares = {"square_size": [5], "line_position": [0.5], "line_length": [1], "shade": [0], "stroke_cm": 0.05}
+    assert recorded["stimuli"] == of_squares | of_images
+    assert catwarp.Design.parse(recorded, "the record") == design

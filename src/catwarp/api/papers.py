@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 from numpy.typing import ArrayLike
 
@@ -62,7 +63,7 @@ def replicate(
 
 
 def decompose(
-    exemplars: ArrayLike | None = None,
+    exemplars: Any = None,
     gamma: float = 4,
     steepness: float = 5.0,
     *,

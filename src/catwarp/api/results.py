@@ -61,7 +61,8 @@ class FitResult(Report):
     """The Report of `fit`, `fit_counts` or `fit_curves`.
 
     Attributes:
-        fits: A row for each participant and model, with its parameters and how good the fit is.
+        fits: A row for each fit, with its parameters and how good it is. Each model has one for each participant,
+            or one in all if it was fitted to a group.
     """
 
     @property

@@ -1,8 +1,9 @@
 """A lab's data, read and checked: what every analysis starts from."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -37,8 +38,9 @@ class Data:
     """Trials that were read and checked. Get them from `read_data`, and pass them to any analysis.
 
     Attributes:
-        trials: The trial table, without excluded participants and practice runs.
-        participants: A row for each participant in `trials`.
+        trials: The trial table, without excluded participants and practice runs. If you edit it in place, analyses
+            follow the edit, but do not check it. To have it checked, pass the edited table itself.
+        participants: A row for each participant who was read and not excluded.
         excluded: A row for each participant who was left out, with the `reason`.
         designs: Each design in the data, by its name.
         notes: What catwarp noticed while reading, as sentences.
@@ -78,6 +80,10 @@ class Data:
             rows.append(row)
         return pd.DataFrame(rows)
 
+    @property
+    def was_edited(self) -> bool:
+        return not self.trials.equals(self.trials_as_read)
+
     def typed_strategy(self, sequence: TrialSequence) -> str:
         record = self.records.get(sequence.key)
         return record.strategy if isinstance(record, SessionRecord) else ""
@@ -98,7 +104,7 @@ def read_data(data: DataLike, design: DesignLike | None = None, *, study: PathLi
     """Read and check trial tables, and apply the study's exclusions.
 
     Args:
-        data: A file, a folder to search, a list of these, a DataFrame, or data that were read before.
+        data: A file, a folder to search, a list of files and folders, one DataFrame, or data that were read before.
         design: The design of any table that has no JSON record beside it and does not name a bundled design.
         study: The study file with the exclusion rules, if it is not in a folder above the data.
 
@@ -115,7 +121,7 @@ def read_data(data: DataLike, design: DesignLike | None = None, *, study: PathLi
         if given_design:
             _refuse_another_design(data, given_design)
         if study is None:
-            return data
+            return replace(data) if data.was_edited else data  # a copy works out its sequences afresh
         _refuse_changed_trials(data)
         reading = data.reading
     else:
@@ -143,7 +149,7 @@ def _refuse_another_design(data: Data, given: Design) -> None:
 
 
 def _refuse_changed_trials(data: Data) -> None:
-    if not data.trials.equals(data.trials_as_read):
+    if data.was_edited:
         raise CatwarpError(
             "The trials of these data were changed after reading, and applying a study's rules would undo that."
             " Give `study` when you first read them, or give `data.trials` itself."
@@ -156,7 +162,7 @@ def _read(data: pd.DataFrame | Paths, design: Design | None) -> Reading:
         place = "the table"
         files = reader.read_frame(data)
     else:
-        paths = as_paths(data)
+        paths = _paths_of(data)
         place = ", ".join(map(str, paths))
         files = reader.read_all(paths)
     notes = reader.notes + [f"{file.path.name} has no trials." for file in files if file.raw.empty]
@@ -164,6 +170,16 @@ def _read(data: pd.DataFrame | Paths, design: Design | None) -> Reading:
     if not files:
         raise CatwarpError(f"There are no trials in {place}. Give session files or the folder that holds them.")
     return Reading(files, notes)
+
+
+def _paths_of(data: Paths) -> list[Path]:
+    try:
+        return as_paths(data)
+    except TypeError:
+        raise CatwarpError(
+            f"The data are of the type {type(data).__name__}, but must be one DataFrame, or files and folders. For a"
+            " simulation, give its `trials`, or the folder that `out` named. Join several DataFrames with pd.concat."
+        ) from None
 
 
 def _checked(reading: Reading, study: Study | None) -> Data:

@@ -16,6 +16,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from catwarp import __version__
 from catwarp.design.design import Design
+from catwarp.design.presentation import stimulus_settings
 from catwarp.errors import CatwarpError
 from catwarp.plumbing.files import read_text, to_json
 
@@ -59,7 +60,7 @@ class Record(RecordPart):
 
     @classmethod
     def new(cls, design: Design, **fields: Any) -> Self:
-        content = design.model_dump(mode="json", exclude_none=True)
+        content = design.model_dump(mode="json", exclude_none=True) | {"stimuli": stimulus_settings(design)}
         return cls(catwarp=cls.kind, format=FORMAT, software=dict(software()), design=content, **fields)
 
     def as_dict(self) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from catwarp.data.misread_designs import was_misread
 from catwarp.data.records import Record, SessionRecord, StudyRecord, read_record, record_path
 from catwarp.data.sequences import TrialSequence, split_into_sequences
 from catwarp.data.trial_table import checked_trials, complete_columns, known_columns
-from catwarp.design.columns import LEADING_COLUMNS
+from catwarp.design.columns import LEADING_COLUMNS, SIMULATED_IN
 from catwarp.design.design import Design
 from catwarp.design.design_file import bundled_designs, load_design
 from catwarp.errors import CatwarpError
@@ -170,7 +170,15 @@ class TableReader:
         return self._completed(raw, design, record, path)
 
     def read_frame(self, frame: pd.DataFrame) -> list[TableFile]:
-        return self._completed(frame_as_text(frame, known_columns(None)), self.design, None, Path("table"))
+        files = self._completed(frame_as_text(frame, known_columns(None)), self.design, None, Path("table"))
+        if self.design is None and len(files) == 1:
+            bundled = files[0].design
+            if frame.attrs.get(SIMULATED_IN, bundled.structure) != bundled.structure:
+                self.notes.append(
+                    f"These trials were simulated in a changed {bundled.name}, but are read with the bundled one, so"
+                    " results may be wrong. Give the changed one as `design`."
+                )
+        return files
 
     def _recorded_design(self, record: Record, path: Path) -> Design:
         design = next((design for content, design in self._parsed_designs if content == record.design), None)

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
+from catwarp.design.phases import PHASE_KINDS
+
 COLUMNS = {
     "participant": "The participant's ID",
     "source": "human; or, for simulated data, the model's name or robot",
     "design": "The design's name",
     "condition": "The condition in the study; the design's name outside a study",
-    "phase": "training or test",
+    "phase": " or ".join(PHASE_KINDS),
     "stage": "Which of the design's phases this is, from 1",
     "block": "The block, counted from 1 through all training or all testing",
     "trial": "The trial within the session, from 1",
@@ -27,6 +29,7 @@ COLUMNS = {
     "seed": "The seed of the order of trials, and of a model's random choices",
     "stream": "Which of that seed's participants this is; 0 for a person",
 }
+SIMULATED_IN = "simulated_in"  # in the `attrs` of a simulation's DataFrame, which has no record: its design's structure
 LEADING_COLUMNS = ("participant", "source", "design", "condition", "phase", "stage", "block", "trial", "item")
 
 

@@ -45,6 +45,7 @@ class Design(Settings):
     """A validated, frozen design. Get one from `load_design`.
 
     Each key of the design file is an attribute, such as `name`, `categories`, `dimensions`, `items` and `phases`.
+    A file's `grid` and `marks` have become `items`.
     """
 
     format: int = 1
@@ -73,7 +74,7 @@ class Design(Settings):
             settings: Top-level keys of the design file, with values as the file would have them.
 
         Returns:
-            The new design. This one stays as it is.
+            The new design, which keeps its name. So give it as `design` when you analyse a DataFrame of its trials.
 
         Example:
             >>> design = catwarp.load_design("aha-goldstone-1")

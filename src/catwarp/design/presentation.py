@@ -3,6 +3,7 @@
 import re
 import string
 from collections.abc import Sequence
+from typing import Any
 
 from catwarp.design.design import Design
 from catwarp.design.items import Item
@@ -27,11 +28,30 @@ def feedback_text(design: Design, category: str, is_correct: bool) -> str:
 
 
 def stimulus_kind(design: Design) -> StimulusKind:
-    features = [dimension.feature for dimension in design.dimensions if dimension.feature]
+    kind = _suitable_kind(design)
+    if kind is None:
+        features = ", ".join(_features(design))
+        raise CatwarpError(f"No one kind of stimulus has the features {features}. Change {design.name}.")
+    return kind(design.stimuli)
+
+
+def stimulus_settings(design: Design) -> dict[str, Any]:
+    """For a record. Other kinds' defaults are left out, so that a catwarp without those kinds can still read it."""
+    kind = _suitable_kind(design)
+    own_keys = set(kind.settings_type.model_fields) if kind else set()
+    changed = design.stimuli.model_dump(mode="json", exclude_defaults=True)
+    return design.stimuli.model_dump(mode="json", include=own_keys) | changed
+
+
+def _suitable_kind(design: Design) -> type[StimulusKind] | None:
     for kind in KINDS:
-        if kind.suits(features, has_images=bool(design.items[0].image)):
-            return kind(design.stimuli)
-    raise CatwarpError(f"No one kind of stimulus has the features {', '.join(features)}. Change {design.name}.")
+        if kind.suits(_features(design), has_images=bool(design.items[0].image)):
+            return kind
+    return None
+
+
+def _features(design: Design) -> list[str]:
+    return [dimension.feature for dimension in design.dimensions if dimension.feature]
 
 
 def item_shapes(design: Design, pixels_per_cm: float | None = None) -> list[list[Shape]]:

@@ -1,6 +1,7 @@
 """Each participant's fitted parameters, as they are kept for later reports."""
 
 import json
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -81,6 +82,8 @@ class FittedModels:
 
 def load_fits(folder: PathLike, sequences: Sequence[TrialSequence], given: Sequence[Model]) -> FittedModels:
     """The fits of exactly these participants. A user's own model must be among `given`."""
+    if not isinstance(folder, str | os.PathLike):
+        raise CatwarpError("`fits` is the folder of a fit. Give `fit` an `out`, and name that folder here.")
     path = (Path(folder).parent if Path(folder).is_file() else Path(folder)) / FILE
     try:
         saved = json.loads(read_text(path, 1000))

@@ -15,13 +15,20 @@ class Learner:
 
     Turning evidence into choices (γ, bias, background, lapses) is not the learner's job. catwarp makes the instances.
 
-    Args:
+    Attributes:
+        memory: Set this to the names of the arrays that `learn` changes. Make those arrays in `start`.
+        compiled: Set this to have numba compile `evidence` and `learn`, which may then only loop over arrays.
         coordinates: Where each item lies, as (item, dimension).
-        trained: The items that may come with feedback.
+        exemplars: The coordinates of the items that may come with feedback. Their labels are not given.
+        slot: Each item's row in `exemplars`.
+        gap: The distance on each dimension, as (item, dimension, exemplar).
         n_categories: How many categories there are.
+        n_dimensions: How many dimensions there are.
         n_training_trials: The most trials with feedback that this participant can meet.
+        output: An array with a place for each category, for a compiled `evidence` to fill and return.
 
     Example:
+        >>> import numpy as np
         >>> class Counter(catwarp.Learner):
         ...     memory = ("counts",)
         ...     def start(self):

@@ -8,6 +8,7 @@ from catwarp.analysis.groups import GroupInfo
 from catwarp.analysis.procedure import Procedure
 from catwarp.data.records import software
 from catwarp.data.sequences import is_simulated
+from catwarp.design.design import Design
 from catwarp.design.presentation import response_keys, stimulus_kind
 
 REFERENCES = [
@@ -29,7 +30,7 @@ def group_methods(group: GroupInfo, procedure: Procedure) -> str:
     if procedure.is_recorded:
         sentences.append(
             f"The procedure was {design.schedule.description}, with items in a fresh random order each time and"
-            " feedback in training only."
+            f" {_when_feedback_came(design)}."
         )
     else:
         sentences.append("Not all of these data carry a record of their procedure, so it is not described here.")
@@ -41,6 +42,11 @@ def group_methods(group: GroupInfo, procedure: Procedure) -> str:
             f" {procedure.median_training_blocks:g} blocks."
         )
     return " ".join(sentences)
+
+
+def _when_feedback_came(design: Design) -> str:
+    teaching = dict.fromkeys(phase.kind for phase in design.phases if phase.teaches)
+    return f"feedback in {' and '.join(teaching)} only" if teaching else "no feedback"
 
 
 def _participants(group: GroupInfo, procedure: Procedure) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from catwarp.design.columns import probability_columns
+from catwarp.design.columns import SIMULATED_IN, probability_columns
 from catwarp.design.design import Design
 from catwarp.design.items import NONE
 from catwarp.design.protocol import Block, Outcome
@@ -50,7 +50,9 @@ def trial_table(run: CohortRun) -> pd.DataFrame:
         "stream": run.cohort.participant_numbers[member],
     }
     by_participant = np.argsort(member, kind="stable")
-    return pd.DataFrame(columns).iloc[by_participant].reset_index(drop=True)
+    table = pd.DataFrame(columns).iloc[by_participant].reset_index(drop=True)
+    table.attrs[SIMULATED_IN] = design.structure
+    return table
 
 
 def grid_table(design: Design, source: str, p: np.ndarray) -> pd.DataFrame:

@@ -13,6 +13,7 @@ class ImageSettings(Settings):
 
 
 class Images(StimulusKind):
+    settings_type = ImageSettings
     settings: ImageSettings
 
     @classmethod

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
+from catwarp.plumbing.settings import Settings
 from catwarp.stimuli.shapes import Shape
 
 
@@ -16,6 +17,7 @@ class Look(NamedTuple):
 
 
 class StimulusKind(ABC):
+    settings_type: ClassVar[type[Settings]]  # its keys of the [stimuli] table
     features: ClassVar[tuple[str, ...]] = ()  # its keys that can show a dimension, by having a value for each level
 
     def __init__(self, settings: Any) -> None:

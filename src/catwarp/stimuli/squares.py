@@ -42,6 +42,7 @@ class Square(NamedTuple):
 
 
 class Squares(StimulusKind):
+    settings_type = SquareSettings
     features = ("square_size", "line_position", "line_length", "shade")
     settings: SquareSettings
 
