@@ -87,6 +87,11 @@ class Group:
         """1, 0 or NaN."""
         return np.array([reached_criterion(sequence) for sequence in self.sequences], dtype=float)
 
+    @cached_property
+    def learning_curves(self) -> np.ndarray:
+        """(participant, block): their own accuracy."""
+        return self.curves(self.choices)
+
     def curves(self, values: ByTrial) -> np.ndarray:
         """(participant, block): the share that `values` give to the right category.
 

@@ -78,5 +78,5 @@ def individuals(group: Group, typed_strategies: Sequence[str], seed: int) -> Ind
             strategy_accuracy = classifier.accuracy(usual_times_tested, seed)
 
     measures["typed_strategy"] = list(typed_strategies)
-    curves = group.curves(group.choices)
+    curves = group.learning_curves
     return Individuals(group.info, measures, group.counts, group.grids, curves, strategy_counts, strategy_accuracy)

@@ -40,7 +40,7 @@ def learning(group: Group) -> Learning | None:
         return None
     return Learning(
         group=group.info,
-        people=group.bootstrap.estimate(group.curves(group.choices)),
+        people=group.bootstrap.estimate(group.learning_curves),
         models={name: mean_of_known(group.curves(p)) for name, p in group.predictions.items()},
         training_blocks=group.training_blocks,
         blocks_to_criterion=_blocks_to_criterion(group) if group.design.schedule.has_criterion else None,

@@ -17,10 +17,13 @@ class Procedure:
     session_designs: list[Design]  # sessions of one design can differ in looks, keys and timing
     runs: list[RunRecord]
     n_resumed: int
-    n_excluded: int
     excluded_by_reason: dict[str, int]
     n_reached_criterion: int | None  # None if that is known of nobody
     median_training_blocks: float
+
+    @property
+    def n_excluded(self) -> int:
+        return sum(self.excluded_by_reason.values())
 
 
 def procedure(group: Group, data: Data) -> Procedure:
@@ -34,7 +37,6 @@ def procedure(group: Group, data: Data) -> Procedure:
         session_designs=[Design.parse(content, "A session's record") for content in distinct_designs.values()],
         runs=[run for session in sessions for run in session.runs],
         n_resumed=sum(len(session.runs) > 1 for session in sessions),
-        n_excluded=len(reasons),
         excluded_by_reason=reasons.value_counts().to_dict(),
         n_reached_criterion=int(np.sum(group.reached_criterion == 1)) if criterion_is_known else None,
         median_training_blocks=float(np.median(group.training_blocks)),

@@ -8,7 +8,7 @@ import pandas as pd
 
 from catwarp.design.design import Design
 from catwarp.design.items import NONE, ItemSet
-from catwarp.design.phases import PHASE_KINDS
+from catwarp.design.phases import in_teaching_phase
 from catwarp.plumbing.files import checksum
 
 
@@ -86,7 +86,7 @@ def _sequences_in(design: Design, table: pd.DataFrame, rows: np.ndarray, files: 
     responses = pd.Index(design.categories).get_indexer(table["response"])
     correct = table["correct"].to_numpy(np.int64, na_value=NONE)
     rt = table["rt"].to_numpy(float)
-    in_training = table["phase"].isin([name for name, kind in PHASE_KINDS.items() if kind.teaches]).to_numpy()
+    in_training = in_teaching_phase(table["phase"])
     in_interim_test = np.isin(column["stage"], [stage.number for stage in design.schedule.interim_tests])
 
     for (source, participant, _), own in table.groupby(["source", "participant", files], sort=False).indices.items():

@@ -9,7 +9,7 @@ import pandas as pd
 from catwarp.design.columns import COLUMNS, columns_with, probability_columns
 from catwarp.design.design import Design
 from catwarp.design.items import NONE
-from catwarp.design.phases import PHASE_KINDS
+from catwarp.design.phases import PHASE_KINDS, in_teaching_phase
 from catwarp.plumbing.cells import (
     MISSING_NAME,
     choices,
@@ -45,7 +45,7 @@ def complete_columns(raw: pd.DataFrame, design: Design, path: Path) -> pd.DataFr
         raw = _with_defaults(raw, **levels, category=design.category_names(design.item_set.categories[items]))
     raw = _with_defaults(raw, participant=path.stem, source="unstated", condition=design.name, seed="0", stream="0")
     if "feedback" not in raw:
-        teaches = np.array([kind.teaches for kind in PHASE_KINDS.values()])[_phase_indices(raw["phase"])]
+        teaches = in_teaching_phase(phase_names(raw["phase"]))
         raw = _with_defaults(raw, feedback=raw["category"].where(teaches, ""))
     return raw
 
@@ -65,14 +65,10 @@ def _refuse_ids_under_another_name(raw: pd.DataFrame) -> None:
 
 def phase_names(column: pd.Series) -> np.ndarray:
     """Each cell as catwarp spells it."""
-    return np.array(list(PHASE_KINDS))[_phase_indices(column)]
-
-
-def _phase_indices(column: pd.Series) -> np.ndarray:
     other_spellings = {word: name for name, kind in PHASE_KINDS.items() for word in kind.other_spellings}
     indices = choices(column, list(PHASE_KINDS), other_spellings)
     refuse(column, indices == NONE, f"it is empty. Write {' or '.join(PHASE_KINDS)}, or remove the row.")
-    return indices
+    return np.array(list(PHASE_KINDS))[indices]
 
 
 def correctness(column: pd.Series) -> np.ndarray:
@@ -221,7 +217,7 @@ def _blocks_by_length(in_order: pd.DataFrame, design: Design) -> np.ndarray:
         lengths.setdefault(stage.phase.kind, stage.block_length)
     length = in_order["phase"].map(lengths).fillna(len(in_order))
     starts_a_block = in_order.groupby(["person", "phase"]).cumcount() % length == 0
-    teaches = in_order["phase"].map({name: kind.teaches for name, kind in PHASE_KINDS.items()})
+    teaches = in_teaching_phase(in_order["phase"])
     block = starts_a_block.groupby([in_order["person"], teaches]).cumsum()
     return block.sort_index().to_numpy(np.int64)
 

@@ -3,6 +3,8 @@
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
 from pydantic import Field, model_validator
 
 from catwarp.plumbing.settings import OneOrMore, Settings
@@ -27,6 +29,11 @@ PHASE_KINDS: dict[str, PhaseKind] = {
         teaches=False, default_items="all", default_model_answers="sampled", other_spellings=("testing",)
     ),
 }
+
+
+def in_teaching_phase(phase_names: ArrayLike) -> np.ndarray:
+    """For each cell of a column `phase`, as catwarp spells it: whether that phase teaches."""
+    return pd.Index(phase_names).isin([name for name, kind in PHASE_KINDS.items() if kind.teaches])
 
 
 class Criterion(Settings):

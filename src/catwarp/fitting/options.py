@@ -3,18 +3,20 @@
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
 from catwarp.errors import CatwarpError, check_range, unknown
 
 ScoredPhase = Literal["both", "training", "test"]  # training is every phase that teaches, and test any other
 SCORED_RESPONSES = {"both": "all responses", "training": "the training responses", "test": "the test responses"}
 
 
-def is_scored(teaches: bool, scored: ScoredPhase) -> bool:
-    """Whether the responses of a phase count."""
+def is_scored(teaches: bool | np.ndarray, scored: ScoredPhase) -> bool | np.ndarray:
+    """Whether responses count: those of one phase, or those of an array of trials."""
     if scored == "training":
         return teaches
     if scored == "test":
-        return not teaches
+        return np.logical_not(teaches)
     return True
 
 

@@ -11,7 +11,7 @@ from catwarp.data.sequences import TrialSequence
 from catwarp.design.items import NONE
 from catwarp.errors import CatwarpError
 from catwarp.fitting.objective import information_criteria
-from catwarp.fitting.options import ScoredPhase
+from catwarp.fitting.options import ScoredPhase, is_scored
 from catwarp.fitting.parameter_space import ParameterSpace
 from catwarp.models.model import Model
 from catwarp.simulate.replay import Replay
@@ -23,11 +23,7 @@ class ScoredSequence:
     """One participant's responses. A model learns from every trial, scored or not."""
 
     def __init__(self, sequence: TrialSequence, model: Model, phase: ScoredPhase) -> None:
-        in_phase = sequence.answered
-        if phase == "training":
-            in_phase = in_phase & sequence.in_training
-        elif phase == "test":
-            in_phase = in_phase & ~sequence.in_training
+        in_phase = sequence.answered & is_scored(sequence.in_training, phase)
         self.condition = sequence.condition
         self.replay = Replay(sequence, model)
         self.trials = np.flatnonzero(in_phase & ~_too_early(sequence))

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from catwarp.design.design import Design
-from catwarp.design.items import ItemSet
 from catwarp.design.protocol import Block, Outcome, Protocol
 from catwarp.design.randomness import RESPONSES, sampled
 from catwarp.models.cohort import Cohort
@@ -25,7 +24,6 @@ class CohortRun:
     """One cohort's way through a design."""
 
     design: Design
-    item_set: ItemSet
     seed: int
     cohort: Cohort
     outcome: Outcome
@@ -39,7 +37,7 @@ class CohortRun:
 
     def test_totals(self) -> np.ndarray:
         """(item, category): summed probabilities in the final test."""
-        n_items = len(self.item_set)
+        n_items = len(self.cohort.item_set)
         totals = np.zeros((n_items, len(self.design.categories)))
         for block, _, p in self.final_test:
             for k in range(p.shape[2]):
@@ -48,7 +46,9 @@ class CohortRun:
 
     def test_counts(self) -> np.ndarray:
         """(participant, item, category): responses in the final test."""
-        counts = np.zeros((len(self.cohort.participant_numbers), len(self.item_set), len(self.design.categories)))
+        counts = np.zeros(
+            (len(self.cohort.participant_numbers), len(self.cohort.item_set), len(self.design.categories))
+        )
         for block, responses, _ in self.final_test:
             np.add.at(counts, (block.members[:, None], block.items, responses), 1)
         return counts
@@ -62,7 +62,7 @@ class CohortRun:
         totals = np.zeros(self.design.schedule.max_training_blocks)
         for block, _, p in self.blocks:
             if block.phase.teaches:
-                right_category = self.item_set.categories[block.items]
+                right_category = self.cohort.item_set.categories[block.items]
                 p_correct = np.take_along_axis(p, right_category[..., None], axis=2)
                 totals += np.bincount(block.number - 1, weights=1 - p_correct.mean(axis=(1, 2)), minlength=len(totals))
         return totals / len(self.cohort.participant_numbers)
@@ -86,7 +86,7 @@ def run_cohort(design: Design, model: Model, seed: int, participants: range) -> 
         responses = sampled(chances, seed, RESPONSES, participant_numbers[block.members], block.trials_done)
         protocol.answer(responses)
         answered.append(AnsweredBlock(block, responses, p))
-    return CohortRun(design, cohort.item_set, seed, cohort, protocol.outcome, answered)
+    return CohortRun(design, seed, cohort, protocol.outcome, answered)
 
 
 def mean_grid(design: Design, model: Model, seed: int, n: int) -> np.ndarray:

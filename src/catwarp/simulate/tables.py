@@ -18,6 +18,7 @@ def participant_ids(seed: int, participant_numbers: np.ndarray) -> list[str]:
 
 def trial_table(run: CohortRun) -> pd.DataFrame:
     design = run.design
+    item_set = run.cohort.item_set
 
     def on_every_trial(value_of: Callable[[Block], np.ndarray | int]) -> np.ndarray:
         parts = [np.broadcast_to(value_of(block), block.items.shape).ravel() for block, _, _ in run.blocks]
@@ -26,7 +27,7 @@ def trial_table(run: CohortRun) -> pd.DataFrame:
     member = on_every_trial(lambda block: block.members[:, None])
     items = on_every_trial(lambda block: block.items)
     stage = on_every_trial(lambda block: block.stage)
-    category = run.item_set.categories[items]
+    category = item_set.categories[items]
     response = np.concatenate([answered.responses.ravel() for answered in run.blocks])
     p = np.concatenate([answered.p.reshape(-1, len(design.categories)) for answered in run.blocks])
     columns = {
@@ -38,8 +39,8 @@ def trial_table(run: CohortRun) -> pd.DataFrame:
         "stage": stage,
         "block": on_every_trial(lambda block: block.number[:, None]),
         "trial": on_every_trial(lambda block: block.trials_done[:, None] + np.arange(block.items.shape[1]) + 1),
-        "item": run.item_set.names[items],
-        **run.item_set.level_columns(items),
+        "item": item_set.names[items],
+        **item_set.level_columns(items),
         "category": design.category_names(category),
         "response": design.category_names(response),
         "correct": pd.arrays.IntegerArray((response == category).astype(np.int64), mask=category == NONE),

@@ -8,7 +8,7 @@ import pandas as pd
 
 from catwarp.design.design import Design
 from catwarp.design.items import MAX_ITEMS
-from catwarp.design.phases import PHASE_KINDS
+from catwarp.design.phases import PHASE_KINDS, in_teaching_phase
 from catwarp.errors import CatwarpError
 from catwarp.plumbing.cells import is_missing, numbers, refuse, refuse_spreadsheet_errors
 
@@ -24,7 +24,7 @@ def derive_design(rows: pd.DataFrame, name: str, dimensions: list[str]) -> Desig
         raise CatwarpError(
             "A design cannot be derived without categories. Map `category` under [columns], or give a `design`."
         )
-    in_training = np.array([PHASE_KINDS[phase].teaches for phase in rows["phase"]])
+    in_training = in_teaching_phase(rows["phase"])
     content = {
         "name": name,
         "description": "Derived from imported data",
