@@ -4,11 +4,12 @@ import os
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import NamedTuple
 
 import numpy as np
 from PIL import ImageGrab
+from Xlib.display import Display
 
 WIDTH, HEIGHT, WIDTH_CM = 1024, 768, 28.0
 PIXELS_PER_CM = WIDTH / WIDTH_CM
@@ -34,6 +35,18 @@ def virtual_screen(width=WIDTH, height=HEIGHT):
             yield ":" + server.stdout.readline().strip()
         finally:
             server.terminate()
+
+
+def add_keys(display, characters):
+    """Give the keyboard these keys for good. xdotool would lend one for a moment, which a busy window misses."""
+    with closing(Display(display)) as server:
+        first, last = server.display.info.min_keycode, server.display.info.max_keycode
+        keys = server.get_keyboard_mapping(first, last - first + 1)
+        spare = [code for code, symbols in enumerate(keys, first) if not any(symbols)]
+        for code, character in zip(reversed(spare), characters, strict=False):
+            symbol = ord(character) if ord(character) < 256 else 0x1000000 + ord(character)  # X11's numbering
+            server.change_keyboard_mapping(code, [(symbol, symbol)])
+        server.sync()
 
 
 class Robot:

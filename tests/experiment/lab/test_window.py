@@ -13,7 +13,7 @@ import psutil
 import pytest
 from helpers import EXPERIMENT_1, ROOT, SHORT, Scripted, sit, without_times
 from PIL import Image
-from robot import PIXELS_PER_CM, WIDTH, WIDTH_CM, Robot, Square, virtual_screen
+from robot import PIXELS_PER_CM, WIDTH, WIDTH_CM, Robot, Square, add_keys, virtual_screen
 
 import catwarp
 from catwarp.design.design_file import design_path
@@ -25,6 +25,7 @@ OPENING = ("space", "space", "space", "a", "b")
 @pytest.fixture(scope="module")
 def display():
     with virtual_screen() as name:
+        add_keys(name, "é大")
         yield name
 
 
@@ -65,7 +66,9 @@ def test_a_whole_session_of_experiment_1_by_a_user_who_is_not_root(display, tmp_
         robot.pages("space")
         seen += [robot.answer(choose) for _ in range(64)]
         robot.read()
+        robot.process.send_signal(signal.SIGSTOP)  # on a busy computer, the window reads the keys long after
         robot.xdotool("type", "--delay", 60, 'é, "大" x')
+        robot.process.send_signal(signal.SIGCONT)
         robot.press("BackSpace", "Return", "z", "ctrl+Return")
         robot.pages("space")
         status, output = robot.finish()
