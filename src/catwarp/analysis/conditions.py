@@ -1,53 +1,94 @@
 """How groups compare on the measures of their participants."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from catwarp.analysis.bootstrap import interval
+from catwarp.analysis.bootstrap import Estimate, interval
 from catwarp.analysis.critical_items import can_tell
-from catwarp.analysis.groups import Group
+from catwarp.analysis.groups import Group, GroupInfo
 from catwarp.analysis.individuals import Individuals
 from catwarp.analysis.statistics import mean_of_known
 from catwarp.analysis.strategies import BY_REGION
 from catwarp.plumbing.named_tables import NamedTable
 
+MAX_GROUPS_IN_PAIRS = 20  # of more, each is compared with the first, because the pairs grow with the square
+
+REGIONAL_ANSWERS = "regional answers on critical items"
+DESCRIBED_BY_REGION = f"described by {BY_REGION}"
+BLOCKS = "blocks of training"
+REACHED_CRITERION = "reached criterion"
+TEST_RT = "test rt"
+TRAINING_ACCURACY = "accuracy in training"
+TEST_ACCURACY = "accuracy in the test"
+
+
+class Mean(NamedTuple):
+    group: GroupInfo
+    measure: str
+    n: int  # the participants who have this measure
+    estimate: Estimate
+
+
+class Difference(NamedTuple):
+    first: GroupInfo
+    second: GroupInfo
+    measure: str
+    estimate: Estimate  # of the first minus the second
+
 
 @dataclass(frozen=True)
 class Conditions:
-    means: pd.DataFrame
-    differences: pd.DataFrame  # empty with only one group
+    means: list[Mean]
+    differences: list[Difference]  # none with only one group
+
+    def means_of(self, measure: str) -> list[Mean]:
+        return [mean for mean in self.means if mean.measure == measure]
 
     def tables(self) -> Iterator[NamedTable]:
-        yield "conditions", self.means
-        yield "condition_differences", self.differences
+        means = [
+            group.columns | {"measure": measure, "n": n} | estimate._asdict()
+            for group, measure, n, estimate in self.means
+        ]
+        yield "conditions", pd.DataFrame(means)
+        differences = [
+            (first.name, second.name, measure, *estimate) for first, second, measure, estimate in self.differences
+        ]
+        if differences:
+            columns = ["first", "second", "measure", "difference", "low", "high"]
+            yield "condition_differences", pd.DataFrame(differences, columns=columns)
 
 
 def compare_conditions(groups: Sequence[Group], individuals: Sequence[Individuals]) -> Conditions:
-    measured = [(group, _measures(own)) for group, own in zip(groups, individuals, strict=True)]
+    measures = [_measures(own) for own in individuals]
     means = []
-    for group, measures in measured:
-        for name, values in measures.items():
-            mean, low, high = map(float, group.bootstrap.estimate(values))
-            means.append(
-                group.info.columns | {"measure": name, "n": len(values), "mean": mean, "low": low, "high": high}
-            )
+    for group, own in zip(groups, measures, strict=True):
+        for name, values in own.items():
+            estimate = Estimate(*map(float, group.bootstrap.estimate(values)))
+            means.append(Mean(group.info, name, int(np.sum(~np.isnan(values))), estimate))
     differences = []
-    for (first, of_first), (second, of_second) in combinations(measured, 2):
-        for name in of_first:
-            if name in of_second:
-                pair = {"first": first.info.name, "second": second.info.name, "measure": name}
-                differences.append(pair | _difference(first, of_first[name], second, of_second[name]))
-    return Conditions(pd.DataFrame(means), pd.DataFrame(differences))
+    for first, second in _pairs(len(groups)):
+        for name, values in measures[first].items():
+            if name in measures[second]:
+                estimate = _difference(groups[first], values, groups[second], measures[second][name])
+                differences.append(Difference(groups[first].info, groups[second].info, name, estimate))
+    return Conditions(means, differences)
 
 
-def _difference(first: Group, of_first: np.ndarray, second: Group, of_second: np.ndarray) -> dict[str, float]:
+def _pairs(n_groups: int) -> Iterable[tuple[int, int]]:
+    if n_groups <= MAX_GROUPS_IN_PAIRS:
+        return combinations(range(n_groups), 2)
+    return [(0, other) for other in range(1, n_groups)]
+
+
+def _difference(first: Group, of_first: np.ndarray, second: Group, of_second: np.ndarray) -> Estimate:
     # One is reversed, because groups of one size draw the same resamples.
     low, high = interval(first.bootstrap.means(of_first) - second.bootstrap.means(of_second)[::-1])
-    return {"difference": mean_of_known(of_first) - mean_of_known(of_second), "low": low, "high": high}
+    return Estimate(mean_of_known(of_first) - mean_of_known(of_second), low, high)
 
 
 def _measures(individuals: Individuals) -> dict[str, np.ndarray]:
@@ -55,11 +96,13 @@ def _measures(individuals: Individuals) -> dict[str, np.ndarray]:
     table = individuals.measures
     columns = {}
     if "regional_share" in table and can_tell(individuals.group.design):
-        columns["regional answers on critical items"] = table["regional_share"]
+        columns[REGIONAL_ANSWERS] = table["regional_share"]
     if "best_description" in table:
         labels = table["best_description"]
-        columns[f"described by {BY_REGION}"] = (labels == BY_REGION).where(labels.notna())
-    columns["blocks of training"] = table["blocks"]
-    columns["reached criterion"] = table["reached_criterion"]
-    columns["test rt"] = table["test_rt"]
+        columns[DESCRIBED_BY_REGION] = (labels == BY_REGION).where(labels.notna())
+    columns[BLOCKS] = table["blocks"]
+    columns[REACHED_CRITERION] = table["reached_criterion"]
+    columns[TEST_RT] = table["test_rt"]
+    columns[TRAINING_ACCURACY] = table["training_accuracy"]
+    columns[TEST_ACCURACY] = table["test_accuracy"]
     return {name: column.to_numpy(float, na_value=np.nan) for name, column in columns.items() if column.notna().any()}

@@ -85,6 +85,7 @@ def analyse_critical_items(groups: Sequence[Group]) -> CriticalItems:
     return CriticalItems(findings, {each.group.design.name: _predictions(each.group.design) for each in findings})
 
 
+@lru_cache(maxsize=8)
 def can_tell(design: Design) -> bool:
     """Whether it makes sense to ask this design about regions."""
     return bool(telling_items(design)) and has_regions(design)

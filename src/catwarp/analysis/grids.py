@@ -2,14 +2,17 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from catwarp.analysis.agreement import agreement, correlation_tests, grid_correlation, noise_ceiling
-from catwarp.analysis.bootstrap import Estimate, centred_interval
-from catwarp.analysis.groups import Group, GroupInfo
+from catwarp.analysis.bootstrap import Estimate, centred_interval, interval
+from catwarp.analysis.groups import Group, GroupInfo, Trials, in_final_test
 from catwarp.analysis.statistics import fisher_z, mean_of_known
+from catwarp.data.sequences import TrialSequence
 from catwarp.design.design import Design
 from catwarp.plumbing.named_tables import NamedTable, labelled
 from catwarp.simulate.cohort_run import shares
@@ -34,12 +37,37 @@ class FinalTest:
         yield "grids", grid_table(group.design, group.source, self.people.mean).assign(**of_group, values="responses")
         for name, grid in self.models.items():
             yield "grids", grid_table(group.design, name, grid).assign(**of_group, values="model")
-        yield "items", labelled(self.items, **group.columns)
+        yield "items", labelled(self.items, **group.columns).assign(phase="test")
         yield "critical_items", labelled(self.critical_items, **group.columns)
         yield "noise_ceiling", pd.DataFrame([group.columns | {"participants": group.size, "r": self.noise_ceiling}])
-        yield "agreement", labelled(self.agreement, **group.columns)
+        yield "agreement", labelled(self.agreement, **group.columns).assign(phase="test")
         if self.model_differences is not None:
             yield "model_differences", labelled(self.model_differences, **group.columns)
+
+
+class ItemResponses(NamedTuple):
+    """How each item was answered in some trials. Grids are (item, category)."""
+
+    people: Estimate
+    models: dict[str, np.ndarray]
+    resampled_r: dict[str, np.ndarray]  # each model's correlation with each resample of the participants
+
+    @property
+    def grids(self) -> dict[str, np.ndarray]:
+        """By their columns in an item table."""
+        return {"responses": self.people.mean, "low": self.people.low, "high": self.people.high} | self.models
+
+
+def item_responses(group: Group, trials: Trials) -> ItemResponses:
+    own_grids = shares(group.totals(group.choices, trials))
+    resampled_people = group.bootstrap.means(own_grids)
+    models = {}
+    resampled_r = {}
+    for name, probabilities in group.predictions.items():
+        predicted = shares(group.totals(probabilities, trials))
+        models[name] = mean_of_known(predicted)
+        resampled_r[name] = grid_correlation(resampled_people, group.bootstrap.means(predicted))
+    return ItemResponses(Estimate(mean_of_known(own_grids), *interval(resampled_people)), models, resampled_r)
 
 
 def final_test(group: Group, fitted: Collection[str]) -> FinalTest | None:
@@ -47,35 +75,26 @@ def final_test(group: Group, fitted: Collection[str]) -> FinalTest | None:
     if not group.counts.any():
         return None
     design = group.design
-    people = group.bootstrap.estimate(group.grids)
-    resampled_people = group.bootstrap.means(group.grids)
-    models = {}
-    resampled_r = {}
-    for name, probabilities in group.predictions.items():
-        own_grids = shares(group.totals(probabilities))
-        models[name] = mean_of_known(own_grids)
-        resampled_r[name] = grid_correlation(resampled_people, group.bootstrap.means(own_grids))
-    columns = {"responses": people.mean, "low": people.low, "high": people.high} | models
+    responses = item_responses(group, in_final_test)
+    people, models, resampled_r = responses
     return FinalTest(
         group=group.info,
         people=people,
         models=models,
         fitted=frozenset(fitted),
-        items=item_table(design, _tested_items(design, people.mean), columns),
-        critical_items=item_table(design, design.item_set.critical, columns),
+        items=item_table(design, _tested_items(design, people.mean), responses.grids),
+        critical_items=item_table(design, design.item_set.critical, responses.grids),
         noise_ceiling=noise_ceiling(group.grids, group.random),
-        agreement=_agreement_table(design, people.mean, models, resampled_r),
+        agreement=agreement_table(design, responses),
         model_differences=_differences(people.mean, models, resampled_r, fitted) if len(models) > 1 else None,
     )
 
 
-def _agreement_table(
-    design: Design, people: np.ndarray, models: Mapping[str, np.ndarray], resampled_r: Mapping[str, np.ndarray]
-) -> pd.DataFrame:
+def agreement_table(design: Design, responses: ItemResponses) -> pd.DataFrame:
     rows = []
-    for name, grid in models.items():
-        found = agreement(design, people, grid)
-        low, high = np.tanh(centred_interval(fisher_z(found.r), fisher_z(resampled_r[name])))
+    for name, grid in responses.models.items():
+        found = agreement(design, responses.people.mean, grid)
+        low, high = np.tanh(centred_interval(fisher_z(found.r), fisher_z(responses.resampled_r[name])))
         rows.append({"model": name, "r": found.r, "r_low": low, "r_high": high} | found.as_row())
     return pd.DataFrame(rows)
 
@@ -104,9 +123,14 @@ def interim_tests(group: Group) -> dict[int, pd.DataFrame]:
     tables = {}
     for stage in sorted(stages):
         by_trial = {"responses": group.choices} | group.predictions
-        grids = {title: mean_of_known(shares(group.totals(values, stage))) for title, values in by_trial.items()}
+        trials = partial(_in_stage, stage)
+        grids = {title: mean_of_known(shares(group.totals(values, trials))) for title, values in by_trial.items()}
         tables[stage] = item_table(group.design, _tested_items(group.design, grids["responses"]), grids)
     return tables
+
+
+def _in_stage(stage: int, sequence: TrialSequence) -> np.ndarray:
+    return sequence.stages == stage
 
 
 def shown_categories(design: Design) -> dict[int, str]:

@@ -20,6 +20,11 @@ from catwarp.simulate.replay import replay
 
 ModelFor = Callable[[TrialSequence], Model | None]  # each participant can have fitted parameters, or a failed fit
 ByTrial = Sequence[np.ndarray]  # for each participant, (trial, category): their choices, or a model's probabilities
+Trials = Callable[[TrialSequence], np.ndarray]  # says for each trial of a participant whether it counts
+
+
+def in_final_test(sequence: TrialSequence) -> np.ndarray:
+    return sequence.in_final_test
 
 
 def label_of(source: str) -> str:
@@ -46,6 +51,20 @@ class GroupInfo(NamedTuple):
         return {"design": self.design.name, "condition": self.condition, "data": self.source}
 
 
+def short_names(groups: Sequence[GroupInfo]) -> dict[GroupInfo, str]:
+    """Only as much of each name as tells these groups apart."""
+    designs = {group.design.name for group in groups}
+    conditions = {(group.design.name, group.condition) for group in groups}
+    name_designs = len(designs) > 1
+    name_conditions = len(conditions) > len(designs)
+    name_sources = len({group.source for group in groups}) > 1
+    names = {}
+    for group in groups:
+        parts = [(group.design.name, name_designs), (group.condition, name_conditions), (group.label, name_sources)]
+        names[group] = ", ".join(dict.fromkeys(part for part, is_named in parts if is_named)) or group.condition
+    return names
+
+
 class Group:
     """Arrays have a row for each participant, and NaN where one has no data."""
 
@@ -60,19 +79,18 @@ class Group:
         self.choices: ByTrial = [sequence.responses[:, None] == categories for sequence in sequences]
         self.predictions = {name: _replayed(sequences, name, model_for) for name, model_for in models.items()}
 
-    def totals(self, values: ByTrial, stage: int | None = None) -> np.ndarray:
-        """(participant, item, category): sums over the answered trials of a stage, or else of the final test."""
+    def totals(self, values: ByTrial, trials: Trials) -> np.ndarray:
+        """(participant, item, category): sums over those of these trials that were answered."""
         totals = np.zeros((len(self.sequences), len(self.design.items), len(self.design.categories)))
         for own_totals, sequence, own_values in zip(totals, self.sequences, values, strict=True):
-            in_part = sequence.in_final_test if stage is None else sequence.stages == stage
-            counted = in_part & sequence.answered
+            counted = trials(sequence) & sequence.answered
             np.add.at(own_totals, sequence.items[counted], own_values[counted])
         return totals
 
     @cached_property
     def counts(self) -> np.ndarray:
         """(participant, item, category): responses in the final test."""
-        return self.totals(self.choices)
+        return self.totals(self.choices, in_final_test)
 
     @cached_property
     def grids(self) -> np.ndarray:

@@ -11,6 +11,7 @@ from catwarp.analysis import strategies
 from catwarp.analysis.critical_items import regional_share, telling_items
 from catwarp.analysis.groups import Group, GroupInfo
 from catwarp.analysis.statistics import mean_of_known
+from catwarp.design.items import NONE
 from catwarp.plumbing.named_tables import NamedTable, labelled
 
 
@@ -67,16 +68,22 @@ def individuals(group: Group, typed_strategies: Sequence[str], seed: int) -> Ind
     strategy_counts = None
     strategy_accuracy = None
     if was_tested.any() and strategies.applies_to(design):
-        classifier = strategies.strategies_for(design)
-        posterior = classifier.posterior(group.counts)[was_tested]
+        posterior = strategies.strategies_for(design).posterior(group.counts)[was_tested]
         measures["best_description"] = posterior.idxmax(axis=1)
         measures["its_probability"] = posterior.max(axis=1)
         by_label = measures["best_description"].value_counts().reindex(strategies.LABELS, fill_value=0)
         strategy_counts = by_label.rename("participants").reset_index()
         usual_times_tested = np.median(group.counts[was_tested].sum(axis=2), axis=0).round().astype(int)
         if usual_times_tested.any():
-            strategy_accuracy = classifier.accuracy(usual_times_tested, seed)
+            strategy_accuracy = strategies.label_accuracy(design, tuple(usual_times_tested), seed)
 
     measures["typed_strategy"] = list(typed_strategies)
+    measures["training_accuracy"] = [_accuracy(sequence.correct[sequence.in_training]) for sequence in group.sequences]
+    measures["test_accuracy"] = [_accuracy(sequence.correct[sequence.in_final_test]) for sequence in group.sequences]
     curves = group.learning_curves
     return Individuals(group.info, measures, group.counts, group.grids, curves, strategy_counts, strategy_accuracy)
+
+
+def _accuracy(correct: np.ndarray) -> float:
+    """Over the trials that have both a response and a right answer."""
+    return mean_of_known(np.where(correct == NONE, np.nan, correct))

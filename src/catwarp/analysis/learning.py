@@ -2,25 +2,50 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from catwarp.analysis.bootstrap import Estimate
+from catwarp.analysis.grids import agreement_table, item_responses
 from catwarp.analysis.groups import Group, GroupInfo
-from catwarp.analysis.statistics import mean_of_known
+from catwarp.analysis.statistics import mean_of_known, rmse
+from catwarp.design.items import NONE
 from catwarp.plumbing.named_tables import NamedTable, labelled
+
+
+class BlocksToCriterion(NamedTuple):
+    """The last four are over those who reached it."""
+
+    participants: int
+    reached: int
+    missed: int
+    mean: float
+    median: float
+    fewest: float
+    most: float
+
+
+class TrainingItems(NamedTuple):
+    """For a group without a final test, these stand in for that test's tables."""
+
+    items: pd.DataFrame
+    agreement: pd.DataFrame
 
 
 @dataclass(frozen=True)
 class Learning:
     group: GroupInfo
     people: Estimate  # of the proportion correct in each block
+    last_block: Estimate  # of the proportion correct in each participant's own last block
     models: dict[str, np.ndarray]
     training_blocks: np.ndarray  # of each participant
-    blocks_to_criterion: pd.DataFrame | None  # None without a criterion
+    blocks_to_criterion: BlocksToCriterion | None  # None without a criterion
+    by_item: TrainingItems | None  # None if there is a final test
 
     def tables(self) -> Iterator[NamedTable]:
+        columns = self.group.columns
         blocks = np.arange(len(self.people.mean)) + 1
         curves = {
             "block": blocks,
@@ -29,33 +54,57 @@ class Learning:
             "low": self.people.low,
             "high": self.people.high,
         }
-        yield "learning_curves", labelled(pd.DataFrame(curves | self.models), **self.group.columns)
-        if self.blocks_to_criterion is not None:
-            yield "blocks_to_criterion", labelled(self.blocks_to_criterion, **self.group.columns)
+        yield "learning_curves", labelled(pd.DataFrame(curves | self.models), **columns)
+        if self.blocks_to_criterion:
+            yield "blocks_to_criterion", labelled(pd.DataFrame([self.blocks_to_criterion]), **columns)
+        if self.by_item:
+            yield "items", labelled(self.by_item.items, **columns).assign(phase="training")
+            yield "agreement", labelled(self.by_item.agreement, **columns).assign(phase="training")
 
 
 def learning(group: Group) -> Learning | None:
     """None if nobody had any training."""
     if not group.training_blocks.any():
         return None
+    people = group.bootstrap.estimate(group.learning_curves)
+    models = {name: mean_of_known(group.curves(p)) for name, p in group.predictions.items()}
+    last_known = pd.DataFrame(group.learning_curves).ffill(axis=1).to_numpy()[:, -1]
     return Learning(
         group=group.info,
-        people=group.bootstrap.estimate(group.learning_curves),
-        models={name: mean_of_known(group.curves(p)) for name, p in group.predictions.items()},
+        people=people,
+        last_block=group.bootstrap.estimate(last_known),
+        models=models,
         training_blocks=group.training_blocks,
         blocks_to_criterion=_blocks_to_criterion(group) if group.design.schedule.has_criterion else None,
+        by_item=None if group.counts.any() else _training_items(group, people.mean, models),
     )
 
 
-def _blocks_to_criterion(group: Group) -> pd.DataFrame:
+def _blocks_to_criterion(group: Group) -> BlocksToCriterion:
     taken = pd.Series(group.training_blocks[group.reached_criterion == 1], dtype=float)
-    row = {
-        "participants": group.info.size,
-        "reached": len(taken),
-        "missed": int(np.sum(group.reached_criterion == 0)),
-        "mean": taken.mean(),
-        "median": taken.median(),
-        "fewest": taken.min(),
-        "most": taken.max(),
+    return BlocksToCriterion(
+        participants=group.info.size,
+        reached=len(taken),
+        missed=int(np.sum(group.reached_criterion == 0)),
+        mean=taken.mean(),
+        median=taken.median(),
+        fewest=taken.min(),
+        most=taken.max(),
+    )
+
+
+def _training_items(group: Group, peoples_curve: np.ndarray, model_curves: dict[str, np.ndarray]) -> TrainingItems:
+    """An item's percentage is that of its own category, and so its accuracy over all of training."""
+    design = group.design
+    responses = item_responses(group, lambda sequence: sequence.in_training)
+    was_answered = ~np.isnan(responses.people.mean[:, 0])
+    items = np.flatnonzero(was_answered & (design.item_set.categories != NONE))
+    categories = design.item_set.categories[items]
+    columns = {
+        "item": design.item_set.names[items],
+        **design.item_set.level_columns(items),
+        "percent_of": design.category_names(categories),
+        **{title: 100 * grid[items, categories] for title, grid in responses.grids.items()},
     }
-    return pd.DataFrame([row])
+    curve_errors = [rmse(peoples_curve, curve) for curve in model_curves.values()]
+    return TrainingItems(pd.DataFrame(columns), agreement_table(design, responses).assign(curve_rmse=curve_errors))

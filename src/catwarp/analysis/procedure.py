@@ -1,50 +1,51 @@
-"""How a group's data were collected, as far as the records say. A methods paragraph is written from this."""
+"""How data were collected, as far as the records say. The methods text is written from this."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-import pandas as pd
-
-from catwarp.analysis.groups import Group, GroupInfo
 from catwarp.data.dataset import Data
-from catwarp.data.records import RunRecord, SessionRecord, SimulationRecord
+from catwarp.data.records import Record, RunRecord, SessionRecord, SimulationRecord
 from catwarp.design.design import Design
 
 
 @dataclass(frozen=True)
 class Procedure:
+    """Of everyone who had one design and one source, in any condition."""
+
+    design: Design
+    source: str
     is_recorded: bool  # whether catwarp itself ran every participant
     session_designs: list[Design]  # sessions of one design can differ in looks, keys and timing
     runs: list[RunRecord]
     n_resumed: int
-    excluded_by_reason: dict[str, int]
-    n_reached_criterion: int | None  # None if that is known of nobody
-    median_training_blocks: float
-
-    @property
-    def n_excluded(self) -> int:
-        return sum(self.excluded_by_reason.values())
+    n_unfinished: int
 
 
-def procedure(group: Group, data: Data) -> Procedure:
-    records = [data.records.get(sequence.key) for sequence in group.sequences]
+def procedures(data: Data) -> list[Procedure]:
+    records = defaultdict(list)
+    for sequence in data.sequences:
+        records[sequence.design.name, sequence.source].append(data.records.get(sequence.key))
+    return [_procedure(data.designs[design], source, records[design, source]) for design, source in sorted(records)]
+
+
+def _procedure(design: Design, source: str, records: Sequence[Record | None]) -> Procedure:
     sessions = [record for record in records if isinstance(record, SessionRecord)]
     distinct_designs = {str(session.design): session.design for session in sessions}
-    reasons = _reasons_for_exclusion(group.info, data.excluded)
-    criterion_is_known = not np.isnan(group.reached_criterion).all()
     return Procedure(
+        design=design,
+        source=source,
         is_recorded=all(isinstance(record, SessionRecord | SimulationRecord) for record in records),
         session_designs=[Design.parse(content, "A session's record") for content in distinct_designs.values()],
         runs=[run for session in sessions for run in session.runs],
         n_resumed=sum(len(session.runs) > 1 for session in sessions),
-        excluded_by_reason=reasons.value_counts().to_dict(),
-        n_reached_criterion=int(np.sum(group.reached_criterion == 1)) if criterion_is_known else None,
-        median_training_blocks=float(np.median(group.training_blocks)),
+        n_unfinished=sum(not session.complete for session in sessions),
     )
 
 
-def _reasons_for_exclusion(group: GroupInfo, excluded: pd.DataFrame) -> pd.Series:
-    """Without the evidence in brackets. An export and a note by hand keep a reason only as text."""
-    matches = excluded[["design", "source", "condition"]] == [group.design.name, group.source, group.condition]
-    in_group = matches.all(axis=1)
-    return excluded["reason"][in_group].astype(str).str.replace(r" \(.*?\)", "", regex=True)
+def reasons_for_exclusion(data: Data) -> dict[str, int]:
+    """How many were left out for each reason. A practice run, or a robot among people, was never a participant."""
+    sources = {sequence.source for sequence in data.sequences}
+    reasons = data.excluded["reason"][data.excluded["source"].isin(sources)].astype(str)
+    # Without the evidence in brackets. An export and a note by hand keep a reason only as text.
+    return reasons.str.replace(r" \(.*?\)", "", regex=True).value_counts().to_dict()

@@ -103,6 +103,12 @@ class Strategies:
 strategies_for = lru_cache(maxsize=8)(Strategies)
 
 
+@lru_cache(maxsize=8)
+def label_accuracy(design: Design, times_tested: tuple[int, ...], seed: int) -> pd.DataFrame:
+    """It is kept, because every condition of a design asks the same."""
+    return strategies_for(design).accuracy(np.array(times_tested), seed)
+
+
 def _families(points: np.ndarray) -> dict[str, np.ndarray]:
     """(rule, 3, 3) for each strategy, simplest first. A simple rule is the same inside and outside its region."""
     on_first = _half_planes(points, [0, 180])

@@ -12,10 +12,11 @@ from catwarp.analysis.grids import FinalTest, final_test, interim_tests
 from catwarp.analysis.groups import Group, GroupInfo, ModelFor, groups_of
 from catwarp.analysis.individuals import Individuals, individuals
 from catwarp.analysis.learning import Learning, learning
-from catwarp.analysis.procedure import Procedure, procedure
+from catwarp.analysis.procedure import Procedure, procedures, reasons_for_exclusion
 from catwarp.analysis.sequential import dependence
 from catwarp.data.dataset import Data
 from catwarp.plumbing.named_tables import NamedTable, labelled
+from catwarp.plumbing.progress import with_progress
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,6 @@ class GroupSummary:
     learning: Learning | None
     interim_tests: dict[int, pd.DataFrame]  # by stage
     individuals: Individuals
-    procedure: Procedure
 
     def tables(self) -> Iterator[NamedTable]:
         columns = self.info.columns
@@ -52,7 +52,8 @@ class DataSummary:
     critical_items: CriticalItems
     conditions: Conditions
     excluded: pd.DataFrame
-    notes_on_files: list[str]
+    reasons_for_exclusion: dict[str, int]
+    procedures: list[Procedure]
     seed: int
 
     def tables(self) -> Iterator[NamedTable]:
@@ -66,10 +67,17 @@ class DataSummary:
 def summarise(data: Data, models: Mapping[str, ModelFor], fitted: Collection[str], seed: int) -> DataSummary:
     """`fitted` names the models whose parameters come from these data."""
     groups = groups_of(data.sequences, models, seed)
-    summaries = [_summarise_group(group, data, fitted, seed) for group in groups]
-    conditions = compare_conditions(groups, [summary.individuals for summary in summaries])
+    summaries = [
+        _summarise_group(group, data, fitted, seed) for group in with_progress(groups, len(groups), "Analysing")
+    ]
     return DataSummary(
-        summaries, analyse_critical_items(groups), conditions, data.excluded.copy(), data.notes_on_files, seed
+        groups=summaries,
+        critical_items=analyse_critical_items(groups),
+        conditions=compare_conditions(groups, [summary.individuals for summary in summaries]),
+        excluded=data.excluded.copy(),
+        reasons_for_exclusion=reasons_for_exclusion(data),
+        procedures=procedures(data),
+        seed=seed,
     )
 
 
@@ -83,7 +91,6 @@ def _summarise_group(group: Group, data: Data, fitted: Collection[str], seed: in
         learning=learning(group),
         interim_tests=interim_tests(group),
         individuals=individuals(group, [data.typed_strategy(sequence) for sequence in group.sequences], seed),
-        procedure=procedure(group, data),
     )
 
 

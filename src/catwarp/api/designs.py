@@ -3,9 +3,11 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
+from catwarp.answers.planning import preview_answer
 from catwarp.api import pages
 from catwarp.api.results import Report, page_of, report_output, save
 from catwarp.design.design_file import DesignLike, item_overview, load_design
+from catwarp.errors import warn
 from catwarp.plumbing.files import PathLike
 
 if TYPE_CHECKING:
@@ -28,7 +30,7 @@ def preview_design(design: DesignLike, *, out: PathLike | None = None) -> Report
     """
     design = load_design(design)
     with report_output(out, "designs") as output:
-        result = Report([("items", item_overview(design))], partial(pages.preview, design))
+        result = Report([("items", item_overview(design))], preview_answer(design), partial(pages.preview, design))
         if any(item.image for item in design.items):
             page_of(result)  # later, the image files may be gone
         if output:
@@ -48,6 +50,9 @@ def stimulus_sheet(design: DesignLike) -> "Figure":
     Example:
         >>> catwarp.stimulus_sheet("shj-2").savefig("stimuli.pdf")
     """
+    from catwarp.reports.figures.fonts import add_fallback_fonts
     from catwarp.reports.figures.stimuli import sheet
 
-    return sheet(load_design(design))
+    figure = sheet(load_design(design))
+    warn(add_fallback_fonts(figure))
+    return figure

@@ -5,6 +5,7 @@ from functools import partial
 
 import pandas as pd
 
+from catwarp.answers.fits import aggregate_fits_answer, trial_fits_answer
 from catwarp.api import pages
 from catwarp.api.results import FitResult, report_output, save
 from catwarp.data.aggregates import Table, read_counts, read_curves
@@ -86,7 +87,7 @@ def fit(
         data.require_responses()
         fitted = fit_trials(data, free_models, options, pooled or bool(by_condition), workers)
         summary = summarise_fits(fitted, data, free_models, options.seed)
-        result = FitResult(summary.tables(), partial(pages.trial_fits, summary))
+        result = FitResult(summary.tables(), trial_fits_answer(summary), partial(pages.trial_fits, summary))
         if output:
             save(result, output, {stored_fits.FILE: fitted.as_json()})
     return result
@@ -205,7 +206,7 @@ def _fit_aggregates(
 ) -> FitResult:
     with report_output(out, "fit") as output:
         fits = fit_aggregates(aggregates, free_models, options, Workers(jobs, scheduler, output))
-        result = FitResult(fits.tables(), partial(pages.aggregate_fits, fits))
+        result = FitResult(fits.tables(), aggregate_fits_answer(fits), partial(pages.aggregate_fits, fits))
         if output:
             save(result, output)
     return result

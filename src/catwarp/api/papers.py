@@ -13,7 +13,9 @@ from catwarp.design.randomness import checked_seed
 from catwarp.errors import CatwarpError, check_range, unknown
 from catwarp.papers.aha_goldstone.held_out_fits import STORED
 from catwarp.papers.aha_goldstone.replication import bundled_models, run_replication
+from catwarp.papers.aha_goldstone.replication_answer import replication_answer
 from catwarp.papers.navarro.decomposition import decompose_mixture, exemplars_of, navarros_figure
+from catwarp.papers.navarro.decomposition_answer import decomposition_answer
 from catwarp.papers.navarro.mixture import BayesianCategory
 from catwarp.plumbing.files import PathLike, to_json
 from catwarp.plumbing.settings import as_list
@@ -56,7 +58,7 @@ def replicate(
     to_refit = [name for name in bundled_models() if refit or name in as_list(refit_models)]
     with report_output(out, "replicate") as output:
         replication = run_replication(to_refit, int(runs), seed, Workers(jobs, scheduler, output))
-        result = Report(replication.tables(), partial(pages.replication, replication))
+        result = Report(replication.tables(), replication_answer(replication), partial(pages.replication, replication))
         if output:
             save(result, output, {STORED.name: to_json(replication.fits)} if to_refit else None)
     return result
@@ -111,7 +113,9 @@ def decompose(
     mixture = BayesianCategory(exemplars, gamma, steepness, w=w, r=r, strength=strength)
     with report_output(out, "decompose") as output:
         decomposition = decompose_mixture(mixture, names, sample, checked_seed(seed))
-        result = Report(decomposition.tables(), partial(pages.decomposition, decomposition))
+        result = Report(
+            decomposition.tables(), decomposition_answer(decomposition), partial(pages.decomposition, decomposition)
+        )
         if output:
             save(result, output)
     return result

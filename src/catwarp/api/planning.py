@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+from catwarp.answers.planning import power_answer, recovery_answer, search_answer
 from catwarp.api import pages
 from catwarp.api.results import PowerResult, RecoveryResult, SearchResult, report_output, save
 from catwarp.design.design_file import DesignLike, as_toml, load_design
@@ -70,7 +71,7 @@ def recover(
     options = FitOptions(phase=phase_to_fit(design), seed=checked_seed(seed), effort=effort)
     with report_output(out, "recover") as output:
         recovery = run_recovery(design, populations, free_models, n, options, Workers(jobs, scheduler, output))
-        result = RecoveryResult(recovery.tables(), partial(pages.recovery, recovery))
+        result = RecoveryResult(recovery.tables(), recovery_answer(recovery), partial(pages.recovery, recovery))
         if output:
             save(result, output)
     return result
@@ -144,7 +145,7 @@ def power(
     ]
     with report_output(out, "power") as output:
         analysis = run_power_analysis(studies, free_models, power_target, n, Workers(jobs, scheduler, output))
-        result = PowerResult(analysis.tables(), partial(pages.power, analysis))
+        result = PowerResult(analysis.tables(), power_answer(analysis), partial(pages.power, analysis))
         if output:
             save(result, output)
     return result
@@ -191,7 +192,7 @@ def search_design(
     check_searchable(design, pair)
     with report_output(out, "search") as output:
         search = run_search(design, pair, options, Workers(jobs, scheduler, output))
-        result = SearchResult(search.tables(), partial(pages.search, search), search.design)
+        result = SearchResult(search.tables(), search_answer(search), partial(pages.search, search), search.design)
         if output:
             save(result, output, {"design.toml": as_toml(search.design)})
     return result

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from catwarp.answers.data import data_answer
 from catwarp.api import pages
 from catwarp.api.results import Report, report_output, save
 from catwarp.data.dataset import DataLike, read_data
@@ -52,7 +53,7 @@ def report(
         data.require_responses()
         fitted = None if fits is None else load_fits(fits, data.sequences, loaded)
         findings = compare_with_models(data, loaded, fitted, seed)
-        result = Report(findings.tables(), partial(pages.data, findings))
+        result = Report(findings.tables(), data_answer(findings), partial(pages.data, findings))
         if output:
             save(result, output)
     return result

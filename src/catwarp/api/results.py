@@ -26,16 +26,22 @@ class Report:
     """The result of an analysis. Nothing is drawn until `figures` or `html` is used, or `out` was given.
 
     Attributes:
+        answer: The few sentences that open the page, with an empty line between paragraphs.
         tables: Each table, under the name of its CSV file.
         figures: Each matplotlib figure, under the name of its PDF file.
         html: The page, which needs no other file.
         path: Where the page was saved; None without `out`.
     """
 
-    def __init__(self, tables: Iterable[NamedTable], draw_page: "Callable[[], Page]") -> None:
+    def __init__(self, tables: Iterable[NamedTable], answer: Iterable[str], draw_page: "Callable[[], Page]") -> None:
+        self._paragraphs = list(answer)
         self.tables: dict[str, pd.DataFrame] = joined_by_name(tables)
         self.path: Path | Any = None  # with None in place of Any, every use would need a check for it
         self._draw_page = draw_page
+
+    @property
+    def answer(self) -> str:
+        return "\n\n".join(self._paragraphs)
 
     @cached_property
     def _page(self) -> "Page":
@@ -47,7 +53,7 @@ class Report:
 
     @cached_property
     def html(self) -> str:
-        return self._page.html()
+        return self._page.html(self._paragraphs)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: tables {', '.join(self.tables)}>"
@@ -106,8 +112,10 @@ class SearchResult(Report):
         design: The design that was found.
     """
 
-    def __init__(self, tables: Iterable[NamedTable], draw_page: "Callable[[], Page]", design: Design) -> None:
-        super().__init__(tables, draw_page)
+    def __init__(
+        self, tables: Iterable[NamedTable], answer: Iterable[str], draw_page: "Callable[[], Page]", design: Design
+    ) -> None:
+        super().__init__(tables, answer, draw_page)
         self.design = design
 
 

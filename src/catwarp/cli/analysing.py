@@ -3,27 +3,31 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Argument, Option
 
 import catwarp
 from catwarp.cli import options
-from catwarp.cli.printing import print_table
+from catwarp.cli.help_text import Commands
+from catwarp.cli.printing import print_answer, print_table
 from catwarp.errors import CatwarpError
 
-app = typer.Typer()
+app = Commands()
 
 
 @app.command()
 def decompose(
     out: options.Out,
-    exemplars: Annotated[str | None, Option(help="Such as 0,0.1,0.3,1; in two dimensions, 0:0,0.2:0.5.")] = None,
+    exemplars: Annotated[
+        str | None, Option(metavar="LIST", help="Such as 0,0.1,0.3,1; in two dimensions, 0:0,0.2:0.5.")
+    ] = None,
     gamma: Annotated[float, Option(help="How many exemplars a hypothesis samples.")] = 4,
     steepness: Annotated[float, Option("--lambda", help="How steeply similarity falls.")] = 5,
-    design: Annotated[str | None, Option(help=f"Take the exemplars from a design. {options.DESIGN}")] = None,
-    category: Annotated[str | None, Option(help="The design's category.")] = None,
+    design: Annotated[
+        str | None, Option(metavar="DESIGN", help=f"Take the exemplars from a design. {options.DESIGN}")
+    ] = None,
+    category: Annotated[str | None, Option(metavar="NAME", help="The design's category.")] = None,
     figure: Annotated[int | None, Option(help="Take the exemplars and gamma of Navarro's Figure 1 or 2.")] = None,
-    w: Annotated[str | None, Option(help="The attention to each dimension, such as 0.7,0.3.")] = None,
+    w: Annotated[str | None, Option(metavar="LIST", help="The attention to each dimension, such as 0.7,0.3.")] = None,
     r: Annotated[float, Option(help="The metric: 1 is city-block, 2 Euclidean.")] = 1,
     sample: Annotated[int, Option(help="Draw this many hypotheses instead of listing them all.")] = 0,
     seed: options.Seed = 0,
@@ -43,7 +47,7 @@ def decompose(
         seed=seed,
         out=out,
     )
-    print(f"Wrote {result.path}")
+    print_answer(result)
 
 
 @app.command()
@@ -63,16 +67,20 @@ def replicate(
         out=out, runs=runs, refit=refit, refit_models=refit_model or (), seed=seed, jobs=jobs, scheduler=scheduler
     )
     print_table(result.tables["agreement"][["design", "model", "r", "rmse", "critical_items"]])
-    print(f"Wrote {result.path}")
+    print_answer(result)
 
 
 @app.command()
 def report(
     data: options.Data,
     out: options.Out,
-    model: Annotated[list[str] | None, Option("--model", "-m", help=f"{options.MODEL} Repeat for more.")] = None,
+    model: Annotated[
+        list[str] | None, Option("--model", "-m", metavar="MODEL", help=f"{options.MODEL} Repeat for more.")
+    ] = None,
     parameter: options.Parameters = None,
-    fits: Annotated[Path | None, Option(help="Use the parameters that `catwarp fit` left in this folder.")] = None,
+    fits: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Use the parameters that `catwarp fit` left in this folder.")
+    ] = None,
     design: options.DataDesign = None,
     study: options.Study = None,
     seed: options.Seed = 0,
@@ -81,16 +89,18 @@ def report(
     result = catwarp.report(
         data, model or (), options.by_name(parameter), fits=fits, design=design, study=study, seed=seed, out=out
     )
-    print(f"Wrote {result.path}")
+    print_answer(result)
 
 
 @app.command("import")
 def import_(
-    files: Annotated[list[Path], Argument(metavar="FILE...", help="Another program's files, or their folder.")],
-    mapping: Annotated[Path, Option(help="The TOML file that says what their columns mean.")],
-    out: Annotated[Path | None, Option(help="The folder for the trial table.")] = None,
+    files: Annotated[list[Path], Argument(metavar="FILE", help="Another program's files, or their folder.")],
+    mapping: Annotated[Path, Option(metavar="FILE", help="The TOML file that says what their columns mean.")],
+    out: Annotated[Path | None, Option(metavar="FOLDER", help="The folder for the trial table.")] = None,
     start: Annotated[bool, Option("--start", help="Write a starter mapping from the first file.")] = False,
-    encoding: Annotated[str, Option(help="With --start: the files' encoding, such as utf-16.")] = "utf-8-sig",
+    encoding: Annotated[
+        str, Option(metavar="NAME", help="With --start: the files' encoding, such as utf-16.")
+    ] = "utf-8-sig",
 ) -> None:
     """Turn other programs' files into a trial table."""
     if start:
@@ -107,12 +117,12 @@ def import_(
 def export(
     data: options.Data,
     out: options.Out,
-    name: Annotated[str, Option(help="The data set's name.")] = "catwarp",
-    description: Annotated[str, Option(help="A sentence or two about it.")] = "",
+    name: Annotated[str, Option(metavar="TEXT", help="The data set's name.")] = "catwarp",
+    description: Annotated[str, Option(metavar="TEXT", help="A sentence or two about it.")] = "",
     new_ids: Annotated[
         Path | None, Option(metavar="KEY_FILE", help="Replace the IDs, and keep the key in this private file.")
     ] = None,
-    include: Annotated[list[str] | None, Option(help="Also export: text, dates or machines.")] = None,
+    include: Annotated[list[str] | None, Option(metavar="WHAT", help="Also export: text, dates or machines.")] = None,
     design: options.DataDesign = None,
     study: options.Study = None,
 ) -> None:

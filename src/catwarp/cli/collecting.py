@@ -9,10 +9,11 @@ from typer import Argument, Option
 
 import catwarp
 from catwarp.cli import options
+from catwarp.cli.help_text import Commands
 from catwarp.cli.printing import print_table
 
-app = typer.Typer()
-study = typer.Typer(help="Run a whole study from one file.", no_args_is_help=True)
+app = Commands()
+study = Commands(help="Run a whole study from one file.", no_args_is_help=True)
 app.add_typer(study, name="study")
 
 
@@ -26,13 +27,13 @@ def _close(session: "catwarp.SessionResult", how_to_resume: str) -> None:
 @app.command()
 def run(
     design: options.Design,
-    participant: Annotated[str, Option(help="The participant's ID.")],
-    data: Annotated[Path, Option(help="The folder for the session's two files.")],
+    participant: Annotated[str, Option(metavar="ID", help="The participant's ID.")],
+    data: Annotated[Path, Option(metavar="FOLDER", help="The folder for the session's two files.")],
     screen_width_cm: options.Width = None,
     seed: options.FreshSeed = None,
     resume: options.Resume = False,
-    keys: Annotated[str | None, Option(help="The key for each category, such as b,a.")] = None,
-    features: Annotated[str | None, Option(help="The feature that shows each dimension.")] = None,
+    keys: Annotated[str | None, Option(metavar="LIST", help="The key for each category, such as b,a.")] = None,
+    features: Annotated[str | None, Option(metavar="LIST", help="The feature that shows each dimension.")] = None,
     practice: options.Practice = False,
     robot: options.Robot = False,
 ) -> None:
@@ -71,7 +72,7 @@ def study_new(file: options.StudyFile) -> None:
 @study.command("next")
 def study_next(
     file: options.StudyFile,
-    booth: Annotated[str | None, Option(help="This computer's booth. It is remembered.")] = None,
+    booth: Annotated[str | None, Option(metavar="NAME", help="This computer's booth. It is remembered.")] = None,
     resume: options.Resume = False,
     abandon: Annotated[bool, Option("--abandon", help="Give up an interrupted session and replace it.")] = False,
     screen_width_cm: options.Width = None,
@@ -96,7 +97,9 @@ def study_next(
 @study.command("status")
 def study_status(
     file: options.StudyFile,
-    data: Annotated[Path | None, Option(help="The folder with the booths' data, if not the study's.")] = None,
+    data: Annotated[
+        Path | None, Option(metavar="FOLDER", help="The folder with the booths' data, if not the study's.")
+    ] = None,
     roster: Annotated[bool, Option("--roster", help="List every participant, past and planned.")] = False,
 ) -> None:
     """Count the sessions in each cell."""
@@ -108,7 +111,7 @@ def study_status(
 def study_exclude(
     file: options.StudyFile,
     participant: Annotated[str, Argument(metavar="ID")],
-    reason: Annotated[str, Option(help="Why. Reports list it.")],
+    reason: Annotated[str, Option(metavar="TEXT", help="Why. Reports list it.")],
 ) -> None:
     """Exclude a participant, who stays on record and is replaced in the same cell."""
     print(f"Wrote {catwarp.exclude_participant(file, participant, reason)}. Delete it to undo this.")

@@ -8,15 +8,16 @@ from typer import Argument, Option
 
 import catwarp
 from catwarp.cli import options
-from catwarp.cli.printing import print_rows, print_table
+from catwarp.cli.help_text import Commands
+from catwarp.cli.printing import print_answer, print_rows, print_table
 from catwarp.errors import CatwarpError
 
-app = typer.Typer()
+app = Commands()
 
 
 @app.command()
 def designs(
-    design: Annotated[str | None, Argument(metavar="[DESIGN]", help=options.DESIGN)] = None,
+    design: Annotated[str | None, Argument(metavar="DESIGN", help=options.DESIGN)] = None,
     copy: Annotated[Path | None, Option(metavar="FILE", help="Copy DESIGN, or else a commented template.")] = None,
     preview: Annotated[Path | None, Option(metavar="FOLDER", help="Draw DESIGN's stimuli and structure.")] = None,
 ) -> None:
@@ -29,12 +30,12 @@ def designs(
         to_show = design or copy
         if to_show is None:
             raise CatwarpError("--preview needs a design. Name one, such as aha-goldstone-1.")
-        print(f"Wrote {catwarp.preview_design(to_show, out=preview).path}")
+        print_answer(catwarp.preview_design(to_show, out=preview))
 
 
 @app.command()
 def models(
-    model: Annotated[str | None, Argument(metavar="[MODEL]", help=options.MODEL)] = None,
+    model: Annotated[str | None, Argument(metavar="MODEL", help=options.MODEL)] = None,
     check: Annotated[bool, Option("--check", help="Test that MODEL keeps the rules of all models.")] = False,
 ) -> None:
     """List models with their parameters and sources, or check one."""
@@ -46,6 +47,8 @@ def models(
                 raise typer.Exit(1)
         else:
             print_rows(rows.head(1), "{model}: {description}\n    Source: {source}")
+            if defaults := rows["source_of_defaults"].iloc[0]:
+                print(f"    Defaults: {defaults}")
             print_rows(rows, "    {parameter:<15} {default:<9} {fitting:<28} {meaning}")
 
 
@@ -80,7 +83,7 @@ def simulate(
 def predict(
     data: options.Data,
     model: options.Model,
-    out: Annotated[Path, Option(help="The CSV file to write.")],
+    out: Annotated[Path, Option(metavar="FILE", help="The CSV file to write.")],
     parameter: options.Parameters = None,
     design: options.DataDesign = None,
     study: options.Study = None,
@@ -140,6 +143,6 @@ def fit(
     else:
         result = catwarp.fit_curves(data[0], model, fixed, runs=runs, **common)
     print_table(result.tables.get("comparison", result.fits).dropna(axis=1, how="all"))
-    print(f"Wrote {result.path}")
+    print_answer(result)
     if (result.fits["error"] != "").any():
         raise typer.Exit(1)

@@ -11,12 +11,16 @@ DESIGN = "A bundled design's name, or a TOML file."
 MODEL = "A bundled model's name, or your own .py file."
 
 Design = Annotated[str, Argument(metavar="DESIGN", help=DESIGN)]
-Data = Annotated[list[Path], Argument(metavar="DATA...", help="Trial tables, or folders that hold them.")]
+Data = Annotated[list[Path], Argument(metavar="DATA", help="Trial tables, or folders that hold them.")]
 StudyFile = Annotated[Path, Argument(metavar="STUDY", help="The study's TOML file.")]
-DataDesign = Annotated[str | None, Option("--design", help=f"For a table without a JSON record. {DESIGN}")]
-Study = Annotated[Path | None, Option("--study", help="The study file with the exclusion rules, if not found.")]
-Model = Annotated[str, Option("--model", "-m", help=MODEL)]
-Models = Annotated[list[str], Option("--model", "-m", help=f"{MODEL} Repeat for more.")]
+DataDesign = Annotated[
+    str | None, Option("--design", metavar="DESIGN", help=f"For a table without a JSON record. {DESIGN}")
+]
+Study = Annotated[
+    Path | None, Option("--study", metavar="FILE", help="The study file with the exclusion rules, if not found.")
+]
+Model = Annotated[str, Option("--model", "-m", metavar="MODEL", help=MODEL)]
+Models = Annotated[list[str], Option("--model", "-m", metavar="MODEL", help=f"{MODEL} Repeat for more.")]
 Parameters = Annotated[
     list[str] | None,
     Option("--parameter", "-p", metavar="NAME=VALUE", help="Set a parameter: c=5, w=0.7,0.3 or gcm:c=5."),
@@ -30,11 +34,13 @@ Vary = Annotated[
     list[str] | None, Option("--vary", metavar="NAME=LOW:HIGH", help="The range of simulated people's values.")
 ]
 Effort = Annotated[int, Option("--effort", help="Search this many times as long for the best fit.")]
-Out = Annotated[Path, Option("--out", help="The folder for the results.")]
+Out = Annotated[Path, Option("--out", metavar="FOLDER", help="The folder for the results.")]
 Seed = Annotated[int, Option("--seed", help="The same seed gives the same result.")]
 FreshSeed = Annotated[int | None, Option("--seed", help="Without one, a fresh seed is drawn and recorded.")]
 Jobs = Annotated[int, Option("--jobs", "-j", help="Processes to use; -1 for all cores.")]
-Scheduler = Annotated[str | None, Option("--scheduler", help="The address of a Dask scheduler to run on.")]
+Scheduler = Annotated[
+    str | None, Option("--scheduler", metavar="ADDRESS", help="The address of a Dask scheduler to run on.")
+]
 Width = Annotated[float | None, Option("--screen-width-cm", help="Without it, the stored calibration is used.")]
 Practice = Annotated[bool, Option("--practice", help="A practice run: marked, and never analysed.")]
 Robot = Annotated[bool, Option("--robot", help="A program presses the keys: mark the data as simulated.")]

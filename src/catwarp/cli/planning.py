@@ -2,14 +2,14 @@
 
 from typing import Annotated, Literal
 
-import typer
 from typer import Argument, Option
 
 import catwarp
 from catwarp.cli import options
-from catwarp.cli.printing import print_table
+from catwarp.cli.help_text import Commands
+from catwarp.cli.printing import print_answer, print_table
 
-app = typer.Typer()
+app = Commands()
 
 
 @app.command()
@@ -46,14 +46,14 @@ def recover(
     )
     print_table(result.parameter_recovery)
     print_table(result.model_recovery)
-    print(f"Wrote {result.path}")
+    print_answer(result)
 
 
 @app.command()
 def power(
-    designs: Annotated[list[str], Argument(metavar="DESIGN...", help=f"{options.DESIGN} Give several to compare.")],
+    designs: Annotated[list[str], Argument(metavar="DESIGN", help=f"{options.DESIGN} Give several to compare.")],
     model: options.Model,
-    rival: Annotated[list[str], Option(help="A model to tell it from. Repeat for more.")],
+    rival: Annotated[list[str], Option(metavar="MODEL", help="A model to tell it from. Repeat for more.")],
     out: options.Out,
     parameter: options.Parameters = None,
     free: options.Free = None,
@@ -92,7 +92,7 @@ def power(
         scheduler=scheduler,
     )
     print_table(result.sample_size)
-    print(f"Wrote {result.path}")
+    print_answer(result)
 
 
 @app.command()
@@ -122,4 +122,5 @@ def search(
         scheduler=scheduler,
     )
     print_table(result.tables["candidates"])
-    print(f"Wrote {result.path} and {out / 'design.toml'}")
+    print_answer(result)
+    print(f"Wrote {out / 'design.toml'}")

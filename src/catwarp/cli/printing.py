@@ -1,9 +1,16 @@
-"""Tables on the terminal."""
+"""Answers and tables on the terminal."""
 
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from catwarp import Report
+
+
+def print_answer(report: "Report") -> None:
+    """It comes last, where the eye is."""
+    print(f"\n{report.answer}\n\nWrote {report.path}")
 
 
 def print_table(table: "pd.DataFrame") -> None:
@@ -12,6 +19,8 @@ def print_table(table: "pd.DataFrame") -> None:
 
 
 def _number(value: float) -> str:
+    if value.is_integer():
+        return f"{value:.0f}"
     is_small = 1e-12 < value < 0.001  # a small rate is not 0
     return f"{value:.1g}" if is_small else f"{value:.3f}"
 

@@ -15,7 +15,7 @@ from catwarp.errors import warn
 from catwarp.fitting import cautions
 from catwarp.fitting.aggregate_objectives import CountLikelihood, CurveError
 from catwarp.fitting.estimation import estimate
-from catwarp.fitting.fit_table import fit_table
+from catwarp.fitting.fit_table import ModelComparison, compare_models, fit_table
 from catwarp.fitting.free_parameters import FreeParameters, ModelRanges
 from catwarp.fitting.options import FitOptions
 from catwarp.fitting.parameter_space import ParameterSpace
@@ -25,6 +25,7 @@ from catwarp.simulate.cohort_run import shares
 from catwarp.simulate.tables import grid_table
 
 Aggregates = Sequence[ResponseCounts | LearningCurve]  # one for each design
+COUNTS_METHOD = "parameters fitted by maximum likelihood to the group's counts of test responses"
 
 
 class FittedGrid(NamedTuple):
@@ -56,6 +57,7 @@ class FittedCurve(NamedTuple):
 @dataclass(frozen=True)
 class AggregateFits:
     fits: pd.DataFrame
+    comparison: ModelComparison | None  # None for curves, which have no likelihood
     free: list[ModelRanges]
     runs: int
     by_design: list[FittedGrid | FittedCurve]
@@ -92,6 +94,7 @@ def fit_aggregates(
     fits = fit_table(rows)
     return AggregateFits(
         fits=fits,
+        comparison=compare_models(fits, COUNTS_METHOD, designs.values()) if are_counts else None,
         free=[free.ranges for free in free_models],
         runs=options.runs,
         by_design=[

@@ -8,7 +8,7 @@ import pandas as pd
 from catwarp.analysis.statistics import FLOOR
 from catwarp.data.sequences import TrialSequence, is_simulated
 from catwarp.design.design import Design
-from catwarp.fitting.fit_table import WHO
+from catwarp.fitting.fit_table import by_model
 from catwarp.fitting.free_parameters import FreeParameters
 from catwarp.fitting.options import ScoredPhase, is_scored
 from catwarp.fitting.trial_likelihood import TOO_EARLY
@@ -132,9 +132,9 @@ def decided_by_floor(fits: pd.DataFrame) -> list[str]:
     changed_overall = set()
     changed_people = set()
     for name, (deviance, n_floored) in criteria.items():
-        scores = _by_model(fits, deviance)
+        scores = by_model(fits, deviance)
         for floor in OTHER_FLOORS:
-            other_scores = _by_model(fits, deviance + 2 * n_floored * np.log(FLOOR / floor))
+            other_scores = by_model(fits, deviance + 2 * n_floored * np.log(FLOOR / floor))
             changed_people.update(scores.index[scores.idxmin(axis=1) != other_scores.idxmin(axis=1)])
             if len(scores) and scores.sum().idxmin() != other_scores.sum().idxmin():
                 changed_overall.add(name)
@@ -144,7 +144,7 @@ def decided_by_floor(fits: pd.DataFrame) -> list[str]:
     where = []
     if changed_overall:
         where.append(f"overall, by {' and '.join(sorted(changed_overall))}")
-    n_people = len(_by_model(fits, fits["aic"]))
+    n_people = len(by_model(fits, fits["aic"]))
     if changed_people and n_people > 1:
         where.append(f"for {len(changed_people)} of {n_people} participants")
     floored = fits.groupby("model", sort=False)["floored"].sum()
@@ -154,8 +154,3 @@ def decided_by_floor(fits: pd.DataFrame) -> list[str]:
         f" would give another winner. The responses that a model all but rules out number {counts}. Add --free lapse,"
         " so that every model allows for a stray response."
     ]
-
-
-def _by_model(fits: pd.DataFrame, scores: pd.Series) -> pd.DataFrame:
-    """A row for each participant whom every model fitted, and a column for each model."""
-    return fits.assign(score=scores).pivot(index=WHO, columns="model", values="score").dropna()

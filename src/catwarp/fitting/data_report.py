@@ -1,9 +1,8 @@
 """A lab's data beside models, which have either fixed parameters or those of an earlier fit."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-
-import numpy as np
+from typing import NamedTuple
 
 from catwarp.analysis.groups import ModelFor
 from catwarp.analysis.summary import DataSummary, summarise
@@ -13,15 +12,27 @@ from catwarp.errors import warn
 from catwarp.fitting.fit_table import ModelComparison, compare_models
 from catwarp.fitting.stored_fits import FittedModels
 from catwarp.models.model import Model
+from catwarp.models.parameters import Range, Value
 from catwarp.models.scale import scale_cautions
 from catwarp.plumbing.named_tables import NamedTable
+
+
+class ReplayedModel(NamedTuple):
+    """Where a model comes from, and where its parameters do."""
+
+    name: str
+    source: str
+    is_fitted: bool
+    free: dict[str, Range] | None  # the bounds of those that were fitted; None if the stored fits do not say
+    given: dict[str, Value]  # what the user set
+    defaults: dict[str, Value | None]  # all the others; None means equal shares
 
 
 @dataclass(frozen=True)
 class DataReport:
     summary: DataSummary
     comparison: ModelComparison | None  # None without fits
-    models: dict[str, str]  # where each one's parameters come from
+    models: list[ReplayedModel]
     notices: list[str]
     cautions: list[str]
 
@@ -35,21 +46,22 @@ def compare_with_models(data: Data, models: Sequence[Model], fitted: FittedModel
     """A model that is among the fitted ones takes each participant's own parameters."""
     fitted_models = fitted.models if fitted else {}
     replayed = {model.name: _for_everyone(model) for model in models}
-    described = {model.name: _describe_unfitted(model, data) for model in models}
+    described = {model.name: _described(model, model.values, free={}, is_fitted=False) for model in models}
     cautions = []
     for model in models:
         if model.name not in fitted_models:
             cautions += scale_cautions(data.designs.values(), model)
     if fitted:
         replayed |= fitted.for_each_participant()
-        described |= {name: f"with {fitted.method} ({model.learner.source})" for name, model in fitted_models.items()}
+        for name, model in fitted_models.items():
+            described[name] = _described(model, fitted.set_values(name), fitted.bounds.get(name), is_fitted=True)
         cautions += fitted.cautions + fitted.edited_since(data.sequences)
     return DataReport(
         summary=summarise(data, replayed, fitted_models, seed),
-        comparison=compare_models(fitted.fits, fitted.method) if fitted else None,
-        models=described,
+        comparison=compare_models(fitted.fits, fitted.method, data.designs.values()) if fitted else None,
+        models=list(described.values()),
         notices=source_notices(sequence.source for sequence in data.sequences),
-        cautions=warn(cautions),
+        cautions=warn(cautions) + data.notes,  # reading the data has warned of its notes
     )
 
 
@@ -57,11 +69,11 @@ def _for_everyone(model: Model) -> ModelFor:
     return lambda _: model
 
 
-def _describe_unfitted(model: Model, data: Data) -> str:
-    first_design = next(iter(data.designs.values()))
-    settings = []
-    for name, value in model.all_values(first_design).items():
-        numbers = "/".join(f"{number:.4g}" for number in np.ravel(value))
-        settings.append(f"{name} = {numbers}")
-    source = f" ({model.learner.source})" if model.learner.source else ""
-    return f"with parameters that were not fitted: {', '.join(settings)}{source}"
+def _described(
+    model: Model, given: Mapping[str, Value], free: dict[str, Range] | None, is_fitted: bool
+) -> ReplayedModel:
+    if free is None:
+        return ReplayedModel(model.name, model.learner.source, is_fitted, free=None, given={}, defaults={})
+    others = [name for name in model.parameters if name not in free and name not in given]
+    defaults: dict[str, Value | None] = {name: model.parameters[name].default for name in others}
+    return ReplayedModel(model.name, model.learner.source, is_fitted, free, dict(given), defaults)

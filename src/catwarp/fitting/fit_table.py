@@ -1,16 +1,25 @@
 """The table `fits`, with a row for each participant and model, and the comparison of models that follows from it."""
 
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
+from catwarp.design.design import Design
+
 WHO = ["participant", "design", "source"]  # whom a row is about
 MEASURES = ["log_likelihood", "deviance", "sse", "aic", "bic", "cv_log_likelihood"]
 COUNTS = ["n_parameters", "n_responses", "n_unscored", "n_points"]
 DIAGNOSTICS = ["converged", "search_gap", "at_bound", "no_effect", "floored", "cv_floored", "error"]
 TIE = 1e-9
+POOL = "pooled"  # in the place of a participant's ID
+
+FAILED = "failed"
+AT_BOUND = "ended at a bound"
+UNCONVERGED = "did not converge"
+NO_EFFECT = "had a parameter without effect"
 
 
 def fit_table(rows: list[dict[str, object]]) -> pd.DataFrame:
@@ -28,15 +37,61 @@ def _akaike_weights(criterion: pd.Series) -> np.ndarray:
     return special.softmax(-criterion.to_numpy() / 2, axis=0)
 
 
+def parameter_columns(fits: pd.DataFrame, parameters: Collection[str]) -> list[str]:
+    """Those that hold these parameters' values, as c, w_size and c@easy do. Their intervals are left out."""
+    prefixes = tuple(name + joint for name in parameters for joint in "_@")
+    interval_ends = {name + end for name in fits for end in ("_low", "_high")}
+    own = [name for name in fits if name in parameters or name.startswith(prefixes)]
+    return [name for name in own if name not in interval_ends and fits[name].notna().any()]
+
+
+def doubts(fits: pd.DataFrame) -> pd.DataFrame:
+    """Whether each fit has each reason for doubt. A column's name completes "2 fits …"."""
+    no_effect = fits.get("no_effect", pd.Series("", fits.index))  # catwarp 0.1 did not look for it
+    columns = {
+        FAILED: fits["error"] != "",
+        AT_BOUND: fits["at_bound"].fillna("") != "",
+        UNCONVERGED: fits["converged"].eq(False),  # a failed fit has NaN
+        NO_EFFECT: no_effect.fillna("") != "",
+    }
+    return pd.DataFrame(columns)
+
+
 class ModelComparison(NamedTuple):
+    fits: pd.DataFrame
     table: pd.DataFrame
+    aic: pd.DataFrame  # a row for each participant who is in the table, and a column for each model
+    guessing_aic: float  # to set beside the table's; NaN if the designs differ in their number of categories
     method: str  # to follow "Each model has"
     n_left_out: int  # participants, because some fit of theirs failed
 
+    @property
+    def is_pooled(self) -> bool:
+        return bool(self.fits["participant"].eq(POOL).all())
 
-def compare_models(fits: pd.DataFrame, method: str) -> ModelComparison:
-    n_left_out = len(fits[fits["error"] != ""].drop_duplicates(WHO))
-    return ModelComparison(comparison_table(fits), method, n_left_out)
+    @property
+    def is_by_participant(self) -> bool:
+        """Whether it sums the separate fits of several."""
+        return len(self.aic) > 1 and not self.is_pooled
+
+
+def compare_models(fits: pd.DataFrame, method: str, designs: Iterable[Design]) -> ModelComparison:
+    aic = by_model(fits, fits["aic"])
+    n_categories, *other_counts = {len(design.categories) for design in designs}
+    n_responses = by_model(fits, fits["n_responses"]).max(axis=1).sum()
+    return ModelComparison(
+        fits=fits,
+        table=comparison_table(fits),
+        aic=aic,
+        guessing_aic=np.nan if other_counts else 2 * n_responses * np.log(n_categories),
+        method=method,
+        n_left_out=len(fits[fits["error"] != ""].drop_duplicates(WHO)),
+    )
+
+
+def by_model(fits: pd.DataFrame, scores: pd.Series) -> pd.DataFrame:
+    """A row for each participant whom every model fitted, and a column for each model."""
+    return fits.assign(score=scores).pivot(index=WHO, columns="model", values="score").dropna()
 
 
 def comparison_table(fits: pd.DataFrame) -> pd.DataFrame:

@@ -14,17 +14,19 @@ from catwarp.models.model import Model
 from catwarp.models.parameters import ByName, Range
 from catwarp.models.responding import RESPONDING
 from catwarp.plumbing.settings import as_list
+from catwarp.plumbing.wording import joined
 
 
 class ModelRanges(NamedTuple):
     """What a result keeps of FreeParameters. It holds no code, so that it can be pickled."""
 
-    model: str  # with any values that were set
+    model: str
+    set_values: str  # such as "c=5, w=0.7,0.3"
     bounds: dict[str, Range]
 
     @property
     def as_text(self) -> str:
-        return ", ".join(f"{name} from {low:.3g} to {high:.3g}" for name, (low, high) in self.bounds.items())
+        return joined(f"{name} from {low:.3g} to {high:.3g}" for name, (low, high) in self.bounds.items())
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class FreeParameters:
 
     @property
     def ranges(self) -> ModelRanges:
-        return ModelRanges(str(self.model), self.bounds)
+        return ModelRanges(self.model.name, self.model.values_as_text, self.bounds)
 
     @property
     def scales_itself(self) -> bool:

@@ -20,6 +20,7 @@ from catwarp.fitting.trial_likelihood import ScoredSequence
 from catwarp.models.learners import BUNDLED
 from catwarp.models.loading import load_model
 from catwarp.models.model import Model
+from catwarp.models.parameters import Range, Value
 from catwarp.plumbing.files import PathLike, read_text, to_json
 
 FILE = "fitted-models.json"
@@ -37,6 +38,7 @@ def participant_key(sequence: TrialSequence) -> str:
 class FittedModels:
     models: dict[str, Model]
     values: dict[str, ValuesByParticipant]  # by model
+    bounds: dict[str, dict[str, Range]]  # of each model's free parameters; catwarp 0.1 did not store them
     fits: pd.DataFrame
     method: str
     phase: ScoredPhase | None  # catwarp 0.1 did not store it
@@ -49,6 +51,11 @@ class FittedModels:
         values = self.values[name][participant_key(sequence)]
         return None if values is None else load_model(self.models[name], values)
 
+    def set_values(self, name: str) -> dict[str, Value]:
+        """What the user fixed in a model. Every participant's values hold it, beside those that were fitted."""
+        anyones: dict[str, Value] = next(filter(None, self.values[name].values()), {})
+        return {parameter: value for parameter, value in anyones.items() if parameter not in self.bounds.get(name, {})}
+
     def as_json(self) -> str:
         content = {
             "catwarp": "fits",
@@ -56,6 +63,7 @@ class FittedModels:
             "method": self.method,
             "phase": self.phase,
             "cautions": self.cautions,
+            "bounds": self.bounds,
             "values": self.values,
             "fits": json.loads(self.fits.to_json(orient="records", double_precision=15)),
         }
@@ -97,7 +105,7 @@ def load_fits(folder: PathLike, sequences: Sequence[TrialSequence], given: Seque
     models = {name: _fitted_model(name, given, path) for name in stored_values}
     values = {name: _under_todays_keys(own, sequences, path) for name, own in stored_values.items()}
     cautions = saved["cautions"] if "cautions" in saved else _cautions_of_release_1(fits, method)
-    return FittedModels(models, values, fits, method, saved.get("phase"), cautions)
+    return FittedModels(models, values, saved.get("bounds", {}), fits, method, saved.get("phase"), cautions)
 
 
 def _fitted_model(name: str, given: Sequence[Model], path: Path) -> Model:

@@ -17,7 +17,7 @@ from catwarp.design.design import Design
 from catwarp.errors import CatwarpError, warn
 from catwarp.fitting import cautions
 from catwarp.fitting.estimation import best_point, estimate
-from catwarp.fitting.fit_table import ModelComparison, compare_models, fit_table
+from catwarp.fitting.fit_table import POOL, ModelComparison, compare_models, fit_table
 from catwarp.fitting.free_parameters import FreeParameters, ModelRanges
 from catwarp.fitting.options import SCORED_RESPONSES, FitOptions
 from catwarp.fitting.parameter_space import ParameterSpace
@@ -40,18 +40,16 @@ class FittedGroup(NamedTuple):
 
 @dataclass(frozen=True)
 class TrialFits:
-    fits: pd.DataFrame
     comparison: ModelComparison
     free: list[ModelRanges]
     groups: list[FittedGroup]
     excluded: pd.DataFrame
-    notes_on_files: list[str]
     notices: list[str]
     cautions: list[str]
 
     def tables(self) -> Iterator[NamedTable]:
         yield "comparison", self.comparison.table
-        yield "fits", self.fits
+        yield "fits", self.comparison.fits
         yield "exclusions", self.excluded
         for group in self.groups:
             if group.final_test:
@@ -83,21 +81,20 @@ def fit_trials(
         raise CatwarpError(f"No fit succeeded. For {fits['participant'][0]}: {fits['error'][0]}")
     late_cautions = warn(cautions.mostly_unscored(fits) + cautions.after_fitting(fits))
     method = _method(fits, options, pooled)
-    return FittedModels(models, values, fits, method, options.phase, early_cautions + late_cautions)
+    bounds = {free.model.name: free.bounds for free in free_models}
+    return FittedModels(models, values, bounds, fits, method, options.phase, early_cautions + late_cautions)
 
 
 def summarise_fits(fitted: FittedModels, data: Data, free_models: Sequence[FreeParameters], seed: int) -> TrialFits:
     """Compare the models, and replay everyone's trials with their own parameters."""
     groups = groups_of(data.sequences, fitted.for_each_participant(), seed)
     return TrialFits(
-        fits=fitted.fits,
-        comparison=compare_models(fitted.fits, fitted.method),
+        comparison=compare_models(fitted.fits, fitted.method, data.designs.values()),
         free=[free.ranges for free in free_models],
         groups=[FittedGroup(group.info, final_test(group, fitted.models), learning(group)) for group in groups],
         excluded=data.excluded.copy(),
-        notes_on_files=data.notes_on_files,
         notices=source_notices(sequence.source for sequence in data.sequences),
-        cautions=fitted.cautions,
+        cautions=fitted.cautions + data.notes,
     )
 
 
@@ -145,7 +142,7 @@ def _designs_by_condition(sequences: Sequence[TrialSequence]) -> dict[str, Desig
 
 def _who(space: ParameterSpace, unit: Sequence[TrialSequence], pooled: bool) -> dict[str, Any]:
     return {
-        "participant": "pooled" if pooled else unit[0].participant,
+        "participant": POOL if pooled else unit[0].participant,
         "model": space.model.name,
         "design": " ".join(dict.fromkeys(sequence.design.name for sequence in unit)),
         "condition": " ".join(space.designs),

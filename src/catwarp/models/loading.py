@@ -105,6 +105,7 @@ def list_models(model: ModelLike | None = None) -> pd.DataFrame:
                 "default": "equal" if parameter.default is None else f"{parameter.default:g}",
                 "fitting": _how_fitted(each, name),
                 "meaning": parameter.meaning,
+                "source_of_defaults": each.learner.source_of_defaults,
             }
             rows.append(row)
     return pd.DataFrame(rows)

@@ -64,7 +64,8 @@ class Verdict(NamedTuple):
 class DesignSearch:
     design: Design  # the winner
     grids: dict[str, np.ndarray]  # each model's in it
-    candidates: pd.DataFrame
+    candidates: pd.DataFrame  # the first is the design that the search began with
+    start_is_learnable: bool
     cautions: list[str]
 
     def tables(self) -> Iterator[NamedTable]:
@@ -103,7 +104,8 @@ def run_search(design: Design, models: list[Model], options: SearchOptions, work
         source=f"catwarp search from {design.name}, between {first} and {second}",
     )
     grids = {model.name: grid for model, grid in zip(models, verdicts[winner].grids, strict=True)}
-    return DesignSearch(found, grids, _candidate_table(design, models, verdicts, winner), cautions)
+    table = _candidate_table(design, models, verdicts, winner)
+    return DesignSearch(found, grids, table, verdicts[0].is_learnable, cautions)
 
 
 def _climb(design: Design, models: list[Model], options: SearchOptions, start: int) -> np.ndarray:

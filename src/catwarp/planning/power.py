@@ -13,7 +13,7 @@ from catwarp.fitting import cautions
 from catwarp.fitting.free_parameters import FreeParameters, ModelRanges
 from catwarp.fitting.options import FitOptions
 from catwarp.planning.population import Population, fitted_pool
-from catwarp.planning.sample_size import Chances, PowerTarget, chance_of_choosing, doubt, sample_size
+from catwarp.planning.sample_size import Chances, PowerTarget, SampleSize, chance_of_choosing, doubt, sample_size
 from catwarp.plumbing.named_tables import NamedTable
 from catwarp.plumbing.workers import Workers
 
@@ -27,11 +27,13 @@ class PlannedStudy(NamedTuple):
 @dataclass(frozen=True)
 class PowerAnalysis:
     model: str  # the one that is sought
+    rivals: list[str]
     target: PowerTarget
     n: int
     populations: list[ModelRanges]
     fits: pd.DataFrame
-    sample_sizes: pd.DataFrame
+    sizes: dict[str, SampleSize]  # by design
+    sample_sizes: pd.DataFrame  # the same as a table
     curves: pd.DataFrame
     notes_on_searches: list[str]
     cautions: list[str]
@@ -53,7 +55,8 @@ def run_power_analysis(
     names = [free.model.name for free in free_models]
     sought, *rivals = names
     found_cautions = warn(cautions.before_fitting(free_models, [study.design for study in studies]))
-    pools, curves, sizes = [], [], []
+    pools, curves, rows = [], [], []
+    sizes = {}
     for design, populations, options in studies:
         pool = fitted_pool(design, populations, free_models, n, options, workers)
         chances = _chances_by_truth(pool, names, target, options.seed)
@@ -62,16 +65,19 @@ def run_power_analysis(
             found_cautions += warn([f"{design.name}: {reason}"])
         pools.append(pool)
         curves += [_curve(design, truth, chances[truth]) for truth in names]
-        sizes.append({"design": design.name, "phase_fitted": options.phase} | size.as_row())
+        sizes[design.name] = size
+        rows.append({"design": design.name, "phase_fitted": options.phase} | size.as_row())
     fits = pd.concat(pools, ignore_index=True)
     found_cautions += warn(cautions.decided_by_floor(fits) + cautions.without_effect(fits))
     return PowerAnalysis(
         model=sought,
+        rivals=rivals,
         target=target,
         n=n,
         populations=[population.ranges for population in studies[0].populations],
         fits=fits,
-        sample_sizes=pd.DataFrame(sizes).astype({"n_needed": "Int64", "low": "Int64", "high": "Int64"}),
+        sizes=sizes,
+        sample_sizes=pd.DataFrame(rows).astype({"n_needed": "Int64", "low": "Int64", "high": "Int64"}),
         curves=pd.concat(curves, ignore_index=True),
         notes_on_searches=cautions.unconverged(fits),
         cautions=found_cautions,

@@ -1,11 +1,23 @@
-"""Small helpers for the sentences that catwarp writes."""
+"""Small helpers for the sentences that catwarp writes, and for the numbers in them."""
+
+from collections.abc import Iterable
 
 
-def counted(count: int, noun: str) -> str:
+def counted(count: float, noun: str) -> str:
     """Such as "1 block" or "3 blocks"."""
     if count == 1:
         return f"1 {noun}"
-    return f"{count} {noun}s"
+    return f"{count:,.12g} {noun}s"
+
+
+def joined(words: Iterable[str], at_most: int | None = None, conjunction: str = "and") -> str:
+    """Such as "A, B and C", or with `at_most` 2, "A, B and 24 more"."""
+    words = list(words)
+    if at_most is not None and len(words) > at_most + 1:
+        words = [*words[:at_most], f"{len(words) - at_most:,} more"]
+    if len(words) < 2:
+        return "".join(words)
+    return f"{', '.join(words[:-1])} {conjunction} {words[-1]}"
 
 
 def fill(template: str, **values: str) -> str:
@@ -13,3 +25,31 @@ def fill(template: str, **values: str) -> str:
     for name, value in values.items():
         template = template.replace("{" + name + "}", value)
     return template
+
+
+def percent(share: float) -> str:
+    return f"{share:z.0%}"
+
+
+def points(difference: float) -> str:
+    """A difference between proportions, such as "12 percentage points"."""
+    return counted(round(100 * difference), "percentage point")
+
+
+def coefficient(r: float) -> str:
+    """A correlation as psychologists print it, such as ".78"."""
+    return f"{r:z.2f}".replace("0.", ".")
+
+
+def p_value(p: float) -> str:
+    """Such as ".031" or "< .001"."""
+    return "< .001" if p < 0.001 else f"{p:.3f}".removeprefix("0")
+
+
+def p_statement(p: float) -> str:
+    return f"p {p_value(p)}" if p < 0.001 else f"p = {p_value(p)}"
+
+
+def significant(number: float) -> str:
+    """Three digits, however large or small the number is."""
+    return f"{number:,.0f}" if 100 <= abs(number) < 1e9 else f"{number:z.3g}"

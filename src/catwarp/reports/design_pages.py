@@ -1,35 +1,65 @@
 """The pages that show a design: a preview, and the winner of a search."""
 
+from functools import partial
+
 from catwarp.design.design import Design
 from catwarp.design.design_file import item_overview
 from catwarp.design.presentation import stimulus_kind
 from catwarp.errors import CatwarpError
 from catwarp.planning.design_search import FINAL_RUNS, DesignSearch
+from catwarp.plumbing.wording import percent
 from catwarp.reports.figures.stimuli import sheet
-from catwarp.reports.grid_sections import show_grids, show_structure
+from catwarp.reports.grid_sections import show_responses, show_structure
 from catwarp.reports.page import Page
+from catwarp.reports.tables import as_given, in_points, numbers, text
 
 
 def preview_page(design: Design) -> Page:
-    page = Page(design.name)
-    page.say(design.description)
-    page.bullets(stage.description for stage in design.schedule.stages)
+    page = Page(f"The design {design.name}")
     show_structure(page, "structure", design)
     try:
-        caption = f"Every stimulus, to one scale; the largest is {stimulus_kind(design).largest_cm:g} cm."
-        page.figure("stimuli", sheet(design), caption)
+        caption = f"Every stimulus, drawn to one scale. The largest is {stimulus_kind(design).largest_cm:g} cm."
+        page.figure("stimuli", partial(sheet, design), caption)
     except CatwarpError as error:
-        page.banners.append(f"Models can sit this design, but people cannot. {error}")
-    page.table("items", item_overview(design), "The items. Models see the coordinates.")
+        page.cautions.append(f"Models can sit this design, but people cannot. {error}")
+
+    page.heading("The items")
+    if design.description:
+        page.say(design.description)
+    table = item_overview(design)
+    values = [
+        text("Category", table["category"]),
+        numbers("Times in a shuffle", table["frequency"], as_given),
+        text("Chance of each feedback", table["feedback"]),
+        text("Critical mark", table["mark"]),
+        text("Image", table["image"]),
+    ]
+    for name in design.dimension_names:
+        values += [numbers(name, table[name], as_given), numbers(f"{name} for models", table[f"{name}_coordinate"])]
+    with page.folded("Every item"):
+        page.table("items", "Each item's levels, and where models see it.", [text("Item", table["name"])], values)
     return page
 
 
 def search_page(search: DesignSearch) -> Page:
     notice = f"Simulated data: {FINAL_RUNS} fresh participants of each model for each candidate."
-    page = Page(search.design.description, [*search.cautions, notice])
-    caption = "Disagreement is the RMS difference between the models' test probabilities; blocks is a median."
-    page.table("candidates", search.candidates, caption)
+    page = Page(search.design.description, [notice], search.cautions)
+    caption = "This is the chosen design, and its critical items are those on which the models differ most."
+    show_responses(page, "grids", search.design, search.grids, caption)
+
+    page.heading("The chosen design")
+    page.say("With --out, it is saved as design.toml, ready to run.")
     show_structure(page, "structure", search.design)
-    caption = "The chosen design; its critical items are where the models differ most."
-    show_grids(page, "grids", search.design, search.grids, caption)
+    table = search.candidates
+    values = [
+        text("Chosen", table["chosen"].map({True: "yes", False: ""})),
+        numbers("Disagreement (percentage points)", table["disagreement"], in_points),
+    ]
+    for model in search.grids:
+        values += [
+            numbers(f"{model} reaches the criterion", table[f"{model}_reached"], percent),
+            numbers(f"Median blocks of {model}", table[f"{model}_blocks"], as_given),
+        ]
+    caption = "The design that the search began with, and the best of each search."
+    page.table("candidates", caption, [text("Candidate", table["candidate"])], values)
     return page

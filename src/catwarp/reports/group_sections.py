@@ -1,80 +1,180 @@
 """The parts of a page that set one group's responses beside the models'."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
 from catwarp.analysis.grids import FinalTest
-from catwarp.analysis.learning import Learning
+from catwarp.analysis.learning import BlocksToCriterion, Learning, TrainingItems
+from catwarp.data.sequences import is_simulated
+from catwarp.plumbing.wording import coefficient, joined
 from catwarp.reports.figures.curves import learning_curves
-from catwarp.reports.figures.grids import is_grid
-from catwarp.reports.grid_sections import DESCRIPTIVE_TESTS, show_differences, show_grids
+from catwarp.reports.figures.layout import is_grid
+from catwarp.reports.grid_sections import (
+    agreement_columns,
+    show_differences,
+    show_grids,
+    show_items,
+    show_model_differences,
+    show_responses,
+)
 from catwarp.reports.page import Page
+from catwarp.reports.tables import as_given, in_points, numbers, one_decimal, text
 
+MAX_GROUPS_DRAWN = 20  # each takes seconds, and nobody reads more
+RMSE = "RMSE is the typical size of the gap between model and data, so lower is better."
 CURVE_RULE = (
     "Whoever has reached the criterion counts in later blocks at the accuracy of their last block, so the"
     " curve does not fall as good learners leave. Anyone else who stopped is left out of later blocks."
 )
 
 
-def show_exclusions(page: Page, excluded: pd.DataFrame, notes_on_files: list[str]) -> None:
-    page.table("exclusions", excluded, "Excluded, and left out of everything on this page.")
+def say_which_groups_are_drawn(page: Page, n_groups: int) -> None:
+    if n_groups > MAX_GROUPS_DRAWN:
+        page.heading("The groups")
+        page.say(
+            f"Only the first {MAX_GROUPS_DRAWN} of the {n_groups:,} groups have a section on this page. The CSV files"
+            " hold all of them. To see the figures of another group, make a page from its data alone."
+        )
+
+
+def show_exclusions(page: Page, excluded: pd.DataFrame) -> None:
     if excluded.empty:
-        page.say("Nobody was excluded.")
-    page.bullets(notes_on_files)
+        return
+    page.heading("Who was left out")
+    values = [
+        text("Condition", excluded["condition"]),
+        text("Source", excluded["source"]),
+        text("Reason", excluded["reason"]),
+    ]
+    caption = "These participants are in no figure or number on this page."
+    page.table("exclusions", caption, [text("Participant", excluded["participant"])], values)
 
 
-def show_final_test(page: Page, test: FinalTest, with_interval_grids: bool) -> None:
+def show_test_responses(page: Page, test: FinalTest) -> None:
+    group = test.group
+    replayed = "Each model was shown the same trials as each participant." if test.models else ""
+    show_responses(page, f"grids-{group.name}", group.design, {group.label: test.people.mean} | test.models, replayed)
+
+
+def show_test_details(page: Page, test: FinalTest, with_interval_grids: bool) -> None:
     group = test.group
     design = group.design
-    replayed = "Each model replays every participant's own sequence." if test.models else ""
-    show_grids(page, f"grids-{group.name}", design, {group.label: test.people.mean} | test.models, replayed)
-    show_differences(page, f"differences-{group.name}", design, test.people.mean, test.models)
-    percentages = "Percentages, with the 95% bootstrap interval over participants (low, high)."
-    if not is_grid(design):
-        page.table("items", test.items, percentages)
-    elif with_interval_grids and group.size > 1:
-        ends = {"95% interval: low end": test.people.low, "95% interval: high end": test.people.high}
-        show_grids(page, f"intervals-{group.name}", design, ends, "Bootstrap over participants; also in items.csv.")
-    page.table("critical_items", test.critical_items, f"The critical items. {percentages}")
+    who = group.label.capitalize()
     _show_agreement(page, test)
+    caption = "How often each critical item got that response."
+    show_items(page, "critical_items", design, test.critical_items, caption, who)
+    with page.folded("Where each model misses"):
+        show_differences(page, f"differences-{group.name}", design, test.people.mean, test.models)
+    with page.folded("Every item"):
+        if is_grid(design) and with_interval_grids and group.size > 1:
+            ends = {"95% interval: low end": test.people.low, "95% interval: high end": test.people.high}
+            show_grids(
+                page, f"intervals-{group.name}", design, ends, "The interval comes from resampling participants."
+            )
+        show_items(page, "items", design, test.items, "How often each item got that response in the final test.", who)
 
 
 def _show_agreement(page: Page, test: FinalTest) -> None:
-    if not np.isnan(test.noise_ceiling):
-        page.say(
-            f"Split halves of these participants put the noise ceiling at r = {test.noise_ceiling:.3f}: no model can"
-            " expect more."
-        )
-    caption = "Agreement with the mean grid; rmse is in proportions. The 95% intervals resample participants."
+    if not test.models:
+        return
+    caption = f"How well each model agrees with the mean responses in the final test. {RMSE}"
     if test.fitted:
         caption += " A model that was fitted to these responses agrees with them better than it would with new ones."
-    page.table("agreement", test.agreement, caption)
+    page.table("agreement", caption, [text("Model", test.agreement["model"])], agreement_columns(test.agreement))
+    if not np.isnan(test.noise_ceiling):
+        page.say(_noise_ceiling(test))
     if test.model_differences is None:
         return
-    caption = "Differences between correlations."
-    if len(test.models.keys() - test.fitted) > 1:
-        caption += " The interval (low, high) resamples participants, and can be used for inference."
+    caption = "Does one model correlate better than another?"
+    if len(test.models.keys() - test.fitted) > 1 and test.group.size > 1:
+        caption += " The interval comes from resampling participants, and is the one to draw conclusions from."
     if test.fitted:
         caption += (
             " A pair with a model that was fitted to these responses has no interval or p, because the more flexible"
             " model would gain by chance alone. Compare fitted models by AIC, BIC or cross-validation (--folds)."
         )
-    page.table("model_differences", test.model_differences, f"{caption} {DESCRIPTIVE_TESTS}")
+    with page.folded("Tests between the models"):
+        show_model_differences(page, test.model_differences, caption)
 
 
-def show_learning(page: Page, learning: Learning) -> None:
-    has_criterion = learning.group.design.schedule.has_criterion
-    figure = learning_curves(
-        {learning.group.label: learning.people.mean} | learning.models,
+def _noise_ceiling(test: FinalTest) -> str:
+    sentences = [
+        "The responses are noisy, so even the true model would fall short of r = 1. From how well random halves of the"
+        f" participants agree, it would reach about r = {coefficient(test.noise_ceiling)}. This is the noise ceiling."
+    ]
+    above = test.agreement["model"][test.agreement["r"] > test.noise_ceiling]
+    if len(above):
+        cause = "by chance, or because it was fitted to that noise" if test.fitted else "by chance"
+        sentences.append(
+            f"The ceiling is only an estimate, and a model can land above it {cause}. That happened to {joined(above)}."
+        )
+    return " ".join(sentences)
+
+
+def show_learning_curve(page: Page, learning: Learning) -> None:
+    group = learning.group
+    has_criterion = group.design.schedule.has_criterion
+    draw = partial(
+        learning_curves,
+        {group.label: learning.people.mean} | {f"{name}, probability": own for name, own in learning.models.items()},
         band=(learning.people.low, learning.people.high),
         training_blocks=learning.training_blocks if has_criterion else None,
     )
-    caption = "Learning, with the 95% bootstrap interval in grey. "
+    sentences = ["Accuracy in each block of training."]
+    if group.size > 1:
+        sentences.append("The grey band is the 95% interval.")
     if learning.models:
-        caption += "A model's curve is its probability of the right answer. "
+        sentences.append("A model's line is the probability that it gives to the right answer.")
+    if learning.models and _gave_best_answers(learning):
+        sentences.append(
+            "The simulated participants always chose their most probable answer in training. Being 70% sure is then"
+            " enough to be right every time, so they can lie far above the line of the very model that made them."
+        )
     if has_criterion:
-        caption += CURVE_RULE
-    page.figure(f"learning-{learning.group.name}", figure, caption)
-    if learning.blocks_to_criterion is not None:
-        caption = "Blocks to criterion, over those who reached it."
-        page.table("blocks_to_criterion", learning.blocks_to_criterion, caption)
+        sentences.append(CURVE_RULE)
+    page.figure(f"learning-{group.name}", draw, " ".join(sentences))
+
+
+def _gave_best_answers(learning: Learning) -> bool:
+    source = learning.group.source
+    is_a_model = is_simulated(source) and source != "robot"
+    return is_a_model and any(not stage.phase.models_sample for stage in learning.group.design.schedule.training)
+
+
+def show_learning_details(page: Page, learning: Learning) -> None:
+    if learning.blocks_to_criterion:
+        _show_blocks_to_criterion(page, learning.blocks_to_criterion)
+    if learning.by_item:
+        _show_training_items(page, learning, learning.by_item)
+
+
+def _show_blocks_to_criterion(page: Page, blocks: BlocksToCriterion) -> None:
+    values = [
+        numbers("Reached the criterion", [blocks.reached], as_given),
+        numbers("Missed it", [blocks.missed], as_given),
+        numbers("Median blocks", [blocks.median], as_given),
+        numbers("Mean blocks", [blocks.mean], one_decimal),
+        numbers("Fewest", [blocks.fewest], as_given),
+        numbers("Most", [blocks.most], as_given),
+    ]
+    caption = "How long training took. The blocks are counted only for those who reached the criterion."
+    page.table("blocks_to_criterion", caption, [numbers("Participants", [blocks.participants], as_given)], values)
+
+
+def _show_training_items(page: Page, learning: Learning, training: TrainingItems) -> None:
+    agreement = training.agreement
+    if learning.models:
+        values = [
+            numbers("RMSE over blocks (percentage points)", agreement["curve_rmse"], in_points),
+            numbers("RMSE over items (percentage points)", agreement["rmse"], in_points),
+            numbers("Correlation over items (r)", agreement["r"], coefficient),
+        ]
+        caption = (
+            f"How well each model agrees with the responses in training. {RMSE} The correlation is high for any model"
+            " that learns the categories at all, so go by the RMSE."
+        )
+        page.table("agreement", caption, [text("Model", agreement["model"])], values)
+    caption = "How often each item got its right response, over all of training."
+    show_items(page, "items", learning.group.design, training.items, caption, learning.group.label.capitalize())

@@ -1,32 +1,118 @@
-"""A small entry for each participant, light enough for a page of hundreds. The template draws each as SVG."""
+"""A small entry for each participant, light enough for a page of hundreds. templates/participants.html draws it."""
 
-from typing import Any
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
+from matplotlib.colors import to_hex
 
 from catwarp.analysis import strategies
 from catwarp.analysis.individuals import Individuals
-from catwarp.reports.figures.grids import Layout, is_grid
+from catwarp.plumbing.wording import counted, percent
+from catwarp.reports.figures.layout import Layout, category_colours, is_grid
+from catwarp.reports.grid_sections import frames
 from catwarp.reports.page import Page
+from catwarp.reports.tables import numbers, text, whole
 
 MAX_SHOWN = 1000
-DARKEST = 15  # the last hexadecimal digit
 LEFT, RIGHT, BOTTOM, TOP = 40, 245, 165, 10  # of a curve's axes in the template
+GRID_PIXELS = 280
+MIN_CELL_FOR_LETTERS = 22  # pixels
+
+Label = tuple[int, int, str]  # x, y and the text
+
+
+class Frame(NamedTuple):
+    """What every participant's grid shares. Lengths are in pixels, and outlines are SVG paths."""
+
+    width: int
+    height: int
+    cells: str
+    trained: str
+    critical: str
+    marks: list[Label]
+    row_ticks: list[Label]
+    column_ticks: list[Label]
+    down: str
+    across: str
+    key: list[tuple[str, str]]  # a colour, if any, and what it means
+
+
+class GridDrawer:
+    """A cell is divided among the categories that its item was given, so every mix of answers looks different."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        self.cell = min(44, GRID_PIXELS // max(layout.n_rows, layout.n_columns))
+        self.lefts = layout.column_of * self.cell
+        self.tops = layout.row_of * self.cell
+        self.colours = [to_hex(colour) for colour in category_colours(len(layout.design.categories))]
+
+    def frame(self) -> Frame:
+        layout = self.layout
+        design = layout.design
+        height = layout.n_rows * self.cell
+        middle = self.cell // 2
+        marks = [(self.lefts[item] + 3, self.tops[item] + 11, label) for item, label in layout.item_labels.items()]
+        categories = [name if name == label else f"{label} = {name}" for name, label in layout.category_labels.items()]
+        renamed_marks = [("", f"{label} = {name}") for name, label in layout.mark_labels.items() if name != label]
+        down, across = design.dimension_names
+        return Frame(
+            width=layout.n_columns * self.cell,
+            height=height,
+            cells=self._outlines(range(len(design.items))),
+            trained=self._outlines(design.item_set.trained),
+            critical=self._outlines(design.item_set.critical.values()),
+            marks=marks if self.cell >= MIN_CELL_FOR_LETTERS else [],
+            row_ticks=[(-4, row * self.cell + middle + 4, name) for row, name in layout.row_ticks],
+            column_ticks=[(column * self.cell + middle, height + 13, name) for column, name in layout.column_ticks],
+            down=down,
+            across=across,
+            key=[*zip(self.colours, categories, strict=True), *renamed_marks],
+        )
+
+    def _outlines(self, items: Iterable[int]) -> str:
+        return "".join(self._box(self.lefts[item], self.tops[item], self.cell) for item in items)
+
+    def _box(self, left: float, top: int, width: float) -> str:
+        return f"M{left:.4g} {top}h{width:.3g}v{self.cell}h-{width:.3g}z"
+
+    def stripes(self, grid: np.ndarray) -> list[tuple[str, str]]:
+        """Each category's colour, with one path for all its stripes."""
+        widths = np.nan_to_num(grid) * self.cell
+        lefts = self.lefts[:, None] + widths.cumsum(axis=1) - widths
+        paths: dict[str, str] = defaultdict(str)
+        for item, k in np.argwhere(widths):
+            paths[self.colours[k]] += self._box(lefts[item, k], self.tops[item], widths[item, k])
+        return list(paths.items())
+
+    def choices(self, grid: np.ndarray) -> list[Label]:
+        """With more than two categories, colour is not enough, so a stripe that has room names its category."""
+        labels = list(self.layout.category_labels.values())
+        if len(labels) == 2 or self.cell < MIN_CELL_FOR_LETTERS:
+            return []
+        shares = np.nan_to_num(grid)
+        middles = self.lefts[:, None] + (shares.cumsum(axis=1) - shares / 2) * self.cell
+        return [
+            (round(middles[item, k]), self.tops[item] + self.cell - 6, labels[k])
+            for item, k in np.argwhere(shares >= 0.25)
+        ]
 
 
 def show_participants(page: Page, people: Individuals) -> None:
     _show_strategies(page, people)
     design = people.group.design
-    layout = Layout(design) if is_grid(design) else None
-    text = "Open a line to see that participant; all are in participants.csv."
-    if layout:
-        text += (
-            f" Grids are laid out as above, from white for {design.categories[0]} to black for"
-            f" {design.categories[-1]}; an untested item is left out."
+    drawer = GridDrawer(Layout(design)) if is_grid(design) and people.counts.any() else None
+    sentences = ["Open a line to see that participant. Their numbers are in participants.csv."]
+    if drawer:
+        sentences.append(
+            "Each cell of a grid has the colours of the answers that its item got in the final test, and is white if"
+            f" it got none. {frames(design)}"
         )
     if people.group.size > MAX_SHOWN:
-        text += f" The first {MAX_SHOWN} are shown."
-    page.say(text)
+        sentences.append(f"Only the first {MAX_SHOWN:,} participants are shown.")
+    page.say(" ".join(sentences))
 
     measures = people.measures.to_dict("records")
     entries = []
@@ -37,34 +123,43 @@ def show_participants(page: Page, people: Individuals) -> None:
             "summary": _summary(person),
             "blocks": person["blocks"],
             "curve": _curve_points(people.curves[row, : person["blocks"]]),
-            "cells": _cell_paths(people.grids[row], layout) if layout else [],
+            "stripes": drawer.stripes(people.grids[row]) if drawer else [],
+            "choices": drawer.choices(people.grids[row]) if drawer else [],
             "typed": person["typed_strategy"],
         }
         entries.append(entry)
-    page.add("people", people=entries, layout=layout)
+    page.add("participants", people=entries, frame=drawer.frame() if drawer else None)
 
 
 def _show_strategies(page: Page, people: Individuals) -> None:
-    if people.strategy_counts is not None:
+    counts = people.strategy_counts
+    if counts is not None:
         caption = (
             "The strategy that best describes each participant's final test. A label describes a pattern of answers,"
             " and a learner without rules can earn it too."
         )
-        page.table("strategies", people.strategy_counts, caption)
-    if people.strategy_accuracy is not None:
+        labels = [text("Best description", counts["best_description"])]
+        page.table("strategies", caption, labels, [numbers("Participants", counts["participants"], whole)])
+    accuracy = people.strategy_accuracy
+    if accuracy is not None:
         caption = (
-            f"How often the label is right: % of {strategies.SIMULATED} simulated people of each known strategy who"
-            " get each label in this test. They misperceive each dimension with an SD of"
-            f" {strategies.MISPERCEPTION:.0%} of its range, and slip on {strategies.SLIPS:.0%} of trials. A last row"
-            " for gcm-nw shows what a learner with no regional weights is called."
+            f"Each row is {strategies.SIMULATED} simulated people who sat this test, and shows the labels that they"
+            f" got. Those with a rule misperceive each dimension with an SD of {strategies.MISPERCEPTION:.0%} of its"
+            f" range, and slip on {strategies.SLIPS:.0%} of trials."
         )
-        page.table("strategy_accuracy", people.strategy_accuracy, caption)
+        values = [numbers(f"Labelled “{label}” (%)", accuracy[label], whole) for label in accuracy.columns[1:]]
+        with page.folded("How often is such a label right?"):
+            page.table("strategy_accuracy", caption, [text("True strategy", accuracy["true_strategy"])], values)
 
 
 def _summary(person: dict[Any, Any]) -> str:
-    parts = [f"{person['blocks']} blocks"]
+    parts = [f"{counted(person['blocks'], 'block')} of training"]
+    if not np.isnan(person["training_accuracy"]):
+        parts.append(f"{percent(person['training_accuracy'])} correct")
     if person["reached_criterion"] is False:
         parts.append("missed the criterion")
+    if not np.isnan(person["test_rt"]):
+        parts.append(f"{person['test_rt']:.2f} s for a test response")
     if isinstance(person.get("best_description"), str):
         parts.append(f"{person['best_description']} (probability {person['its_probability']:.2f})")
     return ", ".join(parts)
@@ -75,15 +170,3 @@ def _curve_points(accuracy: np.ndarray) -> str:
     down = BOTTOM - (BOTTOM - TOP) * accuracy
     points = [f"{x:.0f},{y:.0f}" for x, y in zip(across, down, strict=True) if not np.isnan(y)]
     return " ".join(points + points[-1:])  # the last twice, so that a single block shows as a dot
-
-
-def _cell_paths(grid: np.ndarray, layout: Layout) -> list[tuple[str, str]]:
-    """Each shade of grey, with one path for all its cells."""
-    darkness = (grid @ np.linspace(0, DARKEST, grid.shape[1])).round()
-    paths = []
-    for shade in np.unique(darkness[~np.isnan(darkness)]):
-        digit = f"{DARKEST - int(shade):x}"
-        items = np.flatnonzero(darkness == shade)
-        squares = [f"M{layout.column_of[item]} {layout.row_of[item]}h1v1h-1z" for item in items]
-        paths.append((f"#{digit}{digit}{digit}", "".join(squares)))
-    return paths

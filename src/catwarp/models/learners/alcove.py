@@ -14,7 +14,8 @@ class Alcove(Learner):
     """Exemplar nodes whose associations and attention follow the error's gradient."""
 
     name = "alcove"
-    source = "Kruschke (1992), as in catlearn 1.1; the defaults are catlearn's fit to the six Shepard types"
+    source = "Kruschke (1992)"
+    source_of_defaults = "the fit of catlearn 1.1 to the six Shepard types"
     memory = ("attention", "weights")
     compiled = True
     log_scale = True

@@ -13,7 +13,8 @@ class GcmDw(GcmIsw):
     """GCM-ISW in which an exemplar has one weight for each direction along each dimension."""
 
     name = "gcm-dw"
-    source = "ours, after the Discussion of Aha & Goldstone (1992), with the defaults of gcm-isw"
+    source = "catwarp, after the Discussion of Aha & Goldstone (1992)"
+    source_of_defaults = "those of gcm-isw"
 
     def prepare(self) -> None:
         super().prepare()

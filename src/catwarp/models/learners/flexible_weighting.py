@@ -20,7 +20,8 @@ class GcmNw(Learner):
     """Exemplars, with equal weights on all dimensions."""
 
     name = "gcm-nw"
-    source = "Aha & Goldstone (1992), with their parameter values"
+    source = "Aha & Goldstone (1992)"
+    source_of_defaults = "the paper's values"
     memory = ("stored", "kind", "label", "shared", "own")
     compiled = True
     log_scale = True
@@ -112,7 +113,7 @@ class GcmSw(GcmNw):
     """Exemplars, with one learned set of weights."""
 
     name = "gcm-sw"
-    source = "Aha & Goldstone (1992), with their parameter values; the weight update is our reconstruction"
+    source = "Aha & Goldstone (1992), with catwarp's reconstruction of the weight update"
 
     shared_rate: float = parameter(0.01, "the learning rate of the shared weights", allowed=(0, 1), fit=(1e-4, 1))
 

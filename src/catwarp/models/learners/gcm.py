@@ -20,10 +20,8 @@ class Gcm(Learner):
     """Summed similarity to every stored presentation, with fixed attention weights."""
 
     name = "gcm"
-    source = (
-        "Nosofsky (1986), as in catlearn 1.1; c is Aha & Goldstone's, and city-block distance suits separable"
-        " dimensions"
-    )
+    source = "Nosofsky (1986)"
+    source_of_defaults = "c is Aha & Goldstone's, and city-block distance suits separable dimensions"
     memory: ClassVar[tuple[str, ...]] = ("strength",)
     compiled = True
     log_scale = True

@@ -9,7 +9,8 @@ class GcmGamma(Gcm):
     """The GCM with attention inside the power: d = (Σ (w·|Δ|)^r)^(1/r). His λ is c."""
 
     name = "gcm-gamma"
-    source = "Navarro, Eq. 1 to 3; he gives no values, so the defaults are those of gcm"
+    source = "Navarro (n.d.), Equations 1 to 3"
+    source_of_defaults = "those of gcm, because the paper gives no values"
 
     p = 1.0  # his gradient is always exponential
 

@@ -15,7 +15,8 @@ class GcmGibbs(Learner):
     """One hypothesis for each category, which takes a Gibbs step through Navarro's prior on every trial."""
 
     name = "gcm-gibbs"
-    source = "ours, from Navarro's Eq. 4 and 5 with the city-block metric; c and w as in gcm, gamma as in his Figure 1"
+    source = "catwarp, after Equations 4 and 5 of Navarro (n.d.), with the city-block metric"
+    source_of_defaults = "c and w as in gcm, and gamma as in Navarro's Figure 1"
     memory = ("strength",)
     transient = ("hypothesis",)
     compiled = True

@@ -9,7 +9,8 @@ class Prototype(Gcm):
     """Similarity to each category's mean."""
 
     name = "prototype"
-    source = "the multiplicative prototype model of Smith & Minda (1998), with the defaults of gcm"
+    source = "the multiplicative prototype model of Smith & Minda (1998)"
+    source_of_defaults = "those of gcm"
     memory = ("count", "mean")
     free_responding = ("bias",)
     response_scale = "c"

@@ -14,7 +14,8 @@ class GcmRw(Learner):
     """Exemplars that fall into regions as they are met; each region learns one set of weights."""
 
     name = "gcm-rw"
-    source = "ours, after the Discussion of Aha & Goldstone (1992); the defaults are fitted to their people"
+    source = "catwarp, after the Discussion of Aha & Goldstone (1992)"
+    source_of_defaults = "a fit to Aha & Goldstone's people"
     memory = ("strength", "seen", "region", "centres", "members", "estimates")
     compiled = True
     log_scale = True

@@ -14,7 +14,8 @@ class RuleExperts(Learner):
     """A rule expert for each dimension and one of exemplars, with a gate that learns where to trust which."""
 
     name = "rule-experts"
-    source = "ours, after Erickson & Kruschke (1998); the defaults are fitted to Aha & Goldstone's people"
+    source = "catwarp, after Erickson & Kruschke (1998)"
+    source_of_defaults = "a fit to Aha & Goldstone's people"
     memory = ("weights", "gate_weights")
     compiled = True
     free_responding = ("gamma", "background")

@@ -14,7 +14,8 @@ class Sustain(Learner):
     """Clusters that compete for each item; a mistake recruits a new one."""
 
     name = "sustain"
-    source = "Love, Medin & Gureckis (2004), as in catlearn 1.1, with its values for the six Shepard types"
+    source = "Love, Medin & Gureckis (2004)"
+    source_of_defaults = "the values of catlearn 1.1 for the six Shepard types"
     memory = ("recruited", "centres", "label", "weights", "tuning")
     compiled = True
     log_scale = True

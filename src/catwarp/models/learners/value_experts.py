@@ -10,7 +10,7 @@ class ValueExperts(RuleExperts):
     """Gated experts that each know one dimension's trained values, and are unsure away from them."""
 
     name = "value-experts"
-    source = "ours; the defaults are fitted to Aha & Goldstone's people"
+    source = "catwarp"
 
     c: float = parameter(10.6, "how steeply a unit falls off from its value", positive=True, fit=(1, 100))
     gate_c: float = parameter(2.2, "how steeply the gate's similarity falls", positive=True, fit=(0.1, 100))

@@ -68,20 +68,11 @@ class Experiment:
         yield "learned_weights", pd.DataFrame(columns).dropna()
 
 
-class AgainstPrinted(NamedTuple):
-    """One of the paper's models, over both experiments."""
-
-    model: str
-    r_minus_printed: float
-    critical_right: int
-
-
 @dataclass(frozen=True)
 class Replication:
     runs: int
     seed: int
     beside_the_paper: pd.DataFrame
-    against_printed: list[AgainstPrinted]
     experiments: list[Experiment]
     fits: dict[str, FoldFits]
     held_out: HeldOut
@@ -128,7 +119,6 @@ def run_replication(to_refit: Sequence[str], runs: int, seed: int, workers: Work
         runs=runs,
         seed=seed,
         beside_the_paper=_beside_the_paper(experiments),
-        against_printed=[_against_printed(name, experiments) for name in PAPERS_MODELS],
         experiments=experiments,
         fits=fits,
         held_out=score_held_out(fits, predictions, seed),
@@ -209,9 +199,3 @@ def _beside_the_paper(experiments: list[Experiment]) -> pd.DataFrame:
                 row["printed_z"] = published.Z_AGAINST_ISW[name][place]
             rows.append(row)
     return pd.DataFrame(rows)
-
-
-def _against_printed(name: str, experiments: list[Experiment]) -> AgainstPrinted:
-    ours = [experiment.agreements[name] for experiment in experiments]
-    r_minus_printed = float(np.mean([each.r for each in ours]) - np.mean(published.R[name]))
-    return AgainstPrinted(name, r_minus_printed, sum(each.critical_right for each in ours))

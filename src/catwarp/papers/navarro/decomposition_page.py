@@ -1,5 +1,6 @@
 """The page of `catwarp decompose`, with Navarro's figures. They plot the mixture's own functions."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,12 @@ from matplotlib import colormaps
 from matplotlib.figure import Figure
 
 from catwarp.papers.navarro.decomposition import Decomposition
+from catwarp.papers.navarro.decomposition_answer import IDEA, PHI
 from catwarp.papers.navarro.mixture import BayesianCategory, phi_from_names
-from catwarp.reports.figures.style import ACCENT, WIDTH, panels, styled
+from catwarp.plumbing.wording import counted
+from catwarp.reports.figures.style import ACCENT, NARROW, panels, styled
 from catwarp.reports.page import Page
+from catwarp.reports.tables import numbers, text, whole
 
 MAX_NAMED_CLASSES = 10
 
@@ -18,48 +22,74 @@ MAX_NAMED_CLASSES = 10
 def decomposition_page(decomposition: Decomposition) -> Page:
     page = Page("GCM-γ as a mixture of hypotheses")
     _show_mixture(page, "decomposition", decomposition)
-    page.table("classes", decomposition.classes, "A class is φ sorted.")
+    page.heading("The hypotheses")
+    classes = decomposition.classes
+    values = [
+        numbers("Hypotheses", classes["hypotheses"], whole),
+        numbers("Prior", classes["prior"]),
+        numbers("Prior if recalled independently", classes["token_prior"]),
+    ]
+    caption = (
+        "A class gathers the hypotheses that have the same counts in any order. The last column is what the prior would"
+        " be if each exemplar were recalled without regard to the others."
+    )
+    page.table("classes", caption, [text("Class", classes["class"])], values)
+
     if decomposition.n_draws:
-        how = f"{decomposition.n_draws:,} exact draws"
+        how = f"estimated from {counted(decomposition.n_draws, 'exact draw')}"
     elif decomposition.mixture.has_closed_form:
-        how = "the closed form"
+        how = "computed exactly"
     else:
-        how = "Monte Carlo integration"
-    caption = f"prior is Eq. 5, from {how}, with its standard error. token_prior samples exemplars independently."
-    page.table("hypotheses", decomposition.hypotheses, caption)
+        how = "estimated by Monte Carlo integration"
+    hypotheses = decomposition.hypotheses.sort_values("prior", ascending=False, kind="stable")
+    values = [
+        text("Class", hypotheses["class"]),
+        numbers("Prior", hypotheses["prior"]),
+        numbers("Its standard error", hypotheses["prior_error"].where(hypotheses["prior_error"] > 0)),
+        numbers("Prior if recalled independently", hypotheses["token_prior"]),
+    ]
+    with page.folded("Every hypothesis, with the most probable first"):
+        page.table("hypotheses", f"The prior is Navarro's Equation 5, {how}.", [text("φ", hypotheses["phi"])], values)
     return page
 
 
 def show_navarros_figures(page: Page, figures: dict[int, Decomposition]) -> None:
     page.heading("Navarro: GCM-γ as a mixture of hypotheses")
-    page.say("His Figures 1 and 2. He does not give λ, so 5 is our choice.")
-    for number, decomposition in figures.items():
-        _show_mixture(page, f"navarro-figure-{number}", decomposition)
+    page.say(IDEA)
+    page.say(PHI)
+    with page.folded("Figures 1 and 2 of that paper, redrawn"):
+        page.say("The paper does not say how steeply similarity falls with distance (λ), so 5 is our choice.")
+        for number, decomposition in figures.items():
+            _show_mixture(page, f"navarro-figure-{number}", decomposition)
 
 
 def _show_mixture(page: Page, name: str, decomposition: Decomposition) -> None:
     mixture = decomposition.mixture
     shown = decomposition.most_probable
-    about = (
-        f"{len(mixture.exemplars)} exemplars, γ = {mixture.gamma} and λ = {mixture.steepness:g} give"
-        f" {mixture.count:,} hypotheses."
-    )
-    which = "all hypotheses"
+    which = "all the hypotheses"
     if len(shown) < mixture.count:
-        which = f"the {len(shown)} most probable hypotheses, {decomposition.their_prior:.0%} of the prior,"
+        which = f"the {len(shown)} most probable hypotheses ({decomposition.their_prior:.0%} of the prior)"
     if mixture.n_dimensions == 1:
-        figure = _curves(mixture, shown.sort_values(["class", "phi"], ascending=False))
+        draw = partial(_curves, mixture, shown.sort_values(["class", "phi"], ascending=False))
         caption = (
-            f"Left: {which} by class, each scaled by its prior, with the category's density at the back on a"
-            " scale of its own. Right: what each class adds to that density."
+            f"The first panel has a curve for {which}, which shows where it expects the category's members. Each is"
+            " scaled by its prior, and the black curve is their sum, on a scale of its own. The second panel shows what"
+            " each class adds to that sum. A class gathers the hypotheses that have the same counts in any order, and"
+            " triangles mark the exemplars."
         )
     elif mixture.n_dimensions == 2:
-        figure = _maps(mixture, shown, decomposition.dimension_names)
-        caption = f"The category's density, then {which} each on its own scale. A dot grows with φ."
+        draw = partial(_maps, mixture, shown, decomposition.dimension_names)
+        caption = (
+            f"The first panel is darker where the category's members are expected. The others show the same for"
+            f" {which}, each on its own scale. The dots are the exemplars, and one that is recalled more is larger."
+        )
     else:
-        figure = _bars(shown)
-        caption = f"Shown are {which} with their priors."
-    page.figure(name, figure, f"{about} {caption}")
+        draw = partial(_bars, shown)
+        caption = f"The priors of {which}."
+    settings = (
+        f"Here γ = {mixture.gamma}, and similarity falls with distance at a steepness of λ = {mixture.steepness:g}."
+    )
+    page.figure(name, draw, f"{caption} {settings}")
 
 
 def _points_along(mixture: BayesianCategory, dimension: int, count: int) -> np.ndarray:
@@ -70,7 +100,7 @@ def _points_along(mixture: BayesianCategory, dimension: int, count: int) -> np.n
 
 
 @styled
-def _curves(mixture: BayesianCategory, hypotheses: pd.DataFrame) -> Figure:
+def _curves(mixture: BayesianCategory, hypotheses: pd.DataFrame, width: float) -> Figure:
     x = _points_along(mixture, 0, 200)
     density = mixture.density(x)
     curves = mixture.likelihood(x, phi_from_names(hypotheses["phi"])) * hypotheses["prior"].to_numpy()
@@ -78,9 +108,14 @@ def _curves(mixture: BayesianCategory, hypotheses: pd.DataFrame) -> Figure:
     colours = colormaps["viridis"](np.linspace(0, 0.9, len(classes)))
     labels = [name.replace(" 0", "") for name in classes]
     named = np.unique(np.linspace(0, len(classes) - 1, MAX_NAMED_CLASSES).round().astype(int))
-    figure = Figure(figsize=(WIDTH, 3.3))
+    if width > NARROW:
+        figure = Figure(figsize=(width, 3.3))
+        first_place, second_place = (0, 0.08, 0.53, 0.97), (0.64, 0.14, 0.35, 0.8)
+    else:
+        figure = Figure(figsize=(width, 5.6))
+        first_place, second_place = (0, 0.52, 0.84, 0.48), (0.15, 0.07, 0.82, 0.4)
 
-    left: Any = figure.add_axes((0, 0.08, 0.53, 0.97), projection="3d", xlabel="stimulus", zticks=[])
+    left: Any = figure.add_axes(first_place, projection="3d", xlabel="stimulus", zticks=[])
     depths = np.arange(len(class_of)) + 3 * class_of  # with a gap between classes
     left.plot(x, np.full_like(x, depths[-1] + 6), density * 1.6 * curves.max() / density.max(), color="black")
     for row in reversed(range(len(class_of))):  # from the back
@@ -88,7 +123,7 @@ def _curves(mixture: BayesianCategory, hypotheses: pd.DataFrame) -> Figure:
     left.set_yticks([depths[class_of == k].mean() for k in named], [labels[k] for k in named], ha="left")
     left.view_init(32, -72)
 
-    right = figure.add_axes((0.64, 0.14, 0.35, 0.8), xlabel="stimulus", ylabel="density")
+    right = figure.add_axes(second_place, xlabel="stimulus", ylabel="density")
     by_class = [curves[:, class_of == k].sum(axis=1) for k in range(len(classes))]
     layers = right.stackplot(x, by_class, colors=colours, edgecolor="white", linewidth=0.3)
     right.plot(x, density, color="black")
@@ -98,7 +133,7 @@ def _curves(mixture: BayesianCategory, hypotheses: pd.DataFrame) -> Figure:
 
 
 @styled
-def _maps(mixture: BayesianCategory, hypotheses: pd.DataFrame, names: list[str]) -> Figure:
+def _maps(mixture: BayesianCategory, hypotheses: pd.DataFrame, names: list[str], width: float) -> Figure:
     down, across = np.meshgrid(_points_along(mixture, 0, 60), _points_along(mixture, 1, 60), indexing="ij")
     points = np.column_stack([down.ravel(), across.ravel()])
     phi = phi_from_names(hypotheses["phi"])
@@ -106,7 +141,7 @@ def _maps(mixture: BayesianCategory, hypotheses: pd.DataFrame, names: list[str])
     titles = ["the category", *(f"prior {prior:.2g}" for prior in hypotheses["prior"])]
     dot_counts = [np.zeros(len(mixture.exemplars)), *phi]
     y, x = mixture.exemplars.T
-    figure, all_axes = panels(len(surfaces), across=4, height=1.8)
+    figure, all_axes = panels(len(surfaces), width, across=4, height=1.8)
     for axes, surface, title, counts in zip(all_axes, surfaces, titles, dot_counts, strict=True):
         axes.contourf(across, down, surface.reshape(down.shape), 8, cmap="Greys")
         axes.scatter(x, y, s=4 + 50 * counts / mixture.gamma, c=ACCENT, edgecolors="white", linewidths=0.4)
@@ -117,8 +152,8 @@ def _maps(mixture: BayesianCategory, hypotheses: pd.DataFrame, names: list[str])
 
 
 @styled
-def _bars(hypotheses: pd.DataFrame) -> Figure:
-    figure, (axes,) = panels(1)
+def _bars(hypotheses: pd.DataFrame, width: float) -> Figure:
+    figure, (axes,) = panels(1, width)
     axes.barh(hypotheses["phi"][::-1], hypotheses["prior"][::-1], color="0.4")
     axes.set(xlabel="prior", ylabel="φ")
     return figure

@@ -1,42 +1,30 @@
-"""Designs of two dimensions as grids, in which the first runs down and the second across."""
+"""Designs of two dimensions as grids. Panels are placed by hand, in inches, which is much faster."""
 
 import math
+import textwrap
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
 from matplotlib.collections import PatchCollection
+from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
+from catwarp.analysis.agreement import favourite
 from catwarp.design.design import Design
-from catwarp.design.items import Item
-from catwarp.reports.figures.style import WIDTH, styled
+from catwarp.design.items import NONE
+from catwarp.reports.figures.layout import Layout, category_colours
+from catwarp.reports.figures.style import NARROW, styled
 
-MAX_LEVELS = 32
 MIN_FONT_SIZE = 3.5  # smaller numbers are left out
-
-
-def is_grid(design: Design) -> bool:
-    level_counts = [len(np.unique(levels)) for levels in design.item_set.levels.T]
-    return len(level_counts) == 2 and all(2 <= count <= MAX_LEVELS for count in level_counts)
-
-
-class Layout:
-    """Where a design's items lie in its grid."""
-
-    def __init__(self, design: Design) -> None:
-        down, across = design.item_set.levels.T
-        self.row_levels, self.row_of = np.unique(down, return_inverse=True)
-        self.column_levels, self.column_of = np.unique(across, return_inverse=True)
-        self.n_rows = len(self.row_levels)
-        self.n_columns = len(self.column_levels)
-
-    def set_ticks(self, axes: Axes, name_rows: bool = True, **font: Any) -> None:
-        row_names = [f"{level:g}" if name_rows else "" for level in self.row_levels]
-        axes.set_xticks(np.arange(self.n_columns) + 0.5, [f"{level:g}" for level in self.column_levels], **font)
-        axes.set_yticks(np.arange(self.n_rows) + 0.5, row_names, **font)
+LETTERS_PER_INCH = 17  # of ordinary text
+LINE = 0.125  # its height, in inches
+LEFT = 0.42  # the margins, in inches
+RIGHT = 0.34
+BELOW_PANEL = 0.3
 
 
 class Scale(NamedTuple):
@@ -56,33 +44,82 @@ def seconds_scale(seconds: np.ndarray) -> Scale:
     return Scale("Greys", 0, longest, factor=1, number_format=".2f" if longest < 10 else ".0f")
 
 
+class Cells(NamedTuple):
+    """What one panel shows for each item."""
+
+    colours: np.ndarray  # (item, RGB)
+    texts: list[str]
+
+
 @styled
-def grids(design: Design, values: Mapping[str, np.ndarray], label: str, scale: Scale = PERCENT) -> Figure:
-    """A panel for each array of one value an item. Panels are placed by hand, in inches, which is much faster."""
-    across = _panels_across(len(values))
-    down = math.ceil(len(values) / across)
-    step = min(2.6, (WIDTH - 0.8) / across)
-    side = step - 0.16
-    width = across * step + 0.8
-    height = down * (step + 0.3) + 0.2
-    figure = Figure(figsize=(width, height))
+def grids(design: Design, values: Mapping[str, np.ndarray], label: str, scale: Scale, width: float) -> Figure:
+    """A panel for each array of one value an item."""
+    colouring = ScalarMappable(Normalize(scale.low, scale.high), scale.colours)
+    panels = {}
+    for title, own in values.items():
+        shown = own * scale.factor
+        colours = np.where(np.isnan(shown)[:, None], 1.0, colouring.to_rgba(shown)[:, :3])
+        panels[title] = Cells(colours, [_number(value, scale) for value in shown])
+    figure = _draw_panels(Layout(design), panels, width)
+
+    first_panel = figure.axes[0].get_position()
+    inch = 1 / figure.get_figwidth()
+    bar = figure.add_axes((1 - 0.46 * inch, first_panel.y0, 0.07 * inch, first_panel.height))
+    room = round(LETTERS_PER_INCH * first_panel.height * figure.get_figheight())
+    figure.colorbar(colouring, bar).set_label(label if len(label) <= room else "%", labelpad=0)
+    bar.tick_params(labelsize=6, length=2, pad=1)
+    return figure
+
+
+def _number(value: float, scale: Scale) -> str:
+    if np.isnan(value):
+        return ""
+    text = format(value, scale.number_format)
+    return "0" if text in ("+0", "-0") else text.replace("-", "−")
+
+
+@styled
+def most_chosen(design: Design, by_title: Mapping[str, np.ndarray], width: float) -> Figure:
+    """From grids of (item, category). A colour is paler where fewer responses went to its category."""
     layout = Layout(design)
-    for place, (title, own_values) in enumerate(values.items()):
+    labels = list(layout.category_labels.values())
+    palette = category_colours(len(labels))
+    panels = {}
+    for title, grid in by_title.items():
+        winners = favourite(grid)
+        strength = np.where(winners == NONE, 0, grid.max(axis=1))[:, None]
+        texts = [labels[winner] if winner != NONE else "=" for winner in winners]
+        was_tested = ~np.isnan(grid[:, 0])
+        panels[title] = Cells(1 - strength * (1 - palette[winners]), np.where(was_tested, texts, "").tolist())
+    return _draw_panels(layout, panels, width)
+
+
+@styled
+def structure(design: Design, width: float) -> Figure:
+    layout = Layout(design)
+    texts = [layout.item_labels.get(item, "·") for item in range(len(design.items))]
+    return _draw_panels(layout, {design.name: Cells(np.ones((len(texts), 3)), texts)}, width, label_corners=False)
+
+
+def _draw_panels(layout: Layout, panels: Mapping[str, Cells], width: float, label_corners: bool = True) -> Figure:
+    across = 1 if width <= NARROW else _panels_across(len(panels))
+    down = math.ceil(len(panels) / across)
+    step = min(NARROW - LEFT - RIGHT, (width - LEFT - RIGHT) / across)
+    side = step - 0.16
+    width = LEFT + across * step + RIGHT
+    titles = [textwrap.fill(title, round(LETTERS_PER_INCH * side)) for title in panels]
+    above_panel = 0.08 + LINE * max(title.count("\n") + 1 for title in titles)
+    key = _key_in_lines(layout, width)
+    height = down * (above_panel + side + BELOW_PANEL) + LINE * len(key) + 0.04
+    figure = Figure(figsize=(width, height))
+    figure.text(0.05 / width, 0.02 / height, "\n".join(key), va="bottom")
+    for place, (title, cells) in enumerate(zip(titles, panels.values(), strict=True)):
         row, column = divmod(place, across)
-        left = 0.36 + column * step
-        bottom = height - (row + 1) * (step + 0.3) + 0.16
-        axes = figure.add_axes((left / width, bottom / height, side / width, side / height), title=title)
-        mesh = _draw_cells(axes, design, layout, own_values * scale.factor, scale, side)
-        layout.set_ticks(axes, name_rows=column == 0, size=5.5)
-        axes.set_ylim(layout.n_rows, 0)
-        axes.set_ylabel(design.dimension_names[0] if column == 0 else "")
-        has_panel_below = place + across < len(values)
-        axes.set_xlabel("" if has_panel_below else design.dimension_names[1])
-        axes.tick_params(length=0, pad=2)
-        axes.spines[:].set_visible(False)
-    bar = figure.add_axes(((width - 0.47) / width, 1 - (step + 0.14) / height, 0.07 / width, side / height))
-    figure.colorbar(mesh, bar).set_label(label, labelpad=0)
-    bar.tick_params(labelsize=5.5, length=2, pad=1)
+        bottom = height - (row + 1) * (above_panel + side) - row * BELOW_PANEL
+        axes = figure.add_axes(((LEFT + column * step) / width, bottom / height, side / width, side / height))
+        axes.set_title(title, y=1, pad=4)
+        _draw_cells(axes, layout, cells, side, label_corners)
+        _draw_axes(axes, layout, name_rows=column == 0)
     return figure
 
 
@@ -93,54 +130,45 @@ def _panels_across(count: int) -> int:
     return min(count, 3)
 
 
-def _draw_cells(axes: Axes, design: Design, layout: Layout, values: np.ndarray, scale: Scale, inches: float) -> Any:
-    """Colours and numbers, with a solid frame for a training item and a dashed one for a critical item."""
-    cells = np.full((layout.n_rows, layout.n_columns), np.nan)
-    cells[layout.row_of, layout.column_of] = values
-    mesh = axes.pcolormesh(np.ma.masked_invalid(cells), cmap=scale.colours, vmin=scale.low, vmax=scale.high)
-    brightness = mesh.to_rgba(values)[:, :3] @ [0.3, 0.59, 0.11]
-    inks = np.where((brightness < 0.5) & ~np.isnan(values), "white", "black")
+def _key_in_lines(layout: Layout, width: float) -> list[str]:
+    unbroken = [entry.replace(" ", "\N{NO-BREAK SPACE}") for entry in layout.key]
+    # Narrower than there is room for, because Chinese and Japanese letters are wide.
+    return textwrap.wrap(",  ".join(unbroken), round(0.85 * LETTERS_PER_INCH * width))
 
-    cell_points = 72 * inches / max(cells.shape)
-    size = min(9, 0.36 * cell_points)
+
+def _draw_axes(axes: Axes, layout: Layout, name_rows: bool) -> None:
+    down, across = layout.design.dimension_names
+    row_ticks = layout.row_ticks if name_rows else []
+    axes.set(xlim=(0, layout.n_columns), ylim=(layout.n_rows, 0))
+    axes.set_xticks([place + 0.5 for place, _ in layout.column_ticks], [name for _, name in layout.column_ticks])
+    axes.set_yticks([place + 0.5 for place, _ in row_ticks], [name for _, name in row_ticks])
+    axes.set_xlabel(across, labelpad=2)
+    axes.set_ylabel(down if name_rows else "", labelpad=2)
+    axes.tick_params(length=0, pad=2, labelsize=6.5)
+    axes.spines[:].set_visible(False)
+
+
+def _draw_cells(axes: Axes, layout: Layout, cells: Cells, inches: float, label_corners: bool) -> None:
+    """A solid frame marks a training item, and a dashed one a critical item."""
+    picture = np.ones((layout.n_rows, layout.n_columns, 3))
+    picture[layout.row_of, layout.column_of] = cells.colours
+    axes.pcolormesh(picture)
+    brightness = cells.colours @ [0.3, 0.59, 0.11]
+    inks = np.where(brightness < 0.5, "white", "black")
+
+    cell_points = 72 * inches / max(layout.n_rows, layout.n_columns)
+    size = min(9, cell_points * min(0.42, 1.3 / max(3, *map(len, cells.texts))))
     if size > MIN_FONT_SIZE:
-        for item, x, y, value, ink in zip(design.items, layout.column_of, layout.row_of, values, inks, strict=True):
-            if not np.isnan(value):
-                axes.text(x + 0.5, y + 0.6, _number(value, scale), color=ink, size=size, ha="center", va="center")
-            if letter := _letter(item):
-                axes.text(x + 0.1, y + 0.1, letter[:4], color=ink, size=0.68 * size, va="top", weight="bold")
+        lowered = 0.64 if label_corners else 0.55
+        for x, y, text, ink in zip(layout.column_of, layout.row_of, cells.texts, inks, strict=True):
+            axes.text(x + 0.5, y + lowered, text, color=ink, size=size, ha="center", va="center")
+        for item, label in layout.item_labels.items() if label_corners else ():
+            x, y = layout.column_of[item], layout.row_of[item]
+            axes.text(x + 0.11, y + 0.1, label, color=inks[item], size=0.75 * size, va="top", weight="bold")
 
-    framed: list[Any] = [(design.item_set.trained, "-"), (list(design.item_set.critical.values()), (0, (2, 1)))]
+    item_set = layout.design.item_set
+    framed: list[Any] = [(item_set.trained, "-"), (list(item_set.critical.values()), (0, (2, 1)))]
     for items, dashes in framed:
         frames = [Rectangle((layout.column_of[item] + 0.04, layout.row_of[item] + 0.04), 0.92, 0.92) for item in items]
         edges = list(inks[items])
         axes.add_collection(PatchCollection(frames, facecolor="none", edgecolor=edges, linewidth=0.7, linestyle=dashes))
-    return mesh
-
-
-def _number(value: float, scale: Scale) -> str:
-    text = format(value, scale.number_format)
-    return "0" if text in ("+0", "-0") else text.replace("-", "−")
-
-
-def _letter(item: Item) -> str:
-    """A critical item's mark, or a training item's category."""
-    if item.mark:
-        return item.mark
-    return item.category if item.category and item.frequency else ""
-
-
-@styled
-def structure(design: Design) -> Figure:
-    layout = Layout(design)
-    figure = Figure(figsize=(2.8, 2.9), layout="constrained")
-    axes = figure.add_subplot(title=design.name, xlim=(0, layout.n_columns), ylim=(layout.n_rows, 0))
-    axes.set(ylabel=design.dimension_names[0], xlabel=design.dimension_names[1])
-    layout.set_ticks(axes)
-    for item, x, y in zip(design.items, layout.column_of, layout.row_of, strict=True):
-        letter = _letter(item)
-        axes.text(x + 0.5, y + 0.5, letter or "·", ha="center", va="center", size=9)
-        if letter:
-            dashes = "--" if item.mark else "-"
-            axes.add_patch(Rectangle((x + 0.05, y + 0.05), 0.9, 0.9, fill=False, linewidth=0.7, linestyle=dashes))
-    return figure

@@ -9,17 +9,21 @@ from matplotlib.image import imread
 
 from catwarp.design.design import Design
 from catwarp.design.presentation import item_shapes, stimulus_kind
+from catwarp.reports.figures.style import NARROW, WIDE, styled
 from catwarp.stimuli.shapes import Picture, Shape
 
+COLUMNS_IF_NARROW = 4
 
-def sheet(design: Design) -> Figure:
-    """The axes are in centimetres of the screen."""
+
+@styled
+def sheet(design: Design, width: float = WIDE) -> Figure:
+    """The axes are in centimetres of the screen. A sheet of many items is wider than WIDE, to keep them legible."""
     stimuli = item_shapes(design)
     largest = stimulus_kind(design).largest_cm
     cell = 1.35 * largest
-    n_columns = _columns(design)
+    n_columns = _columns(design) if width > NARROW else min(len(stimuli), COLUMNS_IF_NARROW)
     n_rows = math.ceil(len(stimuli) / n_columns)
-    cell_inches = min(1.2, 30 / max(n_rows, n_columns))
+    cell_inches = min(1.2, 30 / max(n_rows, n_columns)) if width > NARROW else width / COLUMNS_IF_NARROW
     figure = Figure(figsize=(cell_inches * n_columns, cell_inches * n_rows))
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, n_columns * cell), ylim=(-n_rows * cell, 0), aspect="equal")
     axes.set_axis_off()
@@ -30,7 +34,7 @@ def sheet(design: Design) -> Figure:
         for shape in shapes:
             _paint(axes, shape, x, y)
         caption = " · ".join(text for text in (item.name, item.category, item.mark) if text)
-        axes.text(x, y - 0.54 * largest, caption, ha="center", va="top", size=7 * cell_inches, parse_math=False)
+        axes.text(x, y - 0.54 * largest, caption, ha="center", va="top", size=8 * cell_inches)
     return figure
 
 

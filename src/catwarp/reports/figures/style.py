@@ -1,6 +1,7 @@
 """What all figures share."""
 
 import math
+import textwrap
 from collections.abc import Iterator
 from itertools import cycle
 from typing import Any
@@ -9,7 +10,8 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-WIDTH = 7.2  # inches: two columns
+WIDE = 7.2  # inches: two columns of a journal
+NARROW = 3.2  # one column, or a phone
 STYLE: Any = {
     "font.size": 7,
     "axes.titlesize": 7.5,
@@ -38,11 +40,24 @@ def line_styles() -> Iterator[dict[str, Any]]:
         yield {"color": colour, "marker": marker, "linestyle": dashes}
 
 
-def panels(count: int, across: int = 2, height: float = 2.3) -> tuple[Figure, list[Axes]]:
-    across = min(count, across)
+def panels(count: int, width: float, across: int = 2, height: float = 2.3) -> tuple[Figure, list[Axes]]:
+    """A narrow figure has half as many across."""
+    across = min(count, across if width > NARROW else across // 2)
     down = math.ceil(count / across)
-    figure = Figure(figsize=(WIDTH if across > 1 else 0.7 * WIDTH, height * down), layout="constrained")
+    if across == 1:
+        width = min(width, 0.7 * WIDE)
+    figure = Figure(figsize=(width, height * down), layout="constrained")
     return figure, [figure.add_subplot(down, across, place + 1) for place in range(count)]
+
+
+def add_legend(figure: Figure, axes: Axes) -> None:
+    """Beside the panels, or under them if the figure is narrow."""
+    lines, labels = legend_of(axes)
+    if figure.get_figwidth() > NARROW:
+        figure.legend(lines, [textwrap.fill(label, 26) for label in labels], loc="outside right upper")
+    else:
+        figure.set_figheight(figure.get_figheight() + 0.15 * len(labels))
+        figure.legend(lines, [textwrap.fill(label, 44) for label in labels], loc="outside lower left")
 
 
 def legend_of(axes: Axes) -> tuple[list[Any], list[str]]:

@@ -1,0 +1,68 @@
+"""The reference list of a methods text: every work that it cites, and no other."""
+
+import re
+from collections.abc import Iterable
+
+PSYCHOPY = "Peirce et al., 2019"
+WORKS = {
+    "Aha & Goldstone (1992)": (
+        "Aha, D. W., & Goldstone, R. L. (1992). Concept learning and flexible weighting. In Proceedings of the"
+        " Fourteenth Annual Conference of the Cognitive Science Society (pp. 534–539). Erlbaum."
+    ),
+    "Erickson & Kruschke (1998)": (
+        "Erickson, M. A., & Kruschke, J. K. (1998). Rules and exemplars in category learning. Journal of Experimental"
+        " Psychology: General, 127, 107–140."
+    ),
+    "Kruschke (1992)": (
+        "Kruschke, J. K. (1992). ALCOVE: An exemplar-based connectionist model of category learning. Psychological"
+        " Review, 99, 22–44."
+    ),
+    "Love, Medin & Gureckis (2004)": (
+        "Love, B. C., Medin, D. L., & Gureckis, T. M. (2004). SUSTAIN: A network model of category learning."
+        " Psychological Review, 111, 309–332."
+    ),
+    "Medin & Schaffer (1978)": (
+        "Medin, D. L., & Schaffer, M. M. (1978). Context theory of classification learning. Psychological Review, 85,"
+        " 207–238."
+    ),
+    "Navarro (n.d.)": (
+        "Navarro, D. J. (n.d.). Categorisation, bounded rationality and Bayesian inference. Department of Psychology,"
+        " University of Adelaide."
+    ),
+    "Nosofsky (1986)": (
+        "Nosofsky, R. M. (1986). Attention, similarity, and the identification–categorization relationship. Journal of"
+        " Experimental Psychology: General, 115, 39–57."
+    ),
+    "Nosofsky et al. (1994)": (
+        "Nosofsky, R. M., Gluck, M. A., Palmeri, T. J., McKinley, S. C., & Glauthier, P. (1994). Comparing models of"
+        " rule-based classification learning: A replication and extension of Shepard, Hovland, and Jenkins (1961)."
+        " Memory & Cognition, 22, 352–369."
+    ),
+    "Peirce et al. (2019)": (
+        "Peirce, J., Gray, J. R., Simpson, S., MacAskill, M., Höchenberger, R., Sogo, H., Kastman, E., & Lindeløv,"
+        " J. K. (2019). PsychoPy2: Experiments in behavior made easy. Behavior Research Methods, 51, 195–203."
+    ),
+    "Shepard, Hovland & Jenkins (1961)": (
+        "Shepard, R. N., Hovland, C. I., & Jenkins, H. M. (1961). Learning and memorization of classifications."
+        " Psychological Monographs, 75(13, Whole No. 517)."
+    ),
+    "Smith & Minda (1998)": (
+        "Smith, J. D., & Minda, J. P. (1998). Prototypes in the mist: The early epochs of category learning. Journal of"
+        " Experimental Psychology: Learning, Memory, and Cognition, 24, 1411–1436."
+    ),
+}
+
+SURNAME = r"\b[A-ZÀ-ÞĀ-Ž][\w'’-]{1,40}"
+AUTHORS = rf"{SURNAME}(?:(?:, {SURNAME}){{0,9}},? (?:&|and) {SURNAME}| et al\.)?"
+YEAR = r"(?:19|20)\d\d[a-z]?|n\.d\."
+CITATION = re.compile(rf"({AUTHORS})(?: \(|, )({YEAR})")  # Smith & Minda (1998), or Smith & Minda, 1998
+
+
+def references_for(sources: Iterable[str]) -> list[str]:
+    """`sources` are the texts that may cite. A lab's own may cite a work of which only the lab has the details."""
+    references = set()
+    for source in sources:
+        for authors, year in CITATION.findall(source):
+            citation = f"{re.sub(',? (&|and) ', ' & ', authors)} ({year})"
+            references.add(WORKS.get(citation, f"{citation}. [Complete this reference.]"))
+    return sorted(references)
