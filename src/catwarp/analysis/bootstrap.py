@@ -7,6 +7,7 @@ import numpy as np
 from catwarp.analysis.statistics import mean_of_known
 
 RESAMPLES = 2000
+ENDS = (0.025, 0.975)
 MIN_TO_RESAMPLE = 10  # with fewer participants, the intervals are too narrow
 
 
@@ -46,8 +47,10 @@ def weighted_means(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 def interval(resamples: np.ndarray) -> np.ndarray:
     """The 95% percentile interval along axis 0: (low, high)."""
+    if not np.isnan(resamples).any():
+        return np.quantile(resamples, ENDS, axis=0)  # which is many times as fast
     any_known = np.any(~np.isnan(resamples), axis=0)
-    ends = np.nanquantile(np.where(any_known, resamples, 0), [0.025, 0.975], axis=0)  # the 0 only avoids a warning
+    ends = np.nanquantile(np.where(any_known, resamples, 0), ENDS, axis=0)  # the 0 only avoids a warning
     return np.where(any_known, ends, np.nan)
 
 

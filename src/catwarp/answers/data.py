@@ -19,7 +19,6 @@ from catwarp.fitting.data_report import DataReport
 from catwarp.plumbing.wording import coefficient, counted, joined, p_statement, percent, points
 
 MAX_GROUPS_NAMED = 3
-MAX_MODELS_NAMED = 3
 
 
 def data_answer(report: DataReport) -> list[str]:
@@ -85,9 +84,9 @@ def _critical_items(critical: CriticalItems, names: dict[GroupInfo, str]) -> str
 
 def _verdict(finding: CriticalFinding) -> str:
     test = finding.test
-    counts = f"{test.regional} for regional weights and {test.equal} for equal ones"
+    counts = f"{test.regional} for regional weights, {test.equal} for equal ones and {test.even} for neither"
     if test.verdict == TOO_FEW:
-        return f"There are too few participants to say which is closer: {counts}, and a test needs {MIN_TO_DECIDE}."
+        return f"There are too few participants to say which is closer ({counts}). A test needs {MIN_TO_DECIDE}."
     evidence = f"{counts} (sign test, {p_statement(test.p)})"
     if test.verdict == UNDECIDED:
         return f"The participants do not clearly side with either: {evidence}."
@@ -196,7 +195,7 @@ def _agreement(groups: Sequence[GroupSummary], names: dict[GroupInfo, str]) -> l
         if len(by_group) > MAX_GROUPS_NAMED:
             sentences.append("The other groups are in agreement.csv.")
     text = " ".join(sentences)
-    return [f"{text[0].upper()}{text[1:]} No model was fitted, so other parameter values could agree better."]
+    return [f"{text[0].upper()}{text[1:]} The parameters were not fitted, so other values could agree better."]
 
 
 def _closest_model(group: GroupSummary) -> str:
@@ -204,11 +203,21 @@ def _closest_model(group: GroupSummary) -> str:
     if group.final_test and group.final_test.models:
         return _closest_in_test(group.final_test)
     if group.learning and group.learning.by_item and group.learning.models:
-        errors = group.learning.by_item.agreement.set_index("model")["curve_rmse"].dropna().sort_values()
-        misses = [f"by {points(error)} for {model}" for model, error in errors.head(MAX_MODELS_NAMED).items()]
-        if misses:
-            return f"the learning curve is missed {joined(misses)}, as a root mean square."
+        return _closest_in_training(group.learning.by_item.agreement)
     return ""
+
+
+def _closest_in_training(agreement: pd.DataFrame) -> str:
+    ranked = agreement.dropna(subset="curve_rmse").sort_values("curve_rmse", kind="stable")
+    if ranked.empty:
+        return ""
+    best, *others = ranked.itertuples()
+    if not others:
+        return f"the model {best.model} typically misses the learning curve by {points(best.curve_rmse)}."
+    return (
+        f"the model that is closest to the learning curve is {best.model}. It typically misses by"
+        f" {points(best.curve_rmse)}, and {others[0].model} by {100 * others[0].curve_rmse:.0f}."
+    )
 
 
 def _closest_in_test(test: FinalTest) -> str:
@@ -222,14 +231,18 @@ def _closest_in_test(test: FinalTest) -> str:
     if not others:
         return f"the model {best.model} correlates with the test responses at {r}."
     second = others[0]
-    lead = "is ahead of" if _is_clearly_ahead(test, {best.model, second.model}) else "is not clearly ahead of"
+    if test.group.size < MIN_TO_RESAMPLE:
+        lead = "There are too few participants to say whether it is really ahead of"
+    elif _differ_clearly(test.model_differences, [best.model, second.model]):
+        lead = "It is clearly ahead of"
+    else:
+        lead = "It is not clearly ahead of"
     return (
-        f"the model that agrees best with the test responses is {best.model} ({r}). It {lead} {second.model}"
+        f"the model that agrees best with the test responses is {best.model} ({r}). {lead} {second.model}"
         f" (r = {coefficient(second.r)})."
     )
 
 
-def _is_clearly_ahead(test: FinalTest, pair: set[str]) -> bool:
-    differences: pd.DataFrame = test.model_differences
+def _differ_clearly(differences: pd.DataFrame, pair: list[str]) -> bool:
     row = differences[differences["first"].isin(pair) & differences["second"].isin(pair)].iloc[0]
-    return test.group.size >= MIN_TO_RESAMPLE and (row["low"] > 0 or row["high"] < 0)
+    return row["low"] > 0 or row["high"] < 0

@@ -1,6 +1,7 @@
 """Which model wins, by how much, and which fits are in doubt."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -77,57 +78,55 @@ def _ranking(comparison: ModelComparison) -> list[str]:
     if len(table) == 1:
         return [f"Only {table.index[0]} was fitted.", *_against_guessing(comparison)]
     best, second = table["aic"].sort_values(kind="stable").index[:2]
-    sentences = []
+    margin, is_clear = _lead_by_aic(comparison, best, second)
     if comparison.guessing_aic - table["aic"][best] < CLEAR_LEAD:
-        sentences.append("No model is clearly better than guessing blindly, so their order says little.")
-    sentences += _lead_by_aic(comparison, best, second)
-    sentences.append(_other_criterion("BIC", table["bic"], best))
+        verdict = f"No model is clearly better than guessing blindly, so it says little that {best} is ahead."
+    elif is_clear:
+        verdict = f"The model {best} fits best."
+    else:
+        verdict = f"No model is a clear winner, although {best} is ahead."
+    sentences = [verdict, margin, _other_criterion("BIC", table["bic"], best, unit="")]
     if "cv_log_likelihood" in table:
-        sentences.append(_other_criterion("cross-validation", -table["cv_log_likelihood"], best, " in log-likelihood"))
+        sentences.append(_other_criterion("Cross-validation", -table["cv_log_likelihood"], best, " in log-likelihood"))
     return sentences
 
 
-def _lead_by_aic(comparison: ModelComparison, best: str, second: str) -> list[str]:
-    """A summed lead is clear only if it is large beside the differences between participants."""
+def _lead_by_aic(comparison: ModelComparison, best: str, second: str) -> tuple[str, bool]:
+    """As a sentence, and whether it is clear. A summed lead must also be large beside the participants' differences."""
     leads = comparison.aic[second] - comparison.aic[best]
     lead = leads.sum()
     if not comparison.is_by_participant:
-        is_clear = lead >= CLEAR_LEAD
-        sentences = [f"Its AIC is {lead:,.1f} lower than that of {second}, the next best."]
-    else:
-        margin = stats.t.ppf(0.975, len(leads) - 1) * leads.std() * np.sqrt(len(leads))
-        is_clear = lead >= CLEAR_LEAD and lead > margin
-        times_best = comparison.table.set_index("model")["best_by_aic"][best]
-        sentences = [
-            f"Its summed AIC is {lead:,.1f} lower than that of {second}, the next best (95% interval"
-            f" {lead - margin:z,.1f} to {lead + margin:z,.1f}), and it is the best model for {round(times_best, 1):g}"
-            f" of {len(leads):,} participants."
-        ]
-    verdict = f"The model {best} fits best." if is_clear else f"No model is a clear winner, although {best} is ahead."
-    return [verdict, *sentences]
+        return f"Its AIC is {lead:,.1f} lower than that of {second}, the next best.", lead >= CLEAR_LEAD
+    margin = stats.t.ppf(0.975, len(leads) - 1) * leads.std() * np.sqrt(len(leads))
+    times_best = comparison.table.set_index("model")["best_by_aic"][best]
+    sentence = (
+        f"Its summed AIC is {lead:,.1f} lower than that of {second}, the next best (95% interval {lead - margin:z,.1f}"
+        f" to {lead + margin:z,.1f}), and it is the best model for {round(times_best, 1):g} of {len(leads):,}"
+        " participants."
+    )
+    return sentence, lead >= CLEAR_LEAD and lead > margin
 
 
-def _other_criterion(name: str, losses: pd.Series, best_by_aic: str, unit: str = "") -> str:
+def _other_criterion(name: str, losses: pd.Series, best_by_aic: str, unit: str) -> str:
     best, second = losses.sort_values(kind="stable").index[:2]
     if best == best_by_aic:
-        return f"By {name} it is ahead too, by {losses[second] - losses[best]:,.1f}{unit}."
+        return f"{name} agrees, with a lead of {losses[second] - losses[best]:,.1f}{unit}."
     lead = losses[best_by_aic] - losses[best]
-    return f"AIC and {name} disagree: by {name}, {best} is ahead of {best_by_aic} by {lead:,.1f}{unit}."
+    return f"{name} disagrees with AIC, and puts {best} ahead of {best_by_aic} by {lead:,.1f}{unit}."
 
 
 def _closest_curves(fits: pd.DataFrame) -> list[str]:
-    ranked = fits.sort_values("sse", kind="stable").head(2)
-    best, *others = [
-        (row.model, f"{points(np.sqrt(row.sse / row.n_points))} (SSE {significant(row.sse)})")
-        for row in ranked.itertuples()
-    ]
+    best, *others = fits.sort_values("sse", kind="stable").itertuples()
     if not others:
-        return [f"The fit misses the curves by {best[1]}, as a root mean square."]
-    second = others[0]
+        return [f"The fit typically misses the curves by {_miss(best)}."]
     return [
-        f"The model {best[0]} comes closest. As a root mean square, it misses the curves by {best[1]}, and"
-        f" {second[0]} by {second[1]}. This measure makes no allowance for a model's number of parameters."
+        f"The model {best.model} comes closest. It typically misses the curves by {_miss(best)}, and {others[0].model}"
+        f" by {_miss(others[0])}. This measure makes no allowance for a model's number of parameters."
     ]
+
+
+def _miss(fit: Any) -> str:
+    return f"{points(np.sqrt(fit.sse / fit.n_points))} (summed squared error {significant(fit.sse)})"
 
 
 def _doubtful_fits(fits: pd.DataFrame) -> str:
@@ -153,4 +152,7 @@ def _whose(doubtful: pd.DataFrame, fits: pd.DataFrame) -> str:
     if fits["model"].is_unique:
         return joined(doubtful["model"])
     participants: dict[str, Sequence[str]] = doubtful.groupby("model", sort=False)["participant"].agg(list).to_dict()
-    return "; ".join(f"{model} for {joined(own, MAX_NAMED)}" for model, own in participants.items())
+    return "; ".join(
+        f"{model} for participant{'s' if len(own) > 1 else ''} {joined(own, MAX_NAMED)}"
+        for model, own in participants.items()
+    )

@@ -33,7 +33,7 @@ def preview_answer(design: Design) -> list[str]:
 
 
 def recovery_answer(recovery: Recovery) -> list[str]:
-    pool = f"{recovery.n:,} simulated participants of each model in {recovery.design.name}"
+    pool = f"{recovery.n:,} simulated participants of each model in the design {recovery.design.name}"
     if recovery.n < MIN_IN_POOL:
         return [f"With {pool}, there are too few runs to say what can be recovered. Raise -n to 30 or more."]
     sentences = []

@@ -14,13 +14,13 @@ def print_answer(report: "Report") -> None:
 
 
 def print_table(table: "pd.DataFrame") -> None:
-    with_gaps = {name: table[name].astype(object).fillna("") for name in table.select_dtypes("Int64")}  # not <NA>
+    numbers = table.select_dtypes("number")
+    whole = [name for name in numbers if (numbers[name].dropna() % 1 == 0).all()]
+    with_gaps = {name: numbers[name].astype(float).map("{:.0f}".format).replace("nan", "") for name in whole}
     print(table.assign(**with_gaps).to_string(index=False, na_rep="", float_format=_number))
 
 
 def _number(value: float) -> str:
-    if value.is_integer():
-        return f"{value:.0f}"
     is_small = 1e-12 < value < 0.001  # a small rate is not 0
     return f"{value:.1g}" if is_small else f"{value:.3f}"
 

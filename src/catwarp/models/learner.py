@@ -42,7 +42,7 @@ class Learner:
     """
 
     name: ClassVar[str] = ""
-    source: ClassVar[str] = ""  # where its equations come from; the methods text says that it "follows" this
+    source: ClassVar[str] = ""  # where its equations come from; a methods text has it after "from"
     source_of_defaults: ClassVar[str] = ""
     memory: ClassVar[tuple[str, ...]] = ()  # the arrays that `learn` changes
     transient: ClassVar[tuple[str, ...]] = ()  # arrays that `evidence` changes and the next trial reads

@@ -8,6 +8,7 @@ from typing import NamedTuple
 class Font(NamedTuple):
     path: str
     characters: frozenset[int]
+    is_truetype: bool
 
 
 @cache
@@ -21,5 +22,7 @@ def installed_fonts() -> dict[str, Font]:
         with suppress(OSError, RuntimeError):  # not a font that can be drawn at any size
             font = FT2Font(path)
             if font.style_name in ("Regular", "Book", "Roman", "Medium") and font.family_name not in families:
-                families[font.family_name] = Font(path, frozenset(font.get_charmap()))
+                profile = font.get_sfnt_table("maxp")  # its version is 1.0 for TrueType outlines, and 0.5 for CFF
+                is_truetype = profile is not None and profile["version"] == (1, 0)
+                families[font.family_name] = Font(path, frozenset(font.get_charmap()), is_truetype)
     return families

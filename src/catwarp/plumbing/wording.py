@@ -52,4 +52,4 @@ def p_statement(p: float) -> str:
 
 def significant(number: float) -> str:
     """Three digits, however large or small the number is."""
-    return f"{number:,.0f}" if 100 <= abs(number) < 1e9 else f"{number:z.3g}"
+    return f"{number:,.0f}" if 99.95 <= abs(number) < 1e9 else f"{number:z#.3g}"

@@ -22,7 +22,7 @@ MEASURES: dict[str, tuple[str, Format]] = {
     measures.TEST_ACCURACY: ("Accuracy in the final test (%)", in_points),
     measures.REGIONAL_ANSWERS: ("Regional answers to the critical items (%)", in_points),
     measures.DESCRIBED_BY_REGION: ("Described by a rule in each region (%)", in_points),
-    measures.BLOCKS: ("Blocks of training, criterion reached or not", one_decimal),
+    measures.BLOCKS: ("Blocks of training", one_decimal),
     measures.REACHED_CRITERION: ("Reached the criterion (%)", in_points),
     measures.TEST_RT: ("Response time in the final test (s)", two_decimals),
 }

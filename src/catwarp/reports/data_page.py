@@ -11,8 +11,10 @@ from catwarp.fitting.data_report import DataReport
 from catwarp.plumbing.progress import with_progress
 from catwarp.plumbing.wording import coefficient, joined
 from catwarp.reports.condition_sections import show_conditions, show_critical_items, show_groups_side_by_side
+from catwarp.reports.figures.curves import learning_curves
 from catwarp.reports.figures.grids import grids, seconds_scale
 from catwarp.reports.figures.layout import is_grid
+from catwarp.reports.figures.style import COLOURS
 from catwarp.reports.fit_pages import show_comparison, show_ranking
 from catwarp.reports.grid_sections import show_items
 from catwarp.reports.group_sections import (
@@ -59,6 +61,9 @@ def data_page(report: DataReport) -> Page:
             f"With fewer than {MIN_TO_RESAMPLE} participants in a group, the 95% intervals on this page are too narrow."
             " Read them as a description, and not as a test."
         )
+    curves = {names[group.info]: group.learning.people.mean for group in groups if group.learning}
+    if 1 < len(curves) <= len(COLOURS):
+        page.figure("learning-by-group", partial(learning_curves, curves), "Each group's accuracy in training.")
     show_conditions(page, summary.conditions, names)
 
     if len(groups) == 1:
@@ -104,8 +109,8 @@ def _show_details(page: Page, group: GroupSummary, level: int) -> None:
         show_learning_details(page, group.learning)
     with page.folded("Tests before the end of training"):
         for stage, table in group.interim_tests.items():
-            caption = f"How often each item got that response in phase {stage} of the design."
-            show_items(page, "interim_tests", group.info.design, table, caption, group.info.label.capitalize())
+            caption = f"The responses to each item in phase {stage} of the design."
+            show_items(page, "interim_tests", group.info.design, table, caption, group.info.label)
 
     page.heading("Each participant", level)
     show_participants(page, group.individuals)

@@ -96,13 +96,20 @@ def show_items(page: Page, name: str, design: Design, table: pd.DataFrame, capti
     """From an item table. `who` gave the responses in its column `responses`."""
     if table.empty:
         return
-    values = [numbers(dimension, table[dimension], as_given) for dimension in design.dimension_names]
+    labels = [text("Item", table["item"])]
+    if table["percent_of"].nunique() == 1:
+        unit = f"% {table['percent_of'].iloc[0]}"
+    else:
+        unit = "%"
+        labels.append(text("Response", table["percent_of"]))
+    values = []
     for column in table.columns[table.columns.get_loc("percent_of") + 1 :]:
         if column == "low":
             values.append(intervals(table["low"], table["high"], whole))
         elif column != "high":
-            values.append(numbers(f"{who if column == 'responses' else column} (%)", table[column], whole))
-    page.table(name, caption, [text("Item", table["item"]), text("Response", table["percent_of"])], values)
+            values.append(numbers(f"{who if column == 'responses' else column} ({unit})", table[column], whole))
+    values += [numbers(dimension, table[dimension], as_given) for dimension in design.dimension_names]
+    page.table(name, caption, labels, values)
 
 
 def agreement_columns(table: pd.DataFrame) -> list[Column]:

@@ -61,9 +61,9 @@ def show_test_responses(page: Page, test: FinalTest) -> None:
 def show_test_details(page: Page, test: FinalTest, with_interval_grids: bool) -> None:
     group = test.group
     design = group.design
-    who = group.label.capitalize()
+    who = group.label
     _show_agreement(page, test)
-    caption = "How often each critical item got that response."
+    caption = "The responses to the critical items."
     show_items(page, "critical_items", design, test.critical_items, caption, who)
     with page.folded("Where each model misses"):
         show_differences(page, f"differences-{group.name}", design, test.people.mean, test.models)
@@ -73,7 +73,7 @@ def show_test_details(page: Page, test: FinalTest, with_interval_grids: bool) ->
             show_grids(
                 page, f"intervals-{group.name}", design, ends, "The interval comes from resampling participants."
             )
-        show_items(page, "items", design, test.items, "How often each item got that response in the final test.", who)
+        show_items(page, "items", design, test.items, "The responses to each item in the final test.", who)
 
 
 def _show_agreement(page: Page, test: FinalTest) -> None:
@@ -177,4 +177,4 @@ def _show_training_items(page: Page, learning: Learning, training: TrainingItems
         )
         page.table("agreement", caption, [text("Model", agreement["model"])], values)
     caption = "How often each item got its right response, over all of training."
-    show_items(page, "items", learning.group.design, training.items, caption, learning.group.label.capitalize())
+    show_items(page, "items", learning.group.design, training.items, caption, learning.group.label)

@@ -71,7 +71,7 @@ def _procedure(procedure: Procedure, groups: Sequence[GroupSummary]) -> str:
         sentences.append("[catwarp has no record of how all these data were collected. Describe the procedure here.]")
     else:
         sentences.append(
-            f"The procedure was {design.schedule.description}. The order of items was random, and"
+            f"The phases were {design.schedule.description}. The order of items was random, and"
             f" {_when_feedback_came(design)}."
         )
     if _ran_in_psychopy(procedure):
@@ -173,7 +173,7 @@ def _analysis(report: DataReport) -> str:
 
 def _model(model: ReplayedModel, report: DataReport) -> str:
     source = model.source.strip().removesuffix(".")
-    sentences = [f"We used the model {model.name}{f' (source: {source})' if source else ''}."]
+    sentences = [f"We used the model {model.name}{f', from {source}' if source else ''}."]
     if model.is_fitted and report.comparison:
         sentences.append(f"It had {report.comparison.method}.")
     else:

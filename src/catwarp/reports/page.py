@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import jinja2
+from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from catwarp import __version__
@@ -19,9 +20,9 @@ from catwarp.errors import warn
 from catwarp.plumbing.files import short_enough
 from catwarp.plumbing.output import Output
 from catwarp.plumbing.progress import with_progress
-from catwarp.reports.figures.fonts import add_fallback_fonts, without_glyph_warnings
+from catwarp.reports.figures.fonts import add_fallback_fonts, pdf_font_type, without_glyph_warnings
 from catwarp.reports.figures.style import NARROW, WIDE, styled
-from catwarp.reports.tables import Column, split_to_fit_paper
+from catwarp.reports.tables import LONGEST_UNBROKEN, Column, split_to_fit_paper
 
 MAX_ROWS_SHOWN = 1000
 PIXELS_PER_INCH = 145
@@ -112,7 +113,8 @@ class Page:
     def html(self, answer: Sequence[str]) -> str:
         loader = jinja2.PackageLoader("catwarp.reports")
         environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
-        return environment.get_template("page.html").render(page=self, answer=answer, version=__version__)
+        template = environment.get_template("page.html")
+        return template.render(page=self, answer=answer, longest_unbroken=LONGEST_UNBROKEN, version=__version__)
 
     @styled
     def save_figures_and_files(self, output: Output) -> None:
@@ -120,7 +122,8 @@ class Page:
             output.text(name, text)
         with without_glyph_warnings():
             for name, figure in with_progress(self.figures.items(), len(self.figures), "Saving figures"):
-                figure.savefig(output.draft(f"figures/{name}.pdf"), metadata={"CreationDate": None})
+                with rc_context({"pdf.fonttype": pdf_font_type(figure)}):
+                    figure.savefig(output.draft(f"figures/{name}.pdf"), metadata={"CreationDate": None})
 
 
 def _as_address(svg: str) -> str:

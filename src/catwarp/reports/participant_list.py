@@ -153,16 +153,16 @@ def _show_strategies(page: Page, people: Individuals) -> None:
 
 
 def _summary(person: dict[Any, Any]) -> str:
-    parts = [f"{counted(person['blocks'], 'block')} of training"]
+    parts = []
     if not np.isnan(person["training_accuracy"]):
-        parts.append(f"{percent(person['training_accuracy'])} correct")
+        parts.append(f"{percent(person['training_accuracy'])} correct in {counted(person['blocks'], 'training block')}")
     if person["reached_criterion"] is False:
         parts.append("missed the criterion")
     if not np.isnan(person["test_rt"]):
-        parts.append(f"{person['test_rt']:.2f} s for a test response")
+        parts.append(f"test responses took {person['test_rt']:.2f} s")
     if isinstance(person.get("best_description"), str):
-        parts.append(f"{person['best_description']} (probability {person['its_probability']:.2f})")
-    return ", ".join(parts)
+        parts.append(f"the test looks like {person['best_description']} ({percent(person['its_probability'])} sure)")
+    return "; ".join(parts) or "no training"
 
 
 def _curve_points(accuracy: np.ndarray) -> str:

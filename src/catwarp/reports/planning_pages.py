@@ -15,7 +15,7 @@ from catwarp.reports.tables import intervals, numbers, text, whole
 
 def recovery_page(recovery: Recovery) -> Page:
     notice = f"Simulated data: {recovery.n} participants of each model, fitted on {SCORED_RESPONSES[recovery.phase]}."
-    page = Page(f"What {recovery.design.name} can recover", [notice], recovery.cautions)
+    page = Page(f"Recovery in the design {recovery.design.name}", [notice], recovery.cautions)
     if recovery.values:
         caption = (
             "How well the fitted values follow the true ones, with 95% intervals. A parameter is recovered if its dot"

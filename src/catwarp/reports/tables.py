@@ -8,7 +8,7 @@ import pandas as pd
 from catwarp.plumbing.wording import significant
 
 PAPER_WIDTH = 108  # the characters that fit across A4 in a printed table
-LONGEST_UNBROKEN = 24  # longer words are broken
+LONGEST_UNBROKEN = 24  # longer text may wrap
 GAP = 2  # between columns, in characters
 
 Format = Callable[[Any], str]
@@ -22,8 +22,8 @@ class Column(NamedTuple):
     @property
     def width(self) -> int:
         """In characters, once the heading and any text have wrapped."""
-        pieces = self.cells if self.is_number else " ".join(self.cells).split()
-        return min(max(map(len, [*pieces, *self.heading.split()])), LONGEST_UNBROKEN) + GAP
+        longest = max(map(len, [*self.cells, *self.heading.split()]))
+        return GAP + (longest if self.is_number else min(longest, LONGEST_UNBROKEN))
 
 
 def text(heading: str, values: Iterable[Any] | None) -> Column:

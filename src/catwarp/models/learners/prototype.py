@@ -9,7 +9,7 @@ class Prototype(Gcm):
     """Similarity to each category's mean."""
 
     name = "prototype"
-    source = "the multiplicative prototype model of Smith & Minda (1998)"
+    source = "Smith & Minda (1998), in its multiplicative form"
     source_of_defaults = "those of gcm"
     memory = ("count", "mean")
     free_responding = ("bias",)

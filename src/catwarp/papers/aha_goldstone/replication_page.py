@@ -20,13 +20,12 @@ from catwarp.reports.grid_sections import (
     show_structure,
 )
 from catwarp.reports.page import Page
-from catwarp.reports.tables import as_given, in_points, intervals, numbers, text, two_decimals, whole
+from catwarp.reports.tables import as_given, in_points, intervals, numbers, one_decimal, text, two_decimals, whole
 
 REMARKS = [
     (
         "The printed grids look like single runs, and ours are means. The paper's Figure 4 weights the dimensions"
-        " unequally, although the design treats them alike. One such run can also turn a correlation over only four"
-        " items round."
+        " unequally, although the design treats them alike."
     ),
     "The printed figures for GCM-NW do not follow from the paper's equations, which leave nothing open.",
     "The two printed Z values of Experiment 2 follow from the printed correlations only in swapped order.",
@@ -86,7 +85,7 @@ def _show_beside_the_paper(page: Page, table: pd.DataFrame) -> None:
 def _show_papers_models(page: Page, experiment: Experiment) -> None:
     design = experiment.design
     models = {name: experiment.grids[name] for name in PAPERS_MODELS}
-    show_items(page, "critical_items", design, experiment.critical_items, "How often each critical item was called B.")
+    show_items(page, "critical_items", design, experiment.critical_items, "The responses to the critical items.")
     with page.folded("The training items, and the weights that GCM-ISW learned for them"):
         show_structure(page, f"structure-{design.name}", design)
         names = enumerate(design.dimension_names)
@@ -124,8 +123,9 @@ def _show_held_out(page: Page, replication: Replication) -> None:
     page.say(
         "Each model was fitted to the people of both experiments, with the same search and the same two response"
         " options, gamma and background. Some cells of the grids were held out of the fit, and then predicted. This was"
-        f" done {FOLDS} times, so that every cell was predicted by a fit that had not seen it. The two experiments are"
-        " mirror images of each other and of themselves, so a cell was always held out together with its mirror images."
+        f" done {FOLDS} times, so that every cell was predicted by a fit that had not seen it. The design is symmetric,"
+        " and Experiment 2 is Experiment 1 turned round, so each cell has up to three others that play the same part."
+        " They were always held out together."
     )
     page.say(
         "catwarp's own learners (gcm-dw, gcm-rw, rule-experts and value-experts) were designed with these grids in"
@@ -143,6 +143,7 @@ def _show_held_out(page: Page, replication: Replication) -> None:
 def _show_held_out_scores(page: Page, held_out: HeldOut) -> None:
     scores = held_out.scores
     models = [text("Model", scores["model"])]
+    others = scores.where(scores["model"] != BASELINE)
     first_cap, second_cap = held_out.caps
     values = [
         numbers("Fitted parameters", scores["k"], whole),
@@ -150,13 +151,16 @@ def _show_held_out_scores(page: Page, held_out: HeldOut) -> None:
         numbers("r in Experiment 2", scores["r_2"], coefficient),
         numbers("Deviance", scores["deviance"], whole),
         intervals(
-            scores["deviance_minus_isw_low"], scores["deviance_minus_isw_high"], whole, "Minus GCM-ISW's (95% interval)"
+            others["deviance_minus_isw_low"],
+            others["deviance_minus_isw_high"],
+            one_decimal,
+            "Minus that of gcm-isw (95% interval)",
         ),
         numbers("Critical items answered like people", scores["critical_items"], str),
     ]
     caption = (
         "How well each model predicts the held-out cells, with the best first. Deviance measures misfit, so lower is"
-        " better, and an interval that includes 0 does not tell a model from GCM-ISW. An empty r means a flat grid."
+        " better, and an interval that includes 0 does not tell a model from gcm-isw. An empty r means a flat grid."
     )
     page.table("held_out", caption, models, values)
     values = [
@@ -170,7 +174,7 @@ def _show_held_out_scores(page: Page, held_out: HeldOut) -> None:
     ]
     caption = (
         f"No unbiased learner that treats the dimensions alike can pass r = {coefficient(first_cap)} and"
-        f" {coefficient(second_cap)}. The intervals come from resampling cells together with their mirror images."
+        f" {coefficient(second_cap)}. The intervals come from resampling sets of cells that play the same part."
     )
     with page.folded("More measures"):
         page.table("held_out", caption, models, values)

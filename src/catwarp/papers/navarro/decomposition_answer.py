@@ -5,11 +5,11 @@ from catwarp.plumbing.wording import counted
 
 IDEA = (
     "In “Categorisation, Bounded Rationality and Bayesian Inference”, Navarro shows that the exemplar model GCM-γ is a"
-    " form of Bayesian inference. The learner recalls a number of a category's remembered examples, called γ (gamma),"
+    " form of Bayesian inference. The learner recalls γ (gamma) of a category's remembered examples, or exemplars,"
     " and may recall the same one more than once. Each possible recollection is a hypothesis about the category."
 )
 PHI = (
-    "A hypothesis is written as φ (phi), a list that counts how often each exemplar was recalled. Thus 2 1 0 1 means"
+    "A hypothesis is written as φ (phi), a list that counts how often each exemplar was recalled. Thus “2 1 0 1” means"
     " the first exemplar twice, the second and the fourth once, and the third not at all. A hypothesis's prior is its"
     " probability before any new item is seen."
 )
@@ -26,7 +26,7 @@ def decomposition_answer(decomposition: Decomposition) -> list[str]:
     )
     found = (
         f"With {counted(len(mixture.exemplars), 'exemplar')} and γ = {mixture.gamma} there {how_many}. {which} is"
-        f" φ = {best['phi']}, with a prior of {best['prior']:.2g}. Weighted by their priors, all the hypotheses add up"
-        " to the category as GCM-γ sees it."
+        f" φ = “{best['phi']}”, with a prior of {best['prior']:.2g}. Weighted by their priors, all the hypotheses add"
+        " up to the category as GCM-γ sees it."
     )
     return [IDEA, PHI, found]

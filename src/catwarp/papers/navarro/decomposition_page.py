@@ -72,8 +72,8 @@ def _show_mixture(page: Page, name: str, decomposition: Decomposition) -> None:
     if mixture.n_dimensions == 1:
         draw = partial(_curves, mixture, shown.sort_values(["class", "phi"], ascending=False))
         caption = (
-            f"The first panel has a curve for {which}, which shows where it expects the category's members. Each is"
-            " scaled by its prior, and the black curve is their sum, on a scale of its own. The second panel shows what"
+            f"The first panel has curves for {which}. Each shows where it expects the category's members, and is"
+            " scaled by its prior. The black curve is their sum, on a scale of its own. The second panel shows what"
             " each class adds to that sum. A class gathers the hypotheses that have the same counts in any order, and"
             " triangles mark the exemplars."
         )

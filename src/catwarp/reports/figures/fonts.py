@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from typing import Literal
 
 from matplotlib import font_manager
 from matplotlib.figure import Figure
@@ -31,6 +32,12 @@ def add_fallback_fonts(figure: Figure) -> list[str]:
     return list(cautions)
 
 
+def pdf_font_type(figure: Figure) -> Literal[3, 42]:
+    """Journals want type 42, but matplotlib makes a faulty PDF if it embeds any but a TrueType font that way."""
+    families = {family for text in figure.findobj(Text) for family in text.get_fontfamily()} - {"sans-serif"}
+    return 42 if all(installed_fonts()[family].is_truetype for family in families) else 3
+
+
 @cache
 def _usual_letters() -> frozenset[int]:
     return frozenset(font_manager.get_font(font_manager.findfont("DejaVu Sans")).get_charmap())
@@ -39,10 +46,11 @@ def _usual_letters() -> frozenset[int]:
 @cache
 def _families_for(letters: frozenset[int]) -> tuple[list[str], bool]:
     """The fewest that cover these letters, and whether they do."""
+    fonts = installed_fonts()
     families = []
     while letters:
-        covered = {family: letters & font.characters for family, font in installed_fonts().items()}
-        family = max(covered, key=lambda name: (len(covered[name]), "Serif" not in name), default="")
+        covered = {family: letters & font.characters for family, font in fonts.items()}
+        family = max(covered, key=lambda name: (len(covered[name]), fonts[name].is_truetype), default="")
         if not covered.get(family):
             break
         _register(family)

@@ -133,7 +133,8 @@ def _panels_across(count: int) -> int:
 def _key_in_lines(layout: Layout, width: float) -> list[str]:
     unbroken = [entry.replace(" ", "\N{NO-BREAK SPACE}") for entry in layout.key]
     # Narrower than there is room for, because Chinese and Japanese letters are wide.
-    return textwrap.wrap(",  ".join(unbroken), round(0.85 * LETTERS_PER_INCH * width))
+    lines = textwrap.wrap(",  ".join(unbroken), round(0.85 * LETTERS_PER_INCH * width))
+    return [line.replace("\N{NO-BREAK SPACE}", " ") for line in lines]
 
 
 def _draw_axes(axes: Axes, layout: Layout, name_rows: bool) -> None:
@@ -157,7 +158,7 @@ def _draw_cells(axes: Axes, layout: Layout, cells: Cells, inches: float, label_c
     inks = np.where(brightness < 0.5, "white", "black")
 
     cell_points = 72 * inches / max(layout.n_rows, layout.n_columns)
-    size = min(9, cell_points * min(0.42, 1.3 / max(3, *map(len, cells.texts))))
+    size = min(9, cell_points * min(0.42, 1.18 / max(3, *map(len, cells.texts))))
     if size > MIN_FONT_SIZE:
         lowered = 0.64 if label_corners else 0.55
         for x, y, text, ink in zip(layout.column_of, layout.row_of, cells.texts, inks, strict=True):

@@ -24,7 +24,7 @@ STYLE: Any = {
     "text.parse_math": False,  # users' names stay text
     "svg.fonttype": "none",
     "svg.hashsalt": "catwarp",
-    "pdf.fonttype": 42,
+    "font.family": "sans-serif",
 }
 COLOURS = ("#000000", "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")  # Okabe & Ito's
 ACCENT = COLOURS[2]
