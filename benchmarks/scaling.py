@@ -1,9 +1,10 @@
 """Wall time and peak memory of whole commands, start-up included.
 
-Run: python benchmarks/scaling.py [simulate] [fit] [report]
+Run: python benchmarks/scaling.py [simulate] [fit] [report] [groups] [replicate]
 """
 
 import os
+import string
 import subprocess
 import sys
 import tempfile
@@ -64,8 +65,29 @@ def report():
     print(f"The page of 500 has {Path('r/report.html').stat().st_size / 1e6:.1f} MB")
 
 
+def groups():
+    """Many conditions, and many categories."""
+    design = catwarp.load_design("aha-goldstone-1")
+    for n in 50, 500:
+        trials = catwarp.simulate_participants(design, "gcm-isw", n=2 * n, seed=1).trials
+        trials.assign(condition="c" + (trials.stream % n).astype(str)).to_csv(f"conditions{n}.csv", index=False)
+        timed(f"report conditions{n}.csv -m gcm-isw --out c{n}")
+    for n in 3, 26:
+        categories = string.ascii_uppercase[:n]
+        items = [{"levels": item.levels, "category": categories[k % n]} for k, item in enumerate(design.items)]
+        phases = [{"kind": "training", "blocks": 4}, {"kind": "test"}]
+        many = design.changed(categories=list(categories), keys=[], items=items, phases=phases)
+        catwarp.simulate_participants(many, "gcm", n=20, seed=1, out=f"categories{n}")
+        timed(f"report categories{n} -m gcm --out k{n}")
+
+
+def replicate():
+    timed("replicate --out first", show=False)  # compiles
+    timed("replicate --out again")
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        for name in sys.argv[1:] or ["simulate", "fit", "report"]:
+        for name in sys.argv[1:] or ["simulate", "fit", "report", "groups", "replicate"]:
             globals()[name]()

@@ -2,5 +2,5 @@
 # Installs PsychoPy, a virtual screen and a browser if need be, and runs the tests. Arguments go to pytest.
 source "$(dirname "$0")/setup.sh"
 set_up "[lab,cluster,dev]" xvfb xauth xdotool libgl1 libglu1-mesa libgl1-mesa-dri fonts-dejavu-core \
-    libjack-jackd2-0 libasound2 libfontconfig1 chromium chromium-driver
+    libjack-jackd2-0 libasound2 libfontconfig1 chromium chromium-driver poppler-utils fonts-ipafont-gothic
 pytest --numprocesses 2 "$@"

@@ -3,6 +3,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from browsing import chromium
 from hypothesis import settings
 
 from catwarp.cli import main
@@ -39,6 +40,12 @@ def cli(capsys, tmp_path, monkeypatch):
 def simulated_data(cli):
     """Three participants, in the folder `data` of the command line's scratch folder."""
     cli("simulate aha-goldstone-1 -m gcm -n 3 --seed 1 --out data")
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    with chromium(tmp_path_factory.mktemp("browser")) as opened:
+        yield opened
 
 
 @pytest.fixture

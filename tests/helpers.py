@@ -1,5 +1,7 @@
 """What several test files share."""
 
+import html
+import re
 import warnings
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -144,6 +146,12 @@ def notes():
 
 def said(texts, words):
     return any(words in text for text in texts)
+
+
+def words_of(report):
+    """All that a result's page says, folded or not, on one line."""
+    body = report.html.partition("<body>")[2]
+    return " ".join(html.unescape(re.sub("<[^>]*>", " ", body)).split())
 
 
 def visible(folder):

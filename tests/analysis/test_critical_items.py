@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers import design_of
+from helpers import design_of, words_of
 from scipy import stats
 
 import catwarp
@@ -31,7 +31,10 @@ def test_the_verdict_is_about_the_items_and_stands_beside_what_other_models_pred
     assert report.tables["critical_test"].verdict[0] == verdict
     predicted = report.tables["critical_predictions"].set_index("model").regional_share
     assert min(predicted["sustain"], predicted["gcm-isw"]) > 0.5 > predicted["gcm-nw"]
-    assert f"SUSTAIN predicts {predicted['sustain']:.0%} and ALCOVE {predicted['alcove']:.0%}" in report.html
+    assert verdict in report.answer and "do not prove regional weights, because the model SUSTAIN" in report.answer
+    assert f"SUSTAIN clusters, with one set of weights for the whole space {predicted['sustain']:.0%}" in words_of(
+        report
+    )
     assert "Do they weight" not in report.html
 
 

@@ -9,6 +9,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 
 import pytest
+from release_1 import COMMANDS
 
 
 def test_help_imports_nothing_heavy():
@@ -59,6 +60,14 @@ def test_designs_and_models_are_listed_copied_and_previewed(cli):
     assert cli("designs --copy mine.toml --preview look")[0] == 0
     assert Path("look/figures/stimuli.pdf").is_file()
     assert "exists" in cli("designs shj-1 --copy mine.toml")[1]
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help_names_no_python_type_and_shows_what_each_option_takes(command, cli):
+    text = cli(command, "--help")[1]
+    assert re.findall(r"<(?!\w+\|).*?>", text) == []  # a list of choices may stay
+    for option in ("--out", "--model", "--design", "--data", "--rival", "--seed"):
+        assert re.findall(rf"^  (?:-\w, )?{option}(?! [A-Z])\s", text, re.MULTILINE) == []
 
 
 def test_a_file_of_another_kind_is_called_what_it_is(cli):

@@ -1,13 +1,16 @@
 """The replication, against the paper and against the limits that any learner has."""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
+from browsing import SCREEN
 
 import catwarp
 from catwarp.api import pages
@@ -49,6 +52,32 @@ def test_regional_weights_explain_people_better_than_shared_or_equal_ones(out):
 
 
 @pytest.mark.slow
+def test_the_first_screen_and_a_half_has_the_finding_where_we_differ_and_both_experiments(out, browser):
+    browser.open(out / "report.html")
+    answer = browser.driver.find_element("id", "answer").text
+    assert "The finding appears in our simulations" in answer
+    assert re.search(r"Experiment 1, the r of GCM-SW is reversed: -\.9\d here, and \.17 there", answer)
+    assert re.search(r"SUSTAIN.* passes the critical test too \(8 of 8", answer)
+    assert browser.image_bottoms()[1] <= 1.5 * SCREEN[1]
+    html = (out / "report.html").read_text("utf-8")
+    browser.assert_readable(SimpleNamespace(html=html, answer=answer))
+
+
+@pytest.mark.slow
+def test_the_finding_is_not_said_to_appear_if_regional_weights_do_no_better(monkeypatch):
+    real = replication.run_cohort
+
+    def with_equal_weights(design, model, *rest):
+        equal = {"gcm-isw": ("gcm-isw", {"shared_rate": 0, "exemplar_rate": 0}), "sustain": ("gcm-nw", {})}
+        return real(design, catwarp.load_model(*equal[model.name]) if model.name in equal else model, *rest)
+
+    monkeypatch.setattr(replication, "BUNDLED", {"sustain": None})
+    monkeypatch.setattr(replication, "run_cohort", with_equal_weights)
+    answer = catwarp.replicate(runs=5, jobs=1).answer
+    assert "The finding does not appear" in answer and "passes the critical test" not in answer
+
+
+@pytest.mark.slow
 def test_each_region_learns_to_weight_the_dimension_that_divides_it(out):
     weights = pd.read_csv(out / "learned_weights.csv").query("design == 'aha-goldstone-1'")
     assert list(weights.w_square_size > 0.5) == list(weights.square_size >= 6)
@@ -78,9 +107,9 @@ class Newcomer(GcmNw):
 
 @pytest.fixture
 def with_a_new_model(monkeypatch):
-    """The paper's three, and one that has no stored fits."""
+    """The paper's three, SUSTAIN, and one that has no stored fits."""
     monkeypatch.setitem(BUNDLED, "newcomer", Newcomer)
-    monkeypatch.setattr(replication, "BUNDLED", {"newcomer": Newcomer})
+    monkeypatch.setattr(replication, "BUNDLED", {"sustain": None, "newcomer": Newcomer})
 
 
 @pytest.mark.slow
@@ -89,7 +118,7 @@ def test_a_new_bundled_model_takes_part_without_a_refit(with_a_new_model):
         tables = catwarp.replicate(runs=5, jobs=1).tables
     r = tables["agreement"].set_index("model").r
     assert list(r["newcomer"]) == pytest.approx(list(r["gcm-nw"]))
-    assert set(tables["held_out"].model) == {"gcm-nw", "gcm-sw", "gcm-isw"}
+    assert set(tables["held_out"].model) == {"gcm-nw", "gcm-sw", "gcm-isw", "sustain"}
 
 
 @pytest.mark.slow

@@ -63,7 +63,7 @@ def test_a_damaged_list_of_results_is_named(simulated_data, cli, content):
 
 
 @pytest.mark.slow
-@pytest.mark.filterwarnings("ignore:Glyph")
+@pytest.mark.filterwarnings("ignore:.* has no font")
 def test_long_chinese_names_make_usable_file_names(tmp_path):
     design = design_of({(0,): "A", (1,): "B"}, name="𠀀" * 80)
     rows = [(who, "类别学习" * 19 + who, "test", x, "A") for who in "pq" for x in (0, 1)]
@@ -71,5 +71,5 @@ def test_long_chinese_names_make_usable_file_names(tmp_path):
     with pytest.warns(CatwarpWarning, match="without any feedback"):
         data = catwarp.read_data(table, design)
     report = catwarp.report(data, out=tmp_path / "r")
-    assert len(list((tmp_path / "r" / "figures").glob("*.pdf"))) == len(report.figures) == 2
+    assert len(list((tmp_path / "r" / "figures").glob("*.pdf"))) == len(report.figures) == 3
     assert len(list(catwarp.export_data(data, out=tmp_path / "osf").glob("materials/designs/*"))) == 1

@@ -1,7 +1,6 @@
 """The report's numbers and its page in a real browser, also after an export."""
 
 import json
-import os
 import platform
 import re
 import shutil
@@ -11,7 +10,6 @@ import pandas as pd
 import pytest
 from helpers import Scripted, knows, sit
 from scipy import stats
-from selenium import webdriver
 
 import catwarp
 from catwarp.design.design_file import TEMPLATES
@@ -60,8 +58,8 @@ def test_the_tables_agree_with_sums_done_in_pandas(report, folder):
     assert list(report.tables["critical_items"].responses) == [100, 0, 100, 0]
     assert report.tables["rt"].rt[0] == 4
     assert list(report.tables["participants"].best_description[:6]) == ["a rule in each region"] * 6
-    assert "More people side with regional weights than with equal ones (aha-goldstone-1" in report.html
-    assert "A further 1 were excluded" in (folder / "report" / "methods.txt").read_text()
+    assert "More people side with regional weights than with equal ones: 8 for regional weights" in report.answer
+    assert "We excluded 1 further participant (" in (folder / "report" / "methods.txt").read_text()
 
 
 def test_every_figure_and_table_is_also_a_file_and_text_is_no_formula(report, folder):
@@ -71,29 +69,25 @@ def test_every_figure_and_table_is_also_a_file_and_text_is_no_formula(report, fo
     assert set(pd.read_csv(folder / "report" / "participants.csv").typed_strategy) == {"'" + HOSTILE}
 
 
-def test_the_page_works_offline_in_chromium_and_text_stays_text(report, tmp_path):
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update"
-    for flag in [
-        *flags.split(),
-        "disable-dev-shm-usage",
-        f"user-data-dir={tmp_path}/p",
-        *["no-sandbox"] * (os.geteuid() == 0),
-    ]:
-        options.add_argument(f"--{flag}")
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as browser:
-        browser.set_network_conditions(offline=True, latency=0, throughput=0)
-        browser.get((shutil.copy(report.path, tmp_path / "alone.html")).as_uri())
-        widths = browser.execute_script("return [...document.images].map(image => image.naturalWidth)")
-        browser.find_element("tag name", "summary").click()
-        assert browser.find_element("tag name", "blockquote").text == HOSTILE
-        assert (len(widths), min(widths) > 0) == (len(report.figures), True)
-        assert browser.title == "Category learning"
-        assert "Simulated data" in browser.find_element("class name", "banner").text
-        assert "<b>Jo Bloggs</b> phoned" in browser.find_element("tag name", "body").text
-        assert browser.get_log("browser") == []
+def test_the_page_works_offline_in_chromium_and_text_stays_text(report, browser, tmp_path):
+    browser.open(shutil.copy(report.path, tmp_path / "alone.html"))
+    driver = browser.driver
+    widths = driver.execute_script("return [...document.images].map(image => image.naturalWidth)")
+    assert driver.find_element("tag name", "blockquote").text == ""
+    driver.find_element("css selector", ".person summary").click()
+    assert driver.find_element("tag name", "blockquote").text == HOSTILE
+    assert (len(widths), min(widths) > 0) == (len(report.figures), True)
+    assert driver.title == "Report on aha-goldstone-1"
+    assert "Simulated data" in driver.find_element("class name", "banner").text
+    assert "<b>Jo Bloggs</b> phoned" in driver.find_element("id", "warnings").text
+    assert driver.get_log("browser") == []
+
+
+def test_the_page_of_sessions_can_be_read_on_a_desk_on_a_phone_and_on_paper(report, browser):
+    browser.assert_readable(report)
+    paper = browser.printed_words()
+    assert paper.count("line two") == 8  # what each participant typed, although their lines were closed
+    assert all(f"test responses took {0.5 + n:.2f} s" in paper for n in range(8))
 
 
 @pytest.mark.filterwarnings("ignore::catwarp.CatwarpWarning")

@@ -10,7 +10,7 @@ import pandas as pd
 
 from catwarp.analysis.bootstrap import Bootstrap
 from catwarp.data.quality import reached_criterion
-from catwarp.data.sequences import TrialSequence
+from catwarp.data.sequences import TrialSequence, is_simulated
 from catwarp.design.design import Design
 from catwarp.design.items import NONE
 from catwarp.models.model import Model
@@ -44,6 +44,12 @@ class GroupInfo(NamedTuple):
     @property
     def name(self) -> str:
         return ", ".join(dict.fromkeys([self.design.name, self.condition, self.label]))
+
+    @property
+    def trained_with_best_answers(self) -> bool:
+        """Whether these are a model's participants, who gave their most probable answer in training."""
+        is_a_model = is_simulated(self.source) and self.source != "robot"
+        return is_a_model and any(not stage.phase.models_sample for stage in self.design.schedule.training)
 
     @property
     def columns(self) -> dict[str, str]:

@@ -120,8 +120,11 @@ def _how_they_did(summary: DataSummary, names: dict[GroupInfo, str]) -> list[str
     sentences = _training(curves[0]) if curves else []
     for mean in summary.conditions.means_of(TEST_ACCURACY):
         sentences.append(
-            f"In the final test, {percent(mean.estimate.mean)} of responses to items with a category were right."
+            f"In the final test, accuracy was {percent(mean.estimate.mean)} on the items that have a category."
         )
+        samples_in_test = any(stage.phase.models_sample for stage in mean.group.design.schedule.final_tests)
+        if mean.group.trained_with_best_answers and samples_in_test:
+            sentences.append("Simulated participants give their best answer in training, but sample it in the test.")
     return sentences
 
 
@@ -229,7 +232,9 @@ def _closest_in_test(test: FinalTest) -> str:
     if best.r <= 0 or best.r_low <= 0:
         return f"no model clearly agrees with the test responses; the closest is {best.model} ({r})."
     if not others:
-        return f"the model {best.model} correlates with the test responses at {r}."
+        flat = test.agreement["model"][test.agreement["r"].isna()]
+        rest = f", whereas the predictions of {joined(flat)} are the same for every item" if len(flat) else ""
+        return f"the model {best.model} correlates with the test responses at {r}{rest}."
     second = others[0]
     if test.group.size < MIN_TO_RESAMPLE:
         lead = "There are too few participants to say whether it is really ahead of"

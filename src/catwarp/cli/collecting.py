@@ -110,7 +110,7 @@ def study_status(
 @study.command("exclude")
 def study_exclude(
     file: options.StudyFile,
-    participant: Annotated[str, Argument(metavar="ID")],
+    participant: Annotated[str, Argument(metavar="ID", help="The participant's ID.")],
     reason: Annotated[str, Option(metavar="TEXT", help="Why. Reports list it.")],
 ) -> None:
     """Exclude a participant, who stays on record and is replaced in the same cell."""

@@ -7,7 +7,6 @@ import pandas as pd
 
 from catwarp.analysis.grids import FinalTest
 from catwarp.analysis.learning import BlocksToCriterion, Learning, TrainingItems
-from catwarp.data.sequences import is_simulated
 from catwarp.plumbing.wording import coefficient, joined
 from catwarp.reports.figures.curves import learning_curves
 from catwarp.reports.figures.layout import is_grid
@@ -127,7 +126,7 @@ def show_learning_curve(page: Page, learning: Learning) -> None:
         sentences.append("The grey band is the 95% interval.")
     if learning.models:
         sentences.append("A model's line is the probability that it gives to the right answer.")
-    if learning.models and _gave_best_answers(learning):
+    if learning.models and group.trained_with_best_answers:
         sentences.append(
             "The simulated participants always chose their most probable answer in training. Being 70% sure is then"
             " enough to be right every time, so they can lie far above the line of the very model that made them."
@@ -135,12 +134,6 @@ def show_learning_curve(page: Page, learning: Learning) -> None:
     if has_criterion:
         sentences.append(CURVE_RULE)
     page.figure(f"learning-{group.name}", draw, " ".join(sentences))
-
-
-def _gave_best_answers(learning: Learning) -> bool:
-    source = learning.group.source
-    is_a_model = is_simulated(source) and source != "robot"
-    return is_a_model and any(not stage.phase.models_sample for stage in learning.group.design.schedule.training)
 
 
 def show_learning_details(page: Page, learning: Learning) -> None:

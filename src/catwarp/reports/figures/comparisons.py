@@ -12,18 +12,24 @@ from catwarp.analysis.bootstrap import Estimate
 from catwarp.reports.figures.style import ACCENT, COLOURS, panels, styled
 
 MAX_NAMED_ROWS = 30
-ROW_HEIGHT = 0.28  # inches
+NAME_WIDTH = 18  # letters
 
 
-def rows_figure(n_panels: int, n_rows: int, width: float) -> tuple[Figure, list[Axes]]:
-    return panels(n_panels, width, height=0.75 + ROW_HEIGHT * min(n_rows, MAX_NAMED_ROWS))
+def rows_figure(
+    n_panels: int, names: Sequence[str], width: float, lines_in_a_row: int = 1
+) -> tuple[Figure, list[Axes]]:
+    """Tall enough for a row with each of these names."""
+    if len(names) <= MAX_NAMED_ROWS:
+        lines_in_a_row = max(lines_in_a_row, *(len(textwrap.wrap(name, NAME_WIDTH)) for name in names))
+    row_height = 0.15 + 0.13 * lines_in_a_row
+    return panels(n_panels, width, height=0.75 + row_height * min(len(names), MAX_NAMED_ROWS))
 
 
 def name_rows(axes: Axes, names: Sequence[str]) -> None:
     """From the top down."""
     axes.set_ylim(len(names) - 0.4, -0.6)
     if len(names) <= MAX_NAMED_ROWS:
-        axes.set_yticks(range(len(names)), [textwrap.fill(name, 24) for name in names])
+        axes.set_yticks(range(len(names)), [textwrap.fill(name, NAME_WIDTH) for name in names])
     else:
         axes.set(yticks=[], ylabel=f"{len(names)} rows, in the table's order")
 
@@ -40,7 +46,8 @@ def draw_estimates(axes: Axes, estimates: Mapping[str, Estimate], factor: float 
 @styled
 def group_percentages(by_measure: Mapping[str, Mapping[str, Estimate]], width: float) -> Figure:
     """A panel for each measure, with a row for each group."""
-    figure, all_axes = rows_figure(len(by_measure), max(map(len, by_measure.values())), width)
+    groups = dict.fromkeys(group for estimates in by_measure.values() for group in estimates)
+    figure, all_axes = rows_figure(len(by_measure), list(groups), width)
     for axes, (measure, estimates) in zip(all_axes, by_measure.items(), strict=True):
         draw_estimates(axes, estimates, factor=100)
         axes.set(xlabel=measure, xlim=(-2, 102))
@@ -51,7 +58,7 @@ def group_percentages(by_measure: Mapping[str, Mapping[str, Estimate]], width: f
 def model_ranking(totals: pd.DataFrame, own_aic: pd.DataFrame | None, width: float) -> Figure:
     """`totals` has each model's aic and bic. `own_aic` has a row for each participant, and a column for each model."""
     totals = totals.sort_values("aic", kind="stable")
-    figure, all_axes = rows_figure(1 if own_aic is None else 2, len(totals) + 2, width)
+    figure, all_axes = rows_figure(1 if own_aic is None else 2, list(totals.index), width, lines_in_a_row=3)
     rows = np.arange(len(totals))
     axes = all_axes[0]
     for criterion, shift, colour in ("aic", -0.19, COLOURS[1]), ("bic", 0.19, "0.75"):

@@ -11,6 +11,7 @@ from catwarp.design.design import Design
 from catwarp.reports.figures.style import add_legend, line_styles, panels, styled
 
 ITEM_NAMES_PER_INCH = 9
+LONGEST_ITEM_NAME = 20
 
 
 @styled
@@ -21,7 +22,7 @@ def item_profile(design: Design, values: Mapping[str, np.ndarray], label: str, w
     for (title, proportions), style in zip(values.items(), line_styles(), strict=False):
         axes.plot(100 * proportions, label=title, **style)
     names = [item.mark or item.name for item in design.items]
-    if len(names) <= ITEM_NAMES_PER_INCH * width:
+    if len(names) <= ITEM_NAMES_PER_INCH * width and max(map(len, names)) <= LONGEST_ITEM_NAME:
         fit_side_by_side = len(names) * (max(map(len, names)) + 1) <= 12 * width
         axes.set_xticks(range(len(names)), names, rotation=0 if fit_side_by_side else 90)
     else:

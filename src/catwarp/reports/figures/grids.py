@@ -165,7 +165,9 @@ def _draw_cells(axes: Axes, layout: Layout, cells: Cells, inches: float, label_c
             axes.text(x + 0.5, y + lowered, text, color=ink, size=size, ha="center", va="center")
         for item, label in layout.item_labels.items() if label_corners else ():
             x, y = layout.column_of[item], layout.row_of[item]
-            axes.text(x + 0.11, y + 0.1, label, color=inks[item], size=0.75 * size, va="top", weight="bold")
+            axes.text(
+                x + 0.11, y + 0.1, label, color=inks[item], size=min(7, 0.3 * cell_points), va="top", weight="bold"
+            )
 
     item_set = layout.design.item_set
     framed: list[Any] = [(item_set.trained, "-"), (list(item_set.critical.values()), (0, (2, 1)))]

@@ -16,11 +16,11 @@ from catwarp.reports.figures.style import ACCENT, legend_of, line_styles, panels
 
 @styled
 def rank_correlations(parameters: pd.DataFrame, width: float) -> Figure:
-    figure, (axes,) = rows_figure(1, len(parameters), width)
     estimates = {
         f"{row.parameter} of {row.model}": Estimate(row.rank_r, row.rank_r_low, row.rank_r_high)
         for row in parameters.itertuples()
     }
+    figure, (axes,) = rows_figure(1, list(estimates), width)
     draw_estimates(axes, estimates)
     axes.axvline(IDENTIFIED, color=ACCENT, linestyle="--")
     axes.axvline(0, color="0.8", zorder=0)

@@ -1,0 +1,107 @@
+"""What a report says first, where it should say no as well as yes. All participants are made up or simulated."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import PAIR, words_of
+
+import catwarp
+from catwarp.analysis.conditions import MAX_GROUPS_IN_PAIRS
+
+TRAINING = PAIR.changed(phases=[{"kind": "training", "blocks": 5}])
+
+
+def learners(n_right, condition="one"):
+    """Each participant gets the last `n_right` of their 10 trials right."""
+    rows = []
+    for number, right in enumerate(n_right):
+        for trial in range(10):
+            is_right = trial >= 10 - right
+            response = "AB"[trial % 2 if is_right else 1 - trial % 2]
+            rows.append((f"{condition}{number}", condition, trial // 2 + 1, trial % 2, response))
+    table = pd.DataFrame(rows, columns=["participant", "condition", "block", "x0", "response"])
+    return table.assign(phase="training", source="made up")
+
+
+def answer(*tables, models=()):
+    return catwarp.report(pd.concat(tables), models, design=TRAINING).answer
+
+
+def test_a_design_without_a_test_leads_with_learning():
+    text = answer(learners([9, 8, 8, 9]))
+    assert text.startswith("These data can show how quickly the categories are learned and which items are hard.")
+    assert (
+        "4 simulated participants. Accuracy went from 25% in the first block of training to 100% in the last;" in text
+    )
+    assert "critical" not in text
+
+
+def test_an_end_at_chance_is_not_called_learning():
+    assert "to 50% in the last, which is not clearly above chance (50%)" in answer(learners([0, 1, 2] * 4))
+
+
+@pytest.mark.parametrize(
+    ("other", "verdict"),
+    [
+        ([5, 6] * 5, "85% (one) and 55% (two). The difference of 30 percentage points is more than chance"),
+        ([6, 10] * 5, "The difference of 5 percentage points could be chance"),
+        ([5, 6] * 2, "too few to say whether they differ"),
+    ],
+)
+def test_two_groups_differ_only_if_the_data_say_so(other, verdict):
+    assert verdict in answer(learners([8, 9] * 5), learners(other, "two"))
+
+
+def test_many_conditions_are_each_compared_with_the_first():
+    n = MAX_GROUPS_IN_PAIRS + 1
+    tables = [learners([number % 10, 10], f"c{number:02}") for number in range(n)]
+    for count, n_pairs in (4, 6), (n, n - 1):
+        report = catwarp.report(pd.concat(tables[:count]), design=TRAINING)
+        differences = report.tables["condition_differences"].query("measure == 'accuracy in training'")
+        assert len(differences) == n_pairs
+    assert list(differences.difference) == pytest.approx([-(number % 10) / 20 for number in range(1, n)])
+    assert "ranged from 50% (c00) to 95% (c19)" in report.answer
+
+
+@pytest.mark.slow
+def test_a_design_without_a_grid_or_a_test_gets_its_items_and_each_models_agreement():
+    trials = catwarp.simulate_participants("shj-2", "alcove", n=6, seed=1).trials
+    report = catwarp.report(trials, ["prototype", "alcove"])
+    items = report.tables["items"].set_index("item")
+    assert items.responses.to_dict() == pytest.approx((100 * trials.groupby("item").correct.mean()).to_dict())
+    replayed = catwarp.predict(trials, "prototype")
+    p_right = pd.Series(np.where(replayed.category == "A", replayed.p_A, replayed.p_B))
+    gaps = p_right.groupby(replayed.block).mean() - trials.groupby("block").correct.mean().astype(float)
+    agreement = report.tables["agreement"].set_index("model")
+    assert agreement.curve_rmse["prototype"] == pytest.approx(np.sqrt(np.mean(gaps**2)))
+    assert set(agreement.phase) == set(items.phase) == {"training"}
+    assert "closest to the learning curve is alcove" in report.answer
+    assert f"s0_0_0 A {items.responses['s0_0_0']:.0f} " in words_of(report)
+
+
+@pytest.mark.slow
+def test_no_model_is_said_to_agree_with_guessers():
+    design = catwarp.load_design("aha-goldstone-1").changed(
+        phases=[{"kind": "training", "blocks": 3}, {"kind": "test"}]
+    )
+    texts = []
+    for lapse in 0, 1:
+        trials = catwarp.simulate_participants(design, "gcm", {"lapse": lapse}, n=20, seed=1).trials
+        texts.append(catwarp.report(trials, ["gcm", "gcm-nw", "prototype"], design=design).answer)
+    assert "agrees best with the test responses is gcm (" in texts[0]
+    assert "No model clearly agrees" in texts[1] and "not clearly above chance" in texts[1]
+
+
+def test_real_people_learn_partial_xor_better_than_full_xor(public_data):
+    """Conaway & Kurtz (2017). In their training rows, `response` is the category."""
+    rows = pd.read_csv(public_data / "conaway2017_e1.csv").query("phase == 'training'")
+    items = [
+        {"levels": [x, y], "category": str(category)}
+        for x, y, category in rows[["F1", "F2", "response"]].drop_duplicates().to_numpy(int).tolist()
+    ]
+    design = TRAINING.changed(categories=["0", "1"], dimensions=[{"name": "F1"}, {"name": "F2"}], items=items)
+    table = rows[["subjectid", "condition", "phase", "F1", "F2", "correctresponse"]].assign(source="human")
+    table = table.rename(columns={"subjectid": "participant", "correctresponse": "response"})
+    text = catwarp.report(table, design=design).answer
+    assert "60 participants in 2 groups. Their accuracy in training was 93% (partial) and 82% (full)." in text
+    assert "more than chance would explain" in text

@@ -1,0 +1,69 @@
+"""Who wins, on made-up likelihoods whose sums are done by hand."""
+
+import numpy as np
+import pytest
+from helpers import COIN, tosses, words_of
+
+import catwarp
+from catwarp.answers.fits import comparison_answer
+from catwarp.fitting.fit_table import compare_models, fit_table
+from catwarp.fitting.objective import information_criteria
+
+
+def answer(simple, flexible, **flaws):
+    """From each participant's log-likelihood over 100 responses, under models of 1 and 3 parameters."""
+    rows = []
+    for model, k, log_likelihoods in ("simple", 1, simple), ("flexible", 3, flexible):
+        for number, log_likelihood in enumerate(log_likelihoods):
+            row = {"participant": f"p{number}", "model": model, "design": "coin", "source": "made up"}
+            row |= {"n_parameters": k, "converged": True, "at_bound": "", "no_effect": "", "error": ""}
+            rows.append(row | information_criteria(log_likelihood, k, 100) | flaws.get(f"{model}_{number}", {}))
+    return " ".join(comparison_answer(compare_models(fit_table(rows), "", [COIN])))
+
+
+def test_a_clear_winner_comes_with_its_lead():
+    # The leads in AIC are 16, 18 and 20: an SD of 2, and t = 4.303 for 2 df. BIC charges 2 ln 100 - 4 = 5.21 more.
+    text = answer([-50, -50, -50], [-40, -39, -38])
+    assert text.startswith("The model flexible fits best. Its summed AIC is 54.0 lower than that of simple")
+    assert "(95% interval 39.1 to 68.9), and it is the best model for 3 of 3 participants" in text
+    assert "BIC agrees, with a lead of 38.4." in text
+    assert "No fit is doubtful" in text
+
+
+def test_aic_and_bic_are_said_to_disagree():
+    text = answer([-50] * 4, [-47] * 4)
+    assert "flexible fits best" in text
+    assert "BIC disagrees with AIC, and puts simple ahead of flexible by 12.8." in text
+
+
+@pytest.mark.parametrize(("simple", "flexible"), [([-50], [-47]), ([-50] * 5, [-20, -50, -50, -50, -50])])
+def test_a_small_lead_or_one_from_a_single_participant_makes_no_winner(simple, flexible):
+    assert answer(simple, flexible).startswith("No model is a clear winner, although flexible is ahead.")
+
+
+def test_nobody_wins_among_guessers():
+    coin = 100 * np.log(0.5)
+    assert answer([coin + 0.5] * 9, [coin + 0.5] * 9).startswith("No model is clearly better than guessing")
+
+
+def test_models_that_are_equally_good_seldom_get_a_winner():
+    random = np.random.default_rng(1)
+    texts = [answer([-50] * 8, random.normal(-48, 3, 8)) for _ in range(40)]
+    assert sum("fits best" in text for text in texts) <= 5  # the 99th percentile at a true rate of 5% is 6
+
+
+def test_doubtful_fits_are_counted_and_named():
+    failed = {"error": "no responses", "aic": np.nan, "bic": np.nan, "converged": np.nan}
+    flaws = {"simple_0": {"at_bound": "c"}, "simple_2": {"at_bound": "c", "converged": False}, "flexible_1": failed}
+    text = answer([-50] * 3, [-40] * 3, **flaws)
+    assert "3 of the 6 fits are doubtful: 1 failed, 2 ended at a bound and 1 did not converge." in text
+    assert "simple for participants p0 and p2; flexible for participant p1." in text
+    assert "for 2 of 2 participants" in text
+
+
+def test_a_fit_at_a_bound_is_doubtful_on_the_page_although_it_converged():
+    result = catwarp.fit(tosses(("ann", "one", 30, 10), ("bob", "one", 40, 0)), "gcm-nw", {"c": 1})
+    assert result.fits.converged.all()
+    assert "1 of the 2 fits is doubtful: 1 ended at a bound. This concerns gcm-nw for participant bob." in result.answer
+    assert "bob at a bound: bias_A bias_B 0.990 0.0100" in words_of(result)
+    assert "ann none 0.750 0.250" in words_of(result)
