@@ -1,4 +1,4 @@
-"""The scripts in the root folders, and the tutorial."""
+"""The scripts in the root folders, and the manual's examples."""
 
 import re
 import runpy
@@ -6,9 +6,10 @@ import shlex
 import sys
 from pathlib import Path
 
-import pandas as pd
 import pytest
-from helpers import ROOT
+from helpers import ROOT, Scripted, knows, sit
+
+import catwarp
 
 
 @pytest.mark.slow
@@ -26,16 +27,58 @@ def test_the_example_scripts_run(cli, monkeypatch):
         assert Path(result).stat().st_size > 100
 
 
-def tutorial(language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / "tutorial.md").read_text("utf-8"), re.DOTALL)
+def examples(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL)
 
 
 @pytest.mark.slow
-@pytest.mark.filterwarnings("ignore:.* did not converge", "ignore:.* too small to tell")
-def test_the_tutorial_runs_both_ways_to_the_same_fits(cli):
-    for line in "".join(tutorial("sh")).replace("\\\n", "").splitlines():
-        status, output = cli(*shlex.split(line, comments=True)[1:])
-        assert status == 0, output
+def test_the_tutorial_runs_and_says_the_same_in_python(cli):
+    printed = ""
+    for line in "".join(examples("tutorial.md", "sh")).replace("\\\n", "").splitlines():
+        _, command, *arguments = shlex.split(line, comments=True)
+        if command == "run":  # the window has its own tests
+            sit(arguments[0], Path(arguments[-1]), Scripted(knows(arguments[0])))
+        elif command != "calibrate":
+            status, output = cli(command, *arguments)
+            assert status == 0, output
+            printed += output
+    assert all(quoted.strip() in printed for quoted in examples("tutorial.md", "text"))
+    assert re.search(r"You need about \d people", printed)
     names = {}
-    exec("".join(tutorial("python")), names)
-    assert list(names["fits"].tables["fits"].aic) == pytest.approx(list(pd.read_csv("results/fits/fits.csv").aic))
+    exec("".join(examples("tutorial.md", "python")), names)
+    assert names["report"].answer in printed
+
+
+@pytest.mark.slow
+def test_the_manuals_compiled_model_predicts_what_the_plain_one_does(tmp_path):
+    trials = catwarp.simulate_participants("aha-goldstone-1", "gcm", n=1, seed=1).trials
+    expected = catwarp.predict(trials, ROOT / "simulate" / "my_model.py").p_B
+    plain, compiled = examples("own-model.md", "python")
+    for name, code in ("plain", plain), ("compiled", compiled):
+        (tmp_path / f"{name}.py").write_text(code)
+        assert list(catwarp.predict(trials, tmp_path / f"{name}.py").p_B) == pytest.approx(list(expected))
+    assert catwarp.check_model(tmp_path / "compiled.py").passed.all()
+
+
+def test_the_manuals_design_study_and_table_can_be_read(cli):
+    Path("design.toml").write_text(examples("designs.md", "toml")[0])
+    assert len(catwarp.load_design("design.toml").item_set.trained) == 4
+    Path("study.toml").write_text(examples("studies.md", "toml")[0])
+    assert len(catwarp.study_status("study.toml").cells) == 4
+    Path("table.csv").write_text(examples("data.md", "text")[0])
+    assert list(catwarp.read_data("table.csv", "aha-goldstone-1").trials.correct) == [1, 0]
+
+
+def test_every_link_in_the_manual_leads_somewhere():
+    broken = []
+    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+        for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+            target = page.parent / name if name else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append((page.name, name, anchor))
+    assert broken == []
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]

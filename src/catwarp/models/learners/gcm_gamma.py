@@ -1,4 +1,4 @@
-"""GCM-γ as Navarro writes it (his Eq. 1 to 3)."""
+"""GCM-γ as Navarro writes it (Eq. 1 to 3)."""
 
 import numpy as np
 
@@ -6,13 +6,13 @@ from catwarp.models.learners.gcm import Gcm, minkowski
 
 
 class GcmGamma(Gcm):
-    """The GCM with attention inside the power: d = (Σ (w·|Δ|)^r)^(1/r). His λ is c."""
+    """The GCM with attention inside the power: d = (Σ (w·|Δ|)^r)^(1/r). Navarro's λ is called c."""
 
     name = "gcm-gamma"
     source = "Navarro (n.d.), Equations 1 to 3"
     source_of_defaults = "those of gcm, because the paper gives no values"
 
-    p = 1.0  # his gradient is always exponential
+    p = 1.0  # the paper's gradient is always exponential
 
     def scaled_distances(self) -> np.ndarray:
         return minkowski(self.gap.mT * self.w, np.ones(self.n_dimensions), self.r)

@@ -36,7 +36,7 @@ class BayesianCategory:
         exemplars: A row of coordinates for each. In one dimension, a plain list will do.
         gamma: How many exemplars a hypothesis samples. It must be a whole number.
         steepness: Navarro's λ: how steeply similarity falls with distance.
-        w: The attention to each dimension (his Eq. 2). Without it, they share equally.
+        w: The attention to each dimension (Eq. 2). Without it, they share equally.
         r: The metric: 1 is city-block, and 2 Euclidean.
         strength: How many copies there are of each exemplar. Without it, there is one.
 
