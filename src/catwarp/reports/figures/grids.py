@@ -22,7 +22,7 @@ from catwarp.reports.figures.style import NARROW, styled
 MIN_FONT_SIZE = 3.5  # smaller numbers are left out
 LETTERS_PER_INCH = 17  # of ordinary text
 LINE = 0.125  # its height, in inches
-LEFT = 0.42  # the margins, in inches
+LEFT = 0.5  # the margins, in inches
 RIGHT = 0.34
 BELOW_PANEL = 0.3
 
@@ -118,8 +118,9 @@ def _draw_panels(layout: Layout, panels: Mapping[str, Cells], width: float, labe
         bottom = height - (row + 1) * (above_panel + side) - row * BELOW_PANEL
         axes = figure.add_axes(((LEFT + column * step) / width, bottom / height, side / width, side / height))
         axes.set_title(title, y=1, pad=4)
+        axes.set(xlim=(0, layout.n_columns), ylim=(layout.n_rows, 0), xticks=[], yticks=[], frame_on=False)
         _draw_cells(axes, layout, cells, side, label_corners)
-        _draw_axes(axes, layout, name_rows=column == 0)
+        _name_levels(axes, layout, side, name_rows=column == 0)
     return figure
 
 
@@ -137,16 +138,20 @@ def _key_in_lines(layout: Layout, width: float) -> list[str]:
     return [line.replace("\N{NO-BREAK SPACE}", " ") for line in lines]
 
 
-def _draw_axes(axes: Axes, layout: Layout, name_rows: bool) -> None:
+def _name_levels(axes: Axes, layout: Layout, inches: float, name_rows: bool) -> None:
+    """As plain text, because matplotlib's own ticks take as long to draw as all the cells."""
     down, across = layout.design.dimension_names
-    row_ticks = layout.row_ticks if name_rows else []
-    axes.set(xlim=(0, layout.n_columns), ylim=(layout.n_rows, 0))
-    axes.set_xticks([place + 0.5 for place, _ in layout.column_ticks], [name for _, name in layout.column_ticks])
-    axes.set_yticks([place + 0.5 for place, _ in row_ticks], [name for _, name in row_ticks])
-    axes.set_xlabel(across, labelpad=2)
-    axes.set_ylabel(down if name_rows else "", labelpad=2)
-    axes.tick_params(length=0, pad=2, labelsize=6.5)
-    axes.spines[:].set_visible(False)
+    gap = 0.03 / inches  # as a share of the panel
+    for column, name in layout.column_ticks:
+        x = (column + 0.5) / layout.n_columns
+        axes.text(x, -gap, name, transform=axes.transAxes, size=6.5, ha="center", va="top")
+    axes.set_xlabel(across, labelpad=11)
+    if not name_rows:
+        return
+    for row, name in layout.row_ticks:
+        y = 1 - (row + 0.5) / layout.n_rows
+        axes.text(-gap, y, name, transform=axes.transAxes, size=6.5, ha="right", va="center")
+    axes.set_ylabel(down, labelpad=5 + 4 * max(len(name) for _, name in layout.row_ticks))
 
 
 def _draw_cells(axes: Axes, layout: Layout, cells: Cells, inches: float, label_corners: bool) -> None:
