@@ -31,7 +31,9 @@ def test_the_verdict_is_about_the_items_and_stands_beside_what_other_models_pred
     assert report.tables["critical_test"].verdict[0] == verdict
     predicted = report.tables["critical_predictions"].set_index("model").regional_share
     assert min(predicted["sustain"], predicted["gcm-isw"]) > 0.5 > predicted["gcm-nw"]
-    assert verdict in report.answer and "do not prove regional weights, because the model SUSTAIN" in report.answer
+    is_regional = verdict == critical_items.REGIONAL
+    assert f"so {'regional' if is_regional else 'equal'} weights are clearly ahead" in report.answer
+    assert ("such as SUSTAIN, can give them too" in report.answer) == is_regional
     assert f"SUSTAIN clusters, with one set of weights for the whole space {predicted['sustain']:.0%}" in words_of(
         report
     )
@@ -46,4 +48,4 @@ def test_only_a_design_with_regions_is_asked_about_them():
     assert not has_regions(one_rule)
     assert critical_items.telling_items(catwarp.load_design("isw-vs-experts"))
     report = catwarp.report(catwarp.simulate_participants("isw-vs-experts", "value-experts", n=6, seed=1).trials)
-    assert "with regional weights" not in report.html and "critical_test" not in report.tables
+    assert "regional weights" not in report.html and "critical_test" not in report.tables

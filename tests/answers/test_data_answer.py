@@ -30,26 +30,47 @@ def answer(*tables, models=()):
 def test_a_design_without_a_test_leads_with_learning():
     text = answer(learners([9, 8, 8, 9]))
     assert text.startswith("These data can show how quickly the categories are learned and which items are hard.")
-    assert (
-        "4 simulated participants. Accuracy went from 25% in the first block of training to 100% in the last;" in text
-    )
+    assert "4 simulated participants. Accuracy was 25% in their first block of training and 100% in their last;" in text
     assert "critical" not in text
 
 
 def test_an_end_at_chance_is_not_called_learning():
-    assert "to 50% in the last, which is not clearly above chance (50%)" in answer(learners([0, 1, 2] * 4))
+    assert "50% in their last, which is not clearly above chance (50%)" in answer(learners([0, 1, 2] * 4))
 
 
 @pytest.mark.parametrize(
     ("other", "verdict"),
     [
-        ([5, 6] * 5, "85% (one) and 55% (two). The difference of 30 percentage points is more than chance"),
-        ([6, 10] * 5, "The difference of 5 percentage points could be chance"),
+        ([5, 6] * 5, "85.0% in “one” and 55.0% in “two”. The difference of 30.0 percentage points is more than chance"),
+        ([6, 10] * 5, "The difference of 5.0 percentage points could be chance"),
         ([5, 6] * 2, "too few to say whether they differ"),
     ],
 )
 def test_two_groups_differ_only_if_the_data_say_so(other, verdict):
     assert verdict in answer(learners([8, 9] * 5), learners(other, "two"))
+
+
+def test_swapped_responses_are_not_called_guessing():
+    assert "0% in their last, which is far below chance (50%). Check whether" in answer(learners([0, 0, 0]))
+
+
+def test_with_a_criterion_groups_are_compared_on_how_long_they_took():
+    design = PAIR.changed(phases=[{"kind": "training", "criterion": {"blocks": 1}, "blocks": 5}])
+    quick = learners([8] * 10, "quick").query("block <= 2")
+    slow = learners([4, 2] * 5, "slow")
+    slow = slow[(slow.block <= 4) | slow.participant.str[-1].isin(list("13579"))]
+    text = catwarp.report(pd.concat([quick, slow]), design=design).answer
+    assert "training was 4.5 blocks in “slow” and 2.0 blocks in “quick”. The difference of 2.5 blocks is more" in text
+
+
+def test_unanswered_trials_and_people_who_may_be_counted_twice_are_mentioned(tmp_path):
+    table = learners([8, 9]).assign(source="unstated")
+    assert "no response on" not in answer(table) and "in common" not in answer(table)
+    table.loc[:2, "response"] = ""
+    for name in "first", "second":
+        catwarp.export_data(table, design=TRAINING.changed(name=name), out=tmp_path / name)
+    text = catwarp.report([tmp_path / "first", tmp_path / "second"]).answer
+    assert "no response on 6 of the 40 trials" in text and "The designs have 2 IDs in common" in text
 
 
 def test_many_conditions_are_each_compared_with_the_first():
@@ -60,7 +81,7 @@ def test_many_conditions_are_each_compared_with_the_first():
         differences = report.tables["condition_differences"].query("measure == 'accuracy in training'")
         assert len(differences) == n_pairs
     assert list(differences.difference) == pytest.approx([-(number % 10) / 20 for number in range(1, n)])
-    assert "ranged from 50% (c00) to 95% (c19)" in report.answer
+    assert "ranged from 50.0% in “c00” to 95.0% in “c19”" in report.answer
 
 
 @pytest.mark.slow
@@ -75,7 +96,7 @@ def test_a_design_without_a_grid_or_a_test_gets_its_items_and_each_models_agreem
     agreement = report.tables["agreement"].set_index("model")
     assert agreement.curve_rmse["prototype"] == pytest.approx(np.sqrt(np.mean(gaps**2)))
     assert set(agreement.phase) == set(items.phase) == {"training"}
-    assert "closest to the learning curve is alcove" in report.answer
+    assert "alcove is closest to the learning curve" in report.answer
     assert f"s0_0_0 A {items.responses['s0_0_0']:.0f} " in words_of(report)
 
 
@@ -88,8 +109,8 @@ def test_no_model_is_said_to_agree_with_guessers():
     for lapse in 0, 1:
         trials = catwarp.simulate_participants(design, "gcm", {"lapse": lapse}, n=20, seed=1).trials
         texts.append(catwarp.report(trials, ["gcm", "gcm-nw", "prototype"], design=design).answer)
-    assert "agrees best with the test responses is gcm (" in texts[0]
-    assert "No model clearly agrees" in texts[1] and "not clearly above chance" in texts[1]
+    assert "gcm agrees best with the test responses" in texts[0]
+    assert "no model clearly agrees" in texts[1] and "not clearly above chance" in texts[1]
 
 
 def test_real_people_learn_partial_xor_better_than_full_xor(public_data):
@@ -103,5 +124,5 @@ def test_real_people_learn_partial_xor_better_than_full_xor(public_data):
     table = rows[["subjectid", "condition", "phase", "F1", "F2", "correctresponse"]].assign(source="human")
     table = table.rename(columns={"subjectid": "participant", "correctresponse": "response"})
     text = catwarp.report(table, design=design).answer
-    assert "60 participants in 2 groups. Their accuracy in training was 93% (partial) and 82% (full)." in text
+    assert "60 participants in 2 groups. Their accuracy in training was 93.0% in “partial” and 82.4% in “full”." in text
     assert "more than chance would explain" in text

@@ -1,8 +1,10 @@
 """Who wins, on made-up likelihoods whose sums are done by hand."""
 
+import re
+
 import numpy as np
 import pytest
-from helpers import COIN, tosses, words_of
+from helpers import COIN, ROOT, tosses, words_of
 
 import catwarp
 from catwarp.answers.fits import comparison_answer
@@ -10,10 +12,10 @@ from catwarp.fitting.fit_table import compare_models, fit_table
 from catwarp.fitting.objective import information_criteria
 
 
-def answer(simple, flexible, **flaws):
-    """From each participant's log-likelihood over 100 responses, under models of 1 and 3 parameters."""
+def answer(simple, flexible, third=(), **flaws):
+    """From each participant's log-likelihood over 100 responses, under models of 1, 3 and 1 parameters."""
     rows = []
-    for model, k, log_likelihoods in ("simple", 1, simple), ("flexible", 3, flexible):
+    for model, k, log_likelihoods in ("simple", 1, simple), ("flexible", 3, flexible), ("third", 1, third):
         for number, log_likelihood in enumerate(log_likelihoods):
             row = {"participant": f"p{number}", "model": model, "design": "coin", "source": "made up"}
             row |= {"n_parameters": k, "converged": True, "at_bound": "", "no_effect": "", "error": ""}
@@ -24,9 +26,9 @@ def answer(simple, flexible, **flaws):
 def test_a_clear_winner_comes_with_its_lead():
     # The leads in AIC are 16, 18 and 20: an SD of 2, and t = 4.303 for 2 df. BIC charges 2 ln 100 - 4 = 5.21 more.
     text = answer([-50, -50, -50], [-40, -39, -38])
-    assert text.startswith("The model flexible fits best. Its summed AIC is 54.0 lower than that of simple")
+    assert text.startswith("The model flexible fits best. The summed AIC of flexible is 54.0 lower than that of simple")
     assert "(95% interval 39.1 to 68.9), and it is the best model for 3 of 3 participants" in text
-    assert "BIC agrees, with a lead of 38.4." in text
+    assert "BIC agrees, with a lead of 38.4 for flexible." in text
     assert "No fit is doubtful" in text
 
 
@@ -38,12 +40,31 @@ def test_aic_and_bic_are_said_to_disagree():
 
 @pytest.mark.parametrize(("simple", "flexible"), [([-50], [-47]), ([-50] * 5, [-20, -50, -50, -50, -50])])
 def test_a_small_lead_or_one_from_a_single_participant_makes_no_winner(simple, flexible):
-    assert answer(simple, flexible).startswith("No model is a clear winner, although flexible is ahead.")
+    assert answer(simple, flexible).startswith("No model is a clear winner: flexible is ahead")
+
+
+def test_a_winner_must_be_clearly_ahead_of_every_rival_and_not_only_the_next():
+    text = answer([-40] * 6, [-39] * 6, [-37] * 5 + [-65])
+    assert text.startswith("No model is a clear winner: simple is ahead, but not clearly ahead of third.")
+
+
+def test_a_tie_is_called_a_tie():
+    text = answer([-50] * 3, [-48 + 1e-6] * 3)
+    assert text.startswith("The models flexible and simple fit equally well") and "best model for" not in text
+
+
+def test_a_parameter_whose_name_begins_other_columns_is_told_from_them(tmp_path):
+    (tmp_path / "mine.py").write_text((ROOT / "simulate" / "my_model.py").read_text().replace("decay", "at"))
+    with pytest.warns(catwarp.CatwarpWarning, match="no effect"):
+        text = catwarp.fit(tosses(("p", "one", 3, 1)), tmp_path / "mine.py", {"c": 1}).answer
+    assert re.search(r"The fit has at = [\d.e-]+\. ", text)
 
 
 def test_nobody_wins_among_guessers():
     coin = 100 * np.log(0.5)
-    assert answer([coin + 0.5] * 9, [coin + 0.5] * 9).startswith("No model is clearly better than guessing")
+    assert answer([coin + 0.5] * 9, [coin + 0.5] * 9).startswith(
+        "Even the best model is not clearly better than guessing"
+    )
 
 
 def test_models_that_are_equally_good_seldom_get_a_winner():

@@ -58,8 +58,8 @@ def test_the_tables_agree_with_sums_done_in_pandas(report, folder):
     assert list(report.tables["critical_items"].responses) == [100, 0, 100, 0]
     assert report.tables["rt"].rt[0] == 4
     assert list(report.tables["participants"].best_description[:6]) == ["a rule in each region"] * 6
-    assert "More people side with regional weights than with equal ones: 8 for regional weights" in report.answer
-    assert "We excluded 1 further participant (" in (folder / "report" / "methods.txt").read_text()
+    assert "8 mostly went by regional weights and 0 by equal weights, so regional weights are clearly" in report.answer
+    assert "We excluded 1 further participant: 1 for" in (folder / "report" / "methods.txt").read_text()
 
 
 def test_every_figure_and_table_is_also_a_file_and_text_is_no_formula(report, folder):

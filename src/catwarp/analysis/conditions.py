@@ -25,6 +25,7 @@ REACHED_CRITERION = "reached criterion"
 TEST_RT = "test rt"
 TRAINING_ACCURACY = "accuracy in training"
 TEST_ACCURACY = "accuracy in the test"
+TRAINING_RT = "training rt"
 
 
 class Mean(NamedTuple):
@@ -48,6 +49,16 @@ class Conditions:
 
     def means_of(self, measure: str) -> list[Mean]:
         return [mean for mean in self.means if mean.measure == measure]
+
+    @property
+    def leading_measure(self) -> str:
+        """The one on which an answer compares the groups. The designs decide it, and the differences do not."""
+        trained = self.means_of(TRAINING_ACCURACY)
+        if len(trained) < 2:
+            return TEST_ACCURACY
+        if all(mean.group.design.schedule.has_criterion for mean in trained):
+            return BLOCKS  # training to a criterion makes everyone's accuracy alike
+        return TRAINING_ACCURACY
 
     def tables(self) -> Iterator[NamedTable]:
         means = [
@@ -105,4 +116,5 @@ def _measures(individuals: Individuals) -> dict[str, np.ndarray]:
     columns[TEST_RT] = table["test_rt"]
     columns[TRAINING_ACCURACY] = table["training_accuracy"]
     columns[TEST_ACCURACY] = table["test_accuracy"]
+    columns[TRAINING_RT] = table["training_rt"]
     return {name: column.to_numpy(float, na_value=np.nan) for name, column in columns.items() if column.notna().any()}

@@ -46,8 +46,8 @@ class GroupInfo(NamedTuple):
         return ", ".join(dict.fromkeys([self.design.name, self.condition, self.label]))
 
     @property
-    def trained_with_best_answers(self) -> bool:
-        """Whether these are a model's participants, who gave their most probable answer in training."""
+    def may_give_best_answers(self) -> bool:
+        """Whether these may be a model's participants, in a design where models do not sample in training."""
         is_a_model = is_simulated(self.source) and self.source != "robot"
         return is_a_model and any(not stage.phase.models_sample for stage in self.design.schedule.training)
 
@@ -57,7 +57,10 @@ class GroupInfo(NamedTuple):
         return {"design": self.design.name, "condition": self.condition, "data": self.source}
 
 
-def short_names(groups: Sequence[GroupInfo]) -> dict[GroupInfo, str]:
+GroupNames = dict[GroupInfo, str]
+
+
+def short_names(groups: Sequence[GroupInfo]) -> GroupNames:
     """Only as much of each name as tells these groups apart."""
     designs = {group.design.name for group in groups}
     conditions = {(group.design.name, group.condition) for group in groups}

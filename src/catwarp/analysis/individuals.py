@@ -80,8 +80,13 @@ def individuals(group: Group, typed_strategies: Sequence[str], seed: int) -> Ind
     measures["typed_strategy"] = list(typed_strategies)
     measures["training_accuracy"] = [_accuracy(sequence.correct[sequence.in_training]) for sequence in group.sequences]
     measures["test_accuracy"] = [_accuracy(sequence.correct[sequence.in_final_test]) for sequence in group.sequences]
+    measures["training_rt"] = [_median(sequence.rt[sequence.in_training]) for sequence in group.sequences]
     curves = group.learning_curves
     return Individuals(group.info, measures, group.counts, group.grids, curves, strategy_counts, strategy_accuracy)
+
+
+def _median(seconds: np.ndarray) -> float:
+    return pd.Series(seconds).dropna().median()
 
 
 def _accuracy(correct: np.ndarray) -> float:

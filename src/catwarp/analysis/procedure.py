@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from catwarp.data.dataset import Data
 from catwarp.data.records import Record, RunRecord, SessionRecord, SimulationRecord
@@ -20,6 +21,7 @@ class Procedure:
     runs: list[RunRecord]
     n_resumed: int
     n_unfinished: int
+    simulated_with: list[dict[str, Any]]  # each set of parameter values that made these participants
 
 
 def procedures(data: Data) -> list[Procedure]:
@@ -32,6 +34,7 @@ def procedures(data: Data) -> list[Procedure]:
 def _procedure(design: Design, source: str, records: Sequence[Record | None]) -> Procedure:
     sessions = [record for record in records if isinstance(record, SessionRecord)]
     distinct_designs = {str(session.design): session.design for session in sessions}
+    simulations = {str(each.parameters): each.parameters for each in records if isinstance(each, SimulationRecord)}
     return Procedure(
         design=design,
         source=source,
@@ -40,6 +43,7 @@ def _procedure(design: Design, source: str, records: Sequence[Record | None]) ->
         runs=[run for session in sessions for run in session.runs],
         n_resumed=sum(len(session.runs) > 1 for session in sessions),
         n_unfinished=sum(not session.complete for session in sessions),
+        simulated_with=list(simulations.values()),
     )
 
 

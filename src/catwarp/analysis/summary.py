@@ -1,5 +1,6 @@
 """Everything that a report says about a lab's data, as numbers."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
@@ -15,6 +16,7 @@ from catwarp.analysis.learning import Learning, learning
 from catwarp.analysis.procedure import Procedure, procedures, reasons_for_exclusion
 from catwarp.analysis.sequential import dependence
 from catwarp.data.dataset import Data
+from catwarp.data.sequences import is_simulated
 from catwarp.plumbing.named_tables import NamedTable, labelled
 from catwarp.plumbing.progress import with_progress
 
@@ -54,6 +56,9 @@ class DataSummary:
     excluded: pd.DataFrame
     reasons_for_exclusion: dict[str, int]
     procedures: list[Procedure]
+    n_trials: int
+    n_unanswered: int
+    n_shared_ids: int  # of people, in more than one design
     seed: int
 
     def tables(self) -> Iterator[NamedTable]:
@@ -77,6 +82,9 @@ def summarise(data: Data, models: Mapping[str, ModelFor], fitted: Collection[str
         excluded=data.excluded.copy(),
         reasons_for_exclusion=reasons_for_exclusion(data),
         procedures=procedures(data),
+        n_trials=len(data.trials),
+        n_unanswered=sum(int(np.sum(~sequence.answered)) for sequence in data.sequences),
+        n_shared_ids=_count_shared_ids(data),
         seed=seed,
     )
 
@@ -92,6 +100,11 @@ def _summarise_group(group: Group, data: Data, fitted: Collection[str], seed: in
         interim_tests=interim_tests(group),
         individuals=individuals(group, [data.typed_strategy(sequence) for sequence in group.sequences], seed),
     )
+
+
+def _count_shared_ids(data: Data) -> int:
+    ids = Counter(sequence.participant for sequence in data.sequences if not is_simulated(sequence.source))
+    return sum(count > 1 for count in ids.values())
 
 
 def _response_times(group: Group) -> pd.DataFrame | None:

@@ -1,34 +1,60 @@
 """Which model wins, by how much, and which fits are in doubt."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
+from catwarp.analysis.groups import GroupInfo
 from catwarp.data.sequences import is_simulated
 from catwarp.fitting.aggregate_fits import AggregateFits
-from catwarp.fitting.fit_table import AT_BOUND, ModelComparison, doubts, parameter_columns
+from catwarp.fitting.fit_table import AT_BOUND, POOL, ModelComparison, doubts, parameter_columns
 from catwarp.fitting.free_parameters import ModelRanges
 from catwarp.fitting.trial_fits import TrialFits
 from catwarp.plumbing.wording import counted, joined, points, significant
 
 CLEAR_LEAD = 4  # in AIC. A search on a rugged likelihood can miss its peak by as much
+TIE = 0.05  # a smaller lead would be printed as 0.0
 MAX_NAMED = 4
+
+
+class Lead(NamedTuple):
+    """In summed AIC, with the half-width of its 95% interval over participants. Without several, that is 0."""
+
+    size: float
+    margin: float
+
+    @property
+    def is_clear(self) -> bool:
+        return self.size >= CLEAR_LEAD and self.size > self.margin
+
+
+def participants_in(groups: Iterable[GroupInfo]) -> str:
+    """Such as "20 participants and 5 simulated participants"."""
+    sizes: Counter[str] = Counter()
+    for group in groups:
+        sizes["simulated participant" if is_simulated(group.source) else "participant"] += group.size
+    return joined(counted(size, noun) for noun, size in sizes.items())
 
 
 def trial_fits_answer(result: TrialFits) -> list[str]:
     comparison = result.comparison
-    n = sum(group.info.size for group in result.groups)
-    all_simulated = all(is_simulated(group.info.source) for group in result.groups)
-    who = counted(n, "simulated participant" if all_simulated else "participant")
-    if n > 1:
-        who = f"{who} together" if comparison.is_pooled else f"each of {who}"
+    groups = [group.info for group in result.groups]
+    who = participants_in(groups)
+    if sum(group.size for group in groups) > 1:
+        if not comparison.is_pooled:
+            who = f"each of {who}"
+        elif len({group.source for group in groups}) == 1:
+            who = f"{who} together"
+        else:
+            who = f"{who}, with one fit for each source"
     if len(result.free) > 1:
-        verdict, doubtful = comparison_answer(comparison)
-        return [f"{verdict} The models were fitted to {who}.", doubtful]
-    sentences = [*_one_model(comparison.fits, result.free[0], who), *_against_guessing(comparison)]
+        sentences = [*_ranking(comparison), f"The models were fitted to {who}."]
+    else:
+        sentences = _one_model(comparison.fits, result.free[0], who) + _against_guessing(comparison)
     return [" ".join(sentences), _doubtful_fits(comparison.fits)]
 
 
@@ -61,58 +87,70 @@ def _one_model(fits: pd.DataFrame, free: ModelRanges, who: str) -> list[str]:
     return sentences
 
 
+def _lead(comparison: ModelComparison, model: str, rivals_aic: pd.Series) -> Lead:
+    leads = rivals_aic - comparison.aic[model]
+    if not comparison.is_by_participant:
+        return Lead(leads.sum(), margin=0)
+    return Lead(leads.sum(), stats.t.ppf(0.975, len(leads) - 1) * leads.std() * np.sqrt(len(leads)))
+
+
 def _against_guessing(comparison: ModelComparison) -> list[str]:
     """Of one model."""
-    lead = comparison.guessing_aic - comparison.table["aic"].min()
-    if np.isnan(lead):
+    if comparison.guessing_aic is None:
         return []
-    if lead < CLEAR_LEAD:
-        return ["By AIC, it is not clearly better than guessing blindly."]
-    return [f"It does better than guessing blindly, by {lead:,.1f} in AIC."]
+    lead = _lead(comparison, comparison.aic.columns[0], comparison.guessing_aic)
+    if lead.is_clear:
+        return [f"It does better than guessing blindly, by {lead.size:,.1f} in AIC."]
+    return ["By AIC, it is not clearly better than guessing blindly."]
 
 
 def _ranking(comparison: ModelComparison) -> list[str]:
     table = comparison.table.set_index("model")
     if table.empty:
         return ["The models cannot be compared, because there is nobody to whom all of them could be fitted."]
-    if len(table) == 1:
-        return [f"Only {table.index[0]} was fitted.", *_against_guessing(comparison)]
-    best, second = table["aic"].sort_values(kind="stable").index[:2]
-    margin, is_clear = _lead_by_aic(comparison, best, second)
-    if comparison.guessing_aic - table["aic"][best] < CLEAR_LEAD:
-        verdict = f"No model is clearly better than guessing blindly, so it says little that {best} is ahead."
-    elif is_clear:
-        verdict = f"The model {best} fits best."
+    best, *rivals = table["aic"].sort_values(kind="stable").index
+    if not rivals:
+        return [f"Only {best} was fitted.", *_against_guessing(comparison)]
+    leads = {rival: _lead(comparison, best, comparison.aic[rival]) for rival in rivals}
+    tied = [rival for rival, lead in leads.items() if lead.size < TIE]
+    close = [rival for rival, lead in leads.items() if not lead.is_clear]
+    if tied:
+        sentences = [f"The models {joined([best, *tied])} fit equally well, with the lowest AIC."]
+    elif close:
+        sentences = [f"No model is a clear winner: {best} is ahead, but not clearly ahead of {joined(close)}."]
     else:
-        verdict = f"No model is a clear winner, although {best} is ahead."
-    sentences = [verdict, margin, _other_criterion("BIC", table["bic"], best, unit="")]
+        sentences = [f"The model {best} fits best."]
+    if not tied:
+        sentences.append(_size_of_lead(comparison, best, rivals[0], leads[rivals[0]]))
+    sentences.append(_other_criterion("BIC", table["bic"], best, unit=""))
     if "cv_log_likelihood" in table:
         sentences.append(_other_criterion("Cross-validation", -table["cv_log_likelihood"], best, " in log-likelihood"))
+    if comparison.guessing_aic is not None and not _lead(comparison, best, comparison.guessing_aic).is_clear:
+        sentences.insert(
+            0, "Even the best model is not clearly better than guessing blindly, so their order says little."
+        )
     return sentences
 
 
-def _lead_by_aic(comparison: ModelComparison, best: str, second: str) -> tuple[str, bool]:
-    """As a sentence, and whether it is clear. A summed lead must also be large beside the participants' differences."""
-    leads = comparison.aic[second] - comparison.aic[best]
-    lead = leads.sum()
+def _size_of_lead(comparison: ModelComparison, best: str, second: str, lead: Lead) -> str:
     if not comparison.is_by_participant:
-        return f"Its AIC is {lead:,.1f} lower than that of {second}, the next best.", lead >= CLEAR_LEAD
-    margin = stats.t.ppf(0.975, len(leads) - 1) * leads.std() * np.sqrt(len(leads))
+        return f"The AIC of {best} is {lead.size:,.1f} lower than that of {second}, the next best."
     times_best = comparison.table.set_index("model")["best_by_aic"][best]
-    sentence = (
-        f"Its summed AIC is {lead:,.1f} lower than that of {second}, the next best (95% interval {lead - margin:z,.1f}"
-        f" to {lead + margin:z,.1f}), and it is the best model for {round(times_best, 1):g} of {len(leads):,}"
-        " participants."
+    return (
+        f"The summed AIC of {best} is {lead.size:,.1f} lower than that of {second}, the next best (95% interval"
+        f" {lead.size - lead.margin:z,.1f} to {lead.size + lead.margin:z,.1f}), and it is the best model for"
+        f" {round(times_best, 1):g} of {len(comparison.aic):,} participants."
     )
-    return sentence, lead >= CLEAR_LEAD and lead > margin
 
 
 def _other_criterion(name: str, losses: pd.Series, best_by_aic: str, unit: str) -> str:
-    best, second = losses.sort_values(kind="stable").index[:2]
-    if best == best_by_aic:
-        return f"{name} agrees, with a lead of {losses[second] - losses[best]:,.1f}{unit}."
-    lead = losses[best_by_aic] - losses[best]
-    return f"{name} disagrees with AIC, and puts {best} ahead of {best_by_aic} by {lead:,.1f}{unit}."
+    others = losses.drop(best_by_aic)
+    lead = others.min() - losses[best_by_aic]
+    if lead >= TIE:
+        return f"{name} agrees, with a lead of {lead:,.1f}{unit} for {best_by_aic}."
+    if lead <= -TIE:
+        return f"{name} disagrees with AIC, and puts {others.idxmin()} ahead of {best_by_aic} by {-lead:,.1f}{unit}."
+    return f"{name} does not separate {best_by_aic} from {others.idxmin()}."
 
 
 def _closest_curves(fits: pd.DataFrame) -> list[str]:
@@ -133,7 +171,7 @@ def _doubtful_fits(fits: pd.DataFrame) -> str:
     reasons = doubts(fits)
     doubtful = fits[reasons.any(axis=1)]
     if doubtful.empty:
-        return "No fit is doubtful: every search converged, and no parameter ended at a bound."
+        return "No fit is doubtful: none failed to converge, and none ended at a bound."
     if len(fits) == 1:
         sentences = [f"The fit is doubtful, because it {joined(reasons.columns[reasons.iloc[0]])}."]
     else:
@@ -149,8 +187,8 @@ def _doubtful_fits(fits: pd.DataFrame) -> str:
 
 
 def _whose(doubtful: pd.DataFrame, fits: pd.DataFrame) -> str:
-    if fits["model"].is_unique:
-        return joined(doubtful["model"])
+    if fits["model"].is_unique or fits["participant"].eq(POOL).all():
+        return joined(doubtful["model"].unique())
     participants: dict[str, Sequence[str]] = doubtful.groupby("model", sort=False)["participant"].agg(list).to_dict()
     return "; ".join(
         f"{model} for participant{'s' if len(own) > 1 else ''} {joined(own, MAX_NAMED)}"

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from catwarp.analysis.agreement import agreement
+from catwarp.analysis.statistics import FLOOR
 from catwarp.data.aggregates import LearningCurve, ResponseCounts
 from catwarp.data.sequences import source_notices
 from catwarp.design.design import Design
@@ -25,7 +26,7 @@ from catwarp.simulate.cohort_run import shares
 from catwarp.simulate.tables import grid_table
 
 Aggregates = Sequence[ResponseCounts | LearningCurve]  # one for each design
-COUNTS_METHOD = "parameters fitted by maximum likelihood to the group's counts of test responses"
+COUNTS_METHOD = f"parameters fitted by maximum likelihood to the counts, with probabilities floored at {FLOOR:g}"
 
 
 class FittedGrid(NamedTuple):

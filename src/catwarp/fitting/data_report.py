@@ -22,7 +22,6 @@ class ReplayedModel(NamedTuple):
 
     name: str
     source: str
-    is_fitted: bool
     free: dict[str, Range] | None  # the bounds of those that were fitted; None if the stored fits do not say
     given: dict[str, Value]  # what the user set
     defaults: dict[str, Value | None]  # all the others; None means equal shares
@@ -46,7 +45,7 @@ def compare_with_models(data: Data, models: Sequence[Model], fitted: FittedModel
     """A model that is among the fitted ones takes each participant's own parameters."""
     fitted_models = fitted.models if fitted else {}
     replayed = {model.name: _for_everyone(model) for model in models}
-    described = {model.name: _described(model, model.values, free={}, is_fitted=False) for model in models}
+    described = {model.name: _described(model, model.values, free={}) for model in models}
     cautions = []
     for model in models:
         if model.name not in fitted_models:
@@ -54,7 +53,7 @@ def compare_with_models(data: Data, models: Sequence[Model], fitted: FittedModel
     if fitted:
         replayed |= fitted.for_each_participant()
         for name, model in fitted_models.items():
-            described[name] = _described(model, fitted.set_values(name), fitted.bounds.get(name), is_fitted=True)
+            described[name] = _described(model, fitted.set_values(name), fitted.bounds.get(name))
         cautions += fitted.cautions + fitted.edited_since(data.sequences)
     return DataReport(
         summary=summarise(data, replayed, fitted_models, seed),
@@ -69,11 +68,9 @@ def _for_everyone(model: Model) -> ModelFor:
     return lambda _: model
 
 
-def _described(
-    model: Model, given: Mapping[str, Value], free: dict[str, Range] | None, is_fitted: bool
-) -> ReplayedModel:
+def _described(model: Model, given: Mapping[str, Value], free: dict[str, Range] | None) -> ReplayedModel:
     if free is None:
-        return ReplayedModel(model.name, model.learner.source, is_fitted, free=None, given={}, defaults={})
+        return ReplayedModel(model.name, model.learner.source, free=None, given={}, defaults={})
     others = [name for name in model.parameters if name not in free and name not in given]
     defaults: dict[str, Value | None] = {name: model.parameters[name].default for name in others}
-    return ReplayedModel(model.name, model.learner.source, is_fitted, free, dict(given), defaults)
+    return ReplayedModel(model.name, model.learner.source, free, dict(given), defaults)

@@ -39,10 +39,15 @@ def _akaike_weights(criterion: pd.Series) -> np.ndarray:
 
 def parameter_columns(fits: pd.DataFrame, parameters: Collection[str]) -> list[str]:
     """Those that hold these parameters' values, as c, w_size and c@easy do. Their intervals are left out."""
-    prefixes = tuple(name + joint for name in parameters for joint in "_@")
-    interval_ends = {name + end for name in fits for end in ("_low", "_high")}
-    own = [name for name in fits if name in parameters or name.startswith(prefixes)]
-    return [name for name in own if name not in interval_ends and fits[name].notna().any()]
+    not_parameters = {*WHO, *MEASURES, *COUNTS, *DIAGNOSTICS, "aic_weight", "bic_weight"}
+    not_parameters |= {name + end for name in fits for end in ("_low", "_high")}
+    with_parts = tuple(name + joint for name in parameters if not _is_filled(fits, name) for joint in "_@")
+    own = [name for name in fits if name in parameters or name.startswith(with_parts)]
+    return [name for name in own if name not in not_parameters and _is_filled(fits, name)]
+
+
+def _is_filled(fits: pd.DataFrame, column: str) -> bool:
+    return column in fits and fits[column].notna().any()
 
 
 def doubts(fits: pd.DataFrame) -> pd.DataFrame:
@@ -61,7 +66,7 @@ class ModelComparison(NamedTuple):
     fits: pd.DataFrame
     table: pd.DataFrame
     aic: pd.DataFrame  # a row for each participant who is in the table, and a column for each model
-    guessing_aic: float  # to set beside the table's; NaN if the designs differ in their number of categories
+    guessing_aic: pd.Series | None  # for the same rows; None if the designs differ in their number of categories
     method: str  # to follow "Each model has"
     n_left_out: int  # participants, because some fit of theirs failed
 
@@ -77,13 +82,16 @@ class ModelComparison(NamedTuple):
 
 def compare_models(fits: pd.DataFrame, method: str, designs: Iterable[Design]) -> ModelComparison:
     aic = by_model(fits, fits["aic"])
-    n_categories, *other_counts = {len(design.categories) for design in designs}
-    n_responses = by_model(fits, fits["n_responses"]).max(axis=1).sum()
+    category_counts = {len(design.categories) for design in designs}
+    guessing_aic = None
+    if len(category_counts) == 1:
+        n_responses = by_model(fits, fits["n_responses"]).max(axis=1).reindex(aic.index)
+        guessing_aic = 2 * n_responses * np.log(category_counts.pop())
     return ModelComparison(
         fits=fits,
         table=comparison_table(fits),
         aic=aic,
-        guessing_aic=np.nan if other_counts else 2 * n_responses * np.log(n_categories),
+        guessing_aic=guessing_aic,
         method=method,
         n_left_out=len(fits[fits["error"] != ""].drop_duplicates(WHO)),
     )

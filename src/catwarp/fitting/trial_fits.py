@@ -24,6 +24,7 @@ from catwarp.fitting.parameter_space import ParameterSpace
 from catwarp.fitting.stored_fits import FittedModels, ValuesByParticipant, participant_key
 from catwarp.fitting.trial_likelihood import TOO_EARLY, TrialLikelihood, count_floored
 from catwarp.plumbing.named_tables import NamedTable
+from catwarp.plumbing.wording import joined
 from catwarp.plumbing.workers import Workers
 
 
@@ -80,7 +81,7 @@ def fit_trials(
     if (fits["error"] != "").all():
         raise CatwarpError(f"No fit succeeded. For {fits['participant'][0]}: {fits['error'][0]}")
     late_cautions = warn(cautions.mostly_unscored(fits) + cautions.after_fitting(fits))
-    method = _method(fits, options, pooled)
+    method = _method(fits, options, pooled, free_models)
     bounds = {free.model.name: free.bounds for free in free_models}
     return FittedModels(models, values, bounds, fits, method, options.phase, early_cautions + late_cautions)
 
@@ -157,8 +158,10 @@ def _values_by_participant(space: ParameterSpace, unit: Sequence[TrialSequence],
     return {participant_key(sequence): models[sequence.condition].values for sequence in unit}
 
 
-def _method(fits: pd.DataFrame, options: FitOptions, pooled: bool) -> str:
+def _method(fits: pd.DataFrame, options: FitOptions, pooled: bool, free_models: Sequence[FreeParameters]) -> str:
     scored = f"{SCORED_RESPONSES[options.phase]} of {'everyone together' if pooled else 'each participant'}"
+    if apart := dict.fromkeys(name for free in free_models for name in free.by_condition):
+        scored += f", with a value of {joined(apart)} for each condition"
     if fits["n_unscored"].any():
         scored += " (training was scored only once each category had had feedback)"
     return f"parameters fitted by maximum likelihood to {scored}, with probabilities floored at {FLOOR:g}"

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TypeVar
 
+import numpy as np
+
 from catwarp.analysis import conditions as measures
 from catwarp.analysis.conditions import MAX_GROUPS_IN_PAIRS, Conditions, Difference, Mean
-from catwarp.analysis.critical_items import RUNS, CriticalItems
-from catwarp.analysis.groups import GroupInfo
-from catwarp.answers.data import leading_accuracy
+from catwarp.analysis.critical_items import RUNS, TOO_FEW, CriticalItems
+from catwarp.analysis.groups import GroupNames
 from catwarp.plumbing.wording import p_value, percent
-from catwarp.reports.figures.comparisons import group_percentages
+from catwarp.reports.figures.comparisons import GroupMeans, group_means
 from catwarp.reports.page import Page
-from catwarp.reports.tables import Column, Format, in_points, intervals, numbers, one_decimal, text, two_decimals, whole
+from catwarp.reports.tables import Column, Format, in_points, numbers, one_decimal, text, two_decimals, whole
 
-Names = dict[GroupInfo, str]
 Row = TypeVar("Row", Mean, Difference)
 
 MEASURES: dict[str, tuple[str, Format]] = {
@@ -24,22 +24,24 @@ MEASURES: dict[str, tuple[str, Format]] = {
     measures.DESCRIBED_BY_REGION: ("Described by a rule in each region (%)", in_points),
     measures.BLOCKS: ("Blocks of training", one_decimal),
     measures.REACHED_CRITERION: ("Reached the criterion (%)", in_points),
+    measures.TRAINING_RT: ("Response time in training (s)", two_decimals),
     measures.TEST_RT: ("Response time in the final test (s)", two_decimals),
 }
 
 
-def show_groups_side_by_side(page: Page, conditions: Conditions, names: Names) -> None:
-    by_measure = {}
-    for measure in measures.REGIONAL_ANSWERS, leading_accuracy(conditions):
+def show_groups_side_by_side(page: Page, conditions: Conditions, names: GroupNames) -> None:
+    panels = []
+    for measure in measures.REGIONAL_ANSWERS, conditions.leading_measure:
         if means := conditions.means_of(measure):
             heading, _ = MEASURES[measure]
-            by_measure[heading] = {names[mean.group]: mean.estimate for mean in means}
-    if by_measure:
+            estimates = {names[mean.group]: mean.estimate for mean in means}
+            panels.append(GroupMeans(heading, estimates, is_share=measure != measures.BLOCKS))
+    if panels:
         caption = "Each dot is a group's mean. Its line is the 95% interval, if the group has several participants."
-        page.figure("conditions", partial(group_percentages, by_measure), caption)
+        page.figure("conditions", partial(group_means, panels), caption)
 
 
-def show_conditions(page: Page, conditions: Conditions, names: Names) -> None:
+def show_conditions(page: Page, conditions: Conditions, names: GroupNames) -> None:
     means = _in_order_of_measures(conditions.means)
     labels = [_measure_column(means)]
     if len(names) > 1:
@@ -70,14 +72,16 @@ def _measure_column(rows: Sequence[Row]) -> Column:
 
 def _estimate_columns(heading: str, rows: Sequence[Row]) -> list[Column]:
     """Each row has the digits of its own measure."""
-    cells = [numbers("", row.estimate, MEASURES[row.measure][1]).cells for row in rows]
-    means = [mean for mean, _, _ in cells]
-    lows = [low for _, low, _ in cells]
-    highs = [high for _, _, high in cells]
-    return [numbers(heading, means, str), intervals(lows, highs, str)]
+    means, spans = [], []
+    for row in rows:
+        _, as_text = MEASURES[row.measure]
+        mean, low, high = row.estimate
+        means.append(as_text(mean))
+        spans.append("" if np.isnan(low) else f"{as_text(low)} to {as_text(high)}")
+    return [numbers(heading, means, str), numbers("95% interval", spans, str)]
 
 
-def show_critical_items(page: Page, critical: CriticalItems, names: Names) -> None:
+def show_critical_items(page: Page, critical: CriticalItems, names: GroupNames) -> None:
     page.heading("The critical items")
     page.say(
         "On these items, weights that differ by region (the model GCM-ISW) and equal weights (GCM-NW) favour different"
@@ -90,8 +94,8 @@ def show_critical_items(page: Page, critical: CriticalItems, names: Names) -> No
         numbers("Regional answers", [each.regional_share for each in findings], percent),
         numbers("Participants mostly regional", [each.test.regional for each in findings], whole),
         numbers("Mostly equal", [each.test.equal for each in findings], whole),
-        numbers("Neither", [each.test.even for each in findings], whole),
-        numbers("p (sign test)", [each.test.p for each in findings], p_value),
+        numbers("Both alike", [each.test.even for each in findings], whole),
+        numbers("p (sign test)", [None if each.test.verdict == TOO_FEW else each.test.p for each in findings], p_value),
         text("Verdict", [each.test.verdict for each in findings]),
         numbers("Missed the criterion", [each.missed_criterion or None for each in findings], whole),
     ]

@@ -21,10 +21,9 @@ from catwarp.reports.group_sections import (
     MAX_GROUPS_DRAWN,
     say_which_groups_are_drawn,
     show_exclusions,
-    show_learning_curve,
     show_learning_details,
+    show_main_figure,
     show_test_details,
-    show_test_responses,
 )
 from catwarp.reports.methods import methods
 from catwarp.reports.page import Page
@@ -45,7 +44,7 @@ def data_page(report: DataReport) -> Page:
     designs = dict.fromkeys(group.info.design.name for group in groups)
     page = Page(f"Report on {joined(designs, at_most=3)}", report.notices, report.cautions)
     if len(groups) == 1:
-        _show_main_figure(page, groups[0])
+        show_main_figure(page, groups[0].final_test, groups[0].learning)
     else:
         show_groups_side_by_side(page, summary.conditions, names)
 
@@ -80,15 +79,8 @@ def _show_each_group(page: Page, groups: list[GroupSummary]) -> None:
     drawn = groups[:MAX_GROUPS_DRAWN]
     for group in with_progress(drawn, len(drawn), "Drawing"):
         page.heading(group.info.name)
-        _show_main_figure(page, group)
+        show_main_figure(page, group.final_test, group.learning)
         _show_details(page, group, level=3)
-
-
-def _show_main_figure(page: Page, group: GroupSummary) -> None:
-    if group.final_test:
-        show_test_responses(page, group.final_test)
-    elif group.learning:
-        show_learning_curve(page, group.learning)
 
 
 def _show_details(page: Page, group: GroupSummary, level: int) -> None:
@@ -104,8 +96,6 @@ def _show_details(page: Page, group: GroupSummary, level: int) -> None:
 
     if group.learning:
         page.heading("Training", level)
-        if group.final_test:  # otherwise it is the main figure
-            show_learning_curve(page, group.learning)
         show_learning_details(page, group.learning)
     with page.folded("Tests before the end of training"):
         for stage, table in group.interim_tests.items():

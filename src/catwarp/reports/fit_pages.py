@@ -17,7 +17,7 @@ from catwarp.fitting.fit_table import (
     parameter_columns,
 )
 from catwarp.fitting.free_parameters import ModelRanges
-from catwarp.fitting.trial_fits import FittedGroup, TrialFits
+from catwarp.fitting.trial_fits import TrialFits
 from catwarp.plumbing.progress import with_progress
 from catwarp.plumbing.wording import counted, joined
 from catwarp.reports.figures.comparisons import model_ranking
@@ -28,10 +28,9 @@ from catwarp.reports.group_sections import (
     RMSE,
     say_which_groups_are_drawn,
     show_exclusions,
-    show_learning_curve,
     show_learning_details,
+    show_main_figure,
     show_test_details,
-    show_test_responses,
 )
 from catwarp.reports.page import Page
 from catwarp.reports.tables import as_given, intervals, numbers, one_decimal, text, two_decimals, whole
@@ -46,7 +45,7 @@ def trial_fits_page(result: TrialFits) -> Page:
     if has_ranking:
         show_ranking(page, result.comparison)
     else:
-        _show_main_figure(page, groups[0])
+        show_main_figure(page, groups[0].final_test, groups[0].learning)
 
     page.heading("The models compared" if has_ranking else "How well it fits")
     show_comparison(page, result.comparison)
@@ -55,26 +54,13 @@ def trial_fits_page(result: TrialFits) -> Page:
     for group in with_progress(groups, len(groups), "Drawing"):
         page.heading(f"Data and fits: {group.info.name}")
         if has_ranking or group is not groups[0]:
-            _show_main_figure(page, group)
-        _show_details(page, group)
+            show_main_figure(page, group.final_test, group.learning)
+        if group.final_test:
+            show_test_details(page, group.final_test, with_interval_grids=False)
+        if group.learning:
+            show_learning_details(page, group.learning)
     show_exclusions(page, result.excluded)
     return page
-
-
-def _show_main_figure(page: Page, group: FittedGroup) -> None:
-    if group.final_test:
-        show_test_responses(page, group.final_test)
-    elif group.learning:
-        show_learning_curve(page, group.learning)
-
-
-def _show_details(page: Page, group: FittedGroup) -> None:
-    if group.final_test:
-        show_test_details(page, group.final_test, with_interval_grids=False)
-    if group.learning:
-        if group.final_test:  # otherwise it is the main figure
-            show_learning_curve(page, group.learning)
-        show_learning_details(page, group.learning)
 
 
 def aggregate_fits_page(result: AggregateFits) -> Page:
@@ -107,7 +93,7 @@ def show_ranking(page: Page, comparison: ModelComparison) -> None:
 
 
 def show_comparison(page: Page, comparison: ModelComparison) -> None:
-    page.say(f"Each model has {comparison.method}.")
+    page.say(f"Each model has {comparison.method}. No response counts as less probable than that.")
     if comparison.n_left_out:
         page.say(
             f"This comparison leaves out {counted(comparison.n_left_out, 'participant')} for whom a fit failed, and so"
@@ -147,8 +133,8 @@ def _show_parameters(page: Page, fits: pd.DataFrame, free: Sequence[ModelRanges]
     reasons = doubts(fits)
     if reasons[AT_BOUND].any():
         page.say(
-            "A parameter at a bound wanted to go further than the search allows. Widen its range with --bounds, or"
-            " accept that these data do not pin it down."
+            "A parameter at a bound is at the end of the range that was searched. If it makes sense for it to go"
+            " further, widen the range with --bounds. Otherwise, report it as being at that limit."
         )
     for ranges in free:
         own = fits[fits["model"] == ranges.model]

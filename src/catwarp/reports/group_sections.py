@@ -51,10 +51,15 @@ def show_exclusions(page: Page, excluded: pd.DataFrame) -> None:
     page.table("exclusions", caption, [text("Participant", excluded["participant"])], values)
 
 
-def show_test_responses(page: Page, test: FinalTest) -> None:
-    group = test.group
-    replayed = "Each model was shown the same trials as each participant." if test.models else ""
-    show_responses(page, f"grids-{group.name}", group.design, {group.label: test.people.mean} | test.models, replayed)
+def show_main_figure(page: Page, test: FinalTest | None, learning: Learning | None) -> None:
+    """The final test, or without one the learning curve."""
+    if test:
+        group = test.group
+        replayed = "Each model was shown the same trials as each participant." if test.models else ""
+        by_title = {group.label: test.people.mean} | test.models
+        show_responses(page, f"grids-{group.name}", group.design, by_title, replayed)
+    elif learning:
+        _show_learning_curve(page, learning)
 
 
 def show_test_details(page: Page, test: FinalTest, with_interval_grids: bool) -> None:
@@ -112,7 +117,7 @@ def _noise_ceiling(test: FinalTest) -> str:
     return " ".join(sentences)
 
 
-def show_learning_curve(page: Page, learning: Learning) -> None:
+def _show_learning_curve(page: Page, learning: Learning) -> None:
     group = learning.group
     has_criterion = group.design.schedule.has_criterion
     draw = partial(
@@ -126,10 +131,10 @@ def show_learning_curve(page: Page, learning: Learning) -> None:
         sentences.append("The grey band is the 95% interval.")
     if learning.models:
         sentences.append("A model's line is the probability that it gives to the right answer.")
-    if learning.models and group.trained_with_best_answers:
+    if learning.models and group.may_give_best_answers:
         sentences.append(
-            "The simulated participants always chose their most probable answer in training. Being 70% sure is then"
-            " enough to be right every time, so they can lie far above the line of the very model that made them."
+            "In this design, a simulated model always gives its most probable answer in training. Being 70% sure is"
+            " then enough to be right every time, so its participants can lie far above its own line."
         )
     if has_criterion:
         sentences.append(CURVE_RULE)
@@ -137,10 +142,12 @@ def show_learning_curve(page: Page, learning: Learning) -> None:
 
 
 def show_learning_details(page: Page, learning: Learning) -> None:
+    if learning.by_item:  # there is no final test, so the curve was the main figure
+        _show_training_items(page, learning, learning.by_item)
+    else:
+        _show_learning_curve(page, learning)
     if learning.blocks_to_criterion:
         _show_blocks_to_criterion(page, learning.blocks_to_criterion)
-    if learning.by_item:
-        _show_training_items(page, learning, learning.by_item)
 
 
 def _show_blocks_to_criterion(page: Page, blocks: BlocksToCriterion) -> None:
@@ -162,12 +169,8 @@ def _show_training_items(page: Page, learning: Learning, training: TrainingItems
         values = [
             numbers("RMSE over blocks (percentage points)", agreement["curve_rmse"], in_points),
             numbers("RMSE over items (percentage points)", agreement["rmse"], in_points),
-            numbers("Correlation over items (r)", agreement["r"], coefficient),
         ]
-        caption = (
-            f"How well each model agrees with the responses in training. {RMSE} The correlation is high for any model"
-            " that learns the categories at all, so go by the RMSE."
-        )
+        caption = f"How well each model agrees with the responses in training. {RMSE}"
         page.table("agreement", caption, [text("Model", agreement["model"])], values)
     caption = "How often each item got its right response, over all of training."
     show_items(page, "items", learning.group.design, training.items, caption, learning.group.label)

@@ -8,17 +8,20 @@ import numpy as np
 
 from catwarp import __version__
 from catwarp.analysis.bootstrap import RESAMPLES
-from catwarp.analysis.groups import short_names
+from catwarp.analysis.groups import GroupNames, short_names
 from catwarp.analysis.procedure import Procedure
 from catwarp.analysis.summary import DataSummary, GroupSummary
+from catwarp.answers.data import unanswered_trials
 from catwarp.data.records import software
 from catwarp.data.sequences import is_simulated
 from catwarp.design.design import Design
 from catwarp.design.presentation import response_keys, stimulus_kind
+from catwarp.design.schedule import Stage
 from catwarp.fitting.data_report import DataReport, ReplayedModel
+from catwarp.fitting.fit_table import AT_BOUND, UNCONVERGED, ModelComparison, doubts
 from catwarp.models.parameters import Value
 from catwarp.plumbing.wording import counted, joined
-from catwarp.reports.references import CITATION, PSYCHOPY, references_for
+from catwarp.reports.references import PSYCHOPY, references_for, starts_with_citation
 
 
 class Methods(NamedTuple):
@@ -32,9 +35,10 @@ def methods(report: DataReport) -> Methods:
     for group in summary.groups:
         groups[group.info.design.name, group.info.source].append(group)
     paragraphs = [_participants(summary)]
-    paragraphs += [_procedure(each, groups[each.design.name, each.source]) for each in summary.procedures]
+    names = short_names([group.info for group in summary.groups])
+    paragraphs += [_procedure(each, groups[each.design.name, each.source], names) for each in summary.procedures]
     paragraphs.append(_analysis(report))
-    paragraphs += [_model(model, report) for model in report.models]
+    paragraphs += [_model(model) for model in report.models]
 
     sources = [each.design.source for each in summary.procedures] + [model.source for model in report.models]
     if any(_ran_in_psychopy(each) for each in summary.procedures):
@@ -51,58 +55,72 @@ def _participants(summary: DataSummary) -> str:
         names = short_names([group.info for group in summary.groups])
         sentences.append(f"The groups were {joined(f'{name} (n = {group.size})' for group, name in names.items())}.")
     if n_excluded := sum(summary.reasons_for_exclusion.values()):
-        reasons = "; ".join(f"{reason}: {count}" for reason, count in summary.reasons_for_exclusion.items())
-        sentences.append(f"We excluded {counted(n_excluded, 'further participant')} ({reasons}).")
+        reasons = joined(f"{count} for “{reason}”" for reason, count in summary.reasons_for_exclusion.items())
+        sentences.append(f"We excluded {counted(n_excluded, 'further participant')}: {reasons}.")
     if n_unfinished := sum(each.n_unfinished for each in summary.procedures):
         sentences.append(f"The analysis includes {counted(n_unfinished, 'unfinished session')}.")
+    sentences += unanswered_trials(summary)
+    if summary.n_shared_ids:
+        sentences.append(
+            f"[The designs have {counted(summary.n_shared_ids, 'ID')} in common. Say if these are the same people.]"
+        )
     return " ".join(sentences)
 
 
 def _counted_from(source: str, size: int) -> str:
     if is_simulated(source):
-        return f"{counted(size, 'simulated participant')} ({source})"
+        return f"{counted(size, 'participant')} simulated by {source}"
     return counted(size, "participant")
 
 
-def _procedure(procedure: Procedure, groups: Sequence[GroupSummary]) -> str:
+def _procedure(procedure: Procedure, groups: Sequence[GroupSummary], names: GroupNames) -> str:
     design = procedure.design
     sentences = _design(design)
-    if not procedure.is_recorded:
-        sentences.append("[catwarp has no record of how all these data were collected. Describe the procedure here.]")
+    if procedure.is_recorded:
+        sentences += [_stage(stage) for stage in design.schedule.stages]
+        sentences.append("Items came in a random order.")
     else:
-        sentences.append(
-            f"The phases were {design.schedule.description}. The order of items was random, and"
-            f" {_when_feedback_came(design)}."
-        )
+        sentences.append("[catwarp has no record of how all these data were collected. Describe the procedure here.]")
     if _ran_in_psychopy(procedure):
         sentences += _apparatus(procedure)
+    if procedure.simulated_with:
+        settings = ", or with ".join(_settings(values) or "its default values" for values in procedure.simulated_with)
+        sentences.append(f"The participants were simulated by {procedure.source} with {settings}.")
     for group in groups:
-        sentences += _criterion(group, name_condition=len(groups) > 1)
+        sentences += _criterion(group, names[group.info] if len(names) > 1 else "")
     return " ".join(sentences)
 
 
 def _design(design: Design) -> list[str]:
     dimensions = design.dimension_names
+    trained = [design.items[item] for item in design.item_set.trained]
     sentences = [
         f"The design {design.name} had {counted(len(design.items), 'item')} on"
-        f" {counted(len(dimensions), 'dimension')} ({joined(dimensions)}), with {len(design.item_set.trained)} for"
-        f" training. The categories were {joined(design.categories)}."
+        f" {counted(len(dimensions), 'dimension')} ({joined(dimensions)}), with {len(trained)} for training. The"
+        f" categories were {joined(design.categories)}."
     ]
+    if len({item.frequency for item in trained}) > 1:
+        sentences.append("Some training items came more often than others. [Give their frequencies.]")
+    if any(item.feedback for item in trained):
+        sentences.append("The feedback for some items was drawn at random. [Give its probabilities.]")
     source = design.source.strip().removesuffix(".")
-    if CITATION.match(source):
-        sentences.append(f"It was based on {source}.")  # and may have been edited since
+    if starts_with_citation(source):
+        sentences.append(f"The design was based on {source}.")  # and may have been edited since
     elif source:
-        sentences.append(f"Its source is given as “{source}”.")
+        sentences.append(f"The design's source is given as “{source}”.")
     return sentences
 
 
-def _when_feedback_came(design: Design) -> str:
-    teaching = dict.fromkeys(phase.kind for phase in design.phases if phase.teaches)
-    if not teaching:
-        return "there was no feedback"
-    if all(phase.teaches for phase in design.phases):
-        return "feedback followed every response"
-    return f"feedback was given only in {joined(teaching)}"
+def _stage(stage: Stage) -> str:
+    phase = stage.phase
+    what = "training with feedback" if phase.teaches else "a test without feedback"
+    trials = counted(stage.block_length, "trial")
+    if phase.criterion is None:
+        return f"Phase {stage.number} was {what}, and had {counted(phase.blocks, 'block')} of {trials}."
+    return (
+        f"Phase {stage.number} was {what}, in blocks of {trials}. It ended at the criterion of"
+        f" {phase.criterion.description}, or else after {counted(phase.blocks, 'block')}."
+    )
 
 
 def _ran_in_psychopy(procedure: Procedure) -> bool:
@@ -136,15 +154,20 @@ def _any_of(texts: Iterable[str]) -> str:
     return " or ".join(sorted(set(texts)))
 
 
-def _criterion(group: GroupSummary, name_condition: bool) -> list[str]:
+def _criterion(group: GroupSummary, name: str) -> list[str]:
+    """`name` is empty for the only group."""
     blocks = group.learning.blocks_to_criterion if group.learning else None
     if blocks is None or not blocks.reached + blocks.missed:
         return []
-    opening = f"In the condition {group.info.condition}, the" if name_condition else "The"
-    sentence = f"{opening} criterion was reached by {blocks.reached} of {counted(blocks.participants, 'participant')}"
-    if blocks.reached:
-        sentence += f", who trained for a median of {counted(blocks.median, 'block')}"
-    return [f"{sentence}."]
+    whose = f" in the group {name}" if name else ""
+    if not blocks.reached:
+        return [f"No participant{whose} reached the criterion."]
+    if blocks.participants == 1:
+        return [f"The participant{whose} reached the criterion, and trained for {counted(blocks.median, 'block')}."]
+    return [
+        f"The criterion was reached by {blocks.reached} of the {blocks.participants} participants{whose}, who trained"
+        f" for a median of {counted(blocks.median, 'block')}."
+    ]
 
 
 def _analysis(report: DataReport) -> str:
@@ -167,32 +190,55 @@ def _analysis(report: DataReport) -> str:
             " those who mostly answered as equal weights predict, and compared the counts by a two-sided sign test."
         )
     if report.models:
-        sentences.append("Each model was given every participant's own sequence of items and feedback.")
+        sentences.append("Each model was given the same trials as each participant, in the same order.")
+    if report.comparison:
+        sentences += _fitting(report.comparison)
     return " ".join(sentences)
 
 
-def _model(model: ReplayedModel, report: DataReport) -> str:
+def _fitting(comparison: ModelComparison) -> list[str]:
+    sentences = [f"Each fitted model had {comparison.method}. The search used SciPy's differential evolution."]
+    if len(comparison.table) > 1:
+        summed = ", summed over participants" if comparison.is_by_participant else ""
+        sentences.append(f"The models were compared by AIC and BIC{summed}.")
+    if comparison.n_left_out:
+        sentences.append(
+            f"The comparison left out {counted(comparison.n_left_out, 'participant')} for whom a fit failed."
+        )
+    counts = doubts(comparison.fits)[[UNCONVERGED, AT_BOUND]].sum()
+    if counts.any():
+        flaws = joined(f"{count} {reason}" for reason, count in counts.items() if count)
+        sentences.append(f"Of {counted(len(comparison.fits), 'fit')}, {flaws}.")
+    return sentences
+
+
+def _model(model: ReplayedModel) -> str:
     source = model.source.strip().removesuffix(".")
-    sentences = [f"We used the model {model.name}{f', from {source}' if source else ''}."]
-    if model.is_fitted and report.comparison:
-        sentences.append(f"It had {report.comparison.method}.")
+    if starts_with_citation(source) or source.startswith("catwarp"):
+        sentences = [f"We used the model {model.name}, from {source}."]
+    elif source:
+        sentences = [f"We used the model {model.name}, whose source is given as “{source}”."]
+    else:
+        sentences = [f"We used the model {model.name}."]
+    if model.free is None:
+        sentences.append("[These stored fits do not record which of its parameters were fitted. Name them here.]")
+    elif model.free:
+        ranges = joined(f"{name} between {low:g} and {high:g}" for name, (low, high) in model.free.items())
+        sentences.append(f"We fitted {ranges}.")
     else:
         sentences.append("None of its parameters was fitted.")
-    if model.free is None:
-        sentences.append("[These stored fits do not record which parameters were free. Name them here.]")
-    elif model.free:
-        ranges = joined(f"{name} ({low:g} to {high:g})" for name, (low, high) in model.free.items())
-        sentences.append(f"We left {ranges} free.")
     if model.given:
         sentences.append(f"We set {_settings(model.given)}.")
     if model.defaults:
-        sentences.append(f"We kept the default values {_settings(model.defaults)}.")
+        sentences.append(f"We kept the defaults, {_settings(model.defaults)}.")
     return " ".join(sentences)
 
 
 def _settings(values: Mapping[str, Value | None]) -> str:
     settings = []
     for name, value in values.items():
-        numbers = "equal shares" if value is None else "/".join(f"{number:g}" for number in np.ravel(value))
-        settings.append(f"{name} = {numbers}")
+        if value is None:
+            settings.append(f"equal values of {name}")
+        else:
+            settings.append(f"{name} = {'/'.join(f'{number:g}' for number in np.ravel(value))}")
     return joined(settings)

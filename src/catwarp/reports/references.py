@@ -52,17 +52,21 @@ WORKS = {
     ),
 }
 
-SURNAME = r"\b[A-ZÀ-ÞĀ-Ž][\w'’-]{1,40}"
+SURNAME = r"\b(?:(?:van|von|der|den|de|del|di|le|la) ){0,2}[A-ZÀ-ÞĀ-Ž][\w'’-]{1,40}"
 AUTHORS = rf"{SURNAME}(?:(?:, {SURNAME}){{0,9}},? (?:&|and) {SURNAME}| et al\.)?"
 YEAR = r"(?:19|20)\d\d[a-z]?|n\.d\."
-CITATION = re.compile(rf"({AUTHORS})(?: \(|, )({YEAR})")  # Smith & Minda (1998), or Smith & Minda, 1998
+CITATION = re.compile(rf"({AUTHORS})(?: \(({YEAR})\)|, ({YEAR})(?=[);.]|$))")  # Smith (1998), or (Smith, 1998)
+
+
+def starts_with_citation(source: str) -> bool:
+    return CITATION.match(source) is not None
 
 
 def references_for(sources: Iterable[str]) -> list[str]:
     """`sources` are the texts that may cite. A lab's own may cite a work of which only the lab has the details."""
     references = set()
     for source in sources:
-        for authors, year in CITATION.findall(source):
-            citation = f"{re.sub(',? (&|and) ', ' & ', authors)} ({year})"
+        for authors, year_in_brackets, year_after_comma in CITATION.findall(source):
+            citation = f"{re.sub(',? (&|and) ', ' & ', authors)} ({year_in_brackets or year_after_comma})"
             references.add(WORKS.get(citation, f"{citation}. [Complete this reference.]"))
-    return sorted(references)
+    return sorted(references, key=str.casefold)

@@ -65,7 +65,7 @@ def _differences(replication: Replication) -> str:
     ]
     if printed:
         sentences.append(f"Of the critical items, the paper has {joined(printed)}.")
-    sentences.append("It gives the learning of weights only in words, so ours is a reconstruction.")
+    sentences.append("The paper gives the learning of weights only in words, so ours is a reconstruction.")
     return " ".join(sentences)
 
 

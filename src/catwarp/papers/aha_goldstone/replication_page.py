@@ -120,6 +120,7 @@ def _show_other_models(page: Page, experiment: Experiment) -> None:
 def _show_held_out(page: Page, replication: Replication) -> None:
     held_out = replication.held_out
     page.heading("A fair contest of all the models")
+    page.say(_winner(held_out))
     page.say(
         "Each model was fitted to the people of both experiments, with the same search and the same two response"
         " options, gamma and background. Some cells of the grids were held out of the fit, and then predicted. This was"
@@ -140,6 +141,16 @@ def _show_held_out(page: Page, replication: Replication) -> None:
             show_grids(page, f"held-out-{experiment.design.name}", experiment.design, shown, caption)
 
 
+def _winner(held_out: HeldOut) -> str:
+    best = held_out.scores.iloc[0]
+    verdict = f"When all are fitted alike, {best['model']} predicts people best"
+    if best["model"] == BASELINE:
+        return f"{verdict}."
+    if best["deviance_minus_isw_high"] < 0:
+        return f"{verdict}, and is clearly ahead of {BASELINE}."
+    return f"{verdict}, but its lead over {BASELINE} could be chance."
+
+
 def _show_held_out_scores(page: Page, held_out: HeldOut) -> None:
     scores = held_out.scores
     models = [text("Model", scores["model"])]
@@ -154,7 +165,7 @@ def _show_held_out_scores(page: Page, held_out: HeldOut) -> None:
             others["deviance_minus_isw_low"],
             others["deviance_minus_isw_high"],
             one_decimal,
-            "Minus that of gcm-isw (95% interval)",
+            "Its difference from gcm-isw (95% interval)",
         ),
         numbers("Critical items answered like people", scores["critical_items"], str),
     ]

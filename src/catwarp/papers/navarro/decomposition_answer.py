@@ -17,16 +17,19 @@ PHI = (
 
 def decomposition_answer(decomposition: Decomposition) -> list[str]:
     mixture = decomposition.mixture
-    best = decomposition.most_probable.iloc[0]
     how_many = "is only 1 hypothesis" if mixture.count == 1 else f"are {mixture.count:,} hypotheses"
-    which = (
-        f"Among {counted(decomposition.n_draws, 'draw')}, the most frequent"
-        if decomposition.n_draws
-        else "The most probable"
-    )
     found = (
-        f"With {counted(len(mixture.exemplars), 'exemplar')} and γ = {mixture.gamma} there {how_many}. {which} is"
-        f" φ = “{best['phi']}”, with a prior of {best['prior']:.2g}. Weighted by their priors, all the hypotheses add"
-        " up to the category as GCM-γ sees it."
+        f"With {counted(len(mixture.exemplars), 'exemplar')} and γ = {mixture.gamma} there {how_many}."
+        f" {_most_probable(decomposition)} Weighted by their priors, all the hypotheses add up to the category as GCM-γ"
+        " sees it."
     )
     return [IDEA, PHI, found]
+
+
+def _most_probable(decomposition: Decomposition) -> str:
+    best = decomposition.most_probable.iloc[0]
+    n_draws = decomposition.n_draws
+    if n_draws:  # the highest of many frequencies overestimates its prior
+        times = counted(round(best["prior"] * n_draws), "time")
+        return f"In {counted(n_draws, 'draw')}, none came up more often than φ = “{best['phi']}”, which did so {times}."
+    return f"None is more probable than φ = “{best['phi']}”, which has a prior of {best['prior']:.2g}."

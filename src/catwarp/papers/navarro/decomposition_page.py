@@ -74,8 +74,8 @@ def _show_mixture(page: Page, name: str, decomposition: Decomposition) -> None:
         caption = (
             f"The first panel has curves for {which}. Each shows where it expects the category's members, and is"
             " scaled by its prior. The black curve is their sum, on a scale of its own. The second panel shows what"
-            " each class adds to that sum. A class gathers the hypotheses that have the same counts in any order, and"
-            " triangles mark the exemplars."
+            " each class adds to that sum. A class gathers the hypotheses that have the same counts in any order. Its"
+            " label leaves out the zeros, and triangles mark the exemplars."
         )
     elif mixture.n_dimensions == 2:
         draw = partial(_maps, mixture, shown, decomposition.dimension_names)

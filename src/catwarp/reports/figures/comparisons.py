@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -43,14 +44,20 @@ def draw_estimates(axes: Axes, estimates: Mapping[str, Estimate], factor: float 
     name_rows(axes, list(estimates))
 
 
+class GroupMeans(NamedTuple):
+    measure: str
+    by_group: dict[str, Estimate]
+    is_share: bool  # and so is drawn from 0 to 100%
+
+
 @styled
-def group_percentages(by_measure: Mapping[str, Mapping[str, Estimate]], width: float) -> Figure:
+def group_means(measures: Sequence[GroupMeans], width: float) -> Figure:
     """A panel for each measure, with a row for each group."""
-    groups = dict.fromkeys(group for estimates in by_measure.values() for group in estimates)
-    figure, all_axes = rows_figure(len(by_measure), list(groups), width)
-    for axes, (measure, estimates) in zip(all_axes, by_measure.items(), strict=True):
-        draw_estimates(axes, estimates, factor=100)
-        axes.set(xlabel=measure, xlim=(-2, 102))
+    groups = dict.fromkeys(group for each in measures for group in each.by_group)
+    figure, all_axes = rows_figure(len(measures), list(groups), width)
+    for axes, (measure, by_group, is_share) in zip(all_axes, measures, strict=True):
+        draw_estimates(axes, by_group, factor=100 if is_share else 1)
+        axes.set(xlabel=textwrap.fill(measure, 28), xlim=(-2, 102) if is_share else (0, None))
     return figure
 
 

@@ -1,5 +1,6 @@
 """Figures with a line for each of people and models."""
 
+import textwrap
 from collections.abc import Mapping
 
 import numpy as np
@@ -18,7 +19,7 @@ LONGEST_ITEM_NAME = 20
 def item_profile(design: Design, values: Mapping[str, np.ndarray], label: str, width: float) -> Figure:
     """For designs that are not grids: the items along one axis."""
     figure = Figure(figsize=(width, 2.6), layout="constrained")
-    axes = figure.add_subplot(xlabel="item", ylabel=label, ylim=(-3, 103))
+    axes = figure.add_subplot(xlabel="item", ylabel=textwrap.fill(label, 24), ylim=(-3, 103))
     for (title, proportions), style in zip(values.items(), line_styles(), strict=False):
         axes.plot(100 * proportions, label=title, **style)
     names = [item.mark or item.name for item in design.items]
