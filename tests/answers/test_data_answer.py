@@ -64,10 +64,11 @@ def test_with_a_criterion_groups_are_compared_on_how_long_they_took():
 
 
 def test_unanswered_trials_and_people_who_may_be_counted_twice_are_mentioned(tmp_path):
-    table = learners([8, 9]).assign(source="unstated")
-    assert "no response on" not in answer(table) and "in common" not in answer(table)
-    table.loc[:2, "response"] = ""
-    for name in "first", "second":
+    assert "no response on" not in answer(learners([8, 9]))
+    for name, n_right in ("first", [8, 9]), ("second", [5, 6]):
+        table = learners(n_right).assign(source="unstated")
+        assert "in common" not in answer(table)
+        table.loc[:2, "response"] = ""
         catwarp.export_data(table, design=TRAINING.changed(name=name), out=tmp_path / name)
     text = catwarp.report([tmp_path / "first", tmp_path / "second"]).answer
     assert "no response on 6 of the 40 trials" in text and "The designs have 2 IDs in common" in text

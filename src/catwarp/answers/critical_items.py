@@ -12,7 +12,7 @@ CONCLUSIONS = {
     REGIONAL: "regional weights are clearly ahead",
     EQUAL: "equal weights are clearly ahead",
     UNDECIDED: "neither is clearly ahead",
-    TOO_FEW: f"there are too few to say which is ahead (that takes {MIN_TO_DECIDE})",
+    TOO_FEW: f"there are too few to say which is ahead (that takes {MIN_TO_DECIDE} participants)",
 }
 
 
