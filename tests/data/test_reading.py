@@ -5,7 +5,7 @@ import zipfile
 
 import pandas as pd
 import pytest
-from helpers import Scripted, knows, sit
+from helpers import COIN, Scripted, knows, sit
 
 import catwarp
 from catwarp import CatwarpError, CatwarpWarning
@@ -198,3 +198,10 @@ def test_the_wrong_kind_of_object_is_named_with_the_right_one(tmp_path):
             catwarp.read_data(data)
     with pytest.raises(CatwarpError, match="`fits` is the folder of a fit"):
         catwarp.report(tmp_path, fits=simulation)
+
+
+@pytest.mark.parametrize(("first", "second"), [("gcm", "GCM"), ("human", "human."), ("gcm", "ｇｃｍ")])
+def test_a_source_that_is_spelt_in_two_ways_gets_a_warning(first, second):
+    table = pd.DataFrame({"participant": ["p", "q"], "source": [first, second], "phase": "test", "x": 1})
+    with pytest.warns(catwarp.CatwarpWarning, match="The sources .* are analysed apart"):
+        catwarp.read_data(table, COIN)

@@ -1,5 +1,6 @@
 """A lab's data, read and checked: what every analysis starts from."""
 
+import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -194,7 +195,8 @@ def _checked(reading: Reading, study: Study | None) -> Data:
         is_included[copy.sequence.rows] = True
     trials = all_trials[is_included].reset_index(drop=True)
     notes = reading.notes + notes_on_designs + notes_on_exports
-    notes += _notes_on_participants(included, all_trials) + _conditions_spelt_apart(trials)
+    notes += _notes_on_participants(included, all_trials)
+    notes += _spelt_apart(trials, "condition") + _spelt_apart(trials, "source")
     designs = {copy.sequence.design.name: copy.sequence.design for copy in included}
     records = {copy.sequence.key: copy.file.record for copy in included}
     return Data(trials, designs, excluded, list(dict.fromkeys(notes)), records, reading, trials.copy(deep=False))
@@ -291,13 +293,13 @@ def _lacks_responses(file: TableFile) -> str:
     return f"{file.path} has no column 'response'. Give that name to the column of answers, or use `catwarp import`."
 
 
-def _conditions_spelt_apart(trials: pd.DataFrame) -> list[str]:
+def _spelt_apart(trials: pd.DataFrame, column: str) -> list[str]:
+    """Names that differ only in letter case, in the width of their letters or by a final full stop."""
     first_spelling: dict[str, str] = {}
     notes = []
-    for name in trials["condition"].unique():
-        other = first_spelling.setdefault(name.casefold(), name)
+    for name in trials[column].unique():
+        plain = unicodedata.normalize("NFKC", name).casefold().removesuffix(".")
+        other = first_spelling.setdefault(plain, name)
         if other != name:
-            notes.append(
-                f"The conditions {other!r} and {name!r} are analysed apart. If they are one, spell them alike."
-            )
+            notes.append(f"The {column}s {other!r} and {name!r} are analysed apart. If they are one, spell them alike.")
     return notes
