@@ -10,7 +10,7 @@ import pandas as pd
 
 from catwarp.analysis.bootstrap import Bootstrap
 from catwarp.data.quality import reached_criterion
-from catwarp.data.sequences import TrialSequence, is_simulated
+from catwarp.data.sequences import TrialSequence, may_be_a_model
 from catwarp.design.design import Design
 from catwarp.design.items import NONE
 from catwarp.models.model import Model
@@ -48,8 +48,8 @@ class GroupInfo(NamedTuple):
     @property
     def may_give_best_answers(self) -> bool:
         """Whether these may be a model's participants, in a design where models do not sample in training."""
-        is_a_model = is_simulated(self.source) and self.source != "robot"
-        return is_a_model and any(not stage.phase.models_sample for stage in self.design.schedule.training)
+        models_sample = all(stage.phase.models_sample for stage in self.design.schedule.training)
+        return may_be_a_model(self.source) and not models_sample
 
     @property
     def columns(self) -> dict[str, str]:

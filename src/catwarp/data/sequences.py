@@ -118,6 +118,11 @@ def is_simulated(source: str) -> bool:
     return source not in ("human", "unstated")
 
 
+def may_be_a_model(source: str) -> bool:
+    """A robot is simulated too, but presses keys as a person does."""
+    return is_simulated(source) and source != "robot"
+
+
 def source_notices(sources: Iterable[str]) -> list[str]:
     """What a reader must be told of data from these sources."""
     distinct = sorted(set(sources))

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from catwarp.analysis.statistics import FLOOR
-from catwarp.data.sequences import TrialSequence, is_simulated
+from catwarp.data.sequences import TrialSequence, may_be_a_model
 from catwarp.design.design import Design
-from catwarp.fitting.fit_table import by_model
+from catwarp.fitting.fit_table import FAILED, NO_EFFECT, UNCONVERGED, by_model, doubts
 from catwarp.fitting.free_parameters import FreeParameters
 from catwarp.fitting.options import ScoredPhase, is_scored
 from catwarp.fitting.trial_likelihood import TOO_EARLY
@@ -35,7 +35,7 @@ def after_fitting(fits: pd.DataFrame) -> list[str]:
 
 def best_answers_scored(sequences: Sequence[TrialSequence], scored: ScoredPhase) -> list[str]:
     for sequence in sequences:
-        if not is_simulated(sequence.source) or sequence.source == "robot":
+        if not may_be_a_model(sequence.source):
             continue
         for phase in sequence.design.phases:
             if is_scored(phase.teaches, scored) and not phase.models_sample:
@@ -94,14 +94,14 @@ def _describe_options(free: FreeParameters) -> str:
 
 
 def failed(fits: pd.DataFrame) -> list[str]:
-    rows = fits[fits["error"] != ""].head(20)
+    rows = fits[doubts(fits)[FAILED]].head(20)
     return [f"The fit of {row.model} to {row.participant} failed: {row.error}" for row in rows.itertuples()]
 
 
 def unconverged(fits: pd.DataFrame) -> list[str]:
     """A sentence for each model whose two searches disagreed somewhere."""
     n_fits = fits["model"].value_counts()
-    disagreed = fits[fits["converged"].eq(False)]  # a failed fit has NaN
+    disagreed = fits[doubts(fits)[UNCONVERGED]]
     return [
         f"{model} did not converge in {len(own)} of {n_fits[model]} fits: two searches ended on different peaks, up to"
         f" {own['search_gap'].max():.2f} apart (search_gap). The better is kept; a higher --effort may find a better"
@@ -112,7 +112,7 @@ def unconverged(fits: pd.DataFrame) -> list[str]:
 
 def without_effect(fits: pd.DataFrame) -> list[str]:
     n_fits = fits["model"].value_counts()
-    idle = fits[fits["no_effect"].fillna("") != ""]
+    idle = fits[doubts(fits)[NO_EFFECT]]
     return [
         f"In {len(own)} of {n_fits[model]} fits of {model}, these parameters have no effect on the predictions:"
         f" {names}. Their fitted values mean nothing, yet they count against the model. Usually the data lack the"

@@ -11,7 +11,7 @@ from catwarp.design.design import Design
 from catwarp.errors import warn
 from catwarp.fitting import cautions
 from catwarp.fitting.free_parameters import FreeParameters, ModelRanges
-from catwarp.fitting.options import FitOptions
+from catwarp.fitting.options import FitOptions, ScoredPhase
 from catwarp.planning.population import Population, fitted_pool
 from catwarp.planning.sample_size import Chances, PowerTarget, SampleSize, chance_of_choosing, doubt, sample_size
 from catwarp.plumbing.named_tables import NamedTable
@@ -33,10 +33,17 @@ class PowerAnalysis:
     populations: list[ModelRanges]
     fits: pd.DataFrame
     sizes: dict[str, SampleSize]  # by design
-    sample_sizes: pd.DataFrame  # the same as a table
+    phases: dict[str, ScoredPhase]  # what was fitted, by design
     curves: pd.DataFrame
     notes_on_searches: list[str]
     cautions: list[str]
+
+    @property
+    def sample_sizes(self) -> pd.DataFrame:
+        rows = [
+            {"design": name, "phase_fitted": self.phases[name]} | size.as_row() for name, size in self.sizes.items()
+        ]
+        return pd.DataFrame(rows).astype({"n_needed": "Int64", "low": "Int64", "high": "Int64"})
 
     def tables(self) -> Iterator[NamedTable]:
         yield "fits", self.fits
@@ -55,7 +62,7 @@ def run_power_analysis(
     names = [free.model.name for free in free_models]
     sought, *rivals = names
     found_cautions = warn(cautions.before_fitting(free_models, [study.design for study in studies]))
-    pools, curves, rows = [], [], []
+    pools, curves = [], []
     sizes = {}
     for design, populations, options in studies:
         pool = fitted_pool(design, populations, free_models, n, options, workers)
@@ -66,7 +73,6 @@ def run_power_analysis(
         pools.append(pool)
         curves += [_curve(design, truth, chances[truth]) for truth in names]
         sizes[design.name] = size
-        rows.append({"design": design.name, "phase_fitted": options.phase} | size.as_row())
     fits = pd.concat(pools, ignore_index=True)
     found_cautions += warn(cautions.decided_by_floor(fits) + cautions.without_effect(fits))
     return PowerAnalysis(
@@ -77,7 +83,7 @@ def run_power_analysis(
         populations=[population.ranges for population in studies[0].populations],
         fits=fits,
         sizes=sizes,
-        sample_sizes=pd.DataFrame(rows).astype({"n_needed": "Int64", "low": "Int64", "high": "Int64"}),
+        phases={study.design.name: study.options.phase for study in studies},
         curves=pd.concat(curves, ignore_index=True),
         notes_on_searches=cautions.unconverged(fits),
         cautions=found_cautions,

@@ -34,8 +34,8 @@ def methods(report: DataReport) -> Methods:
     groups = defaultdict(list)
     for group in summary.groups:
         groups[group.info.design.name, group.info.source].append(group)
-    paragraphs = [_participants(summary)]
     names = short_names([group.info for group in summary.groups])
+    paragraphs = [_participants(summary, names)]
     paragraphs += [_procedure(each, groups[each.design.name, each.source], names) for each in summary.procedures]
     paragraphs.append(_analysis(report))
     paragraphs += [_model(model) for model in report.models]
@@ -46,13 +46,12 @@ def methods(report: DataReport) -> Methods:
     return Methods(paragraphs, references_for(sources))
 
 
-def _participants(summary: DataSummary) -> str:
+def _participants(summary: DataSummary, names: GroupNames) -> str:
     sizes: dict[str, int] = defaultdict(int)
     for group in summary.groups:
         sizes[group.info.source] += group.info.size
     sentences = [f"We analysed {joined(_counted_from(source, size) for source, size in sizes.items())}."]
     if len(summary.groups) > 1:
-        names = short_names([group.info for group in summary.groups])
         sentences.append(f"The groups were {joined(f'{name} (n = {group.size})' for group, name in names.items())}.")
     if n_excluded := sum(summary.reasons_for_exclusion.values()):
         reasons = joined(f"{count} for “{reason}”" for reason, count in summary.reasons_for_exclusion.items())
