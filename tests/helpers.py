@@ -2,13 +2,14 @@
 
 import html
 import re
+import shutil
 import warnings
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import pandas as pd
 
-from catwarp import CatwarpWarning, load_design, read_data
+from catwarp import CatwarpWarning, import_data, load_design, read_data
 from catwarp.design.design import Design
 from catwarp.design.presentation import response_keys
 from catwarp.experiment.running import conduct
@@ -132,6 +133,40 @@ def tosses(*people):
     rows = [(who, condition, r) for who, condition, a, b in people for r in "A" * a + "B" * b]
     table = pd.DataFrame(rows, columns=["participant", "condition", "response"]).assign(phase="test", x=1)
     return read_data(table, COIN)
+
+
+XOR = [(1, 1, "L"), (2, 2, "L"), (1, 2, "R"), (2, 1, "R")]
+LAB_MAPPING = """
+source = "made up"
+phase = "training"
+[columns]
+participant = "who"
+category = "truth"
+response = "said"
+[dimensions]
+hue = "hue"
+girth = "girth"
+"""
+
+
+def lab_table(who, trials):
+    """Another lab's table, of someone who is always right. Each trial is (hue, girth, category)."""
+    table = pd.DataFrame(trials, columns=["hue", "girth", "truth"])
+    return table.assign(who=who, said=table.truth)
+
+
+def import_table(folder, files, top="", columns="", mapping=LAB_MAPPING):
+    """`files` is a table, or tables, texts or bytes by name. `top` and `columns` are lines to add to the mapping."""
+    shutil.rmtree(folder / "raw", ignore_errors=True)
+    (folder / "raw").mkdir()
+    for name, content in (files if isinstance(files, dict) else {"d.csv": files}).items():
+        content = content.to_csv(index=False) if isinstance(content, pd.DataFrame) else content
+        (folder / "raw" / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    (folder / "map.toml").write_text(top + mapping.replace("[columns]", f"[columns]\n{columns}"))
+    originals = visible(folder / "raw")
+    import_data(folder / "raw", folder / "map.toml", out=folder / "out")
+    assert visible(folder / "raw") == originals
+    return read_data(folder / "out")
 
 
 @contextmanager

@@ -133,6 +133,7 @@ class Robot:
 
     def answer(self, choose):
         square = self.square()
+        time.sleep(0.1)  # on a busy computer the pixels can show before the clock starts, and no earlier press counts
         self.press(choose(square))
         self.wait_until(lambda seen: repr(seen) != repr(square))
         return square

@@ -119,9 +119,10 @@ def test_none_and_null_name_a_condition_but_not_a_response(tmp_path):
     assert set(trials.response) == {""}
 
 
-def test_conditions_that_vary_within_a_person_or_only_in_letter_case_are_not_passed_over(tmp_path):
-    with pytest.raises(CatwarpError, match="row 3, column condition: this participant is in 'relaxed' here"):
-        conditions(tmp_path, "1,speeded", "1,relaxed")
+def test_each_trial_keeps_its_condition_and_doubtful_ones_are_not_passed_over(tmp_path):
+    assert list(conditions(tmp_path, "1,speeded", "1,relaxed").condition) == ["speeded", "relaxed"]
+    with pytest.raises(CatwarpError, match="row 3, column condition: it is empty, and this participant has several"):
+        conditions(tmp_path, "1,speeded", "1,", "1,relaxed")
     with pytest.warns(CatwarpWarning, match="'load' and 'Load' are analysed apart"):
         conditions(tmp_path, "1,load", "2,Load")
 
@@ -205,3 +206,7 @@ def test_a_source_that_is_spelt_in_two_ways_gets_a_warning(first, second):
     table = pd.DataFrame({"participant": ["p", "q"], "source": [first, second], "phase": "test", "x": 1})
     with pytest.warns(catwarp.CatwarpWarning, match="The sources .* are analysed apart"):
         catwarp.read_data(table, COIN)
+
+
+def test_conditions_that_differ_in_a_zero_after_the_point_get_no_warning(tmp_path):
+    assert list(conditions(tmp_path, "1,0.5", "2,0.05").condition) == ["0.5", "0.05"]

@@ -2,9 +2,10 @@
 
 from types import SimpleNamespace
 
+import numpy as np
 import pandas as pd
 import pytest
-from helpers import COIN, design_of, words_of
+from helpers import COIN, design_of, import_table, lab_table, words_of
 
 import catwarp
 from catwarp.design.design_file import TEMPLATES, as_toml
@@ -65,3 +66,12 @@ def test_three_categories_and_interim_tests_are_readable(browser):
     report = catwarp.report(trials, design=design)
     browser.assert_readable(report)
     assert "interval" not in words_of(report)  # one participant has none
+
+
+def test_the_map_of_a_continuous_space_is_readable(browser, tmp_path):
+    points = np.random.default_rng(1).random((120, 2))
+    trials = [(hue, girth, "LR"[int(hue > girth)]) for hue, girth in points]
+    table = pd.concat([lab_table("p", trials[:60]), lab_table("q", trials[60:])])
+    report = catwarp.report(import_table(tmp_path, table, "block_length = 20"), "gcm")
+    browser.assert_readable(report)
+    assert any(name.startswith("space-") for name in report.figures)

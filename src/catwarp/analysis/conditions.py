@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from catwarp.analysis.bootstrap import Estimate, interval
+from catwarp.analysis.bootstrap import Bootstrap, Estimate, interval, weighted_means
 from catwarp.analysis.critical_items import can_tell
 from catwarp.analysis.groups import Group, GroupInfo
 from catwarp.analysis.individuals import Individuals
@@ -40,6 +40,7 @@ class Difference(NamedTuple):
     second: GroupInfo
     measure: str
     estimate: Estimate  # of the first minus the second
+    paired: int  # the participants who are in both groups
 
 
 @dataclass(frozen=True)
@@ -67,14 +68,15 @@ class Conditions:
         ]
         yield "conditions", pd.DataFrame(means)
         differences = [
-            (first.name, second.name, measure, *estimate) for first, second, measure, estimate in self.differences
+            (first.name, second.name, measure, *estimate, paired)
+            for first, second, measure, estimate, paired in self.differences
         ]
         if differences:
-            columns = ["first", "second", "measure", "difference", "low", "high"]
+            columns = ["first", "second", "measure", "difference", "low", "high", "paired"]
             yield "condition_differences", pd.DataFrame(differences, columns=columns)
 
 
-def compare_conditions(groups: Sequence[Group], individuals: Sequence[Individuals]) -> Conditions:
+def compare_conditions(groups: Sequence[Group], individuals: Sequence[Individuals], seed: int) -> Conditions:
     measures = [_measures(own) for own in individuals]
     means = []
     for group, own in zip(groups, measures, strict=True):
@@ -83,10 +85,11 @@ def compare_conditions(groups: Sequence[Group], individuals: Sequence[Individual
             means.append(Mean(group.info, name, int(np.sum(~np.isnan(values))), estimate))
     differences = []
     for first, second in _pairs(len(groups)):
+        pair = _Pair(groups[first], groups[second], seed)
         for name, values in measures[first].items():
             if name in measures[second]:
-                estimate = _difference(groups[first], values, groups[second], measures[second][name])
-                differences.append(Difference(groups[first].info, groups[second].info, name, estimate))
+                estimate = pair.difference(values, measures[second][name])
+                differences.append(Difference(groups[first].info, groups[second].info, name, estimate, pair.n_in_both))
     return Conditions(means, differences)
 
 
@@ -96,10 +99,23 @@ def _pairs(n_groups: int) -> Iterable[tuple[int, int]]:
     return [(0, other) for other in range(1, n_groups)]
 
 
-def _difference(first: Group, of_first: np.ndarray, second: Group, of_second: np.ndarray) -> Estimate:
-    # One is reversed, because groups of one size draw the same resamples.
-    low, high = interval(first.bootstrap.means(of_first) - second.bootstrap.means(of_second)[::-1])
-    return Estimate(mean_of_known(of_first) - mean_of_known(of_second), low, high)
+class _Pair:
+    """Two groups. Someone who is in both is resampled with both of their values, which makes the comparison paired."""
+
+    def __init__(self, first: Group, second: Group, seed: int) -> None:
+        place = {person: place for place, person in enumerate(dict.fromkeys(first.info.people + second.info.people))}
+        self.n_in_both = first.info.size + second.info.size - len(place)
+        if self.n_in_both and min(first.info.size, second.info.size) > 1:
+            times_drawn = Bootstrap(len(place), np.random.default_rng(seed)).times_drawn
+            self.first_drawn = times_drawn[:, [place[person] for person in first.info.people]]
+            self.second_drawn = times_drawn[:, [place[person] for person in second.info.people]]
+        else:
+            self.first_drawn = first.bootstrap.times_drawn
+            self.second_drawn = second.bootstrap.times_drawn[::-1]  # or groups of one size would draw alike
+
+    def difference(self, of_first: np.ndarray, of_second: np.ndarray) -> Estimate:
+        low, high = interval(weighted_means(of_first, self.first_drawn) - weighted_means(of_second, self.second_drawn))
+        return Estimate(mean_of_known(of_first) - mean_of_known(of_second), low, high)
 
 
 def _measures(individuals: Individuals) -> dict[str, np.ndarray]:

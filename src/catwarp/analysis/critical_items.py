@@ -70,7 +70,7 @@ def analyse_critical_items(groups: Sequence[Group]) -> CriticalItems:
     findings = []
     for group in groups:
         design = group.design
-        if not can_tell(design):
+        if not group.shares_structure or not can_tell(design):
             continue
         margins = _regional_margins(design, group.grids)
         if len(margins):
@@ -94,7 +94,11 @@ def can_tell(design: Design) -> bool:
 @lru_cache(maxsize=8)
 def telling_items(design: Design) -> dict[int, int]:
     """The critical items on which regional weights (GCM-ISW) reverse equal ones (GCM-NW), with ISW's category."""
-    if not design.item_set.critical or not 0 < design.schedule.max_training_trials <= MAX_TRAINING_TO_SIMULATE:
+    if (
+        not design.items
+        or not design.item_set.critical
+        or not 0 < design.schedule.max_training_trials <= MAX_TRAINING_TO_SIMULATE
+    ):
         return {}
     regional_grid = _default_grid(design, "gcm-isw")
     equal_grid = _default_grid(design, "gcm-nw")

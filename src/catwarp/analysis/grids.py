@@ -10,9 +10,9 @@ import pandas as pd
 
 from catwarp.analysis.agreement import agreement, correlation_tests, grid_correlation, noise_ceiling
 from catwarp.analysis.bootstrap import Estimate, centred_interval, interval
-from catwarp.analysis.groups import Group, GroupInfo, Trials, in_final_test
+from catwarp.analysis.groups import ByTrial, Group, GroupInfo, Trials, in_final_test
 from catwarp.analysis.statistics import fisher_z, mean_of_known
-from catwarp.data.sequences import TrialSequence
+from catwarp.data.sequences.sequence import TrialSequence
 from catwarp.design.design import Design
 from catwarp.plumbing.named_tables import NamedTable, labelled
 from catwarp.simulate.cohort_run import shares
@@ -58,12 +58,12 @@ class ItemResponses(NamedTuple):
         return {"responses": self.people.mean, "low": self.people.low, "high": self.people.high} | self.models
 
 
-def item_responses(group: Group, trials: Trials) -> ItemResponses:
-    own_grids = shares(group.totals(group.choices, trials))
+def item_responses(group: Group, trials: Trials, choices: ByTrial, predictions: Mapping[str, ByTrial]) -> ItemResponses:
+    own_grids = shares(group.totals(choices, trials))
     resampled_people = group.bootstrap.means(own_grids)
     models = {}
     resampled_r = {}
-    for name, probabilities in group.predictions.items():
+    for name, probabilities in predictions.items():
         predicted = shares(group.totals(probabilities, trials))
         models[name] = mean_of_known(predicted)
         resampled_r[name] = grid_correlation(resampled_people, group.bootstrap.means(predicted))
@@ -71,11 +71,11 @@ def item_responses(group: Group, trials: Trials) -> ItemResponses:
 
 
 def final_test(group: Group, fitted: Collection[str]) -> FinalTest | None:
-    """None if nobody answered in it."""
-    if not group.counts.any():
+    """None if nobody answered in it, or if people's responses to an item cannot be averaged."""
+    if not group.shares_structure or not group.counts.any():
         return None
     design = group.design
-    responses = item_responses(group, in_final_test)
+    responses = item_responses(group, in_final_test, group.choices, group.predictions)
     people, models, resampled_r = responses
     return FinalTest(
         group=group.info,
@@ -117,6 +117,8 @@ def _differences(
 
 def interim_tests(group: Group) -> dict[int, pd.DataFrame]:
     """Percentages in each test that came before training had ended, by its stage."""
+    if not group.shares_structure:
+        return {}
     stages = set()
     for sequence in group.sequences:
         stages.update(sequence.stages[~sequence.in_training & ~sequence.in_final_test].tolist())

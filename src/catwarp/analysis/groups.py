@@ -10,7 +10,8 @@ import pandas as pd
 
 from catwarp.analysis.bootstrap import Bootstrap
 from catwarp.data.quality import reached_criterion
-from catwarp.data.sequences import TrialSequence, may_be_a_model
+from catwarp.data.sequences.labels import relabelled
+from catwarp.data.sequences.sequence import Person, TrialSequence, may_be_a_model
 from catwarp.design.design import Design
 from catwarp.design.items import NONE
 from catwarp.models.model import Model
@@ -27,6 +28,10 @@ def in_final_test(sequence: TrialSequence) -> np.ndarray:
     return sequence.in_final_test
 
 
+def in_training(sequence: TrialSequence) -> np.ndarray:
+    return sequence.in_training
+
+
 def label_of(source: str) -> str:
     return {"human": "people", "unstated": "participants"}.get(source, f"simulated: {source}")
 
@@ -35,7 +40,14 @@ class GroupInfo(NamedTuple):
     design: Design
     condition: str
     source: str
-    size: int
+    people: tuple[Person, ...]  # in the order of the group's rows
+
+    @property
+    def size(self) -> int:
+        return len(self.people)
+
+    def __hash__(self) -> int:
+        return hash((self.design.name, self.condition, self.source))  # which is quick however many people it has
 
     @property
     def label(self) -> str:
@@ -75,22 +87,37 @@ def short_names(groups: Sequence[GroupInfo]) -> GroupNames:
 
 
 class Group:
-    """Arrays have a row for each participant, and NaN where one has no data."""
+    """Arrays have a row for each participant, and NaN where one has no data.
+
+    Categories are the design's. Those of someone who had them under exchanged labels are changed back.
+    """
 
     def __init__(self, sequences: Sequence[TrialSequence], models: Mapping[str, ModelFor], seed: int) -> None:
         first = sequences[0]
         self.sequences = sequences
         self.design = first.design
-        self.info = GroupInfo(first.design, first.condition, first.source, len(sequences))
+        self.info = GroupInfo(first.design, first.condition, first.source, tuple(each.person for each in sequences))
         self.random = np.random.default_rng(seed)
         self.bootstrap = Bootstrap(len(sequences), self.random)
         categories = np.arange(len(self.design.categories))
-        self.choices: ByTrial = [sequence.responses[:, None] == categories for sequence in sequences]
-        self.predictions = {name: _replayed(sequences, name, model_for) for name, model_for in models.items()}
+        self.shares_items = bool(self.design.items)
+        self.shares_structure = self.shares_items and all(each.relabelling is not None for each in sequences)
+        self.relabellings = [categories if each.relabelling is None else each.relabelling for each in sequences]
+        self.n_relabelled = sum(not np.array_equal(own, categories) for own in self.relabellings)
+        self.right_answers = [
+            relabelled(each.right_answers, own) for each, own in zip(sequences, self.relabellings, strict=True)
+        ]
+        self.choices = exchanged([each.responses[:, None] == categories for each in sequences], self.relabellings)
+        self.predictions = {
+            name: exchanged(_replayed(sequences, name, model_for), self.relabellings)
+            for name, model_for in models.items()
+        }
 
     def totals(self, values: ByTrial, trials: Trials) -> np.ndarray:
         """(participant, item, category): sums over those of these trials that were answered."""
-        totals = np.zeros((len(self.sequences), len(self.design.items), len(self.design.categories)))
+        totals = np.zeros((len(self.sequences), len(self.design.items), values[0].shape[1]))
+        if not self.shares_items:
+            return totals
         for own_totals, sequence, own_values in zip(totals, self.sequences, values, strict=True):
             counted = trials(sequence) & sequence.answered
             np.add.at(own_totals, sequence.items[counted], own_values[counted])
@@ -119,30 +146,48 @@ class Group:
         """(participant, block): their own accuracy."""
         return self.curves(self.choices)
 
+    def accuracy(self, values: ByTrial) -> list[np.ndarray]:
+        """For each participant and trial: the share that `values` give to the right category. NaN if there is none."""
+        return [
+            np.where(right == NONE, np.nan, own[np.arange(len(right)), right])
+            for own, right in zip(values, self.right_answers, strict=True)
+        ]
+
     def curves(self, values: ByTrial) -> np.ndarray:
         """(participant, block): the share that `values` give to the right category.
 
         Whoever has reached the criterion stays at the accuracy of their last block.
         """
         curves = np.full((len(self.sequences), self.training_blocks.max()), np.nan)
+        right = self.accuracy(values)
         for row, sequence in enumerate(self.sequences):
-            own = _accuracy_by_block(sequence, values[row])
+            own = _accuracy_by_block(sequence, right[row])
             curves[row, : len(own)] = own
             if self.reached_criterion[row] == 1:
                 curves[row, len(own) :] = own[-1]
         return curves
 
     @cached_property
-    def median_rts(self) -> np.ndarray:
-        """(participant, item): seconds in the final test."""
+    def test_rts(self) -> np.ndarray:
+        return self.median_rts(in_final_test)
+
+    def median_rts(self, trials: Trials) -> np.ndarray:
+        """(participant, item): seconds in these trials."""
+        seconds = np.full((len(self.sequences), len(self.design.items)), np.nan)
+        if not self.shares_items:
+            return seconds
         rows = np.concatenate([np.full(len(sequence.items), row) for row, sequence in enumerate(self.sequences)])
         items = np.concatenate([sequence.items for sequence in self.sequences])
         rts = np.concatenate([sequence.rt for sequence in self.sequences])
-        in_test = np.concatenate([sequence.in_final_test for sequence in self.sequences])
-        medians = pd.Series(rts[in_test]).groupby([rows[in_test], items[in_test]]).median()
-        seconds = np.full((len(self.sequences), len(self.design.items)), np.nan)
+        counted = np.concatenate([trials(sequence) for sequence in self.sequences])
+        medians = pd.Series(rts[counted]).groupby([rows[counted], items[counted]]).median()
         seconds[medians.index.get_level_values(0), medians.index.get_level_values(1)] = medians.to_numpy()
         return seconds
+
+
+def exchanged(values: ByTrial, relabellings: Sequence[np.ndarray]) -> ByTrial:
+    """With each participant's columns in the places that their relabelling gives them."""
+    return [own[:, np.argsort(relabelling)] for own, relabelling in zip(values, relabellings, strict=True)]
 
 
 def _replayed(sequences: Sequence[TrialSequence], name: str, model_for: ModelFor) -> ByTrial:
@@ -156,16 +201,12 @@ def _replayed(sequences: Sequence[TrialSequence], name: str, model_for: ModelFor
     return probabilities
 
 
-def _accuracy_by_block(sequence: TrialSequence, values: np.ndarray) -> np.ndarray:
-    """An item without a category of its own is judged by its feedback."""
-    training = np.flatnonzero(sequence.in_training)
-    own_category = sequence.item_set.categories[sequence.items[training]]
-    right_category = np.where(own_category == NONE, sequence.feedback[training], own_category)
-    counted = sequence.answered[training] & (right_category != NONE)
+def _accuracy_by_block(sequence: TrialSequence, accuracy: np.ndarray) -> np.ndarray:
+    training = sequence.in_training
+    counted = (sequence.answered & (sequence.right_answers != NONE))[training]
     _, block = np.unique(sequence.blocks[training], return_inverse=True)
-    accuracy = np.where(counted, values[training, right_category], 0)
     with np.errstate(invalid="ignore"):
-        return np.bincount(block, weights=accuracy) / np.bincount(block, weights=counted)
+        return np.bincount(block, np.where(counted, accuracy[training], 0)) / np.bincount(block, counted)
 
 
 def groups_of(sequences: Sequence[TrialSequence], models: Mapping[str, ModelFor], seed: int) -> list[Group]:

@@ -1,6 +1,5 @@
 """Measures of each participant."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -13,6 +12,7 @@ from catwarp.analysis.groups import Group, GroupInfo
 from catwarp.analysis.statistics import mean_of_known
 from catwarp.design.items import NONE
 from catwarp.plumbing.named_tables import NamedTable, labelled
+from catwarp.plumbing.wording import natural_key
 
 
 @dataclass(frozen=True)
@@ -21,8 +21,8 @@ class Individuals:
 
     group: GroupInfo
     measures: pd.DataFrame  # NaN for whatever the design or the data do not allow
-    counts: np.ndarray  # (participant, item, category), in the final test
-    grids: np.ndarray  # the same as proportions
+    counts: np.ndarray  # (participant, item, category), in the final test, under the labels that they had
+    grids: np.ndarray  # the same as proportions, under the design's labels
     curves: np.ndarray  # (participant, block)
     strategy_counts: pd.DataFrame | None  # None if strategies do not apply
     strategy_accuracy: pd.DataFrame | None
@@ -30,8 +30,8 @@ class Individuals:
     @property
     def order_by_id(self) -> list[int]:
         """With P2 before P10."""
-        padded = [re.sub(r"\d+", lambda digits: digits[0].zfill(20), name) for name in self.measures["participant"]]
-        return sorted(range(len(padded)), key=lambda row: padded[row])
+        keys = [natural_key(name) for name in self.measures["participant"]]
+        return sorted(range(len(keys)), key=lambda row: keys[row])
 
     def tables(self) -> Iterator[NamedTable]:
         columns = self.group.columns
@@ -40,7 +40,8 @@ class Individuals:
         if self.strategy_accuracy is not None:
             yield "strategy_accuracy", labelled(self.strategy_accuracy, **columns)
         yield "participants", labelled(self.measures.iloc[self.order_by_id], **columns)
-        yield "participant_grids", labelled(self._counts_as_table(), **columns)
+        if self.group.design.items:
+            yield "participant_grids", labelled(self._counts_as_table(), **columns)
 
     def _counts_as_table(self) -> pd.DataFrame:
         design = self.group.design
@@ -58,7 +59,7 @@ def individuals(group: Group, typed_strategies: Sequence[str], seed: int) -> Ind
             "participant": [sequence.participant for sequence in group.sequences],
             "blocks": group.training_blocks,
             "reached_criterion": pd.array(group.reached_criterion, dtype="boolean"),
-            "test_rt": mean_of_known(group.median_rts, axis=1),
+            "test_rt": _test_rts(group),
         }
     )
     was_tested = group.counts.any(axis=(1, 2))
@@ -81,8 +82,16 @@ def individuals(group: Group, typed_strategies: Sequence[str], seed: int) -> Ind
     measures["training_accuracy"] = [_accuracy(sequence.correct[sequence.in_training]) for sequence in group.sequences]
     measures["test_accuracy"] = [_accuracy(sequence.correct[sequence.in_final_test]) for sequence in group.sequences]
     measures["training_rt"] = [_median(sequence.rt[sequence.in_training]) for sequence in group.sequences]
+    measures["mean_rt"] = [mean_of_known(sequence.rt) for sequence in group.sequences]
+    counts = np.array([own[:, labels] for own, labels in zip(group.counts, group.relabellings, strict=True)])
     curves = group.learning_curves
-    return Individuals(group.info, measures, group.counts, group.grids, curves, strategy_counts, strategy_accuracy)
+    return Individuals(group.info, measures, counts, group.grids, curves, strategy_counts, strategy_accuracy)
+
+
+def _test_rts(group: Group) -> np.ndarray:
+    if group.shares_items:
+        return mean_of_known(group.test_rts, axis=1)
+    return np.array([_median(sequence.rt[sequence.in_final_test]) for sequence in group.sequences])
 
 
 def _median(seconds: np.ndarray) -> float:

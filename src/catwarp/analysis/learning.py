@@ -9,10 +9,13 @@ import pandas as pd
 
 from catwarp.analysis.bootstrap import Estimate
 from catwarp.analysis.grids import agreement_table, item_responses
-from catwarp.analysis.groups import Group, GroupInfo
+from catwarp.analysis.groups import ByTrial, Group, GroupInfo, in_training
 from catwarp.analysis.statistics import mean_of_known, rmse
+from catwarp.data.sequences.sequence import TrialSequence
 from catwarp.design.items import NONE
 from catwarp.plumbing.named_tables import NamedTable, labelled
+
+RIGHT_ANSWER = "right answer"  # in the place of a category, if that differs between an item's trials
 
 
 class BlocksToCriterion(NamedTuple):
@@ -28,7 +31,7 @@ class BlocksToCriterion(NamedTuple):
 
 
 class TrainingItems(NamedTuple):
-    """For a group without a final test, these stand in for that test's tables."""
+    """For a group without a FinalTest, these stand in for that test's tables."""
 
     items: pd.DataFrame
     agreement: pd.DataFrame
@@ -42,7 +45,7 @@ class Learning:
     models: dict[str, np.ndarray]
     training_blocks: np.ndarray  # of each participant
     blocks_to_criterion: BlocksToCriterion | None  # None without a criterion
-    by_item: TrainingItems | None  # None if there is a final test
+    by_item: TrainingItems | None  # None if there is a FinalTest
 
     def tables(self) -> Iterator[NamedTable]:
         columns = self.group.columns
@@ -58,7 +61,8 @@ class Learning:
         if self.blocks_to_criterion:
             yield "blocks_to_criterion", labelled(pd.DataFrame([self.blocks_to_criterion]), **columns)
         if self.by_item:
-            yield "items", labelled(self.by_item.items, **columns).assign(phase="training")
+            if not self.by_item.items.empty:
+                yield "items", labelled(self.by_item.items, **columns).assign(phase="training")
             yield "agreement", labelled(self.by_item.agreement, **columns).assign(phase="training")
 
 
@@ -76,7 +80,7 @@ def learning(group: Group) -> Learning | None:
         models=models,
         training_blocks=group.training_blocks,
         blocks_to_criterion=_blocks_to_criterion(group) if group.design.schedule.has_criterion else None,
-        by_item=None if group.counts.any() else _training_items(group, people.mean, models),
+        by_item=None if group.shares_structure and group.counts.any() else _training_items(group, people.mean, models),
     )
 
 
@@ -94,17 +98,31 @@ def _blocks_to_criterion(group: Group) -> BlocksToCriterion:
 
 
 def _training_items(group: Group, peoples_curve: np.ndarray, model_curves: dict[str, np.ndarray]) -> TrainingItems:
-    """An item's percentage is that of its own category, and so its accuracy over all of training."""
+    """An item's percentage is that of right answers, over all of training."""
+    curve_errors = [rmse(peoples_curve, curve) for curve in model_curves.values()]
+    if not group.shares_items:
+        return TrainingItems(pd.DataFrame(), pd.DataFrame({"model": list(model_curves), "curve_rmse": curve_errors}))
     design = group.design
-    responses = item_responses(group, lambda sequence: sequence.in_training)
-    was_answered = ~np.isnan(responses.people.mean[:, 0])
-    items = np.flatnonzero(was_answered & (design.item_set.categories != NONE))
-    categories = design.item_set.categories[items]
+    predicted = {name: _wrong_and_right(group, p) for name, p in group.predictions.items()}
+    accuracy = item_responses(group, _scored_in_training, _wrong_and_right(group, group.choices), predicted)
+    items = np.flatnonzero(~np.isnan(accuracy.people.mean[:, 0]))
+    has_fixed_answers = all(
+        np.array_equal(right[each.in_training], design.item_set.categories[each.items[each.in_training]])
+        for each, right in zip(group.sequences, group.right_answers, strict=True)
+    )
     columns = {
         "item": design.item_set.names[items],
         **design.item_set.level_columns(items),
-        "percent_of": design.category_names(categories),
-        **{title: 100 * grid[items, categories] for title, grid in responses.grids.items()},
+        "percent_of": design.category_names(design.item_set.categories[items]) if has_fixed_answers else RIGHT_ANSWER,
+        **{title: 100 * grid[items, 1] for title, grid in accuracy.grids.items()},
     }
-    curve_errors = [rmse(peoples_curve, curve) for curve in model_curves.values()]
-    return TrainingItems(pd.DataFrame(columns), agreement_table(design, responses).assign(curve_rmse=curve_errors))
+    compared = item_responses(group, in_training, group.choices, group.predictions) if has_fixed_answers else accuracy
+    return TrainingItems(pd.DataFrame(columns), agreement_table(design, compared).assign(curve_rmse=curve_errors))
+
+
+def _scored_in_training(sequence: TrialSequence) -> np.ndarray:
+    return sequence.in_training & (sequence.right_answers != NONE)
+
+
+def _wrong_and_right(group: Group, values: ByTrial) -> ByTrial:
+    return [np.column_stack([1 - right, right]) for right in group.accuracy(values)]

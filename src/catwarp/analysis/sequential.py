@@ -10,9 +10,10 @@ import pandas as pd
 from catwarp.analysis.groups import Group, groups_of
 from catwarp.analysis.statistics import mean_of_known
 from catwarp.data.dataset import DataLike, read_data
-from catwarp.data.sequences import TrialSequence
+from catwarp.data.sequences.sequence import TrialSequence
 from catwarp.design.design_file import DesignLike
 from catwarp.design.randomness import checked_seed
+from catwarp.errors import CatwarpError
 from catwarp.plumbing.files import PathLike
 
 MAX_TRIALS_OF_A_BLOCK = 1024  # every pair of them is looked at
@@ -42,7 +43,17 @@ def sequential_dependence(
     data = read_data(data, design, study=study)
     data.require_responses()
     groups = groups_of(data.sequences, {}, checked_seed(seed))
+    for group in groups:
+        if not can_be_measured(group):
+            raise CatwarpError(
+                f"In {group.info.name}, people did not share items with coordinates and one structure of categories,"
+                " which this measure needs. Leave that group out."
+            )
     return pd.concat([dependence(group).assign(**group.info.columns) for group in groups], ignore_index=True)
+
+
+def can_be_measured(group: Group) -> bool:
+    return group.shares_structure and bool(group.design.dimensions)
 
 
 def dependence(group: Group) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """Everything that a report says about a lab's data, as numbers."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
@@ -10,13 +10,13 @@ import pandas as pd
 from catwarp.analysis.conditions import Conditions, compare_conditions
 from catwarp.analysis.critical_items import CriticalItems, analyse_critical_items
 from catwarp.analysis.grids import FinalTest, final_test, interim_tests
-from catwarp.analysis.groups import Group, GroupInfo, ModelFor, groups_of
+from catwarp.analysis.groups import Group, GroupInfo, ModelFor, groups_of, in_training
 from catwarp.analysis.individuals import Individuals, individuals
 from catwarp.analysis.learning import Learning, learning
 from catwarp.analysis.procedure import Procedure, procedures, reasons_for_exclusion
-from catwarp.analysis.sequential import dependence
+from catwarp.analysis.sequential import can_be_measured, dependence
+from catwarp.analysis.stimulus_space import StimulusSpace, stimulus_space
 from catwarp.data.dataset import Data
-from catwarp.data.sequences import is_simulated
 from catwarp.plumbing.named_tables import NamedTable, labelled
 from catwarp.plumbing.progress import with_progress
 
@@ -31,7 +31,11 @@ class GroupSummary:
     response_times: pd.DataFrame | None  # its index is the item
     learning: Learning | None
     interim_tests: dict[int, pd.DataFrame]  # by stage
+    stimulus_space: StimulusSpace | None
     individuals: Individuals
+    n_relabelled: int  # participants whose labels were exchanged, so that their responses can be averaged
+    structures_differ: bool  # between participants who share their items
+    was_tested: bool
 
     def tables(self) -> Iterator[NamedTable]:
         columns = self.info.columns
@@ -45,6 +49,8 @@ class GroupSummary:
             yield from self.learning.tables()
         for stage, table in self.interim_tests.items():
             yield "interim_tests", labelled(table, **columns, stage=stage)
+        if self.stimulus_space:
+            yield from self.stimulus_space.tables()
         yield from self.individuals.tables()
 
 
@@ -58,6 +64,8 @@ class DataSummary:
     procedures: list[Procedure]
     n_trials: int
     n_unanswered: int
+    n_told_falsely: int  # trials
+    n_in_several_groups: int  # people
     n_shared_ids: int  # of people, in more than one design
     seed: int
 
@@ -78,12 +86,14 @@ def summarise(data: Data, models: Mapping[str, ModelFor], fitted: Collection[str
     return DataSummary(
         groups=summaries,
         critical_items=analyse_critical_items(groups),
-        conditions=compare_conditions(groups, [summary.individuals for summary in summaries]),
+        conditions=compare_conditions(groups, [summary.individuals for summary in summaries], seed),
         excluded=data.excluded.copy(),
         reasons_for_exclusion=reasons_for_exclusion(data),
         procedures=procedures(data),
         n_trials=len(data.trials),
         n_unanswered=sum(int(np.sum(~sequence.answered)) for sequence in data.sequences),
+        n_told_falsely=_count_told_falsely(data.trials),
+        n_in_several_groups=sum(n > 1 for n in Counter(sequence.person for sequence in data.sequences).values()),
         n_shared_ids=_count_shared_ids(data),
         seed=seed,
     )
@@ -94,22 +104,40 @@ def _summarise_group(group: Group, data: Data, fitted: Collection[str], seed: in
     return GroupSummary(
         info=group.info,
         final_test=test,
-        sequential=dependence(group) if test else None,
+        sequential=dependence(group) if test and can_be_measured(group) else None,
         response_times=_response_times(group),
         learning=learning(group),
         interim_tests=interim_tests(group),
+        stimulus_space=stimulus_space(group),
         individuals=individuals(group, [data.typed_strategy(sequence) for sequence in group.sequences], seed),
+        n_relabelled=group.n_relabelled,
+        structures_differ=group.shares_items and not group.shares_structure,
+        was_tested=any(np.any(sequence.in_final_test & sequence.answered) for sequence in group.sequences),
+    )
+
+
+def _count_told_falsely(trials: pd.DataFrame) -> int:
+    if "told" not in trials:
+        return 0
+    return int(
+        np.sum((trials["told"] == "1") & (trials["correct"] == 0) | (trials["told"] == "0") & (trials["correct"] == 1))
     )
 
 
 def _count_shared_ids(data: Data) -> int:
-    ids = Counter(sequence.participant for sequence in data.sequences if not is_simulated(sequence.source))
-    return sum(count > 1 for count in ids.values())
+    designs = defaultdict(set)
+    for sequence in data.sequences:
+        designs[sequence.person].add(sequence.design.name)
+    return sum(len(own) > 1 for own in designs.values())
 
 
 def _response_times(group: Group) -> pd.DataFrame | None:
-    if np.isnan(group.median_rts).all():
+    """Of each item in the final test, or without one in training."""
+    phase, medians = "test", group.test_rts
+    if np.isnan(medians).all():
+        phase, medians = "training", group.median_rts(in_training)
+    if np.isnan(medians).all():
         return None
-    mean, low, high = group.bootstrap.estimate(group.median_rts)
-    table = pd.DataFrame({"item": group.design.item_set.names, "rt": mean, "low": low, "high": high})
+    mean, low, high = group.bootstrap.estimate(medians)
+    table = pd.DataFrame({"item": group.design.item_set.names, "rt": mean, "low": low, "high": high, "phase": phase})
     return table.dropna(subset="rt")

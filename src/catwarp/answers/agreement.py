@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from catwarp.analysis.agreement import grid_correlation
 from catwarp.analysis.bootstrap import MIN_TO_RESAMPLE
@@ -63,7 +64,7 @@ def _closest_in_test(test: FinalTest) -> str:
         return flat
     best, *others = test.agreement[~is_flat].sort_values("r", ascending=False, kind="stable").itertuples()
     r = f"r = {coefficient(best.r)}"
-    if best.r <= 0 or best.r_low <= 0:
+    if best.r_low <= 0 or best.r <= _reached_by_guessers(test):
         return f"no model clearly agrees with the test responses; the closest is {best.model} ({r})."
     if not others:
         return f"{best.model} correlates with the test responses at {r}{f', whereas {flat}' if is_flat.any() else '.'}"
@@ -77,6 +78,14 @@ def _closest_in_test(test: FinalTest) -> str:
     return (
         f"{best.model} agrees best with the test responses ({r}). {lead} {second.model} (r = {coefficient(second.r)})."
     )
+
+
+def _reached_by_guessers(test: FinalTest) -> float:
+    """The r that guessers pass in 1 study of 40. With few items, resampling people alone credits them too often."""
+    n_items = np.sum(~np.isnan(test.people.mean[:, 0]))
+    df = n_items * (test.people.mean.shape[1] - 1) - 2
+    t = stats.t.ppf(0.975, max(df, 1))
+    return float(t / np.sqrt(df + t**2))
 
 
 def _differ_clearly(differences: pd.DataFrame, pair: list[str]) -> bool:

@@ -14,6 +14,11 @@ from catwarp.answers.learning import groups_compared, how_one_group_did
 from catwarp.fitting.data_report import DataReport
 from catwarp.plumbing.wording import counted, joined
 
+NO_COORDINATES = (
+    "No model can be set beside these data, because their stimuli have no coordinates. A model answers by how similar"
+    " a stimulus is to earlier ones. To use one, import the data again with [dimensions]."
+)
+
 
 def data_answer(report: DataReport) -> list[str]:
     """First what the design can show, then who took part and how they did, and last the models."""
@@ -29,6 +34,8 @@ def data_answer(report: DataReport) -> list[str]:
     else:
         behaviour = groups_compared(groups, summary.conditions, names)
     models = comparison_answer(report.comparison) if report.comparison else closest_models(groups, names)
+    if any(not group.info.design.dimensions for group in groups):
+        models = [NO_COORDINATES]
     return [opening, " ".join([_who(summary), *behaviour, *_what_is_unusual(summary)]), *models]
 
 
@@ -41,11 +48,15 @@ def _what_the_data_can_show(groups: Sequence[GroupSummary]) -> str:
         questions.append("how items that were never trained are classified")
     elif tests or any(group.interim_tests for group in groups):
         questions.append("how the items are classified without feedback")
-    else:
+    elif any(group.stimulus_space for group in groups):
+        questions.append("how responses vary over the stimulus space")
+    elif any(group.info.design.items for group in groups):
         questions.append("which items are hard")
+    if not questions:
+        questions.append("how accurate and how quick the responses are")
     if len(groups) > 1:
         questions.append("whether the groups differ")
-    limit = "" if tests else " They have no responses from a final test."
+    limit = "" if any(group.was_tested for group in groups) else " They have no responses from a final test."
     return f"These data can show {joined(questions)}.{limit}"
 
 
@@ -58,17 +69,62 @@ def _who(summary: DataSummary) -> str:
     text = f"The report covers {participants_in(group.info for group in summary.groups)}"
     if len(summary.groups) > 1:
         text += f" in {counted(len(summary.groups), 'group')}"
+    if summary.n_in_several_groups:
+        text += f" ({summary.n_in_several_groups:,} in more than one, so comparisons between those groups are paired)"
     if n_excluded := sum(summary.reasons_for_exclusion.values()):
         text += f", and leaves out {n_excluded} more"
     return f"{text}."
 
 
 def _what_is_unusual(summary: DataSummary) -> list[str]:
-    sentences = unanswered_trials(summary)
+    sentences = unanswered_trials(summary) + false_feedback(summary) + _unequal_training(summary)
     if summary.n_shared_ids:
         sentences.append(
-            f"The designs have {counted(summary.n_shared_ids, 'ID')} in common. If those are the same people,"
-            " they are counted more than once, and are wrongly compared as if they were different people."
+            f"The designs have {counted(summary.n_shared_ids, 'ID')} in common, and each is taken for one person. If"
+            " they are different people, give them different IDs."
+        )
+    return sentences + labels_between_people(summary)
+
+
+def _unequal_training(summary: DataSummary) -> list[str]:
+    """With a criterion, that is expected, and the curve allows for it."""
+    lengths = [
+        each.learning.training_blocks
+        for each in summary.groups
+        if each.learning and not each.learning.blocks_to_criterion
+    ]
+    n_short = sum(int(np.sum(own < own.max())) for own in lengths)
+    if not n_short:
+        return []
+    return [
+        f"Training was shorter for {counted(n_short, 'participant')} than for others in their group, so the later"
+        " blocks of a learning curve rest on fewer people."
+    ]
+
+
+def false_feedback(summary: DataSummary) -> list[str]:
+    """The methods text says this too."""
+    if not summary.n_told_falsely:
+        return []
+    return [
+        f"Participants were told the opposite of the truth on {counted(summary.n_told_falsely, 'trial')}. Accuracy"
+        " counts the true category, and models learn from what was told."
+    ]
+
+
+def labels_between_people(summary: DataSummary) -> list[str]:
+    """The methods text says this too."""
+    sentences = []
+    spaces = [group.stimulus_space for group in summary.groups if group.stimulus_space]
+    if any(group.n_relabelled for group in summary.groups) or any(space.n_relabelled for space in spaces):
+        sentences.append(
+            "Some participants had the same categories under exchanged labels. Their labels were changed back before"
+            " responses were averaged."
+        )
+    if any(group.structures_differ for group in summary.groups):
+        sentences.append(
+            "Within a group, participants learned different categories for the same items, so their accuracy was"
+            " averaged, but not their choice of category."
         )
     return sentences
 

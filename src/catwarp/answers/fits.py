@@ -1,6 +1,6 @@
 """Which model wins, by how much, and which fits are in doubt."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import stats
 
 from catwarp.analysis.groups import GroupInfo
-from catwarp.data.sequences import is_simulated
+from catwarp.data.sequences.sequence import Person, is_simulated
 from catwarp.fitting.aggregate_fits import AggregateFits
 from catwarp.fitting.fit_table import AT_BOUND, POOL, ModelComparison, doubts, parameter_columns
 from catwarp.fitting.free_parameters import ModelRanges
@@ -34,23 +34,26 @@ class Lead(NamedTuple):
 
 def participants_in(groups: Iterable[GroupInfo]) -> str:
     """Such as "20 participants and 5 simulated participants"."""
-    sizes: Counter[str] = Counter()
+    people: dict[str, set[Person]] = defaultdict(set)
     for group in groups:
-        sizes["simulated participant" if is_simulated(group.source) else "participant"] += group.size
-    return joined(counted(size, noun) for noun, size in sizes.items())
+        people["simulated participant" if is_simulated(group.source) else "participant"].update(group.people)
+    return joined(counted(len(own), noun) for noun, own in people.items())
 
 
 def trial_fits_answer(result: TrialFits) -> list[str]:
     comparison = result.comparison
     groups = [group.info for group in result.groups]
     who = participants_in(groups)
-    if sum(group.size for group in groups) > 1:
+    n_people = len({person for group in groups for person in group.people})
+    if n_people > 1:
         if not comparison.is_pooled:
             who = f"each of {who}"
         elif len({group.source for group in groups}) == 1:
             who = f"{who} together"
         else:
             who = f"{who}, with one fit for each source"
+    if not comparison.is_pooled and sum(group.size for group in groups) > n_people:
+        who += ", separately in each of their conditions"
     if len(result.free) > 1:
         sentences = [*_ranking(comparison), f"The models were fitted to {who}."]
     else:
@@ -189,7 +192,7 @@ def _doubtful_fits(fits: pd.DataFrame) -> str:
 def _whose(doubtful: pd.DataFrame, fits: pd.DataFrame) -> str:
     if fits["model"].is_unique or fits["participant"].eq(POOL).all():
         return joined(doubtful["model"].unique())
-    participants: dict[str, Sequence[str]] = doubtful.groupby("model", sort=False)["participant"].agg(list).to_dict()
+    participants: dict[str, Sequence[str]] = doubtful.groupby("model", sort=False)["participant"].unique().to_dict()
     return "; ".join(
         f"{model} for participant{'s' if len(own) > 1 else ''} {joined(own, MAX_NAMED)}"
         for model, own in participants.items()

@@ -110,5 +110,5 @@ def _leading_measure(conditions: Conditions, names: GroupNames) -> list[str]:
     if gap < 0:
         gap, low, high = -gap, -high, -low
     verdict = "is more than chance would explain" if low > 0 else "could be chance"
-    interval = f"95% interval {low:z.1f} to {high:z.1f}"
+    interval = f"{'paired ' if difference.paired else ''}95% interval {low:z.1f} to {high:z.1f}"
     return [*sentences, f"The difference of {gap:.1f} {unit_of_difference} {verdict} ({interval})."]

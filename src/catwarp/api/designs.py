@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from catwarp.answers.planning import preview_answer
 from catwarp.api import pages
 from catwarp.api.results import Report, page_of, report_output, save
+from catwarp.design.design import require_items
 from catwarp.design.design_file import DesignLike, item_overview, load_design
 from catwarp.errors import warn
 from catwarp.plumbing.files import PathLike
@@ -28,7 +29,7 @@ def preview_design(design: DesignLike, *, out: PathLike | None = None) -> Report
         >>> len(catwarp.preview_design("shj-2").tables["items"])
         8
     """
-    design = load_design(design)
+    design = require_items(load_design(design))
     with report_output(out, "designs") as output:
         result = Report([("items", item_overview(design))], preview_answer(design), partial(pages.preview, design))
         if any(item.image for item in design.items):
@@ -53,6 +54,6 @@ def stimulus_sheet(design: DesignLike) -> "Figure":
     from catwarp.reports.figures.fonts import add_fallback_fonts
     from catwarp.reports.figures.stimuli import sheet
 
-    figure = sheet(load_design(design))
+    figure = sheet(require_items(load_design(design)))
     warn(add_fallback_fonts(figure))
     return figure

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from catwarp.api import pages
 from catwarp.api.results import Report, report_output, save
+from catwarp.design.design import require_items
 from catwarp.design.design_file import DesignLike, load_design
 from catwarp.design.randomness import checked_seed
 from catwarp.errors import CatwarpError, check_range, unknown
@@ -107,7 +108,7 @@ def decompose(
     if figure is not None:
         exemplars, gamma = navarros_figure(figure)
     if design is not None:
-        design = load_design(design)
+        design = require_items(load_design(design))
         exemplars, strength = exemplars_of(design, category)
         names = design.dimension_names
     mixture = BayesianCategory(exemplars, gamma, steepness, w=w, r=r, strength=strength)

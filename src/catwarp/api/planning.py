@@ -6,6 +6,7 @@ from functools import partial
 from catwarp.answers.planning import power_answer, recovery_answer, search_answer
 from catwarp.api import pages
 from catwarp.api.results import PowerResult, RecoveryResult, SearchResult, report_output, save
+from catwarp.design.design import require_items
 from catwarp.design.design_file import DesignLike, as_toml, load_design
 from catwarp.design.randomness import checked_seed
 from catwarp.errors import CatwarpError
@@ -65,7 +66,7 @@ def recover(
         >>> list(result.parameter_recovery["parameter"])
         ['c']
     """
-    design = load_design(design)
+    design = require_items(load_design(design))
     free_models = choose_free_parameters(load_models(models, parameters), free, bounds, same_responding=same_responding)
     populations = choose_populations(free_models, vary, design)
     options = FitOptions(phase=phase_to_fit(design), seed=checked_seed(seed), effort=effort)
@@ -131,7 +132,7 @@ def power(
         ['enough']
     """
     power_target = PowerTarget(rule, target, false_alarms, largest)
-    loaded_designs = [load_design(design) for design in as_list(designs)]
+    loaded_designs = [require_items(load_design(design)) for design in as_list(designs)]
     loaded_models = load_models([model, *as_list(rivals)], parameters)
     if len(loaded_models) < 2 or len({design.name for design in loaded_designs}) < len(loaded_designs):
         raise CatwarpError("Give at least one rival, and designs of different names.")
@@ -186,7 +187,7 @@ def search_design(
         >>> result.design.name
         'aha-goldstone-1-searched'
     """
-    design = load_design(design)
+    design = require_items(load_design(design))
     pair = load_models(models, parameters)
     options = SearchOptions(steps, starts, int(runs), checked_seed(seed))
     check_searchable(design, pair)

@@ -10,6 +10,7 @@ from catwarp.cli import options
 from catwarp.cli.help_text import Commands
 from catwarp.cli.printing import print_answer, print_table
 from catwarp.errors import CatwarpError
+from catwarp.plumbing.wording import counted
 
 app = Commands()
 
@@ -109,7 +110,10 @@ def import_(
     elif out is None:
         raise CatwarpError("Give --out for the trial table, or --start to write a mapping first.")
     else:
-        print_table(catwarp.import_data(files, mapping, out=out).summary)
+        result = catwarp.import_data(files, mapping, out=out)
+        print_table(result.summary)
+        n_people = result.trials["participant"].nunique()
+        print(f"There are {counted(len(result.trials), 'trial')} of {counted(n_people, 'participant')}.")
         print(f"The trial table and the account of every row are in {out}")
 
 

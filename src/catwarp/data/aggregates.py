@@ -6,9 +6,10 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 
+from catwarp.data.stimuli import item_indices
 from catwarp.data.table_files import split_by_bundled_design
-from catwarp.data.trial_table import item_indices, known_columns, source_name
-from catwarp.design.design import Design
+from catwarp.data.trial_table import known_columns, source_name
+from catwarp.design.design import Design, require_items
 from catwarp.design.design_file import DesignLike, load_design
 from catwarp.design.schedule import items_in
 from catwarp.errors import CatwarpError
@@ -46,7 +47,7 @@ def read_curves(table: Table, design: DesignLike | None) -> list[LearningCurve]:
 
 def _read(table: Table, design: DesignLike | None) -> tuple[str, list[tuple[Design, pd.DataFrame]]]:
     """The table's source, and its rows for each design."""
-    given = None if design is None else load_design(design)
+    given = None if design is None else require_items(load_design(design))
     if isinstance(table, pd.DataFrame):
         path = Path("table")
         rows = frame_as_text(table, known_columns(None))

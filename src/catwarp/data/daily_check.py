@@ -114,9 +114,9 @@ def _sessions_in(table: Path, named: bool, reader: TableReader, exclusions: Excl
             continue
         _, copies = joined_trials([file])
         for copy in copies:
-            broken = broken_rules(_with_usual_rules(exclusions.rules(file)), copy.sequence)
+            broken = broken_rules(_with_usual_rules(exclusions.rules(file)), copy.sequences)
             is_excluded = bool(exclusions.reason([copy]))
-            yield CheckedSession(file, copy.sequence.participant, copy.sequence.digest, broken, is_excluded)
+            yield CheckedSession(file, copy.key.participant, copy.digest, broken, is_excluded)
 
 
 def _with_usual_rules(rules: ExclusionRules) -> ExclusionRules:

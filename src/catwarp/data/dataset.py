@@ -1,5 +1,6 @@
 """A lab's data, read and checked: what every analysis starts from."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass, replace
@@ -13,18 +14,22 @@ import pandas as pd
 from catwarp.data.exclusions import Exclusions
 from catwarp.data.exported_copies import without_exported_copies
 from catwarp.data.misread_designs import same_for_people, was_misread
-from catwarp.data.quality import doubts, reached_criterion
+from catwarp.data.quality import blocks_out_of_step, doubts, reached_criterion
 from catwarp.data.records import Record, SessionRecord
-from catwarp.data.sequences import KEY_COLUMNS, ParticipantKey, TrialSequence, split_into_sequences
+from catwarp.data.sequences.sequence import KEY_COLUMNS, ParticipantKey, TrialSequence
+from catwarp.data.sequences.splitting import split_into_sequences
+from catwarp.data.stimuli import stimuli_of_checked
 from catwarp.data.table_files import ParticipantCopy, TableFile, TableReader, is_of_design, joined_trials
 from catwarp.design.design import Design
 from catwarp.design.design_file import DesignLike, load_design
+from catwarp.design.items import ItemSet
 from catwarp.design.study_file import Study, load_study
 from catwarp.errors import CatwarpError, warn
 from catwarp.plumbing.files import PathLike, Paths, as_paths
 
 EXCLUSION_COLUMNS = [*KEY_COLUMNS, "condition", "reason"]
 MAX_NOTES_SHOWN = 30
+LEADING_ZEROS = r"(?<![\d.,])0+(?=\d)"  # as in S01, but not in 0.05
 
 
 class Reading(NamedTuple):
@@ -41,7 +46,7 @@ class Data:
     Attributes:
         trials: The trial table, without excluded participants and practice runs. If you edit it in place, analyses
             follow the edit, but do not check it. To have it checked, pass the edited table itself.
-        participants: A row for each participant who was read and not excluded.
+        participants: A row for each participant who was read and not excluded, and for each of their conditions.
         excluded: A row for each participant who was left out, with the `reason`.
         designs: Each design in the data, by its name.
         notes: What catwarp noticed while reading, as sentences.
@@ -82,6 +87,20 @@ class Data:
         return pd.DataFrame(rows)
 
     @property
+    def n_people(self) -> int:
+        return len({sequence.person for sequence in self.sequences})
+
+    @property
+    def designs_of_conditions(self) -> list[Design]:
+        return list({(each.design.name, each.condition): each.design for each in self.sequences}.values())
+
+    @cached_property
+    def stimuli(self) -> dict[str, ItemSet]:
+        """Everyone's, by the name of their design."""
+        by_design = self.trials.groupby("design", sort=False)
+        return {name: stimuli_of_checked(trials, self.designs[name])[0] for name, trials in by_design}
+
+    @property
     def was_edited(self) -> bool:
         return not self.trials.equals(self.trials_as_read)
 
@@ -95,7 +114,7 @@ class Data:
             raise CatwarpError(f"There are no responses in these data. {_lacks_responses(self.reading.files[0])}")
 
     def __repr__(self) -> str:
-        return f"<Data: {len(self.sequences)} participants, {len(self.trials)} trials, {', '.join(self.designs)}>"
+        return f"<Data: {self.n_people} participants, {len(self.trials)} trials, {', '.join(self.designs)}>"
 
 
 DataLike: TypeAlias = Data | pd.DataFrame | Paths
@@ -192,13 +211,16 @@ def _checked(reading: Reading, study: Study | None) -> Data:
 
     is_included = np.zeros(len(all_trials), bool)
     for copy in included:
-        is_included[copy.sequence.rows] = True
+        is_included[copy.rows] = True
     trials = all_trials[is_included].reset_index(drop=True)
     notes = reading.notes + notes_on_designs + notes_on_exports
     notes += _notes_on_participants(included, all_trials)
-    notes += _spelt_apart(trials, "condition") + _spelt_apart(trials, "source")
-    designs = {copy.sequence.design.name: copy.sequence.design for copy in included}
-    records = {copy.sequence.key: copy.file.record for copy in included}
+    notes += blocks_out_of_step([sequence for copy in included for sequence in copy.sequences])
+    notes += _spelt_apart(trials, "condition") + _spelt_apart(trials, "source") + _spelt_apart(trials, "participant")
+    designs: dict[str, Design] = {}
+    for copy in included:
+        designs.setdefault(copy.key.design, copy.file.design)
+    records = {copy.key: copy.file.record for copy in included}
     return Data(trials, designs, excluded, list(dict.fromkeys(notes)), records, reading, trials.copy(deep=False))
 
 
@@ -242,7 +264,7 @@ def _apply_exclusions(
     """One copy of each included participant, and a table of the excluded ones."""
     by_participant: dict[ParticipantKey, list[ParticipantCopy]] = defaultdict(list)
     for copy in copies:
-        by_participant[copy.sequence.key].append(copy)
+        by_participant[copy.key].append(copy)
     included = []
     excluded: set[tuple[str, ...]] = set()
     for key, own_copies in by_participant.items():
@@ -252,7 +274,7 @@ def _apply_exclusions(
             for row in first.file.record.excluded:
                 excluded.add((row.design, row.source, row.participant, row.condition, row.reason))
         if reason := exclusions.reason(own_copies):
-            excluded.add((*key, first.sequence.condition, reason))
+            excluded.add((*key, ", ".join(sequence.condition for sequence in first.sequences), reason))
         else:
             included.append(first)
     table = pd.DataFrame(sorted(excluded), columns=EXCLUSION_COLUMNS)
@@ -269,10 +291,10 @@ def _apply_exclusions(
 def _refuse_differing_copies(copies: list[ParticipantCopy]) -> None:
     first, *others = copies
     for other in others:
-        if other.sequence.digest != first.sequence.digest:
+        if other.digest != first.digest:
             raise CatwarpError(
-                f"{first.file.path} and {other.file.path} hold different data for {first.sequence.participant}. "
-                "Move the one that does not belong out of the way."
+                f"{first.file.path} and {other.file.path} hold different data for {first.key.participant}. "
+                "Move the one that does not belong out of the way. To join a person's sessions, use `catwarp import`."
             )
 
 
@@ -281,9 +303,9 @@ def _notes_on_participants(included: list[ParticipantCopy], all_trials: pd.DataF
     trial_numbers = all_trials["trial"].to_numpy()
     notes = []
     for copy in included:
-        notes += doubts(copy, trial_numbers[copy.sequence.rows])
-        if anyone_responded and not copy.sequence.answered.any():
-            notes.append(f"{copy.sequence.participant} gave no responses. {_lacks_responses(copy.file)}")
+        notes += doubts(copy, trial_numbers[copy.rows])
+        if anyone_responded and not any(sequence.answered.any() for sequence in copy.sequences):
+            notes.append(f"{copy.key.participant} gave no responses. {_lacks_responses(copy.file)}")
     return notes
 
 
@@ -294,11 +316,11 @@ def _lacks_responses(file: TableFile) -> str:
 
 
 def _spelt_apart(trials: pd.DataFrame, column: str) -> list[str]:
-    """Names that differ only in letter case, in the width of their letters or by a final full stop."""
+    """Names that differ only in letter case, the width of their letters, leading zeros or a final full stop."""
     first_spelling: dict[str, str] = {}
     notes = []
     for name in trials[column].unique():
-        plain = unicodedata.normalize("NFKC", name).casefold().removesuffix(".")
+        plain = re.sub(LEADING_ZEROS, "", unicodedata.normalize("NFKC", name).casefold().removesuffix("."))
         other = first_spelling.setdefault(plain, name)
         if other != name:
             notes.append(f"The {column}s {other!r} and {name!r} are analysed apart. If they are one, spell them alike.")

@@ -57,13 +57,13 @@ class Exclusions:
 
     def reason(self, copies: Sequence[ParticipantCopy]) -> str:
         """Why the participant with these copies of their data is excluded. It is empty if they stay."""
-        sequence, file = copies[0]
-        if sequence.source == "practice":
+        sequences, file = copies[0]
+        if sequences[0].source == "practice":
             return "a practice run"
         for copy in copies:
             if reason := excluded_by_hand(copy.file.path):
                 return reason
         if file.session and file.study and not file.session.complete:
             return "unfinished"
-        broken = broken_rules(self.rules(file), sequence)
+        broken = broken_rules(self.rules(file), sequences)
         return "; ".join(f"{rule} ({evidence})" for rule, evidence in broken.items())

@@ -7,13 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from catwarp.data.exports import export_of
-from catwarp.data.sequences import TrialSequence
 from catwarp.data.table_files import ParticipantCopy
 
 
 def without_exported_copies(copies: list[ParticipantCopy]) -> tuple[list[ParticipantCopy], list[str]]:
     """Those that remain, and notes that say who was left out."""
     export_by_table = {path: export_of(path) for path in {copy.file.path for copy in copies}}
+    if not any(export_by_table.values()):
+        return copies, []
     by_export: dict[Path | None, list[ParticipantCopy]] = defaultdict(list)
     for copy in copies:
         by_export[export_by_table[copy.file.path]].append(copy)
@@ -25,7 +26,7 @@ def without_exported_copies(copies: list[ParticipantCopy]) -> tuple[list[Partici
         signatures = Counter(_signature(copy) for copy in exported)
         matched = [copy for copy in exported if _signature(copy) in elsewhere]
         is_all_elsewhere = signatures <= elsewhere
-        certain = [copy for copy in matched if is_all_elsewhere or _is_distinctive(copy.sequence)]
+        certain = [copy for copy in matched if is_all_elsewhere or _is_distinctive(copy)]
         if certain:
             notes.append(
                 f"{len(certain)} of the {len(exported)} participants of the export in {export} are also in the other"
@@ -44,13 +45,16 @@ def without_exported_copies(copies: list[ParticipantCopy]) -> tuple[list[Partici
 
 def _signature(copy: ParticipantCopy) -> Hashable:
     """What an export keeps of a participant, even if the original was since resumed, or imported with other units."""
-    sequence = copy.sequence
-    who = (sequence.source, sequence.seed, sequence.stream)
+    first = copy.sequences[0]
+    who = (first.source, first.seed, first.stream)
     if copy.file.session:
-        return who, sequence.items[0], sequence.responses[0], str(sequence.rt[0])
-    return who, sequence.items.tobytes(), sequence.responses.tobytes()
+        return who, first.items[0], first.responses[0], str(first.recorded_rt[0])
+    if first.design.own_items:
+        return who, *(sequence.choices_as_text for sequence in copy.sequences)
+    return who, *(sequence.items.tobytes() + sequence.responses.tobytes() for sequence in copy.sequences)
 
 
-def _is_distinctive(sequence: TrialSequence) -> bool:
+def _is_distinctive(copy: ParticipantCopy) -> bool:
     """In a fixed order of trials, two people can give the same responses. They hardly make the same ten errors."""
-    return sequence.seed != 0 or bool(np.sum(sequence.correct == 0) >= 10)
+    n_errors = sum(int(np.sum(sequence.correct == 0)) for sequence in copy.sequences)
+    return copy.sequences[0].seed != 0 or n_errors >= 10

@@ -1,11 +1,14 @@
 """Whether a participant did the task, and whether their trials are as the design says."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 
-from catwarp.data.sequences import TrialSequence
+from catwarp.data.sequences.sequence import TrialSequence
 from catwarp.data.table_files import ParticipantCopy
+from catwarp.design.items import NONE
 from catwarp.design.phases import Criterion
 from catwarp.design.schedule import Stage
 from catwarp.design.study_file import ExclusionRules
@@ -46,8 +49,12 @@ def _reached_in(sequence: TrialSequence, stage: Stage, criterion: Criterion) -> 
     return None
 
 
-def broken_rules(rules: ExclusionRules, sequence: TrialSequence) -> dict[str, str]:
-    """The name of each broken rule, with the evidence."""
+def broken_rules(rules: ExclusionRules, sequences: Sequence[TrialSequence]) -> dict[str, str]:
+    """The name of each rule that a participant broke in any of their conditions, with the evidence."""
+    return {rule: evidence for sequence in sequences for rule, evidence in _broken_in(sequence, rules).items()}
+
+
+def _broken_in(sequence: TrialSequence, rules: ExclusionRules) -> dict[str, str]:
     broken = {}
     if rules.missed_criterion and reached_criterion(sequence) is False:
         broken["missed criterion"] = f"not reached in {sequence.training_blocks} blocks"
@@ -66,44 +73,63 @@ def broken_rules(rules: ExclusionRules, sequence: TrialSequence) -> dict[str, st
 
 
 def doubts(copy: ParticipantCopy, trial_numbers: np.ndarray) -> list[str]:
-    """What could make a result wrong without making the table unreadable."""
-    sequence = copy.sequence
+    """What could make a result wrong without making the table unreadable. The numbers are those of `copy.rows`."""
+    participant = copy.key.participant
+    sequences = copy.sequences
     session = copy.file.session
     name = copy.file.path.name
-    n_trials = len(sequence.items)
+    n_trials = len(trial_numbers)
     found = []
     if session and not session.complete:
-        found.append(f"{sequence.participant} did not finish; their {n_trials} trials are included.")
+        found.append(f"{participant} did not finish; their {n_trials} trials are included.")
     elif session and session.trials not in (None, n_trials):
         found.append(f"{name} has {n_trials} trials, but its session had {session.trials}.")
-    if _has_gaps_before_training_ends(sequence, trial_numbers):
+    if _has_gaps_before_training_ends(sequences, trial_numbers):
         found.append(f"{name}: trial numbers have gaps, so a model sees less than the participant did.")
-    if _returns_to_training_too_often(sequence):
-        found.append(f"{name}: {sequence.participant} goes back from test to training. Are these several people?")
-    if len(sequence.item_set.trained) and not sequence.had_feedback.any():
+    if any(map(_returns_to_training_too_often, sequences)):
+        found.append(f"{name}: {participant} goes back from test to training. Are these several people?")
+    if any(map(_lacks_feedback, sequences)):
         found.append(f"{name}: there are participants without any feedback, from whose trials a model learns nothing.")
-    if _has_unexpected_feedback(sequence):
-        found.append(
-            f"{name}: some feedback differs from the categories of {sequence.design.name}. Is that the design?"
-        )
+    if any(map(_has_unexpected_feedback, sequences)):
+        found.append(f"{name}: some feedback differs from the categories of {copy.key.design}. Is that the design?")
     return found
 
 
-def _has_gaps_before_training_ends(sequence: TrialSequence, trial_numbers: np.ndarray) -> bool:
-    if not sequence.in_training.any():
-        return False
-    last = np.flatnonzero(sequence.in_training)[-1]
-    return trial_numbers[last] > last + 1
+def blocks_out_of_step(sequences: Sequence[TrialSequence]) -> list[str]:
+    """A learning curve takes each person's blocks one after another, whatever their numbers."""
+    steps = defaultdict(set)
+    for sequence in sequences:
+        blocks = np.unique(sequence.blocks[sequence.in_training])
+        for place, step in enumerate(np.diff(blocks)):
+            steps[sequence.condition, place].add(step)
+    return [
+        f"In {condition}, some participants lack a block that others have, so their later blocks come earlier in the"
+        " learning curve."
+        for (condition, _), own in steps.items()
+        if len(own) > 1
+    ]
+
+
+def _has_gaps_before_training_ends(sequences: Sequence[TrialSequence], trial_numbers: np.ndarray) -> bool:
+    in_training = np.concatenate([sequence.in_training for sequence in sequences])
+    last = trial_numbers[in_training].max(initial=0)
+    return bool(last > np.sum(trial_numbers <= last))
 
 
 def _returns_to_training_too_often(sequence: TrialSequence) -> bool:
     in_design = sum(later.teaches and not earlier.teaches for earlier, later in pairwise(sequence.design.phases))
-    in_data = np.sum(sequence.in_training[1:] & ~sequence.in_training[:-1])
+    in_same_session = sequence.sessions[1:] == sequence.sessions[:-1]
+    in_data = np.sum(sequence.in_training[1:] & ~sequence.in_training[:-1] & in_same_session)
     return bool(in_data > in_design)
 
 
+def _lacks_feedback(sequence: TrialSequence) -> bool:
+    has_any = any(np.any(episode.feedback != NONE) for episode in sequence.episodes)
+    return bool(sequence.design.schedule.training) and not has_any
+
+
 def _has_unexpected_feedback(sequence: TrialSequence) -> bool:
-    if sequence.item_set.feedback_chances is not None:
+    if sequence.design.own_items or sequence.item_set.feedback_chances is not None:
         return False
     differs = sequence.feedback != sequence.item_set.categories[sequence.items]
     return bool(differs[sequence.had_feedback].any())

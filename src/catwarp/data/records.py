@@ -61,6 +61,8 @@ class Record(RecordPart):
     @classmethod
     def new(cls, design: Design, **fields: Any) -> Self:
         content = design.model_dump(mode="json", exclude_none=True) | {"stimuli": stimulus_settings(design)}
+        if not design.own_items:
+            del content["own_items"]  # so that a catwarp without this key can still read the record
         return cls(catwarp=cls.kind, format=FORMAT, software=dict(software()), design=content, **fields)
 
     def as_dict(self) -> dict[str, Any]:
@@ -85,6 +87,7 @@ class ImportRecord(Record):
 
     mapping: dict[str, Any] = {}
     originals: dict[str, str] = {}  # the checksum of each file
+    assumptions: list[str] = []  # what catwarp had to guess. They name nobody, so an export keeps them
 
 
 class ScreenRecord(RecordPart):

@@ -5,18 +5,20 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from catwarp.data import exports
 from catwarp.data.misread_designs import was_misread
-from catwarp.data.records import Record, SessionRecord, StudyRecord, read_record, record_path
-from catwarp.data.sequences import TrialSequence, split_into_sequences
+from catwarp.data.records import ImportRecord, Record, SessionRecord, StudyRecord, read_record, record_path
+from catwarp.data.sequences.sequence import ParticipantKey, TrialSequence
+from catwarp.data.sequences.splitting import split_into_sequences
 from catwarp.data.trial_table import checked_trials, complete_columns, known_columns
 from catwarp.design.columns import LEADING_COLUMNS, SIMULATED_IN
 from catwarp.design.design import Design
 from catwarp.design.design_file import bundled_designs, load_design
 from catwarp.errors import CatwarpError
-from catwarp.plumbing.cells import refuse
+from catwarp.plumbing.cells import refuse, require
 from catwarp.plumbing.column_names import respelt
 from catwarp.plumbing.files import Paths, as_paths
 from catwarp.plumbing.output import results_in
@@ -43,8 +45,20 @@ class TableFile(NamedTuple):
 class ParticipantCopy(NamedTuple):
     """A participant's trials as one file has them."""
 
-    sequence: TrialSequence
+    sequences: list[TrialSequence]  # one for each of their conditions
     file: TableFile
+
+    @property
+    def key(self) -> ParticipantKey:
+        return self.sequences[0].key
+
+    @property
+    def rows(self) -> np.ndarray:
+        return np.concatenate([sequence.rows for sequence in self.sequences])
+
+    @property
+    def digest(self) -> str:
+        return " ".join(sequence.digest for sequence in self.sequences)
 
 
 class FoundTable(NamedTuple):
@@ -114,11 +128,10 @@ def joined_trials(files: Sequence[TableFile]) -> tuple[pd.DataFrame, list[Partic
     trials = pd.concat([checked_trials(pd.concat(rows[name]), design) for name, design in designs.items()])
     path_of_row = trials.index.get_level_values(0)
     file_of = {(str(file.path), file.design.name): file for file in files}
-    copies = [
-        ParticipantCopy(sequence, file_of[path_of_row[sequence.rows[0]], sequence.design.name])
-        for sequence in split_into_sequences(trials, designs, path_of_row)
-    ]
-    return trials, copies
+    sequences = defaultdict(list)
+    for sequence in split_into_sequences(trials, designs, path_of_row):
+        sequences[path_of_row[sequence.rows[0]], sequence.key].append(sequence)
+    return trials, [ParticipantCopy(own, file_of[path, key.design]) for (path, key), own in sequences.items()]
 
 
 class TableReader:
@@ -165,6 +178,8 @@ class TableReader:
         if not (record or named or "phase" in raw or "response" in raw):
             self.notes.append(f"{path.name} is not a trial table and was passed over.")
             return []
+        if isinstance(record, ImportRecord):
+            self.notes += record.assumptions
         if isinstance(record, SessionRecord):
             raw = self._with_recorded_id(raw, record.participant, path)
         return self._completed(raw, design, record, path)
@@ -198,6 +213,8 @@ class TableReader:
             if not record and "design" in rows:
                 self._check_design_column(rows["design"], own_design)
             rows = respelt(rows, known_columns(own_design))
+            if not own_design.items:  # which then cannot say how long a block is
+                require(rows, ["block"], path)
             files.append(TableFile(path, record, own_design, complete_columns(rows, own_design, path)))
         return files
 

@@ -6,9 +6,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from catwarp.data.numbering import block_lengths_in, numbered, numbered_groups
+from catwarp.data.stimuli import item_indices, stimuli_in
 from catwarp.design.columns import COLUMNS, columns_with, probability_columns
 from catwarp.design.design import Design
-from catwarp.design.items import NONE
+from catwarp.design.items import NONE, ItemSet
 from catwarp.design.phases import PHASE_KINDS, in_teaching_phase
 from catwarp.plumbing.cells import (
     MISSING_NAME,
@@ -23,6 +25,8 @@ from catwarp.plumbing.cells import (
 from catwarp.plumbing.column_names import normalised
 
 LIKE_AN_ID = r"(participant|subject|subj|sub|person|pp)_?(id|nr|no|number|code)?|p?id"
+RIGHT = ("true", "yes", "right", "correct")
+WRONG = ("false", "no", "wrong", "incorrect")
 MEASURES = ("rt", "onset", "feedback_before", "blank_before", "dropped_frames", "interrupted", "run")
 
 
@@ -36,7 +40,11 @@ def complete_columns(raw: pd.DataFrame, design: Design, path: Path) -> pd.DataFr
     """Fill in, as text, the columns that a bare table may leave out. Files can then be joined."""
     require(raw, ["phase"], path)
     if "item" not in raw:
+        require(raw, design.dimension_names or ["item"], path)
+    if not design.items:
         require(raw, design.dimension_names, path)
+    if design.own_items:
+        require(raw, ["category"], path)
     if "participant" not in raw:
         _refuse_ids_under_another_name(raw)
     if any(name not in raw for name in [*design.dimension_names, "category"]):
@@ -73,7 +81,7 @@ def phase_names(column: pd.Series) -> np.ndarray:
 
 def correctness(column: pd.Series) -> np.ndarray:
     """1, 0 or NONE."""
-    return choices(column, ["0", "1"], {"false": "0", "true": "1", "no": "0", "yes": "1"})
+    return choices(column, ["0", "1"], dict.fromkeys(WRONG, "0") | dict.fromkeys(RIGHT, "1"))
 
 
 def source_name(text: str) -> str:
@@ -82,68 +90,69 @@ def source_name(text: str) -> str:
     return text or "unstated"
 
 
-def item_indices(raw: pd.DataFrame, design: Design) -> np.ndarray:
-    """Which item each row shows: by its levels if the table has them, otherwise by its name."""
-    names = list(design.item_set.names)
-    if any(name not in raw for name in design.dimension_names):
-        items = choices(raw["item"], names)
-        refuse(raw["item"], items == NONE, "it is empty. Name the item, or remove the row.")
-        return items
-    items = _items_by_levels(raw, design)
-    if "item" in raw:
-        named = pd.Index(names).get_indexer(raw["item"])
-        refuse(raw["item"], (named != NONE) & (named != items), "{value} has other levels than this row. Correct one.")
-    return items
-
-
-def _items_by_levels(raw: pd.DataFrame, design: Design) -> np.ndarray:
-    in_table = [numbers(raw[name]).round(6) for name in design.dimension_names]
-    in_design = list(design.item_set.levels.T.astype(float).round(6))
-    for name, given, valid in zip(design.dimension_names, in_table, in_design, strict=True):
-        span = f"{valid.min():g} to {valid.max():g}"
-        problem = f"{{value}} is not a level in {design.name}, which has {span}. Correct it, or check --design."
-        refuse(raw[name], ~np.isin(given, valid), problem)
-    items = pd.MultiIndex.from_arrays(in_design).get_indexer(pd.MultiIndex.from_arrays(in_table))
-    refuse(raw[design.dimension_names[-1]], items == NONE, f"{design.name} has no item with this row's levels.")
-    return items
-
-
 def checked_trials(raw: pd.DataFrame, design: Design) -> pd.DataFrame:
     """Check and convert the output of `complete_columns`. Rows keep their order, and other columns their text."""
-    raw = _with_defaults(raw.fillna("").astype(object), response="", correct="", rt="")
+    raw = raw.fillna("").astype(object)
+    person = numbered_groups(raw.index.get_level_values(0), raw["source"], raw["participant"])
+    table = converted(raw, design, person)
+    return in_standard_order(numbered(table, design, person, block_lengths_in(design, table["phase"])), design)
+
+
+def converted(raw: pd.DataFrame, design: Design, person: np.ndarray) -> pd.DataFrame:
+    """Every column but those that number the trials. `person` has a number for the rows of each."""
+    raw = _with_defaults(raw, response="", correct="", rt="")
     refuse(raw["participant"], raw["participant"] == "", "it is empty. Give every row its participant.")
     for name in "participant", "source", "condition":
         refuse_spreadsheet_errors(raw[name])
-    items = item_indices(raw, design)
+    stimuli, items = stimuli_in(raw, design)
+    condition = conditions(raw["condition"], person, design.name)
+    category = _categories(raw["category"], design, stimuli, items, numbered_groups(person, condition))
     numeric = [name for name in (*MEASURES, *probability_columns(design.categories)) if name in raw]
     table = raw.assign(
-        **_responses_and_feedback(raw, design, items),
+        **_responses_and_feedback(raw, design, category),
         source=raw["source"].map({text: source_name(text) for text in raw["source"].unique()}),
         design=design.name,
-        condition=_one_condition_each(raw, design),
+        condition=condition,
         phase=phase_names(raw["phase"]),
-        item=design.item_set.names[items],
+        item=stimuli.names[items],
         seed=whole_numbers(raw["seed"]),
         stream=whole_numbers(raw["stream"]),
-        **design.item_set.level_columns(items),
+        **stimuli.level_columns(items),
         **{name: numbers(raw[name]) for name in numeric},
     )
     _refuse_ids_spelt_two_ways(table["participant"])
     _check_response_times(raw["rt"], table["rt"])
-    table = _numbered(table, design)
+    return table
+
+
+def in_standard_order(table: pd.DataFrame, design: Design) -> pd.DataFrame:
     standard = columns_with(design.dimension_names)
     return table[[name for name in standard if name in table] + [name for name in table if name not in standard]]
 
 
-def _responses_and_feedback(raw: pd.DataFrame, design: Design, items: np.ndarray) -> dict[str, object]:
-    category = choices(raw["category"], design.categories)
-    category = np.where(category == NONE, design.item_set.categories[items], category)
+def _categories(column: pd.Series, design: Design, stimuli: ItemSet, items: np.ndarray, task: np.ndarray) -> np.ndarray:
+    """An empty cell is filled from the design. For someone with other labels, it is filled from their own rows."""
+    stated = choices(column, design.categories)
+    in_design = stimuli.categories[items]
+    departs = (stated != NONE) & (in_design != NONE) & (stated != in_design)
+    has_own_labels = design.own_items | np.isin(task, task[departs])
+    if not has_own_labels.any():
+        return np.where(stated == NONE, in_design, stated)
+    of_item = pd.Series(stated).where(stated != NONE).groupby([task, items])
+    only_label = of_item.transform("min").where(of_item.transform("nunique") == 1, NONE).to_numpy(np.int64)
+    return np.where(stated == NONE, np.where(has_own_labels, only_label, in_design), stated)
+
+
+def _responses_and_feedback(raw: pd.DataFrame, design: Design, category: np.ndarray) -> dict[str, object]:
     response = choices(raw["response"], design.categories)
     feedback = choices(raw["feedback"], design.categories)
     is_scored = (category != NONE) & (response != NONE)
     correct = (response == category).astype(np.int64)
     claimed = correctness(raw["correct"])
-    problem = "{value} disagrees with this row's response and category. Correct it, or remove the column."
+    problem = (
+        "{value} disagrees with this row's response and category. Correct it, or remove the column. If it is what"
+        " people were told, import it as `told`."
+    )
     refuse(raw["correct"], is_scored & (claimed != NONE) & (claimed != correct), problem)
     return {
         "category": design.category_names(category),
@@ -153,16 +162,14 @@ def _responses_and_feedback(raw: pd.DataFrame, design: Design, items: np.ndarray
     }
 
 
-def _one_condition_each(raw: pd.DataFrame, design: Design) -> pd.Series:
-    """A participant's condition may be filled in on only some of their rows. Without any, it is the design's name."""
-    named = raw["condition"].mask(is_missing(raw["condition"], MISSING_NAME))
-    first = named.groupby([raw.index.get_level_values(0), raw["source"], raw["participant"]]).transform("first")
-    problem = (
-        "this participant is in {value} here, but in another condition before. catwarp takes one condition for each"
-        " participant: give each condition's rows an ID of their own, or remove the column."
-    )
-    refuse(raw["condition"], named.notna() & (named != first), problem)
-    return first.where(first.notna(), design.name).astype(object)
+def conditions(column: pd.Series, person: np.ndarray, default: str) -> pd.Series:
+    """Someone with one condition may have it on only some of their rows."""
+    named = column.mask(is_missing(column, MISSING_NAME))
+    own = named.groupby(person)
+    problem = "it is empty, and this participant has several conditions. Fill it in."
+    refuse(column, named.isna() & (own.transform("nunique") > 1), problem)
+    filled = named.where(named.notna(), own.transform("first"))
+    return filled.where(filled.notna(), default).astype(object)
 
 
 def _refuse_ids_spelt_two_ways(ids: pd.Series) -> None:
@@ -176,52 +183,5 @@ def _refuse_ids_spelt_two_ways(ids: pd.Series) -> None:
 def _check_response_times(text: pd.Series, seconds: pd.Series) -> None:
     refuse(text, seconds < 0, "{value} is negative. Empty the cell, or use `catwarp import`.")
     if seconds.median() > 100:
-        refuse(text, seconds > 100, "{value} looks like milliseconds. Give seconds, or use `catwarp import`.")
-
-
-def _numbered(table: pd.DataFrame, design: Design) -> pd.DataFrame:
-    """Give every row its trial, block and stage. Where a participant's rows have none, their order decides."""
-    person = table.groupby([table.index.get_level_values(0), "source", "participant"], sort=False).ngroup().to_numpy()
-    by_row_order = pd.Series(person).groupby(person).cumcount().to_numpy() + 1
-    trial = _given_or(by_row_order, table, "trial", person)
-    if "trial" in table:
-        problem = (
-            "this participant has trial {value} twice. Remove the copy; or, if trials restart in each block, remove"
-            " the column, so that the order of rows counts."
-        )
-        refuse(table["trial"], pd.MultiIndex.from_arrays([person, trial]).duplicated(), problem)
-    in_order = pd.DataFrame({"person": person, "phase": table["phase"].to_numpy()}).iloc[np.lexsort((trial, person))]
-    return table.assign(
-        trial=trial,
-        block=_given_or(_blocks_by_length(in_order, design), table, "block", person),
-        stage=_given_or(_stages_by_change_of_phase(in_order), table, "stage", person),
-    )
-
-
-def _given_or(default: np.ndarray, table: pd.DataFrame, name: str, person: np.ndarray) -> np.ndarray:
-    """The column's numbers for each person who has any, and the default for the others."""
-    values = default.copy()
-    if name in table:
-        has_any = np.isin(person, person[~is_missing(table[name])])
-        values[has_any] = whole_numbers(table[name][has_any])
-    return values
-
-
-def _blocks_by_length(in_order: pd.DataFrame, design: Design) -> np.ndarray:
-    """Blocks are as long as in the design's first phase of that name. If it has none, there is one block.
-
-    As in the protocol, they are counted through all training, and through all testing.
-    """
-    lengths: dict[str, int] = {}
-    for stage in design.schedule.stages:
-        lengths.setdefault(stage.phase.kind, stage.block_length)
-    length = in_order["phase"].map(lengths).fillna(len(in_order))
-    starts_a_block = in_order.groupby(["person", "phase"]).cumcount() % length == 0
-    teaches = in_teaching_phase(in_order["phase"])
-    block = starts_a_block.groupby([in_order["person"], teaches]).cumsum()
-    return block.sort_index().to_numpy(np.int64)
-
-
-def _stages_by_change_of_phase(in_order: pd.DataFrame) -> np.ndarray:
-    changes = in_order["phase"] != in_order.groupby("person")["phase"].shift()
-    return changes.groupby(in_order["person"]).cumsum().sort_index().to_numpy(np.int64)
+        problem = '{value} looks like milliseconds. Give seconds, or use `catwarp import` with rt_unit = "ms".'
+        refuse(text, seconds > 100, problem)

@@ -20,9 +20,10 @@ RESERVED_NAMES = (*COLUMNS, "size", "file", "row", "model", "n")
 def check_design(design: "Design") -> None:
     _check_names(design)
     _check_keys(design)
-    _check_items(design)
-    _check_features(design)
-    _check_size(design)
+    if design.items or not design.own_items:
+        _check_items(design)
+        _check_features(design)
+        _check_size(design)
 
 
 def _check_names(design: "Design") -> None:
@@ -46,6 +47,9 @@ def _check_keys(design: "Design") -> None:
 
 
 def _check_items(design: "Design") -> None:
+    for key in "dimensions", "items":
+        if not getattr(design, key):
+            raise ValueError(f"{key} lists 0, but needs at least 1. Add to it.")
     n_dimensions = len(design.dimensions)
     allowed_levels = [set(dimension.levels) for dimension in design.dimensions]
     for item in design.items:
@@ -74,6 +78,9 @@ def _check_features(design: "Design") -> None:
 
 
 def _check_size(design: "Design") -> None:
+    for stage in design.schedule.stages:
+        if not stage.block_length:
+            raise ValueError(f"A {stage.phase.kind} phase has no items. Give items a category, or list some.")
     if len(design.items) * len(design.item_set.trained) * len(design.dimensions) > MAX_DISTANCES:
         raise ValueError(f"Items × trained items × dimensions is over {MAX_DISTANCES:,}. Use fewer.")
     if design.schedule.max_trials > MAX_TRIALS:

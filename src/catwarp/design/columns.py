@@ -8,11 +8,11 @@ COLUMNS = {
     "participant": "The participant's ID",
     "source": "human; or, for simulated data, the model's name or robot",
     "design": "The design's name",
-    "condition": "The condition in the study; the design's name outside a study",
+    "condition": "The trial's condition; the design's name if there is none",
     "phase": " or ".join(PHASE_KINDS),
     "stage": "Which of the design's phases this is, from 1",
     "block": "The block, counted from 1 through all training or all testing",
-    "trial": "The trial within the session, from 1",
+    "trial": "The place among all of the participant's trials",
     "item": "The item's name",
     "category": "The item's category; empty if it has none",
     "response": "The category chosen; empty if none",
@@ -28,6 +28,12 @@ COLUMNS = {
     "interrupted": "1 if Escape hid the stimulus and it was shown again, so that rt is of a later look",
     "seed": "The seed of the order of trials, and of a model's random choices",
     "stream": "Which of that seed's participants this is; 0 for a person",
+}
+# What an import may add. They are apart from COLUMNS, because a design's dimension may have such a name.
+IMPORTED_COLUMNS = {
+    "session": "Which of the participant's sessions this is",
+    "told": "1 if the participant was told that the response was right, 0 if wrong",
+    "model_memory": "A model has one memory for all of a participant's trials with the same number",
 }
 SIMULATED_IN = "simulated_in"  # in the `attrs` of a simulation's DataFrame, which has no record: its design's structure
 LEADING_COLUMNS = ("participant", "source", "design", "condition", "phase", "stage", "block", "trial", "item")

@@ -9,10 +9,11 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from catwarp.design.checks import check_design
-from catwarp.design.items import MAX_ITEMS, Dimension, Item, ItemSet
+from catwarp.design.items import MAX_DIMENSIONS, MAX_ITEMS, Dimension, Item, ItemSet
 from catwarp.design.names import Name
 from catwarp.design.phases import Phase
 from catwarp.design.schedule import Schedule, items_in
+from catwarp.errors import CatwarpError
 from catwarp.plumbing.files import checksum
 from catwarp.plumbing.settings import Seconds, Settings
 from catwarp.stimuli import StimulusSettings
@@ -54,13 +55,18 @@ class Design(Settings):
     source: str = ""
     categories: Annotated[tuple[Name, ...], Field(min_length=2, max_length=26)]
     keys: tuple[str, ...] = ()
-    dimensions: Annotated[tuple[Dimension, ...], Field(min_length=1, max_length=50)]
-    items: Annotated[tuple[Item, ...], Field(min_length=1, max_length=MAX_ITEMS)]
+    own_items: bool = False  # whether the trials, and not `items`, say what each participant met
+    dimensions: Annotated[tuple[Dimension, ...], Field(max_length=MAX_DIMENSIONS)]
+    items: Annotated[tuple[Item, ...], Field(max_length=MAX_ITEMS)]
     phases: Annotated[tuple[Phase, ...], Field(min_length=1, max_length=200)]
     stimuli: StimulusSettings = StimulusSettings()
     timing: Timing = Timing()
     text: Text = Text()
     folder: Path = Field(Path(), exclude=True)  # where image paths start
+
+    @classmethod
+    def with_defaults(cls, given: dict[str, Any]) -> dict[str, Any]:
+        return {"dimensions": (), "items": ()} | given if given.get("own_items") else given
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -89,6 +95,7 @@ class Design(Settings):
 
     @cached_property
     def item_set(self) -> ItemSet:
+        require_items(self)
         trained = items_in(self.schedule.training)
         return ItemSet.from_items(self.items, self.dimensions, self.categories, trained)
 
@@ -105,7 +112,10 @@ class Design(Settings):
         """A digest of what an analysis relies on. Keys, looks, timing and wording are not part of it."""
         phases = [phase.model_dump(exclude={"instructions", "rest_every"}) for phase in self.phases]
         items = [item.model_dump(exclude={"image"}) for item in self.items]
-        parts = [self.categories, self.dimension_names, self.item_set.coordinates.tolist(), items, phases]
+        coordinates = self.item_set.coordinates.tolist() if self.items else []
+        parts: list[Any] = [self.categories, self.dimension_names, coordinates, items, phases]
+        if self.own_items:
+            parts.append([(dimension.levels, dimension.coordinates) for dimension in self.dimensions])
         return checksum(json.dumps(parts, sort_keys=True).encode())
 
     @property
@@ -120,3 +130,13 @@ class Design(Settings):
 
     def __repr__(self) -> str:
         return f"<Design {self.name}: {len(self.items)} items, {len(self.phases)} phases>"
+
+
+def require_items(design: Design) -> Design:
+    """For whatever needs more of a design than to read its data."""
+    if not design.items:
+        raise CatwarpError(
+            f"The design {design.name} lists no items, because each participant's trials say what they were shown. It"
+            " serves only to read those trials. Give a design that lists its items."
+        )
+    return design

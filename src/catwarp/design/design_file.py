@@ -57,6 +57,8 @@ def list_designs(design: DesignLike | None = None) -> pd.DataFrame:
     rows = []
     for each in designs:
         structure = f"{len(each.items)} items on {', '.join(each.dimension_names)}; {each.schedule.description}"
+        if not each.items:
+            structure = "each participant's trials say what they were shown"
         rows.append(
             {"design": each.name, "description": each.description, "structure": structure, "source": each.source}
         )

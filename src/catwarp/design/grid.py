@@ -41,7 +41,7 @@ def grid_as_items(content: dict[str, Any], path: Path) -> dict[str, Any]:
 
 def items_as_grid(design: Design, items: list[dict[str, Any]]) -> dict[str, Any] | None:
     """`marks` and `grid`, if they can say all that `items` does. Those have only the keys that are not defaults."""
-    if len(design.dimensions) != 2:
+    if len(design.dimensions) != 2 or not items:
         return None
     down, across = (dimension.levels for dimension in design.dimensions)
     if len(down) * len(across) != len(items):

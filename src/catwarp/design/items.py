@@ -1,10 +1,11 @@
 """Dimensions and items as a design file lists them, and the arrays that the rest of catwarp works with."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import Field, model_validator
 
 from catwarp.design.names import ColumnName, Name
@@ -13,9 +14,11 @@ from catwarp.plumbing.settings import Settings, Share, in_proper_case
 from catwarp.stimuli import FEATURES
 
 MAX_ITEMS = 4096
+MAX_DIMENSIONS = 50
+MAX_COORDINATE = 1e6
 NONE = -1  # in an array of categories or responses
 
-Coordinate = Annotated[float, Field(ge=-1e6, le=1e6)]
+Coordinate = Annotated[float, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 
 
 class Dimension(Settings):
@@ -53,6 +56,11 @@ class Dimension(Settings):
         return self
 
 
+def name_by_levels(levels: Iterable[Any]) -> str:
+    """The prefix keeps a spreadsheet from reading the name as a number or a date."""
+    return "s" + "_".join(str(level).removesuffix(".0") for level in levels)
+
+
 class Item(Settings):
     levels: tuple[Coordinate, ...]
     name: Name = ""
@@ -67,10 +75,8 @@ class Item(Settings):
     def with_defaults(cls, given: dict[str, Any]) -> dict[str, Any]:
         if not isinstance(given.get("levels"), list | tuple):
             return given
-        # The prefix keeps a spreadsheet from reading the name as a number or a date.
-        name = "s" + "_".join(str(level).removesuffix(".0") for level in given["levels"])
         frequency = 0 if given.get("category") is None else 1
-        return {"name": name[:80], "frequency": frequency} | given
+        return {"name": name_by_levels(given["levels"])[:80], "frequency": frequency} | given
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -102,12 +108,28 @@ class ItemSet:
         return cls(
             names=np.array([item.name for item in items], dtype=object),
             dimension_names=[dimension.name for dimension in dimensions],
-            levels=levels.astype(int) if np.all(levels == levels.round()) else levels,
+            levels=_whole_if_possible(levels),
             coordinates=_coordinates(items, dimensions),
             categories=np.array([categories.index(item.category) if item.category else NONE for item in items]),
             feedback_chances=_feedback_chances(items, categories),
             trained=trained,
             critical=critical_items(items),
+        )
+
+    @classmethod
+    def unlabelled(
+        cls, names: ArrayLike, dimension_names: list[str], levels: np.ndarray, coordinates: np.ndarray
+    ) -> Self:
+        """Stimuli whose categories only the trials tell."""
+        return cls(
+            names=np.array(names, dtype=object),
+            dimension_names=dimension_names,
+            levels=_whole_if_possible(levels),
+            coordinates=coordinates,
+            categories=np.full(len(levels), NONE),
+            feedback_chances=None,
+            trained=np.empty(0, np.int64),
+            critical={},
         )
 
     def __len__(self) -> int:
@@ -121,6 +143,10 @@ class ItemSet:
     def level_columns(self, items: np.ndarray | int | slice = slice(None)) -> dict[str, Any]:
         """The levels of these items, by the name of each dimension."""
         return dict(zip(self.dimension_names, self.levels[items].T, strict=True))
+
+
+def _whole_if_possible(levels: np.ndarray) -> np.ndarray:
+    return levels.astype(int) if np.all(levels == levels.round()) else levels
 
 
 def critical_items(items: Sequence[Item]) -> dict[str, int]:

@@ -45,7 +45,7 @@ def stimulus_settings(design: Design) -> dict[str, Any]:
 
 def _suitable_kind(design: Design) -> type[StimulusKind] | None:
     for kind in KINDS:
-        if kind.suits(_features(design), has_images=bool(design.items[0].image)):
+        if kind.suits(_features(design), has_images=any(item.image for item in design.items)):
             return kind
     return None
 

@@ -76,9 +76,7 @@ def items_in(stages: Sequence[Stage]) -> np.ndarray:
 def _pool(phase: Phase, items: Sequence[Item]) -> np.ndarray:
     """A phase that teaches shows each item as often as its frequency says, and any other shows it once."""
     pool = _named_items(phase.items, items)
-    if not pool:
-        raise ValueError(f"A {phase.kind} phase has no items. Give items a category, or list some.")
-    if not phase.teaches:
+    if not pool or not phase.teaches:
         return np.array(pool, np.int64)
     for index in pool:
         if items[index].frequency == 0:

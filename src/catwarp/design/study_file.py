@@ -12,7 +12,7 @@ from typing import Annotated, NamedTuple, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from catwarp.design.design import Design
+from catwarp.design.design import Design, require_items
 from catwarp.design.design_file import TEMPLATES, design_beside
 from catwarp.design.names import BoothName, ConditionName, Name
 from catwarp.design.presentation import counterbalanced
@@ -100,7 +100,7 @@ class Study(Settings):
     def cells(self) -> list[Cell]:
         cells = []
         for condition in self.conditions:
-            design = design_beside(condition.design, self.folder)
+            design = require_items(design_beside(condition.design, self.folder))
             for keys, features in itertools.product(condition.keys, condition.features):
                 orders = ["/".join(order).lower() for order in (keys, features) if order]
                 name = " ".join([condition.name, *orders])

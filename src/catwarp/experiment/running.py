@@ -8,7 +8,7 @@ from pathlib import Path
 
 from catwarp.data.misread_designs import as_misread, was_misread
 from catwarp.data.records import RunRecord, SessionRecord, StudyRecord, now, read_session_record, software
-from catwarp.design.design import Design
+from catwarp.design.design import Design, require_items
 from catwarp.design.design_file import DesignLike, load_design
 from catwarp.design.presentation import counterbalanced, item_shapes
 from catwarp.design.randomness import checked_seed
@@ -73,7 +73,7 @@ def run_session(
         >>> catwarp.run_session("aha-goldstone-1", "P01", "data").status  # doctest: +SKIP
         'finished'
     """
-    design = counterbalanced(load_design(design), keys, features)
+    design = counterbalanced(require_items(load_design(design)), keys, features)
     screen = calibrated_screen(screen_width_cm)
     if practice:
         return conduct(design, participant, Path(data) / "practice", screen, "practice", seed=seed, resume=resume)

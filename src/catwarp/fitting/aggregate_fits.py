@@ -10,7 +10,7 @@ import pandas as pd
 from catwarp.analysis.agreement import agreement
 from catwarp.analysis.statistics import FLOOR
 from catwarp.data.aggregates import LearningCurve, ResponseCounts
-from catwarp.data.sequences import source_notices
+from catwarp.data.sequences.sequence import source_notices
 from catwarp.design.design import Design
 from catwarp.errors import warn
 from catwarp.fitting import cautions
@@ -79,7 +79,7 @@ def fit_aggregates(
     objective_type = CountLikelihood if are_counts else CurveError
     tasks = [(objective_type, free.space(designs), aggregates, options) for free in free_models]
 
-    early_cautions = cautions.before_fitting(free_models, designs.values())
+    early_cautions = cautions.before_fitting(free_models, {name: each.item_set for name, each in designs.items()})
     invites_inference = len(free_models) > 1 or options.intervals or free_models[0].by_condition
     if are_counts and invites_inference:
         early_cautions.append(f"Counts that are summed over people make a pooled fit. {cautions.POOLED}")

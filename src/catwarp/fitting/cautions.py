@@ -1,13 +1,13 @@
 """What could make a fit or a comparison of models mislead. Each function gives its warnings as sentences."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from catwarp.analysis.statistics import FLOOR
-from catwarp.data.sequences import TrialSequence, may_be_a_model
-from catwarp.design.design import Design
+from catwarp.data.sequences.sequence import TrialSequence, may_be_a_model
+from catwarp.design.items import ItemSet
 from catwarp.fitting.fit_table import FAILED, NO_EFFECT, UNCONVERGED, by_model, doubts
 from catwarp.fitting.free_parameters import FreeParameters
 from catwarp.fitting.options import ScoredPhase, is_scored
@@ -24,8 +24,8 @@ POOLED = (
 )
 
 
-def before_fitting(free_models: Sequence[FreeParameters], designs: Collection[Design]) -> list[str]:
-    scales = [caution for free in free_models for caution in scale_cautions(designs, free.model, free.bounds)]
+def before_fitting(free_models: Sequence[FreeParameters], stimuli: Mapping[str, ItemSet]) -> list[str]:
+    scales = [caution for free in free_models for caution in scale_cautions(stimuli, free.model, free.bounds)]
     return scales + unlike_responding(free_models)
 
 

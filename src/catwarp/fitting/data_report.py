@@ -7,7 +7,7 @@ from typing import NamedTuple
 from catwarp.analysis.groups import ModelFor
 from catwarp.analysis.summary import DataSummary, summarise
 from catwarp.data.dataset import Data
-from catwarp.data.sequences import source_notices
+from catwarp.data.sequences.sequence import source_notices
 from catwarp.errors import warn
 from catwarp.fitting.fit_table import ModelComparison, compare_models
 from catwarp.fitting.stored_fits import FittedModels
@@ -15,6 +15,7 @@ from catwarp.models.model import Model
 from catwarp.models.parameters import Range, Value
 from catwarp.models.scale import scale_cautions
 from catwarp.plumbing.named_tables import NamedTable
+from catwarp.simulate.replay import require_data_for_models
 
 
 class ReplayedModel(NamedTuple):
@@ -44,12 +45,14 @@ class DataReport:
 def compare_with_models(data: Data, models: Sequence[Model], fitted: FittedModels | None, seed: int) -> DataReport:
     """A model that is among the fitted ones takes each participant's own parameters."""
     fitted_models = fitted.models if fitted else {}
+    if models or fitted:
+        require_data_for_models(data)
     replayed = {model.name: _for_everyone(model) for model in models}
     described = {model.name: _described(model, model.values, free={}) for model in models}
     cautions = []
     for model in models:
         if model.name not in fitted_models:
-            cautions += scale_cautions(data.designs.values(), model)
+            cautions += scale_cautions(data.stimuli, model)
     if fitted:
         replayed |= fitted.for_each_participant()
         for name, model in fitted_models.items():
@@ -57,7 +60,7 @@ def compare_with_models(data: Data, models: Sequence[Model], fitted: FittedModel
         cautions += fitted.cautions + fitted.edited_since(data.sequences)
     return DataReport(
         summary=summarise(data, replayed, fitted_models, seed),
-        comparison=compare_models(fitted.fits, fitted.method, data.designs.values()) if fitted else None,
+        comparison=compare_models(fitted.fits, fitted.method, data.designs_of_conditions) if fitted else None,
         models=list(described.values()),
         notices=source_notices(sequence.source for sequence in data.sequences),
         cautions=warn(cautions) + data.notes,  # reading the data has warned of its notes

@@ -1,4 +1,4 @@
-"""The table `fits`, with a row for each participant and model, and the comparison of models that follows from it."""
+"""The table `fits`, with a row for each participant, condition and model, and the comparison that follows."""
 
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
@@ -29,8 +29,13 @@ def fit_table(rows: list[dict[str, object]]) -> pd.DataFrame:
     fits = fits[[name for name in fits if name not in last] + last]
     if "aic" not in fits:
         return fits
-    weights = fits.groupby(WHO, sort=False)[["aic", "bic"]].transform(_akaike_weights)
+    weights = fits.groupby(_fitted_apart(fits), sort=False)[["aic", "bic"]].transform(_akaike_weights)
     return fits.join(weights.add_suffix("_weight"))
+
+
+def _fitted_apart(fits: pd.DataFrame) -> list[str]:
+    """The columns that tell one model's fits apart."""
+    return [*WHO, "condition"] if "condition" in fits else WHO
 
 
 def _akaike_weights(criterion: pd.Series) -> np.ndarray:
@@ -98,31 +103,31 @@ def compare_models(fits: pd.DataFrame, method: str, designs: Iterable[Design]) -
 
 
 def by_model(fits: pd.DataFrame, scores: pd.Series) -> pd.DataFrame:
-    """A row for each participant whom every model fitted, and a column for each model."""
-    return fits.assign(score=scores).pivot(index=WHO, columns="model", values="score").dropna()
+    """A row for each participant whom every model fitted, summed over their conditions, and a column for each model."""
+    totals = fits.assign(score=scores).groupby([*WHO, "model"])["score"].sum(skipna=False)
+    return totals.unstack().dropna()
 
 
 def comparison_table(fits: pd.DataFrame) -> pd.DataFrame:
     """A row for each model, over the participants for whom every model was fitted."""
     all_models_fitted = fits.groupby(WHO)["aic"].transform(lambda aic: aic.notna().all()).astype(bool)
     fits = fits[all_models_fitted]
-    by_model = fits.groupby("model", sort=False)
-    table = pd.DataFrame({"fits": by_model.size(), "n_parameters": by_model["n_parameters"].max().astype(np.int64)})
+    of_model = fits.groupby("model", sort=False)
+    table = pd.DataFrame({"fits": of_model.size(), "n_parameters": of_model["n_parameters"].max().astype(np.int64)})
     for name in "log_likelihood", "aic", "bic", "cv_log_likelihood":
         if name in fits:
-            table[name] = by_model[name].sum()
-    for name in "aic_weight", "bic_weight":
-        table[name] = by_model[name].mean()
-    table["best_by_aic"] = _times_best(fits, fits["aic"])
-    table["best_by_bic"] = _times_best(fits, fits["bic"])
+            table[name] = of_model[name].sum()
+    losses = {name: by_model(fits, fits[name]) for name in ("aic", "bic")}
+    for name, loss in losses.items():
+        table[f"{name}_weight"] = loss.transform(_akaike_weights, axis=1).mean() if len(loss) else np.nan
     if "cv_log_likelihood" in fits:
-        table["best_by_cv"] = _times_best(fits, -fits["cv_log_likelihood"])
+        losses["cv"] = by_model(fits, -fits["cv_log_likelihood"])
+    for name, loss in losses.items():
+        table[f"best_by_{name}"] = _times_best(loss)
     return table.reset_index()
 
 
-def _times_best(fits: pd.DataFrame, loss: pd.Series) -> pd.Series:
+def _times_best(loss: pd.DataFrame) -> pd.Series:
     """For how many participants each model has the lowest loss. A tie is shared."""
-    participant = [fits[name] for name in WHO]
-    is_best = loss <= loss.groupby(participant).transform("min") + TIE
-    credit = is_best / is_best.groupby(participant).transform("sum")
-    return credit.groupby(fits["model"]).sum()
+    is_best = loss.le(loss.min(axis=1) + TIE, axis=0)
+    return is_best.div(is_best.sum(axis=1), axis=0).sum()

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from catwarp.analysis.groups import ModelFor
-from catwarp.data.sequences import TrialSequence
+from catwarp.data.sequences.sequence import TrialSequence
 from catwarp.errors import CatwarpError
 from catwarp.fitting.cautions import POOLED, decided_by_floor
 from catwarp.fitting.options import ScoredPhase

@@ -11,13 +11,14 @@ from catwarp.analysis.grids import FinalTest, final_test
 from catwarp.analysis.groups import GroupInfo, groups_of
 from catwarp.analysis.learning import Learning, learning
 from catwarp.analysis.statistics import FLOOR
+from catwarp.analysis.stimulus_space import StimulusSpace, stimulus_space
 from catwarp.data.dataset import Data
-from catwarp.data.sequences import TrialSequence, source_notices
+from catwarp.data.sequences.sequence import TrialSequence, source_notices
 from catwarp.design.design import Design
 from catwarp.errors import CatwarpError, warn
 from catwarp.fitting import cautions
 from catwarp.fitting.estimation import best_point, estimate
-from catwarp.fitting.fit_table import POOL, ModelComparison, compare_models, fit_table
+from catwarp.fitting.fit_table import POOL, WHO, ModelComparison, compare_models, fit_table
 from catwarp.fitting.free_parameters import FreeParameters, ModelRanges
 from catwarp.fitting.options import SCORED_RESPONSES, FitOptions
 from catwarp.fitting.parameter_space import ParameterSpace
@@ -26,6 +27,7 @@ from catwarp.fitting.trial_likelihood import TOO_EARLY, TrialLikelihood, count_f
 from catwarp.plumbing.named_tables import NamedTable
 from catwarp.plumbing.wording import joined
 from catwarp.plumbing.workers import Workers
+from catwarp.simulate.replay import require_data_for_models
 
 
 class Fit(NamedTuple):
@@ -37,6 +39,7 @@ class FittedGroup(NamedTuple):
     info: GroupInfo
     final_test: FinalTest | None
     learning: Learning | None
+    stimulus_space: StimulusSpace | None
 
 
 @dataclass(frozen=True)
@@ -57,14 +60,17 @@ class TrialFits:
                 yield from group.final_test.tables()
             if group.learning:
                 yield from group.learning.tables()
+            if group.stimulus_space:
+                yield from group.stimulus_space.tables()
 
 
 def fit_trials(
     data: Data, free_models: Sequence[FreeParameters], options: FitOptions, pooled: bool, workers: Workers
 ) -> FittedModels:
+    require_data_for_models(data)
     early_cautions = cautions.best_answers_scored(data.sequences, options.phase)
-    early_cautions += cautions.before_fitting(free_models, data.designs.values())
-    if pooled and len(data.sequences) > 1:
+    early_cautions += cautions.before_fitting(free_models, data.stimuli)
+    if pooled and data.n_people > 1:
         early_cautions.append(cautions.POOLED)
     early_cautions = warn(early_cautions)
 
@@ -90,9 +96,12 @@ def summarise_fits(fitted: FittedModels, data: Data, free_models: Sequence[FreeP
     """Compare the models, and replay everyone's trials with their own parameters."""
     groups = groups_of(data.sequences, fitted.for_each_participant(), seed)
     return TrialFits(
-        comparison=compare_models(fitted.fits, fitted.method, data.designs.values()),
+        comparison=compare_models(fitted.fits, fitted.method, data.designs_of_conditions),
         free=[free.ranges for free in free_models],
-        groups=[FittedGroup(group.info, final_test(group, fitted.models), learning(group)) for group in groups],
+        groups=[
+            FittedGroup(group.info, final_test(group, fitted.models), learning(group), stimulus_space(group))
+            for group in groups
+        ],
         excluded=data.excluded.copy(),
         notices=source_notices(sequence.source for sequence in data.sequences),
         cautions=fitted.cautions + data.notes,
@@ -160,6 +169,8 @@ def _values_by_participant(space: ParameterSpace, unit: Sequence[TrialSequence],
 
 def _method(fits: pd.DataFrame, options: FitOptions, pooled: bool, free_models: Sequence[FreeParameters]) -> str:
     scored = f"{SCORED_RESPONSES[options.phase]} of {'everyone together' if pooled else 'each participant'}"
+    if not pooled and fits.duplicated([*WHO, "model"]).any():
+        scored += " in each of their conditions"
     if apart := dict.fromkeys(name for free in free_models for name in free.by_condition):
         scored += f", with a value of {joined(apart)} for each condition"
     if fits["n_unscored"].any():

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from catwarp.analysis.statistics import FLOOR
-from catwarp.data.sequences import TrialSequence
+from catwarp.data.sequences.sequence import TrialSequence
 from catwarp.design.items import NONE
 from catwarp.errors import CatwarpError
 from catwarp.fitting.objective import information_criteria
@@ -41,9 +41,12 @@ def _too_early(sequence: TrialSequence) -> np.ndarray:
     An exemplar model gives probability 0 to a category that it has not met, while a network starts at chance. Scoring
     people's first guesses would choose between such models by the floor alone.
     """
-    categories, first_trials = np.unique(sequence.feedback, return_index=True)
-    last_new_category = first_trials[categories != NONE].max(initial=-1)
-    return sequence.in_training & (np.arange(len(sequence.items)) <= last_new_category)
+    is_early = np.zeros(len(sequence.items), bool)
+    for episode in sequence.episodes:
+        categories, first_trials = np.unique(episode.feedback, return_index=True)
+        last_new_category = first_trials[categories != NONE].max(initial=-1)
+        is_early[episode.trials] = episode.places <= last_new_category
+    return sequence.in_training & is_early
 
 
 class TrialLikelihood:

@@ -57,7 +57,8 @@ class Learner:
         self.exemplars = coordinates[trained]  # (training item, dimension); never their labels
         self.slot = np.full(len(coordinates), -1)  # each item's row in `exemplars`
         self.slot[trained] = np.arange(len(trained))
-        self.gap = np.abs(coordinates[:, :, None] - self.exemplars.T, order="C")  # (item, dimension, training item)
+        self.gap = np.subtract(coordinates[:, :, None], self.exemplars.T, order="C")  # (item, dimension, training item)
+        np.abs(self.gap, out=self.gap)  # in place, because it can take a gigabyte
         self.n_dimensions = coordinates.shape[1]
         self.n_categories = n_categories
         self.n_training_trials = n_training_trials  # at most

@@ -87,7 +87,7 @@ def check_searchable(design: Design, models: list[Model]) -> None:
 
 
 def run_search(design: Design, models: list[Model], options: SearchOptions, workers: Workers) -> DesignSearch:
-    cautions = warn(caution for model in models for caution in scale_cautions([design], model))
+    cautions = warn(caution for model in models for caution in scale_cautions({design.name: design.item_set}, model))
     tasks = [(design, models, options, start) for start in range(options.starts)]
     candidates = [design.item_set.trained, *workers.map(_climb, tasks, "Searching")]
     # Fresh participants, because a search also selects for lucky ones.

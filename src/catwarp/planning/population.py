@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from catwarp.data.sequences import split_into_sequences
+from catwarp.data.sequences.splitting import split_into_sequences
 from catwarp.design.design import Design
 from catwarp.errors import CatwarpError, check_range
 from catwarp.fitting.fit_table import fit_table

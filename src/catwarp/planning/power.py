@@ -61,7 +61,8 @@ def run_power_analysis(
     """The first model is the one that is sought, and the others are its rivals."""
     names = [free.model.name for free in free_models]
     sought, *rivals = names
-    found_cautions = warn(cautions.before_fitting(free_models, [study.design for study in studies]))
+    stimuli = {study.design.name: study.design.item_set for study in studies}
+    found_cautions = warn(cautions.before_fitting(free_models, stimuli))
     pools, curves = [], []
     sizes = {}
     for design, populations, options in studies:

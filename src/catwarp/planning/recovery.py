@@ -68,7 +68,7 @@ def run_recovery(
     options: FitOptions,
     workers: Workers,
 ) -> Recovery:
-    early_cautions = warn(cautions.before_fitting(free_models, [design]))
+    early_cautions = warn(cautions.before_fitting(free_models, {design.name: design.item_set}))
     fits = fitted_pool(design, populations, free_models, n, options, workers)
     values = [each for free in free_models for each in _true_and_fitted(fits, free.space({design.name: design}))]
     parameters = pd.DataFrame([_parameter_row(each) for each in values], columns=PARAMETER_COLUMNS)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from catwarp.errors import CatwarpError, unknown
+from catwarp.plumbing.wording import joined
 
 MISSING_NAME = frozenset({"", "na", "n/a", "nan", "#n/a", "<na>"})  # a condition may well be called none or null
 MISSING = MISSING_NAME | {"none", "null"}
@@ -30,7 +31,7 @@ def refuse(column: pd.Series, bad: np.ndarray | pd.Series, problem: str) -> None
 def require(table: pd.DataFrame, names: Iterable[str], path: object, remedy: str = "Add or rename it.") -> None:
     for name in names:
         if name not in table:
-            found = ", ".join(table.columns[:12])[:200]
+            found = joined((name[:40] for name in table.columns), at_most=30)
             raise CatwarpError(f"{path} has no column {name!r} (it has: {found}). {remedy}")
 
 

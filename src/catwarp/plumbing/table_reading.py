@@ -6,7 +6,8 @@ Everything is read as text, indexed by (file, row), so that nothing is retyped a
 import csv
 import sys
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -15,15 +16,22 @@ import pandas as pd
 from catwarp.errors import CatwarpError
 from catwarp.plumbing.column_names import respelt, spelt_as
 from catwarp.plumbing.files import read_text
-from catwarp.plumbing.table_layout import guess_header, guess_separator, split_rows
+from catwarp.plumbing.table_layout import (
+    SPACES,
+    Row,
+    guess_header,
+    guess_separator,
+    is_aligned,
+    lacks_header,
+    rows_by_position,
+    split_rows,
+)
 from catwarp.plumbing.table_writing import unescaped
 from catwarp.plumbing.workbooks import sheet_rows
 
 LIMIT_MB = 300
 MAX_COLUMNS = 2000
 SUFFIXES = (".csv", ".tsv", ".xlsx")
-
-Row = list[str]
 
 
 def read_table(
@@ -35,6 +43,7 @@ def read_table(
     encoding: str = "utf-8-sig",
     may_be_cut: bool = False,
     index_is_data: bool = False,
+    may_be_aligned: bool = False,
 ) -> pd.DataFrame:
     """Read a table as text.
 
@@ -46,6 +55,7 @@ def read_table(
         encoding: Of a text file.
         may_be_cut: Whether to leave out a half-written last row. `attrs["was_cut"]` then says if there was one.
         index_is_data: Whether to keep a first column of numbers that has no heading.
+        may_be_aligned: Whether spaces may separate the cells. Not everywhere, or a file of notes would be split too.
     """
     known = list(known)
     is_own = False
@@ -55,8 +65,11 @@ def read_table(
     else:
         text = unicodedata.normalize("NFC", read_text(path, LIMIT_MB, encoding))
         is_own = bool(own_columns) and text.startswith(",".join(own_columns))
-        rows = _text_rows(path, text, known, is_own)
+        separator = "," if is_own else _separator_of(path, text, known, may_be_aligned)
+        rows = _text_rows(path, text, separator)
         was_cut = _stops_in_mid_row(text, rows)
+        if separator == SPACES and not was_cut:
+            rows = _with_empty_cells(path, text, rows, known, header)
     if was_cut and not may_be_cut:
         raise CatwarpError(f"{path}, row {len(rows)}: the file stops in mid-row. Complete or remove it.")
     if was_cut:
@@ -75,6 +88,27 @@ def read_table(
     return table
 
 
+def records_as_table(path: Path, rows: list[Row], known: Iterable[str]) -> pd.DataFrame:
+    """From a header and the rows of a database or of JSON, which count from 1."""
+    header, *records = rows
+    if not records:
+        raise CatwarpError(f"{path} has no rows. Check that it is the right file.")
+    return _as_frame(path, spelt_as(header, known), dict(enumerate(records, start=1)), index_is_data=False)
+
+
+def columns_without_header(path: Path, known: Sequence[str], encoding: str = "utf-8-sig") -> int:
+    """How many columns a file has that seems to have no header. 0 if it has one."""
+    if path.suffix.lower() == ".xlsx" and path.is_file():
+        rows = sheet_rows(path, LIMIT_MB)
+    else:
+        text = read_text(path, LIMIT_MB, encoding)
+        rows = _text_rows(path, text, _separator_of(path, text, known, may_be_aligned=True))
+    rows = [row for row in rows if any(row)]
+    if not rows or not lacks_header(rows, known):
+        return 0
+    return max(place for row in rows for place, cell in enumerate(row, start=1) if cell)
+
+
 def frame_as_text(frame: pd.DataFrame, known: Iterable[str]) -> pd.DataFrame:
     """A user's DataFrame as `read_table` would give it."""
     cells = frame.astype(object).where(frame.notna(), "")
@@ -83,13 +117,48 @@ def frame_as_text(frame: pd.DataFrame, known: Iterable[str]) -> pd.DataFrame:
     return respelt(text.rename(columns=str), known)
 
 
-def _text_rows(path: Path, text: str, known: list[str], is_own: bool) -> list[Row]:
+@contextmanager
+def _as_a_table(path: Path) -> Iterator[None]:
     try:
-        separator = "," if is_own else guess_separator(text, known)
-        # Interned, so that a value that fills a column is in memory only once.
-        return [[sys.intern(unescaped(cell.strip())) for cell in row] for row in split_rows(text, separator)]
+        yield
     except csv.Error as error:
         raise CatwarpError(f"{path} is not a table ({error}). Look for an unclosed quote.") from None
+
+
+def _separator_of(path: Path, text: str, known: Sequence[str], may_be_aligned: bool) -> str:
+    with _as_a_table(path):
+        return SPACES if may_be_aligned and is_aligned(text) else guess_separator(text, known)
+
+
+def _text_rows(path: Path, text: str, separator: str) -> list[Row]:
+    with _as_a_table(path):
+        # Interned, so that a value that fills a column is in memory only once.
+        return [[sys.intern(unescaped(cell.strip())) for cell in row] for row in split_rows(text, separator)]
+
+
+def _with_empty_cells(path: Path, text: str, rows: list[Row], known: list[str], header: Sequence[str]) -> list[Row]:
+    """Between spaces an empty cell cannot be seen, so where rows are uneven, the cells' positions must tell."""
+    filled = [place for place, row in enumerate(rows) if row]
+    if not header:
+        filled = filled[guess_header([rows[place] for place in filled], known) :]
+    n_headings = len(header or rows[filled[0]])
+    of_data = filled if header else filled[1:]
+    first_cells_differ = len({rows[place][0] for place in of_data}) == len(of_data)
+    has_row_names = not header and first_cells_differ and any(len(rows[place]) > n_headings for place in of_data)
+    width = n_headings + has_row_names
+    uneven = [place for place in of_data if len(rows[place]) != width]
+    if not uneven:
+        return rows
+    lines = text.split("\n")
+    by_position = dict(zip(filled, rows_by_position([lines[place] for place in filled]), strict=False))
+    for place in filled:
+        row = by_position.get(place, [])
+        if len(row) != width or [cell for cell in row if cell] != rows[place]:
+            raise CatwarpError(
+                f"{path}, row {uneven[0] + 1}: {len(rows[uneven[0]])} cells where there should be {width}, and the"
+                " spaces do not show which is which. Write NA in empty cells, and quote any text with a space in it."
+            )
+    return [by_position.get(place, row) for place, row in enumerate(rows)]
 
 
 def _stops_in_mid_row(text: str, rows: list[Row]) -> bool:

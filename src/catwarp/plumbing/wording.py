@@ -1,5 +1,6 @@
 """Small helpers for the sentences that catwarp writes, and for the numbers in them."""
 
+import re
 from collections.abc import Iterable
 
 
@@ -18,6 +19,15 @@ def joined(words: Iterable[str], at_most: int | None = None, conjunction: str = 
     if len(words) < 2:
         return "".join(words)
     return f"{', '.join(words[:-1])} {conjunction} {words[-1]}"
+
+
+def natural_key(name: str) -> str:
+    """To sort P2 before P10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)
+
+
+def in_natural_order(names: Iterable[str]) -> list[str]:
+    return sorted(sorted(names), key=natural_key)
 
 
 def fill(template: str, **values: str) -> str:

@@ -37,14 +37,14 @@ def _filled_sheets(path: Path) -> dict[str, list[list[str]]]:
     with path.open("rb") as file, closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as workbook:
         for sheet in workbook.worksheets:
             sheet.reset_dimensions()  # some programs record a wrong size
-            rows = [[_cell_text(cell) for cell in row] for row in sheet.iter_rows(values_only=True)]
+            rows = [[cell_text(cell) for cell in row] for row in sheet.iter_rows(values_only=True)]
             width = max((place for row in rows for place, cell in enumerate(row, start=1) if cell), default=0)
             if width:
                 sheets[sheet.title] = [row[:width] + [""] * (width - len(row)) for row in rows]
     return sheets
 
 
-def _cell_text(value: object) -> str:
+def cell_text(value: object) -> str:
     if value is None:
         return ""
     if isinstance(value, float) and value.is_integer():

@@ -50,7 +50,11 @@ def show_conditions(page: Page, conditions: Conditions, names: GroupNames) -> No
     page.table("conditions", "Means over participants.", labels, values)
 
     differences = _in_order_of_measures(conditions.differences)
-    caption = "The groups are treated as different people. The intervals are not corrected for how many there are."
+    if any(each.paired for each in differences):
+        caption = "A comparison is paired for the participants who are in both of its groups."
+    else:
+        caption = "The groups are treated as different people."
+    caption += " The intervals are not corrected for how many there are."
     if len(names) > MAX_GROUPS_IN_PAIRS:
         caption += f" With more than {MAX_GROUPS_IN_PAIRS} groups, only the first is compared with each of the others."
     labels = [
@@ -58,8 +62,9 @@ def show_conditions(page: Page, conditions: Conditions, names: GroupNames) -> No
         text("Group", [names[each.first] for each in differences]),
         text("Minus", [names[each.second] for each in differences]),
     ]
+    in_both = numbers("Participants in both", [each.paired or None for each in differences], whole)
     with page.folded("Differences between the groups"):
-        page.table("condition_differences", caption, labels, _estimate_columns("Difference", differences))
+        page.table("condition_differences", caption, labels, [*_estimate_columns("Difference", differences), in_both])
 
 
 def _in_order_of_measures(rows: Sequence[Row]) -> list[Row]:

@@ -23,6 +23,7 @@ from catwarp.reports.group_sections import (
     show_exclusions,
     show_learning_details,
     show_main_figure,
+    show_stimulus_space,
     show_test_details,
 )
 from catwarp.reports.methods import methods
@@ -84,6 +85,9 @@ def _show_each_group(page: Page, groups: list[GroupSummary]) -> None:
 
 
 def _show_details(page: Page, group: GroupSummary, level: int) -> None:
+    if group.stimulus_space:
+        page.heading("The stimulus space", level)
+        show_stimulus_space(page, group.stimulus_space)
     if group.final_test:
         page.heading("The final test", level)
         show_test_details(page, group.final_test, with_interval_grids=True)
@@ -94,7 +98,10 @@ def _show_details(page: Page, group: GroupSummary, level: int) -> None:
         with page.folded("Does one response depend on the one before?"):
             _show_sequential(page, group.sequential)
 
-    if group.learning:
+    if group.structures_differ and group.was_tested:
+        page.say("The final test has no average, but participant_grids.csv has each participant's responses in it.")
+
+    if group.learning and (group.info.design.items or group.learning.models):  # or the curve above was all
         page.heading("Training", level)
         show_learning_details(page, group.learning)
     with page.folded("Tests before the end of training"):
@@ -107,7 +114,8 @@ def _show_details(page: Page, group: GroupSummary, level: int) -> None:
 
 
 def _show_response_times(page: Page, group: GroupInfo, table: pd.DataFrame) -> None:
-    caption = "Response times in the final test, in seconds. Each is the mean of the participants' medians for an item."
+    when = "the final test" if table["phase"].iloc[0] == "test" else "training"
+    caption = f"Response times in {when}, in seconds. Each is the mean of the participants' medians for an item."
     if is_grid(group.design):
         seconds = table["rt"].reindex(range(len(group.design.items))).to_numpy()
         draw = partial(grids, group.design, {group.label: seconds}, "seconds", seconds_scale(seconds))

@@ -12,6 +12,7 @@ from catwarp.fitting.fit_table import (
     FAILED,
     NO_EFFECT,
     UNCONVERGED,
+    WHO,
     ModelComparison,
     doubts,
     parameter_columns,
@@ -30,6 +31,7 @@ from catwarp.reports.group_sections import (
     show_exclusions,
     show_learning_details,
     show_main_figure,
+    show_stimulus_space,
     show_test_details,
 )
 from catwarp.reports.page import Page
@@ -57,6 +59,8 @@ def trial_fits_page(result: TrialFits) -> Page:
             show_main_figure(page, group.final_test, group.learning)
         if group.final_test:
             show_test_details(page, group.final_test, with_interval_grids=False)
+        if group.stimulus_space:
+            show_stimulus_space(page, group.stimulus_space)
         if group.learning:
             show_learning_details(page, group.learning)
     show_exclusions(page, result.excluded)
@@ -171,6 +175,8 @@ def _show_fits(page: Page, fits: pd.DataFrame, ranges: ModelRanges) -> None:
     for name in "design", "source":  # an ID can recur in these
         if fits[name].nunique() > 1:
             labels.append(text(name.capitalize(), fits[name]))
+    if fits.duplicated(WHO).any():
+        labels.append(text("Condition", fits["condition"]))
     page.table("fits", caption, labels, values)
 
 

@@ -57,7 +57,7 @@ def show_responses(page: Page, name: str, design: Design, by_title: Mapping[str,
 
 
 def show_grids(page: Page, name: str, design: Design, by_title: Mapping[str, np.ndarray], caption: str) -> None:
-    for k, category in _drawn_categories(design).items():
+    for k, category in drawn_categories(design).items():
         values = {title: grid[:, k] for title, grid in by_title.items()}
         label = f"% {category}"
         own_name = _name_for(category, name, design)
@@ -74,7 +74,7 @@ def show_differences(
 ) -> None:
     if not models or not is_grid(design):
         return
-    for k, category in _drawn_categories(design).items():
+    for k, category in drawn_categories(design).items():
         values = {title: grid[:, k] - people[:, k] for title, grid in models.items()}
         caption = (
             f"Each model minus the data, in percentage points. A plus means that the model answers “{category}” too"
@@ -84,7 +84,7 @@ def show_differences(
         page.figure(_name_for(category, name, design), draw, caption)
 
 
-def _drawn_categories(design: Design) -> dict[int, str]:
+def drawn_categories(design: Design) -> dict[int, str]:
     return shown_categories(design) if len(design.categories) <= MAX_CATEGORIES_DRAWN else {}
 
 

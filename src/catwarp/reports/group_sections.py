@@ -7,11 +7,14 @@ import pandas as pd
 
 from catwarp.analysis.grids import FinalTest
 from catwarp.analysis.learning import BlocksToCriterion, Learning, TrainingItems
+from catwarp.analysis.stimulus_space import StimulusSpace
 from catwarp.plumbing.wording import coefficient, joined
 from catwarp.reports.figures.curves import learning_curves
 from catwarp.reports.figures.layout import is_grid
+from catwarp.reports.figures.space import space_maps
 from catwarp.reports.grid_sections import (
     agreement_columns,
+    drawn_categories,
     show_differences,
     show_grids,
     show_items,
@@ -117,6 +120,21 @@ def _noise_ceiling(test: FinalTest) -> str:
     return " ".join(sentences)
 
 
+def show_stimulus_space(page: Page, space: StimulusSpace) -> None:
+    design = space.group.design
+    about = "Each cell is a part of the stimulus space, and is grey if no stimulus came from it."
+    if len(design.dimensions) > len(space.dimensions):
+        about += f" Only {joined(space.dimensions)} are drawn, and the cells pool the other dimensions."
+    if space.structures_differ:
+        about += " Participants learned different categories here, so a cell mixes them."
+    for k, category in drawn_categories(design).items():
+        caption = (
+            f"The percentage of “{category}” responses. {about} The first row shows how often “{category}” was the"
+            " right answer."
+        )
+        page.figure(f"space-{space.group.name}-{category}", partial(space_maps, space, k), caption)
+
+
 def _show_learning_curve(page: Page, learning: Learning) -> None:
     group = learning.group
     has_criterion = group.design.schedule.has_criterion
@@ -142,7 +160,7 @@ def _show_learning_curve(page: Page, learning: Learning) -> None:
 
 
 def show_learning_details(page: Page, learning: Learning) -> None:
-    if learning.by_item:  # there is no final test, so the curve was the main figure
+    if learning.by_item:  # there is no FinalTest, so the curve was the main figure
         _show_training_items(page, learning, learning.by_item)
     else:
         _show_learning_curve(page, learning)
@@ -168,7 +186,7 @@ def _show_training_items(page: Page, learning: Learning, training: TrainingItems
     if learning.models:
         values = [
             numbers("RMSE over blocks (percentage points)", agreement["curve_rmse"], in_points),
-            numbers("RMSE over items (percentage points)", agreement["rmse"], in_points),
+            numbers("RMSE over items (percentage points)", agreement.get("rmse"), in_points),
         ]
         caption = f"How well each model agrees with the responses in training. {RMSE}"
         page.table("agreement", caption, [text("Model", agreement["model"])], values)

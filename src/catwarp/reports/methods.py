@@ -11,9 +11,9 @@ from catwarp.analysis.bootstrap import RESAMPLES
 from catwarp.analysis.groups import GroupNames, short_names
 from catwarp.analysis.procedure import Procedure
 from catwarp.analysis.summary import DataSummary, GroupSummary
-from catwarp.answers.data import unanswered_trials
+from catwarp.answers.data import false_feedback, labels_between_people, unanswered_trials
 from catwarp.data.records import software
-from catwarp.data.sequences import is_simulated
+from catwarp.data.sequences.sequence import Person, is_simulated
 from catwarp.design.design import Design
 from catwarp.design.presentation import response_keys, stimulus_kind
 from catwarp.design.schedule import Stage
@@ -47,12 +47,14 @@ def methods(report: DataReport) -> Methods:
 
 
 def _participants(summary: DataSummary, names: GroupNames) -> str:
-    sizes: dict[str, int] = defaultdict(int)
+    people: dict[str, set[Person]] = defaultdict(set)
     for group in summary.groups:
-        sizes[group.info.source] += group.info.size
-    sentences = [f"We analysed {joined(_counted_from(source, size) for source, size in sizes.items())}."]
+        people[group.info.source].update(group.info.people)
+    sentences = [f"We analysed {joined(_counted_from(source, len(own)) for source, own in people.items())}."]
     if len(summary.groups) > 1:
         sentences.append(f"The groups were {joined(f'{name} (n = {group.size})' for group, name in names.items())}.")
+    if summary.n_in_several_groups:
+        sentences.append(f"Of the participants, {summary.n_in_several_groups:,} took part in more than one group.")
     if n_excluded := sum(summary.reasons_for_exclusion.values()):
         reasons = joined(f"{count} for “{reason}”" for reason, count in summary.reasons_for_exclusion.items())
         sentences.append(f"We excluded {counted(n_excluded, 'further participant')}: {reasons}.")
@@ -61,7 +63,7 @@ def _participants(summary: DataSummary, names: GroupNames) -> str:
     sentences += unanswered_trials(summary)
     if summary.n_shared_ids:
         sentences.append(
-            f"[The designs have {counted(summary.n_shared_ids, 'ID')} in common. Say if these are the same people.]"
+            f"[The designs have {counted(summary.n_shared_ids, 'ID')} in common. Check that these are the same people.]"
         )
     return " ".join(sentences)
 
@@ -74,7 +76,10 @@ def _counted_from(source: str, size: int) -> str:
 
 def _procedure(procedure: Procedure, groups: Sequence[GroupSummary], names: GroupNames) -> str:
     design = procedure.design
-    sentences = _design(design)
+    if design.own_items:
+        sentences = [_own_items(group, names[group.info] if len(names) > 1 else "") for group in groups]
+    else:
+        sentences = _design(design, procedure.is_recorded)
     if procedure.is_recorded:
         sentences += [_stage(stage) for stage in design.schedule.stages]
         sentences.append("Items came in a random order.")
@@ -90,7 +95,21 @@ def _procedure(procedure: Procedure, groups: Sequence[GroupSummary], names: Grou
     return " ".join(sentences)
 
 
-def _design(design: Design) -> list[str]:
+def _own_items(group: GroupSummary, name: str) -> str:
+    """`name` is empty for the only group."""
+    design = group.info.design
+    subject = f"The group {name}" if name else f"The design {design.name}"
+    items = counted(len(design.items), "item") if design.items else "stimuli that were seldom repeated"
+    if design.dimensions:
+        items += f" on {counted(len(design.dimensions), 'dimension')} ({joined(design.dimension_names)})"
+    if group.structures_differ:
+        items += ", whose categories differed between participants"
+    elif design.items:
+        items += f", with {len(design.item_set.trained)} for training"
+    return f"{subject} had {items}. The categories were {joined(design.categories)}."
+
+
+def _design(design: Design, is_recorded: bool) -> list[str]:
     dimensions = design.dimension_names
     trained = [design.items[item] for item in design.item_set.trained]
     sentences = [
@@ -101,7 +120,10 @@ def _design(design: Design) -> list[str]:
     if len({item.frequency for item in trained}) > 1:
         sentences.append("Some training items came more often than others. [Give their frequencies.]")
     if any(item.feedback for item in trained):
-        sentences.append("The feedback for some items was drawn at random. [Give its probabilities.]")
+        if is_recorded:
+            sentences.append("The feedback for some items was drawn at random. [Give its probabilities.]")
+        else:
+            sentences.append("The feedback did not always name an item's category. [Say how it was chosen.]")
     source = design.source.strip().removesuffix(".")
     if starts_with_citation(source):
         sentences.append(f"The design was based on {source}.")  # and may have been edited since
@@ -181,8 +203,11 @@ def _analysis(report: DataReport) -> str:
             "Each participant had equal weight in a group's means, and their 95% intervals came from"
             f" {RESAMPLES:,} bootstrap resamples of participants (seed {summary.seed})."
         )
+        if any(difference.paired for difference in summary.conditions.differences):
+            sentences.append("Where groups shared participants, these were resampled with all their values, as pairs.")
         if report.models:
             sentences.append("The intervals of correlations were centred on the estimate.")
+    sentences += false_feedback(summary) + labels_between_people(summary)
     if summary.critical_items.findings:
         sentences.append(
             "On the critical items, we counted the participants who mostly answered as regional weights predict and"

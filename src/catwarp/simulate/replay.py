@@ -6,12 +6,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from catwarp.data.dataset import DataLike, read_data
-from catwarp.data.sequences import TrialSequence
+from catwarp.data.dataset import Data, DataLike, read_data
+from catwarp.data.sequences.sequence import Episode, TrialSequence
 from catwarp.design.columns import probability_columns
 from catwarp.design.design_file import DesignLike
+from catwarp.design.items import NONE
 from catwarp.design.protocol import COHORT_OF_ONE
-from catwarp.errors import warn
+from catwarp.errors import CatwarpError, warn
 from catwarp.models.cohort import Cohort
 from catwarp.models.loading import ModelLike, load_model
 from catwarp.models.model import Model
@@ -22,27 +23,56 @@ from catwarp.plumbing.output import refuse_others_files, save_result
 from catwarp.plumbing.table_writing import to_csv
 
 FROM_THE_START = np.zeros(1, np.int64)
+MAX_DISTANCES_OF_A_PERSON = 150_000_000  # a learner's table of them then takes 1.2 GB
 
 
 class Replay:
     """One participant's sequence, prepared once for any number of parameter values."""
 
     def __init__(self, sequence: TrialSequence, model: Model) -> None:
-        design = sequence.design
-        # Another lab's data may have feedback on items that the design does not train.
-        taught_items = sequence.items[sequence.had_feedback]
-        item_set = replace(sequence.item_set, trained=np.union1d(sequence.item_set.trained, taught_items))
-        capacity = len(taught_items)
-        if model.learner.random:  # as in a simulation, since `start` may draw a number for each place in its memory
-            capacity = max(capacity, design.schedule.max_training_trials)
-        self.cohort = Cohort(model, design, item_set, sequence.seed, np.array([sequence.stream]), capacity)
-        self.items = sequence.items[None]
-        self.feedback = sequence.feedback[None]
+        self.shape = len(sequence.items), len(sequence.design.categories)
+        self.episodes = [(episode, _cohort_for(episode, sequence, model)) for episode in sequence.episodes]
 
     def probabilities(self, model: Model) -> np.ndarray:
         """(trial, category), before each trial's feedback."""
-        self.cohort.restart(model)
-        return self.cohort.probabilities(COHORT_OF_ONE, FROM_THE_START, self.items, self.feedback)[0]
+        p = np.empty(self.shape)
+        for episode, cohort in self.episodes:
+            cohort.restart(model)
+            in_episode = cohort.probabilities(
+                COHORT_OF_ONE, FROM_THE_START, episode.items[None], episode.feedback[None]
+            )
+            p[episode.trials] = in_episode[0, episode.places]
+        return p
+
+
+def _cohort_for(episode: Episode, sequence: TrialSequence, model: Model) -> Cohort:
+    design = sequence.design
+    # Another lab's data may have feedback on items that the design does not train.
+    taught_items = episode.items[episode.feedback != NONE]
+    item_set = replace(episode.item_set, trained=np.union1d(episode.item_set.trained, taught_items))
+    capacity = len(taught_items)
+    if model.learner.random and not design.own_items:
+        # As in a simulation, since `start` may draw a number for each place in its memory.
+        capacity = max(capacity, design.schedule.max_training_trials)
+    return Cohort(model, design, item_set, sequence.seed, np.array([sequence.stream]), capacity)
+
+
+def require_data_for_models(data: Data) -> None:
+    for sequence in data.sequences:
+        if not sequence.design.dimensions:
+            raise CatwarpError(
+                f"The stimuli of {sequence.design.name} have no coordinates. A model answers by how similar a stimulus"
+                " is to earlier ones, so it needs them. Import the data again with [dimensions], from their own columns"
+                " or from a stimulus_table; or ask for a report without models."
+            )
+        for episode in sequence.episodes:
+            stimuli = episode.item_set
+            if stimuli.coordinates.size * len(stimuli.trained) > MAX_DISTANCES_OF_A_PERSON:
+                raise CatwarpError(
+                    f"{sequence.participant} met {len(stimuli):,} different stimuli, and stimuli × trained stimuli ×"
+                    f" dimensions is past the models' limit of {MAX_DISTANCES_OF_A_PERSON:,}. Import fewer of their"
+                    " sessions, or round the coordinates."
+                )
 
 
 def replay(sequence: TrialSequence, model: Model) -> np.ndarray:
@@ -80,7 +110,8 @@ def predict(
     if out is not None:
         refuse_others_files(writable_folder(Path(out).parent), "predict", [Path(out).name])
     data = read_data(data, design, study=study)
-    warn(scale_cautions(data.designs.values(), model))
+    require_data_for_models(data)
+    warn(scale_cautions(data.stimuli, model))
     categories = [category for each in data.designs.values() for category in each.categories]
     columns = {name: np.full(len(data.trials), np.nan) for name in probability_columns(categories)}
     for sequence in data.sequences:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from catwarp.data.records import SimulationRecord
-from catwarp.design.design import Design
+from catwarp.design.design import Design, require_items
 from catwarp.design.design_file import DesignLike, load_design
 from catwarp.design.protocol import Outcome
 from catwarp.design.randomness import checked_seed
@@ -104,7 +104,7 @@ def simulate_participants(
         >>> len(catwarp.simulate_participants("aha-goldstone-1", "gcm-isw", {"c": 8}, n=20, seed=1).grids)
         64
     """
-    design = load_design(design)
+    design = require_items(load_design(design))
     model = load_model(model, parameters)
     seed = checked_seed(seed)
     values = {name: np.asarray(value).tolist() for name, value in model.all_values(design).items()}
@@ -113,7 +113,7 @@ def simulate_participants(
         trials_as = "table" if out is None else "text"
     limit = MAX_ROWS_IN_MEMORY // design.schedule.max_trials if trials_as == "table" else MAX_PARTICIPANTS
     check_range("n", n, 1, limit)
-    warn(scale_cautions([design], model))
+    warn(scale_cautions({design.name: design.item_set}, model))
 
     with optional_output(out, "simulate", *FILES) as output:
         simulation = _simulate(design, model, seed, n, trials_as, Workers(jobs, scheduler, output))

@@ -85,7 +85,8 @@ def test_each_programs_files_give_the_same_trials(tmp_path, case):
 
 def test_missing_responses_and_impossible_times_are_kept_and_counted(tmp_path):
     rows = "".join(
-        f"p,training,3,7,A,{key},{rt}\n" for key, rt in [("None", ""), ("null", ""), ("space", 1), ("f", 0), ("f", -1)]
+        f"p,training,3,7,A,{key},{rt}\n"
+        for key, rt in [("None", ""), ("null", ""), ("space", 1), ("f", 0), ("f", -1), ("f", 2)]
     )
     files, mapping = (
         {"d.csv": "id,phase,size,pos,cat,key,rt\n" + rows},
@@ -93,10 +94,11 @@ def test_missing_responses_and_impossible_times_are_kept_and_counted(tmp_path):
     )
     with pytest.raises(CatwarpError, match=r"row 4, column response: 'space' is not under \[values\]"):
         imported(tmp_path, files, mapping + '[values]\nresponse = { f = "A" }')
-    result = imported(tmp_path, files, mapping + '[values]\nresponse = { f = "A", "*" = "" }')
-    assert list(result.trials.response) == ["", "", "", "A", "A"]
-    assert result.trials.rt.count() == 1
-    assert list(result.rows.reason[1:]) == ["no response"] * 3 + ["rt of zero or less left empty"] * 2
+    with pytest.warns(catwarp.CatwarpWarning, match="no response on 50%"):
+        result = imported(tmp_path, files, mapping + '[values]\nresponse = { f = "A", "*" = "" }')
+    assert list(result.trials.response) == ["", "", "", "A", "A", "A"]
+    assert list(result.trials.rt.dropna()) == [2]
+    assert list(result.rows.reason[1:]) == ["no response"] * 3 + ["rt of zero or less left empty"] * 2 + [""]
 
 
 @pytest.mark.slow
@@ -107,21 +109,16 @@ def test_a_derived_design_with_continuous_coordinates_and_a_partial_test_works_e
         for x, y, c in [(0.11, 2.5, "Dax"), (0.93, 0.4, "Wug")] * 3
     )
     tests = "p,test,0.5,0.77,,Dax,1\nq,test,0.5,0.77,,Wug,1\nq,test,0.11,2.5,,Dax,1\n"
-    design = imported(tmp_path, {"d.csv": "id,phase,size,pos,cat,key,rt\n" + training + tests}, PLAIN + LEVELS).design
+    with pytest.warns(catwarp.CatwarpWarning, match="guessed to have 2 trials"):
+        design = imported(
+            tmp_path, {"d.csv": "id,phase,size,pos,cat,key,rt\n" + training + tests}, PLAIN + LEVELS
+        ).design
     assert design.categories == ("Dax", "Wug")
     assert design.item_set.coordinates.tolist() == [[0.11, 2.5], [0.5, 0.77], [0.93, 0.4]]
     assert [(phase.kind, phase.blocks) for phase in design.phases] == [("training", 3), ("test", 1)]
     assert catwarp.load_design(tmp_path / "out" / "design.toml") == design
     for command in ("report out -m gcm --out r", "predict out -m alcove --out p.csv", "fit out -m gcm-nw --out f"):
         assert cli(command)[0] == 0
-
-
-def test_labels_that_differ_between_people_are_not_averaged_away(tmp_path):
-    files = {
-        "d.csv": "id,phase,size,pos,cat,key,rt\np,training,1,1,A,A,1\np,training,2,2,B,A,1\nq,training,1,1,B,A,1\n"
-    }
-    with pytest.raises(CatwarpError, match="row 4, column category: this stimulus is 'B' here but 'A' before"):
-        imported(tmp_path, files, PLAIN + LEVELS)
 
 
 def test_the_starter_mapping_lists_the_sample_and_needs_only_its_blanks_filled(cli, tmp_path):

@@ -1,6 +1,7 @@
 """Writes a Psych-DS data set, which catwarp reads back to the same analysis."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -11,8 +12,8 @@ from catwarp.data import exports
 from catwarp.data.dataset import Data, DataLike, read_data
 from catwarp.data.exchange.new_ids import Ids, choose_new_ids, save_key
 from catwarp.data.records import EXPORTED_RECORDS, ImportRecord
-from catwarp.data.sequences import KEY_COLUMNS, ParticipantKey, source_notices
-from catwarp.design.columns import COLUMNS
+from catwarp.data.sequences.sequence import KEY_COLUMNS, ParticipantKey, source_notices
+from catwarp.design.columns import COLUMNS, IMPORTED_COLUMNS
 from catwarp.design.design_file import DesignLike, as_toml
 from catwarp.errors import CatwarpError, unknown
 from catwarp.plumbing.files import PathLike, short_enough, to_json
@@ -21,7 +22,7 @@ from catwarp.plumbing.output import Output, open_output
 # The fields of a record, of its runs and of their screens. A field that is not named here is never exported.
 SHARED_FIELDS = [
     *("catwarp", "format", "source", "condition", "seed", "status", "complete", "trials", "blocks"),
-    *("reached_criterion", "parameters", "software", "design", "runs", "first_trial"),
+    *("reached_criterion", "parameters", "assumptions", "software", "design", "runs", "first_trial"),
     *("screen", "pixels", "width_cm", "refresh_hz", "keyboard"),
 ]
 PRIVATE_FIELDS = {  # by the word that includes them
@@ -74,7 +75,7 @@ def export_data(
     with open_output(out, "export", exports.DESCRIPTION) as output:
         data = read_data(data, design, study=study)
         excluded = data.excluded[data.excluded["source"] != "practice"]
-        everyone = [sequence.key for sequence in data.sequences] + _keys_in(excluded)
+        everyone = list(dict.fromkeys(sequence.key for sequence in data.sequences)) + _keys_in(excluded)
         ids = {who: who.participant for who in everyone} if new_ids is None else choose_new_ids(everyone, Path(new_ids))
         excluded = _shareable_exclusions(excluded, ids, with_text="text" in include)
         codebook = _codebook(data, with_unknown="text" in include)
@@ -110,6 +111,9 @@ def _shareable_exclusions(excluded: pd.DataFrame, ids: Ids, with_text: bool) -> 
 def _codebook(data: Data, with_unknown: bool) -> dict[str, str]:
     """The columns to export. One that catwarp does not know could hold anything, so it counts as text."""
     known = dict(COLUMNS)
+    for name, meaning in IMPORTED_COLUMNS.items():  # a lab's own column of such a name could hold dates
+        if name in data.trials and data.trials[name].fillna("").astype(str).str.fullmatch(r"\d{0,3}").all():
+            known[name] = meaning
     for design in data.designs.values():
         known |= {name: f"The item's level on the dimension {name}" for name in design.dimension_names}
         known |= {f"p_{name}": f"A model's probability of {name}, before feedback" for name in design.categories}
@@ -126,15 +130,23 @@ def _write_participants(
     fields = SHARED_FIELDS + [field for word in include for field in PRIVATE_FIELDS[word]]
     trials_by_file = {}
     taken: set[str] = set()
-    for sequence in sorted(data.sequences, key=lambda each: ids[each.key]):
-        new_id = ids[sequence.key]
-        stem = _unused(f"study-{_alphanumeric(sequence.design.name)}_subject-{_alphanumeric(new_id)}", taken) + "_data"
-        output.table(f"data/{stem}.csv", data.trials.iloc[sequence.rows][columns].assign(participant=new_id))
-        trials_by_file[f"data/{stem}.csv"] = len(sequence.rows)
-        record = data.records.get(sequence.key) or ImportRecord.new(sequence.design, source=sequence.source)
+    for who, rows in sorted(_rows_by_participant(data).items(), key=lambda each: ids[each[0]]):
+        new_id = ids[who]
+        stem = _unused(f"study-{_alphanumeric(who.design)}_subject-{_alphanumeric(new_id)}", taken) + "_data"
+        trials = data.trials.iloc[rows][columns].sort_values("trial")
+        output.table(f"data/{stem}.csv", trials.assign(participant=new_id))
+        trials_by_file[f"data/{stem}.csv"] = len(rows)
+        record = data.records.get(who) or ImportRecord.new(data.designs[who.design], source=who.source)
         content = _only(fields, record.as_dict()) | {"participant": new_id, "excluded": excluded.to_dict("records")}
         output.text(f"{EXPORTED_RECORDS}/{stem}.json", to_json(content))
     return trials_by_file
+
+
+def _rows_by_participant(data: Data) -> dict[ParticipantKey, list[int]]:
+    rows: dict[ParticipantKey, list[int]] = defaultdict(list)
+    for sequence in data.sequences:
+        rows[sequence.key] += sequence.rows.tolist()
+    return rows
 
 
 def _only(fields: list[str], part: dict[str, Any]) -> dict[str, Any]:
@@ -169,7 +181,7 @@ def _alphanumeric(text: str) -> str:
 
 
 def _description(data: Data, name: str, description: str, codebook: dict[str, str]) -> dict[str, Any]:
-    text = description or f"Category learning: {len(data.sequences)} participants in {', '.join(data.designs)}."
+    text = description or f"Category learning: {data.n_people} participants in {', '.join(data.designs)}."
     notices = source_notices(sequence.source for sequence in data.sequences)
     return {
         "@context": "https://schema.org",

@@ -1,25 +1,41 @@
 """Turns other programs' files into a trial table, and accounts for every row. The originals are only read."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from catwarp.data.exchange import responses
+from catwarp.data.exchange.blocks import block_lengths
+from catwarp.data.exchange.cues import with_cue_dimensions
 from catwarp.data.exchange.derived_design import derive_design
-from catwarp.data.exchange.mapping import ImportMapping, load_mapping, original_files
-from catwarp.data.exchange.translation import read_stimulus_table, translate
+from catwarp.data.exchange.mapping import ImportMapping, load_mapping
+from catwarp.data.exchange.originals import original_files
+from catwarp.data.exchange.sessions import (
+    check_conditions,
+    in_order_of_sessions,
+    other_ids_than_in_names,
+    with_model_memory,
+)
+from catwarp.data.exchange.stimulus_table import read_stimulus_table
+from catwarp.data.exchange.translation import translate
+from catwarp.data.numbering import numbered, numbered_groups
 from catwarp.data.records import ImportRecord
-from catwarp.data.trial_table import checked_trials, complete_columns, correctness
+from catwarp.data.stimuli import distinct_rows
+from catwarp.data.trial_table import complete_columns, conditions, converted, in_standard_order
 from catwarp.design.design import Design
 from catwarp.design.design_file import as_toml, design_beside
-from catwarp.design.items import NONE
-from catwarp.errors import CatwarpError, unknown
-from catwarp.plumbing.cells import choices, refuse
+from catwarp.errors import CatwarpError, unknown, warn
+from catwarp.plumbing.cells import numbers, require
 from catwarp.plumbing.files import PathLike, Paths, checksum
-from catwarp.plumbing.output import Output, optional_output, results_in
+from catwarp.plumbing.output import Output, optional_output
 from catwarp.plumbing.progress import with_progress
+from catwarp.plumbing.wording import counted, percent
 
+TOO_QUICK = 0.01  # seconds
+MOSTLY_UNANSWERED = 0.4  # a row for each fixation or feedback would make it half
 FILES = ("trials.csv", "trials.json", "design.toml", "rows.csv")
 
 
@@ -54,7 +70,8 @@ def import_data(files: Paths, mapping: PathLike, *, out: PathLike | None = None)
         out: A folder for the trial table, its design and the account of every row. Without it, nothing is written.
 
     Returns:
-        The `trials`, their `design`, the fate of all `rows`, and a `summary` of that.
+        The `trials`, their `design`, the fate of all `rows`, and a `summary` of that. Whatever had to be guessed
+        comes as a warning.
 
     Example:
         >>> from pathlib import Path
@@ -70,20 +87,17 @@ def import_data(files: Paths, mapping: PathLike, *, out: PathLike | None = None)
     """
     settings = load_mapping(mapping)
     with optional_output(out, "import", *FILES) as output:
-        paths = [path for path in original_files(files, settings.pattern) if _has_trials(path, settings)]
-        result = _imported(paths, settings, mapping)
+        paths = original_files(files, settings.pattern, but=(settings.folder / settings.stimulus_table).resolve())
+        assumptions: list[str] = []  # each step adds what it had to guess, or has doubts about
+        result = _imported(paths, settings, Path(mapping), assumptions)
+        warn(assumptions)
         if output:
-            _save(result, paths, settings, output)
+            _save(result, paths, settings, assumptions, output)
     return result
 
 
-def _has_trials(path: Path, mapping: ImportMapping) -> bool:
-    is_stimulus_table = path.resolve() == (mapping.folder / mapping.stimulus_table).resolve()
-    return not is_stimulus_table and results_in(path.parent).get(path.name) != "import"
-
-
-def _imported(paths: list[Path], mapping: ImportMapping, mapping_path: PathLike) -> ImportResult:
-    stimuli = read_stimulus_table(mapping)
+def _imported(paths: list[Path], mapping: ImportMapping, mapping_path: Path, assumptions: list[str]) -> ImportResult:
+    stimuli = read_stimulus_table(mapping, assumptions)
     translations = [translate(path, mapping, stimuli) for path in with_progress(paths, len(paths), "Importing")]
     if all(translation.trials.empty for translation in translations):
         raise CatwarpError(
@@ -91,54 +105,103 @@ def _imported(paths: list[Path], mapping: ImportMapping, mapping_path: PathLike)
         )
     rows = pd.concat([translation.trials for translation in translations])
     account = pd.concat([translation.account for translation in translations])
-    _refuse_split_participants(rows)
+    account.loc[other_ids_than_in_names(rows, mapping), "reason"] = "another ID than in the file's name"
 
-    design = _design_of(rows, mapping, mapping_path)
-    if mapping.dimensions:  # the levels say which item it is, and their name for it is kept beside ours
+    named_design = design_beside(mapping.design, mapping.folder) if mapping.design else None
+    rows = _with_conditions(rows, mapping, default=named_design.name if named_design else mapping.name)
+    rows = in_order_of_sessions(rows, mapping, assumptions)
+    if mapping.dimensions or mapping.columns.cues:  # these say which item it is, and their name is kept beside ours
         rows = rows.rename(columns={"item": "stimulus"})
-    rows = complete_columns(rows, design, Path(mapping_path))
-    if "response" not in rows:
-        rows["response"] = _responses_from_accuracy(rows, design)
-    is_unanswered = choices(rows["response"], design.categories) == NONE
-    account.loc[rows.index[is_unanswered], "reason"] = "no response"
-    trials = checked_trials(rows, design).reset_index(drop=True)
-    return ImportResult(trials, design, account.rename_axis(["file", "row"]).reset_index())
+    rows, dimensions = with_cue_dimensions(rows, mapping, assumptions)
+    if named_design:
+        _check_dimensions(dimensions, named_design, mapping_path)
+    rows, design = _with_responses_and_design(rows, dimensions, named_design, mapping, mapping_path, assumptions)
+
+    person = numbered_groups(rows["participant"])
+    table = converted(complete_columns(rows, design, mapping_path), design, person)
+    table = numbered(table, design, person, block_lengths(table, design, mapping, assumptions))
+    account.loc[table.index[table["response"] == ""], "reason"] = "no response"
+    trials = in_standard_order(table, design).reset_index(drop=True)
+    check_conditions(trials, mapping, assumptions)
+    assumptions += _doubts_about_responses(trials)
+    return ImportResult(with_model_memory(trials, mapping), design, account.rename_axis(["file", "row"]).reset_index())
 
 
-def _refuse_split_participants(rows: pd.DataFrame) -> None:
-    file = pd.Series(rows.index.get_level_values(0), rows.index)
-    first_file = file.groupby(rows["participant"]).transform("first")
-    problem = "{value} is also in an earlier file. Join the two files, or leave one out."
-    refuse(rows["participant"], file != first_file, problem)
+def _doubts_about_responses(trials: pd.DataFrame) -> Iterator[str]:
+    for phase, share in (trials["response"] == "").groupby(trials["phase"]).mean().items():
+        if share > MOSTLY_UNANSWERED:
+            yield (
+                f"There is no response on {percent(share)} of the {phase} trials. Use `keep` if these rows are not"
+                " trials, or [columns_in_test] if the test has its responses in another column."
+            )
+    if n_too_quick := np.sum(trials["rt"] < TOO_QUICK):
+        yield (
+            f"The response time is under {1000 * TOO_QUICK:g} ms on {counted(n_too_quick, 'trial')}, which is too quick"
+            " for a response. These times were kept, so check how they were recorded before you report any."
+        )
 
 
-def _design_of(rows: pd.DataFrame, mapping: ImportMapping, mapping_path: PathLike) -> Design:
-    if not mapping.design:
-        return derive_design(rows, mapping.name, list(mapping.dimensions))
-    design = design_beside(mapping.design, mapping.folder)
-    for name in mapping.dimensions:
+def _with_conditions(rows: pd.DataFrame, mapping: ImportMapping, default: str) -> pd.DataFrame:
+    if "condition" not in rows:
+        return rows.assign(condition=pd.Series(default, rows.index, object))
+    files = rows.index.get_level_values(0)
+    person = numbered_groups(rows["participant"], *([files] if mapping.between_subjects else []))
+    rows = rows.assign(condition=conditions(rows["condition"], person, default))
+    if mapping.between_subjects:
+        ids = rows["participant"]
+        rows["participant"] = ids.mask(ids != "", rows["condition"] + "-" + ids)
+    return rows
+
+
+def _check_dimensions(dimensions: list[str], design: Design, mapping_path: Path) -> None:
+    for name in dimensions:
         if name not in design.dimension_names:
             raise CatwarpError(f"{mapping_path}: {unknown('dimension', name, design.dimension_names)}")
-    return design
 
 
-def _responses_from_accuracy(rows: pd.DataFrame, design: Design) -> pd.Series:
-    correct = correctness(rows["correct"])
-    category = choices(rows["category"], design.categories)
-    if len(design.categories) > 2:
-        problem = "with more than two categories, an error does not tell the response. Map `response`."
-        refuse(rows["correct"], correct == 0, problem)
-    chosen = np.where(correct == 1, category, 1 - category)
-    chosen[(correct == NONE) | (category == NONE)] = NONE
-    return pd.Series(design.category_names(chosen), rows.index, object)
+def _with_responses_and_design(
+    rows: pd.DataFrame,
+    dimensions: list[str],
+    design: Design | None,
+    mapping: ImportMapping,
+    mapping_path: Path,
+    assumptions: list[str],
+) -> tuple[pd.DataFrame, Design]:
+    """A design that the mapping names fills in the categories. Without one, the categories decide the design."""
+    levels = pd.DataFrame({name: numbers(rows[name]).round(6) for name in dimensions})
+    for name in dimensions:
+        if levels[name].isna().all():
+            raise CatwarpError(f"The dimension {name} is empty on every trial. Correct or remove it in {mapping_path}.")
+    items = distinct_rows(levels)[1] if dimensions else numbered_groups(rows["item"])
+    task = numbered_groups(rows["participant"], rows["condition"])
+    responses.refuse_verdicts_as_feedback(rows)
+    categories = design.categories if design else responses.categories_in(rows)
+    responses.refuse_unknown_labels(rows, categories, bool(mapping.columns.told))
+    if mapping.columns.told and "feedback" not in rows:
+        rows = rows.assign(feedback=pd.Series("", rows.index, object))
+    if design and not design.own_items:
+        rows = complete_columns(rows, design, mapping_path)
+    if mapping.columns.told:
+        rows = responses.with_feedback_as_told(rows, categories, assumptions)
+    if "feedback" in rows and (design is None or design.own_items):
+        rows = responses.with_categories_from_feedback(rows, categories, task, items, assumptions)
+    require(rows, ["category"], mapping_path, "Map it under [columns].")
+    lacks_response = mapping.lacks_response(rows["phase"])
+    rows.loc[lacks_response, "response"] = responses.responses_from_accuracy(rows[lacks_response], categories)
+    responses.check_categories(rows, categories, task, items, assumptions)
+    return rows, design or derive_design(rows, mapping.name, categories, levels, task, items)
 
 
-def _save(result: ImportResult, paths: list[Path], mapping: ImportMapping, output: Output) -> None:
+def _save(
+    result: ImportResult, paths: list[Path], mapping: ImportMapping, assumptions: list[str], output: Output
+) -> None:
+    names_differ = len({path.name for path in paths}) == len(paths)
     record = ImportRecord.new(
         result.design,
         source=mapping.source,
         mapping=mapping.model_dump(mode="json"),
-        originals={path.name: checksum(path.read_bytes()) for path in paths},
+        originals={path.name if names_differ else path.as_posix(): checksum(path.read_bytes()) for path in paths},
+        assumptions=assumptions,
     )
     output.table("trials.csv", result.trials)
     output.text("trials.json", record.as_json())

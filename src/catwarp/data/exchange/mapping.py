@@ -4,17 +4,21 @@ import re
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
+import numpy as np
+import pandas as pd
 from pydantic import Field, model_validator
 
 from catwarp.design.names import Name
-from catwarp.design.phases import PhaseName
-from catwarp.errors import CatwarpError
-from catwarp.plumbing.files import PathLike, Paths, as_paths
+from catwarp.design.phases import PHASE_KINDS, PhaseName, in_teaching_phase
+from catwarp.errors import CatwarpError, unknown
+from catwarp.plumbing.files import PathLike
 from catwarp.plumbing.settings import OneOrMore, Settings, read_toml
-from catwarp.plumbing.table_reading import SUFFIXES
 
 Texts = Annotated[tuple[str, ...], OneOrMore]
-PhaseOrNone = Literal[PhaseName, ""]
+Memory = Literal["afresh", "carry on"]
+
+RECODABLE = ("condition", "session", "phase", "block", "category", "response", "correct", "feedback", "told")
+IN_A_NAME = {"{id}": "participant", "{session}": "session", "{condition}": "condition"}
 
 
 class Columns(Settings):
@@ -22,26 +26,30 @@ class Columns(Settings):
 
     participant: Texts = ()
     condition: Texts = ()
+    session: Texts = ()
     phase: Texts = ()
     block: Texts = ()
     trial: Texts = ()
     item: Texts = ()
+    cues: Texts = ()  # a row may fill any number of these
     category: Texts = ()
     response: Texts = ()
     correct: Texts = ()
     feedback: Texts = ()
+    told: Texts = ()
     rt: Texts = ()
 
 
-class Values(Settings):
-    """Their value = ours. An empty text is none, and "*" stands for every other value."""
+class ColumnsInTest(Settings):
+    """Where a test's rows have other columns. An empty name means that they have none."""
 
-    condition: dict[str, str] = {}
-    phase: dict[str, PhaseOrNone] = {}
-    category: dict[str, str] = {}
-    response: dict[str, str] = {}
-    correct: dict[str, str] = {}
-    feedback: dict[str, str] = {}
+    block: Texts = ()
+    category: Texts = ()
+    response: Texts = ()
+    correct: Texts = ()
+    feedback: Texts = ()
+    told: Texts = ()
+    rt: Texts = ()
 
 
 class ImportMapping(Settings):
@@ -52,81 +60,127 @@ class ImportMapping(Settings):
     pattern: str = ""
     encoding: str = "utf-8-sig"
     header: tuple[str, ...] = ()
+    table: str = ""
+    query: str = ""
     participant_in_name: str = ""
+    between_subjects: bool = False
     stimulus_table: str = ""
+    stimulus_header: tuple[str, ...] = ()
+    first_stimulus_row: Annotated[int, Field(ge=0)] | None = None
     rt_unit: Literal["s", "ms"] = "s"
-    phase: PhaseOrNone = ""
+    phase: Literal[PhaseName, ""] = ""
     phase_if_filled: dict[PhaseName, str] = {}
+    block_length: Annotated[int, Field(ge=1)] | None = None
+    at_new_condition: Memory = "afresh"
+    at_new_session: Memory = "carry on"
     keep: dict[str, Texts] = {}
     columns: Columns = Columns()
+    columns_in_test: ColumnsInTest = ColumnsInTest()
     dimensions: dict[str, Texts] = {}
     add_to_levels: dict[str, float] = {}
-    values: Values = Values()
+    divide_levels: dict[str, Annotated[float, Field(gt=0)]] = {}
+    values: dict[str, dict[str, str]] = {}  # their value = ours. An empty text is none, and "*" is every other value
     folder: Path = Field(Path(), exclude=True)  # where its paths start
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if _how_many(self.columns.participant, self.participant_in_name) != 1:
-            raise ValueError("Give one of `participant` under [columns] and `participant_in_name`.")
-        if self.participant_in_name and self.participant_in_name.count("{id}") != 1:
+        self._check_who()
+        self._check_trials()
+        self._check_stimuli()
+        self._check_values()
+        if self.table and self.query:
+            raise ValueError("Give one of `table` and `query`.")
+        return self
+
+    def _check_who(self) -> None:
+        in_name = self.participant_in_name
+        if not self.columns.participant and "{id}" not in in_name:
+            raise ValueError(
+                'Give `participant` under [columns], or `participant_in_name` with {id}, as in "sub_{id}_*".'
+            )
+        parts = re.findall(r"\{.*?\}", in_name)
+        if in_name and (not parts or len(set(parts)) < len(parts)):
             raise ValueError('participant_in_name needs {id} once, as in "sub_{id}_*".')
-        if _how_many(self.columns.phase, self.phase, self.phase_if_filled) != 1:
-            raise ValueError("Give one of `phase` under [columns], `phase_if_filled` and, for all rows, `phase`.")
+        for name in "session", "condition":
+            if getattr(self.columns, name) and f"{{{name}}}" in in_name:
+                raise ValueError(f"Give one of `{name}` under [columns] and {{{name}}} in participant_in_name.")
+
+    def _check_trials(self) -> None:
+        if len([each for each in (self.columns.phase, self.phase, self.phase_if_filled) if each]) != 1:
+            raise ValueError(
+                'Say in one way which phase each row is of. If all are of training, put phase = "training" at the top.'
+                " Otherwise give `phase` under [columns], or `phase_if_filled`."
+            )
         if not (self.columns.response or self.columns.correct):
             raise ValueError("Give `response` or `correct` under [columns].")
-        if not self.dimensions and not (self.design and self.columns.item):
-            raise ValueError("Give [dimensions]; or a `design`, and `item` under [columns].")
+        if self.columns.told and not self.columns.response:
+            raise ValueError("`told` needs `response` under [columns], to know what people were told about.")
+        for name in "feedback", "told":
+            if any(getattr(self.columns_in_test, name)) and not getattr(self.columns, name):
+                raise ValueError(f"[columns_in_test] has `{name}`, so give it for training too, under [columns].")
+        if self.columns.block and self.block_length:
+            raise ValueError("Give one of `block` under [columns] and `block_length`.")
+
+    def _check_stimuli(self) -> None:
+        if not (self.dimensions or self.columns.item or self.columns.cues):
+            raise ValueError(
+                "Give [dimensions], or `item` or `cues` under [columns]. If the files name no stimuli, give the column"
+                " of the category as `item`."
+            )
         if self.stimulus_table and not self.columns.item:
             raise ValueError("stimulus_table needs `item` under [columns], to find each row's stimulus.")
-        for name in self.add_to_levels:
-            if name not in self.dimensions:
-                raise ValueError(f"add_to_levels has {name}, which is not under [dimensions].")
-        return self
+        for name in self.dimensions:
+            if name in Columns.model_fields and getattr(self.columns, name):
+                raise ValueError(f"A dimension cannot be called {name!r}: a column has that name. Rename it.")
+        for key in "add_to_levels", "divide_levels":
+            for name in getattr(self, key):
+                if name not in self.dimensions:
+                    raise ValueError(f"{key} has {name}, which is not under [dimensions].")
+
+    def _check_values(self) -> None:
+        for name in self.values:
+            if name not in RECODABLE and name not in self.dimensions:
+                raise ValueError(f"values: {unknown('key', name, [*RECODABLE, *self.dimensions])}")
+        for ours in self.values.get("phase", {}).values():
+            if ours and ours.casefold() not in PHASE_KINDS:
+                raise ValueError(f"values: {unknown('phase', ours, PHASE_KINDS)}")
 
     @property
     def theirs_by_ours(self) -> dict[str, tuple[str, ...]]:
         """Their columns for each of ours."""
-        return {ours: theirs for ours, theirs in self.columns if theirs} | self.dimensions
+        return {ours: theirs for ours, theirs in self.columns if theirs and ours != "cues"} | self.dimensions
+
+    @property
+    def theirs_by_ours_in_test(self) -> dict[str, tuple[str, ...]]:
+        columns = self.theirs_by_ours | {ours: theirs for ours, theirs in self.columns_in_test if theirs}
+        return {ours: theirs for ours, theirs in columns.items() if any(theirs)}
+
+    def lacks_response(self, phases: pd.Series) -> np.ndarray:
+        """For each row: whether its phase has no column of responses, so that `correct` stands in."""
+        in_training = in_teaching_phase(phases)
+        return np.where(
+            in_training, "response" not in self.theirs_by_ours, "response" not in self.theirs_by_ours_in_test
+        )
 
     @property
     def their_columns(self) -> list[str]:
-        return [name for theirs in self.theirs_by_ours.values() for name in theirs]
+        in_test = [name for _, theirs in self.columns_in_test for name in theirs if name]
+        return [*(name for theirs in self.theirs_by_ours.values() for name in theirs), *self.columns.cues, *in_test]
 
-    def participant_of(self, path: Path) -> str:
-        pattern = re.escape(self.participant_in_name).replace(r"\{id\}", "(.+?)").replace(r"\*", ".*")
+    def read_name(self, path: Path) -> dict[str, str]:
+        """What a file's name says, by our names for the columns."""
+        if not self.participant_in_name:
+            return {}
+        pattern = re.escape(self.participant_in_name).replace(r"\*", ".*")
+        for placeholder, column in IN_A_NAME.items():
+            pattern = pattern.replace(re.escape(placeholder), f"(?P<{column}>.+?)")
         match = re.fullmatch(pattern, path.stem, re.IGNORECASE)
         if not match:
             raise CatwarpError(
                 f"The name of {path} does not match participant_in_name, {self.participant_in_name!r}. Change one."
             )
-        return match[1]
-
-
-def _how_many(*settings: object) -> int:
-    return len([setting for setting in settings if setting])
+        return match.groupdict()
 
 
 def load_mapping(path: PathLike) -> ImportMapping:
     return ImportMapping.parse(read_toml(Path(path), "mapping") | {"folder": Path(path).resolve().parent}, path)
-
-
-def original_files(files: Paths, pattern: str = "") -> list[Path]:
-    """Each file once: those that are named, and the matching ones in each folder."""
-    found: list[Path] = []
-    for path in as_paths(files):
-        if path.is_dir():
-            found += [each for each in sorted(path.rglob("*")) if _is_wanted(each, pattern)]
-        else:
-            found.append(path)
-    if not found:
-        raise CatwarpError(
-            f"There are no {pattern or '/'.join(SUFFIXES)} files there. Name the files, or set `pattern` in"
-            " the mapping."
-        )
-    return list({path.resolve(): path for path in found}.values())
-
-
-def _is_wanted(path: Path, pattern: str) -> bool:
-    if not path.is_file() or path.name.startswith((".", "~")):
-        return False
-    return path.match(pattern) if pattern else path.suffix.lower() in SUFFIXES

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from catwarp.data.sequences import KEY_COLUMNS, ParticipantKey
+from catwarp.data.sequences.sequence import KEY_COLUMNS, ParticipantKey
 from catwarp.errors import CatwarpError
 from catwarp.plumbing.files import write_new
 from catwarp.plumbing.table_reading import read_table

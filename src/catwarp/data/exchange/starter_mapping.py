@@ -1,49 +1,57 @@
-"""A mapping to edit, which lists what a sample file holds."""
+"""A mapping to edit, which lists what a sample file holds and proposes what it means."""
 
 import json
+import re
 from pathlib import Path
 
 import pandas as pd
 
-from catwarp.data.exchange.mapping import Columns, original_files
-from catwarp.plumbing.column_names import normalised
+from catwarp.data.exchange import proposals
+from catwarp.data.exchange.mapping import Columns
+from catwarp.data.exchange.originals import is_database, is_json, original_files, read_original
+from catwarp.design.checks import RESERVED_NAMES
+from catwarp.plumbing.cells import is_missing
+from catwarp.plumbing.databases import table_names
 from catwarp.plumbing.files import PathLike, Paths, write_new
-from catwarp.plumbing.table_reading import read_table
+from catwarp.plumbing.table_reading import columns_without_header
 
 MAX_VALUES_SHOWN = 10
 STARTER = """\
-# How to read these files. Remove the # before each line that you need, and put their names in.
+# How to read these files. The lines without a # are proposals, so check each of them.
+# Remove the # before each other line that you need, and put their names in.
 # The sample has {rows} rows. Its columns, with their most frequent values:
 {listing}
 format = 1
 source = "human"  # or the name of whatever simulated the data
 # design = "aha-goldstone-1"  # a name or a path; without it, a design is derived from the data
-# header = ["phase", "size", "key"]  # only for files that have none
-# encoding = "utf-16"  # if not UTF-8
-# pattern = "*.txt"  # the files to take from a folder, if not .csv, .tsv and .xlsx
-{by_name}participant_in_name = "{{id}}"  # if no column has the ID; as in "sub_{{id}}_*"
+{reading}
+# pattern = "*.txt"  # the files to take from a folder, if it has others too
+{in_name}
 # stimulus_table = "stimuli.csv"  # its first column names the items, and its others join the data
-# rt_unit = "ms"
-# phase = "training"  # if all rows are of one phase
+{rt_unit}
+{all_training}phase = "training"  # if all rows are of one phase
 # phase_if_filled = {{ training = "train_loop.thisN", test = "test_loop.thisN" }}
-# keep = {{ trial_type = ["stimulus"] }}  # other rows are set aside
+# block_length = 16  # trials in a block of training, if no column has the block
+# at_new_condition = "carry on"  # if a model should not start afresh in a person's next condition
+{keep}  # other rows are set aside
 # add_to_levels = {{ square_size = 1 }}  # for levels counted from 0
+# divide_levels = {{ square_size = 100 }}  # models suit coordinates that span about 1
 
 [columns]  # ours = "theirs"; or ["one", "another"] if each row fills one of them
 {columns}
 
 [dimensions]  # the design's name = "their column"
 # square_size = "size"
-
+{dimensions}
 [values]  # "theirs" = "ours"; "" is none, and "*" is every other value
-# phase = {{ learn = "training", transfer = "test", practice = "" }}
+{phases}
 # response = {{ f = "A", j = "B", "*" = "" }}
 # category = {{ 1 = "A", 2 = "B" }}
 """
 
 
 def start_mapping(files: Paths, mapping: PathLike, *, encoding: str = "utf-8-sig") -> Path:
-    """Write a mapping to edit, which lists the columns and values of a sample file.
+    """Write a mapping to edit, which lists the columns and values of a sample file, and proposes what they are.
 
     Args:
         files: Another program's file, or a folder of them. The first is the sample.
@@ -56,17 +64,85 @@ def start_mapping(files: Paths, mapping: PathLike, *, encoding: str = "utf-8-sig
     Example:
         >>> catwarp.start_mapping("raw", "mapping.toml")  # doctest: +SKIP
     """
-    table = read_table(original_files(files)[0], (), encoding=encoding)
-    their_spelling = {normalised(name): name for name in table}
+    path = original_files(files)[0]
+    table, reading = _read_sample(path, encoding)
+    keep = proposals.rows_to_keep(table)
+    trials = table
+    for name, values in keep.items():
+        trials = table[table[name].isin(values)].drop(columns=name if len(values) == 1 else [])
+    named = proposals.columns_by_name(trials)
+    guessed = proposals.columns_by_content(trials, named)
+    cues = proposals.cue_columns(trials)
+    always_has_category = "category" in named and not is_missing(trials[named["category"]]).any()
+    likely = named | guessed
+    in_ms = "rt" in likely and proposals.are_milliseconds(table[likely["rt"]])
     text = STARTER.format(
         rows=len(table),
         listing="\n".join(_listing(table[name]) for name in table),
-        by_name="# " if "participant" in their_spelling else "",
-        columns="\n".join(_column_line(ours, their_spelling.get(ours)) for ours in Columns.model_fields),
+        reading="\n".join(reading),
+        in_name=_in_name_line(path, trials[likely["participant"]] if "participant" in likely else None),
+        all_training="" if always_has_category and "phase" not in named else "# ",
+        keep=_keep_line(keep),
+        rt_unit='rt_unit = "ms"' if in_ms else '# rt_unit = "ms"',
+        columns="\n".join(_column_line(ours, named, guessed, cues) for ours in Columns.model_fields),
+        dimensions="".join(_dimension_line(name) for name in proposals.likely_dimensions(trials, [*likely.values()])),
+        phases=_phases_line(trials[named["phase"]] if "phase" in named else None),
     )
-    if encoding != "utf-8-sig":
-        text = text.replace('# encoding = "utf-16"', f"encoding = {_quoted(encoding)}")
     return write_new(mapping, text)
+
+
+def _read_sample(path: Path, encoding: str) -> tuple[pd.DataFrame, list[str]]:
+    """The table, and the lines of a mapping that read it so."""
+    lines = ['# encoding = "utf-16"  # if not UTF-8' if encoding == "utf-8-sig" else f"encoding = {_quoted(encoding)}"]
+    if is_database(path):
+        largest, *others = table_names(path)
+        also = f"it also has {', '.join(map(_quoted, others))}; " if others else ""
+        lines = [f'table = {_quoted(largest)}  # {also}or give query = "SELECT …"']
+        return read_original(path, (), encoding, table=largest), lines
+    n_columns = 0 if is_json(path, encoding) else columns_without_header(path, (), encoding)
+    header = [f"column_{number + 1}" for number in range(n_columns)]
+    if header:
+        lines.append(f"header = {json.dumps(header)}  # the sample seems to have none")
+    else:
+        lines.append('# header = ["phase", "size", "key"]  # only for files that have none')
+    return read_original(path, (), encoding, header), lines
+
+
+def _in_name_line(path: Path, ids: pd.Series | None) -> str:
+    """Where both the name and the rows have the ID, import compares them."""
+    remark = '# as in "sub_{id}_day{session}"'
+    day = re.fullmatch(r".+?([-_ ]?(?:day|ses|sess|session)[-_ ]?)\d+(.?).*", path.stem, re.IGNORECASE)
+    if ids is None and day:
+        return f"participant_in_name = {_quoted('{id}' + day[1] + '{session}' + (day[2] and day[2] + '*'))}"
+    if ids is None:
+        return f'participant_in_name = "{{id}}"  {remark}'
+    parts = re.split(rf"(?<![^\W_])0*{re.escape(ids.iloc[0])}(?![^\W_])", path.stem) if ids.nunique() == 1 else []
+    if len(parts) == 2 and ids.iloc[0]:
+        pattern = re.sub(r"\d+", "*", parts[0]) + "{id}" + (parts[1][:1] + "*" if parts[1] else "")
+        return f"# participant_in_name = {_quoted(pattern)}  # to check the ID in the rows against the file's name"
+    return f'# participant_in_name = "{{id}}"  {remark}'
+
+
+def _keep_line(keep: dict[str, list[str]]) -> str:
+    if not keep:
+        return '# keep = { trial_type = ["stimulus"] }'
+    rules = ", ".join(f"{_quoted(name)} = {json.dumps(values, ensure_ascii=False)}" for name, values in keep.items())
+    return f"keep = {{ {rules} }}"
+
+
+def _dimension_line(theirs: str) -> str:
+    ours = re.sub("[^A-Za-z0-9]+", "_", theirs).strip("_")[:30]
+    if not ours[:1].isalpha() or ours.lower() in RESERVED_NAMES or ours.startswith("p_"):
+        return f"# level_{ours} = {_quoted(theirs)}  # it has numbers that vary, but a dimension cannot have its name\n"
+    return f"# {ours} = {_quoted(theirs)}  # it has numbers that vary\n"
+
+
+def _phases_line(column: pd.Series | None) -> str:
+    meanings = {} if column is None else proposals.phases_by_word(column)
+    if all(theirs.casefold() == ours for theirs, ours in meanings.items()):
+        return '# phase = { learn = "training", transfer = "test", practice = "" }'
+    pairs = ", ".join(f"{_quoted(theirs)} = {_quoted(ours)}" for theirs, ours in meanings.items())
+    return f"{'# ' if '?' in meanings.values() else ''}phase = {{ {pairs} }}"
 
 
 def _listing(column: pd.Series) -> str:
@@ -77,8 +153,14 @@ def _listing(column: pd.Series) -> str:
     return f"#   {_quoted(str(column.name))}: {', '.join(shown)}"
 
 
-def _column_line(ours: str, theirs: str | None) -> str:
-    return f'# {ours} = ""' if theirs is None else f"{ours} = {_quoted(theirs)}"
+def _column_line(ours: str, named: dict[str, str], guessed: dict[str, str], cues: list[str]) -> str:
+    if ours == "cues" and cues:
+        return f"cues = {json.dumps(cues, ensure_ascii=False)}"
+    if ours in named:
+        return f"{ours} = {_quoted(named[ours])}"
+    if ours in guessed:
+        return f"# {ours} = {_quoted(guessed[ours])}  # a guess, from its values alone"
+    return f'# {ours} = ""'
 
 
 def _quoted(text: str) -> str:

@@ -8,10 +8,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from catwarp.data.exchange.cues import cues_in
 from catwarp.data.exchange.mapping import ImportMapping
+from catwarp.data.exchange.originals import read_original
+from catwarp.data.exchange.stimulus_table import key_of
 from catwarp.data.trial_table import phase_names
+from catwarp.design.phases import in_teaching_phase
 from catwarp.plumbing.cells import MISSING, MISSING_NAME, is_missing, numbers, refuse, require, without_zero_decimals
-from catwarp.plumbing.table_reading import read_table
 
 
 class Translation(NamedTuple):
@@ -19,19 +22,9 @@ class Translation(NamedTuple):
     account: pd.DataFrame  # `outcome` and `reason`, for every row of the file
 
 
-def read_stimulus_table(mapping: ImportMapping) -> pd.DataFrame | None:
-    """Indexed by the items' names, in lower case."""
-    if not mapping.stimulus_table:
-        return None
-    table = read_table(mapping.folder / mapping.stimulus_table, mapping.their_columns, index_is_data=True)
-    names = table.iloc[:, 0]
-    refuse(names, names.str.casefold().duplicated(), "{value} came before. Give each stimulus one row.")
-    return table.iloc[:, 1:].set_axis(names.str.casefold().to_numpy())
-
-
 def translate(path: Path, mapping: ImportMapping, stimuli: pd.DataFrame | None) -> Translation:
     wanted = [*mapping.their_columns, *mapping.keep, *mapping.phase_if_filled.values()]
-    table = read_table(path, wanted, header=mapping.header, encoding=mapping.encoding)
+    table = read_original(path, wanted, mapping.encoding, mapping.header, mapping.table, mapping.query)
     require(table, [name for name in wanted if stimuli is None or name not in stimuli], path, "Correct the mapping.")
     last_row = table.index[-1][1] if len(table) else 1
     every_row = pd.MultiIndex.from_product([[str(path)], range(1, last_row + 1)])
@@ -40,12 +33,11 @@ def translate(path: Path, mapping: ImportMapping, stimuli: pd.DataFrame | None) 
     table = _only_trials(table, mapping, account)
     if stimuli is not None:
         table = _joined_to_stimuli(table, mapping, stimuli)
-    trials = _under_our_names(table, mapping)
-    if mapping.participant_in_name:
-        trials["participant"] = mapping.participant_of(path)
+    trials = _under_our_names(table, mapping, mapping.read_name(path))
     account.loc[trials.index] = ("kept", "")
     if "rt" in trials:
-        seconds = _seconds(trials["rt"], mapping.rt_unit)
+        answer = trials["response"].mask(mapping.lacks_response(trials["phase"]), trials["correct"])
+        seconds = _seconds(trials["rt"].mask(is_missing(answer), ""), mapping.rt_unit)
         account.loc[trials.index[seconds <= 0], "reason"] = "rt of zero or less left empty"
         trials["rt"] = np.where(seconds > 0, seconds, np.nan).astype(str)
     return Translation(trials.astype(object), account)
@@ -61,33 +53,46 @@ def _only_trials(table: pd.DataFrame, mapping: ImportMapping, account: pd.DataFr
     for name, values in mapping.keep.items():
         is_kept = table[name].map(_plain).isin([_plain(value) for value in values]).to_numpy()
         table = set_aside(table, ~is_kept, f"{name} is not {' or '.join(values)}")
-    if mapping.stimulus_table or not mapping.dimensions:
+    stimulus_columns = [name for theirs in mapping.dimensions.values() for name in theirs]
+    if mapping.columns.cues:  # that no cue is present can be a stimulus too
+        stimulus_columns += [*mapping.columns.cues, *mapping.columns.category, *mapping.columns.feedback]
+    if mapping.stimulus_table or not stimulus_columns:
         stimulus_columns = list(mapping.columns.item)
-    else:
-        stimulus_columns = [name for theirs in mapping.dimensions.values() for name in theirs]
     table = set_aside(table, np.all([is_missing(table[name]) for name in stimulus_columns], axis=0), "no stimulus")
     return set_aside(table, (_phases(table, mapping) == "").to_numpy(), "in neither training nor test")
 
 
 def _joined_to_stimuli(table: pd.DataFrame, mapping: ImportMapping, stimuli: pd.DataFrame) -> pd.DataFrame:
     names = _merged(table, mapping.columns.item)
-    problem = f"{{value}} is not in {mapping.stimulus_table}. Add it there."
-    refuse(names, ~names.str.casefold().isin(stimuli.index), problem)
-    return table.assign(**stimuli.loc[names.str.casefold()].set_axis(table.index))
+    keys = names.map({name: key_of(name) for name in names.unique()})
+    problem = f"{{value}} is not in {mapping.stimulus_table}. Add it there, or check first_stimulus_row."
+    refuse(names, ~keys.isin(stimuli.index), problem)
+    return table.assign(**stimuli.loc[keys].set_axis(table.index))
 
 
-def _under_our_names(table: pd.DataFrame, mapping: ImportMapping) -> pd.DataFrame:
-    trials = pd.DataFrame(
-        {ours: _merged(table, theirs, _missing_words(ours)) for ours, theirs in mapping.theirs_by_ours.items()}
-    )
-    for name, values in mapping.values:
+def _under_our_names(table: pd.DataFrame, mapping: ImportMapping, in_name: dict[str, str]) -> pd.DataFrame:
+    phases = _phases(table, mapping)
+    in_training = in_teaching_phase(phases)
+    of_training = _renamed(table[in_training], mapping.theirs_by_ours)
+    of_test = _renamed(table[~in_training], mapping.theirs_by_ours_in_test)
+    trials = pd.concat([of_training, of_test]).reindex(table.index).astype(object).fillna("")
+    trials = trials.assign(**{name: "" for name in ("response", "correct") if name not in trials})
+    for name, value in in_name.items():
+        in_rows = [cell for cell in trials.get(name, ()) if cell]
+        trials[name] = trials[name].replace("", in_rows[0]) if in_rows else value
+    if mapping.columns.cues:
+        trials["cues"] = cues_in(table, mapping.columns.cues)
+    for name, values in mapping.values.items():
         if name in trials and name != "phase":
             trials[name] = _recoded(trials[name], values)
-    trials["phase"] = _phases(table, mapping)
-    trials["source"] = mapping.source
-    for name, amount in mapping.add_to_levels.items():
-        trials[name] = (numbers(trials[name]) + amount).astype(str)
-    return trials
+    for name in mapping.add_to_levels | mapping.divide_levels:
+        levels = (numbers(trials[name]) + mapping.add_to_levels.get(name, 0)) / mapping.divide_levels.get(name, 1)
+        trials[name] = levels.astype(str)
+    return trials.assign(phase=phases, source=mapping.source)
+
+
+def _renamed(table: pd.DataFrame, theirs_by_ours: Mapping[str, tuple[str, ...]]) -> pd.DataFrame:
+    return pd.DataFrame({ours: _merged(table, theirs, _missing_words(ours)) for ours, theirs in theirs_by_ours.items()})
 
 
 def _missing_words(column: str) -> frozenset[str]:
@@ -132,7 +137,7 @@ def _phases(table: pd.DataFrame, mapping: ImportMapping) -> pd.Series:
         refuse(table[name], is_filled & (phases != ""), "this row is filled for both phases. Choose other columns.")
         phases[is_filled] = phase
     if mapping.columns.phase:
-        given = _recoded(_merged(table, mapping.columns.phase), mapping.values.phase)
+        given = _recoded(_merged(table, mapping.columns.phase), mapping.values.get("phase", {}))
         is_given = ~is_missing(given)
         phases[is_given] = phase_names(given[is_given])
     return phases

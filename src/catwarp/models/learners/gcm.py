@@ -8,9 +8,13 @@ import numpy as np
 from catwarp.models.learner import Learner
 from catwarp.models.parameters import parameter
 
+MAX_GAPS_AT_ONCE = 4_000_000  # each step of the arithmetic makes a copy of them
+
 
 def minkowski(gaps: np.ndarray, w: np.ndarray, r: float) -> np.ndarray:
     """(Σ w·|Δ|^r)^(1/r) over the last axis, scaled so that a large r neither overflows nor underflows."""
+    if gaps.size > MAX_GAPS_AT_ONCE and len(gaps) > 1:
+        return np.concatenate([minkowski(half, w, r) for half in np.array_split(gaps, 2)])
     gaps = np.where(w > 0, gaps, 0.0)
     largest = np.maximum(gaps.max(axis=-1, keepdims=True), 1e-300)
     return largest[..., 0] * ((gaps / largest) ** r @ w) ** (1 / r)

@@ -6,9 +6,9 @@ import string
 import numpy as np
 from matplotlib import colormaps
 
+from catwarp.data.stimuli import MAX_LEVELS
 from catwarp.design.design import Design
 
-MAX_LEVELS = 32
 MAX_TICKS = 10
 MAX_LABEL = 2  # the letters that a cell has room for
 
@@ -16,6 +16,8 @@ Tick = tuple[int, str]  # a row or a column, and its level
 
 
 def is_grid(design: Design) -> bool:
+    if not design.items:
+        return False
     level_counts = [len(np.unique(levels)) for levels in design.item_set.levels.T]
     return len(level_counts) == 2 and all(2 <= count <= MAX_LEVELS for count in level_counts)
 

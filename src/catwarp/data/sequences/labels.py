@@ -1,0 +1,77 @@
+"""Whether people learned one structure of categories under labels that were counterbalanced between them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from catwarp.design.items import NONE
+
+
+class SharedLabels(NamedTuple):
+    categories: np.ndarray  # of each item, or NONE
+    relabellings: list[np.ndarray]  # for each person, the shared category for each of their own
+
+
+def label_counts(items: np.ndarray, labels: np.ndarray, n_items: int, n_categories: int) -> np.ndarray:
+    """(item, category): how often each item had each label."""
+    counts = np.zeros((n_items, n_categories), np.int64)
+    np.add.at(counts, (items[labels != NONE], labels[labels != NONE]), 1)
+    return counts
+
+
+def commonest(counts: np.ndarray) -> np.ndarray:
+    return np.where(counts.any(axis=1), counts.argmax(axis=1), NONE)
+
+
+def agreement(counts: np.ndarray, categories: np.ndarray) -> np.ndarray:
+    """(own label, category): how many trials had that label, on an item of that category."""
+    return counts.T @ (categories[:, None] == np.arange(counts.shape[1]))
+
+
+def best_relabelling(matches: np.ndarray, noise: float = 0) -> np.ndarray:
+    """The category to call each of a person's labels, from their `agreement`. Chance alone exchanges none."""
+    from scipy.optimize import linear_sum_assignment  # slow to import, and most data never need it
+
+    as_they_are, best = linear_sum_assignment(matches, maximize=True)
+    gain = matches[as_they_are, best].sum() - matches.trace()
+    return best if gain > _by_chance(matches.sum(), noise) else as_they_are
+
+
+def n_unmatched(counts: np.ndarray, categories: np.ndarray, relabelling: np.ndarray) -> int:
+    """How many fewer of a person's trials these categories account for than their own commonest labels would."""
+    most_possible = counts[categories != NONE].max(axis=1).sum()
+    return int(most_possible - agreement(counts, categories)[:, relabelling].trace())
+
+
+def _by_chance(n_trials: int, noise: float) -> float:
+    """Three standard deviations of the number of trials that noise gives another label."""
+    return 3 * np.sqrt(n_trials * noise)
+
+
+def shared_labels(counts: Sequence[np.ndarray], least_noise: float = 0) -> SharedLabels | None:
+    """From each person's `label_counts`, in the labels that most people had. None if anyone's structure differs.
+
+    Noise is the share of trials on which an item did not have its commonest label for that person. Without any, all
+    must match exactly.
+    """
+    n_trials = sum(own.sum() for own in counts)
+    noise = max(least_noise, 1 - sum(own.max(axis=1).sum() for own in counts) / max(n_trials, 1))
+    pooled = np.zeros_like(counts[0])  # under the labels of the first person
+    relabellings = []
+    for own in counts:
+        relabellings.append(best_relabelling(agreement(own, commonest(pooled)), noise))
+        pooled[:, relabellings[-1]] += own
+    for own, relabelling in zip(counts, relabellings, strict=True):
+        if n_unmatched(own, commonest(pooled), relabelling) > own.sum() * noise + _by_chance(own.sum(), noise):
+            return None
+    # Undoing the commonest relabelling leads from the first person's labels to those of most people.
+    commonest_relabelling, _ = Counter(tuple(each) for each in relabellings).most_common(1)[0]
+    undone = np.argsort(commonest_relabelling)
+    return SharedLabels(relabelled(commonest(pooled), undone), [undone[each] for each in relabellings])
+
+
+def relabelled(labels: np.ndarray, new_labels: np.ndarray) -> np.ndarray:
+    """NONE stays NONE."""
+    return np.append(new_labels, NONE)[labels]

@@ -1,0 +1,155 @@
+"""Where each participant has their own items, the design of each condition is worked out from its trials."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from catwarp.data.sequences.labels import label_counts, relabelled, shared_labels
+from catwarp.data.sequences.sequence import Episode, TrialSequence
+from catwarp.design.design import Design
+from catwarp.design.items import MAX_ITEMS, NONE, Item, ItemSet
+from catwarp.design.phases import PHASE_KINDS
+from catwarp.errors import CatwarpError
+
+ALWAYS_LISTED = 100  # more items are listed only if they recur
+
+
+def with_own_items(sequences: list[TrialSequence]) -> list[TrialSequence]:
+    """These are of one design, and still have the items, categories and dimensions of all its conditions."""
+    by_condition = defaultdict(list)
+    for sequence in sequences:
+        by_condition[sequence.condition].append(sequence)
+    return [sequence for own in by_condition.values() for sequence in _with_design_of_condition(own)]
+
+
+def items_recur(items: np.ndarray) -> bool:
+    """Whether it makes sense to say how each item was answered, given the item of every trial."""
+    n_items = len(np.unique(items))
+    return n_items <= ALWAYS_LISTED or (n_items <= MAX_ITEMS and len(items) >= 2 * n_items)
+
+
+def frequencies(times_trained: np.ndarray) -> np.ndarray:
+    """How often each item comes for each time that the rarest does."""
+    rarest = times_trained[times_trained > 0].min(initial=times_trained.max(initial=1))
+    return np.round(times_trained / rarest).astype(int).clip(max=1000)
+
+
+def _with_design_of_condition(sequences: list[TrialSequence]) -> list[TrialSequence]:
+    """It has only this condition's categories and dimensions, and lists its items if they recur."""
+    stimuli = sequences[0].item_set
+    dimensions = _dimensions_in_use(sequences)
+    sequences = [_narrowed(sequence, dimensions) for sequence in _with_categories_in_use(sequences)]
+    design = sequences[0].design
+    design = _unchecked(design, items=(), dimensions=tuple(design.dimensions[place] for place in dimensions))
+
+    all_items = np.concatenate([sequence.items for sequence in sequences])
+    if items_recur(all_items):
+        return _with_listed_items(sequences, design, np.unique(all_items), dimensions)
+    with_own = []
+    for sequence in sequences:
+        met, items = np.unique(sequence.items, return_inverse=True)
+        own = _part_of(stimuli, met, dimensions, taught=items[sequence.had_feedback])
+        with_own.append(sequence._replace(design=design, item_set=own, items=items))
+    return with_own
+
+
+def _dimensions_in_use(sequences: Sequence[TrialSequence]) -> np.ndarray:
+    coordinates = sequences[0].item_set.coordinates
+    met = np.concatenate([episode.items for sequence in sequences for episode in sequence.episodes])
+    is_missing = np.isnan(coordinates[met])
+    if np.any(is_missing.any(axis=0) & ~is_missing.all(axis=0)):
+        raise CatwarpError(
+            f"A model cannot carry on into {sequences[0].condition}, because that condition has other dimensions than"
+            " the one before it. Import the data again without at_new_condition."
+        )
+    return np.flatnonzero(~is_missing.any(axis=0))
+
+
+def _with_categories_in_use(sequences: list[TrialSequence]) -> list[TrialSequence]:
+    design = sequences[0].design
+    labels = [episode.feedback for sequence in sequences for episode in sequence.episodes]
+    labels += [own for sequence in sequences for own in (sequence.categories, sequence.responses)]
+    in_use = np.setdiff1d(np.concatenate(labels), [NONE])
+    if not 2 <= len(in_use) < len(design.categories):
+        return sequences
+    design = _unchecked(design, categories=tuple(design.category_names(in_use)))
+    new = np.full(in_use.max() + 1, NONE)
+    new[in_use] = np.arange(len(in_use))
+    return [
+        sequence._replace(
+            design=design,
+            categories=relabelled(sequence.categories, new),
+            feedback=relabelled(sequence.feedback, new),
+            responses=relabelled(sequence.responses, new),
+            episodes=[episode._replace(feedback=relabelled(episode.feedback, new)) for episode in sequence.episodes],
+            relabelling=np.arange(len(in_use)),
+        )
+        for sequence in sequences
+    ]
+
+
+def _narrowed(sequence: TrialSequence, dimensions: np.ndarray) -> TrialSequence:
+    """A model knows only the items that it meets, and so its work does not grow with the number of people."""
+    episodes: list[Episode] = []
+    for episode in sequence.episodes:
+        met, items = np.unique(episode.items, return_inverse=True)
+        own = _part_of(episode.item_set, met, dimensions, taught=items[episode.feedback != NONE])
+        episodes.append(episode._replace(item_set=own, items=items))
+    return sequence._replace(episodes=episodes)
+
+
+def _part_of(stimuli: ItemSet, items: np.ndarray, dimensions: np.ndarray, taught: np.ndarray) -> ItemSet:
+    cells = np.ix_(items, dimensions)
+    dimension_names = [stimuli.dimension_names[place] for place in dimensions]
+    part = ItemSet.unlabelled(stimuli.names[items], dimension_names, stimuli.levels[cells], stimuli.coordinates[cells])
+    return replace(part, trained=np.unique(taught))
+
+
+def _with_listed_items(
+    sequences: list[TrialSequence], design: Design, met: np.ndarray, dimensions: np.ndarray
+) -> list[TrialSequence]:
+    """If people learned different structures, the items are listed without categories."""
+    stimuli = sequences[0].item_set
+    sequences = [sequence._replace(items=np.searchsorted(met, sequence.items)) for sequence in sequences]
+    sequences.sort(key=lambda each: (each.items.tobytes(), each.right_answers.tobytes()))  # so that no ID decides a tie
+    shape = len(met), len(design.categories)
+    shared = shared_labels([label_counts(each.items, each.right_answers, *shape) for each in sequences])
+    categories = shared.categories if shared else np.full(len(met), NONE)
+    trained = np.concatenate([sequence.items[sequence.in_training] for sequence in sequences])
+    times_trained = np.where(categories == NONE, 0, np.bincount(trained, minlength=len(met)))
+
+    marks = {item: mark for mark, item in stimuli.critical.items()}
+    items = [
+        Item.model_construct(
+            name=stimuli.names[item],
+            levels=tuple(stimuli.levels[item, dimensions].astype(float).tolist()),
+            coordinates=tuple(stimuli.coordinates[item, dimensions].tolist()),
+            category=category or None,
+            frequency=int(frequency),
+            mark=marks.get(item),
+        )
+        for item, category, frequency in zip(
+            met, design.category_names(categories), frequencies(times_trained), strict=True
+        )
+    ]
+    design = _unchecked(design, items=tuple(items))
+    return [
+        sequence._replace(
+            design=design, item_set=design.item_set, relabelling=shared.relabellings[place] if shared else None
+        )
+        for place, sequence in enumerate(sequences)
+    ]
+
+
+def _unchecked(design: Design, **changes: Any) -> Design:
+    """A changed copy that is only for analysis, so it need not keep to a design's limits and rules for names.
+
+    Its phases get their default items, because those that they named may be gone.
+    """
+    phases = [phase.model_copy(update={"items": (PHASE_KINDS[phase.kind].default_items,)}) for phase in design.phases]
+    content = {name: getattr(design, name) for name in Design.model_fields}
+    content |= {"phases": tuple(phases)} | changes
+    return Design.model_construct(**content)

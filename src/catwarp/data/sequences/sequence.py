@@ -1,0 +1,129 @@
+"""One participant's trials in one condition, and where their data come from."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from catwarp.design.design import Design
+from catwarp.design.items import NONE, ItemSet
+from catwarp.plumbing.files import checksum
+
+
+class ParticipantKey(NamedTuple):
+    """These three columns together tell people apart."""
+
+    design: str
+    source: str
+    participant: str
+
+
+KEY_COLUMNS = list(ParticipantKey._fields)
+Person = tuple[str, ...]  # what is the same in all of someone's sequences
+
+
+class Episode(NamedTuple):
+    """What a model goes through with one memory. It can hold trials of the person's other conditions."""
+
+    item_set: ItemSet
+    items: np.ndarray
+    feedback: np.ndarray
+    places: np.ndarray  # of the trials that belong to the sequence
+    trials: np.ndarray  # their places in the sequence
+
+
+class TrialSequence(NamedTuple):
+    """One participant's trials in one condition, in order. Categories are indices into the design's, or NONE."""
+
+    participant: str
+    source: str
+    condition: str
+    seed: int
+    stream: int
+    design: Design  # with own items, it is as this condition had it
+    item_set: ItemSet  # which `items` are rows of: the design's, or the participant's own if it lists none
+    items: np.ndarray
+    categories: np.ndarray  # the right answer on each trial
+    feedback: np.ndarray
+    responses: np.ndarray
+    correct: np.ndarray  # 1, 0 or NONE
+    recorded_rt: np.ndarray
+    in_training: np.ndarray  # whether the trial's phase teaches
+    in_final_test: np.ndarray  # whether it is a test trial that follows all training
+    blocks: np.ndarray
+    stages: np.ndarray
+    sessions: np.ndarray
+    rows: np.ndarray  # in the trial table
+    episodes: list[Episode]
+    relabelling: np.ndarray | None  # the design's category for each of the participant's; None if they do not match
+
+    @property
+    def key(self) -> ParticipantKey:
+        return ParticipantKey(self.design.name, self.source, self.participant)
+
+    @property
+    def person(self) -> Person:
+        """A person keeps their ID from design to design, whereas two simulations only happen to share IDs."""
+        return self.key if is_simulated(self.source) else (self.source, self.participant)
+
+    @property
+    def answered(self) -> np.ndarray:
+        return self.responses != NONE
+
+    @property
+    def rt(self) -> np.ndarray:
+        """Programs write a deadline or a code where there was no response."""
+        return np.where(self.answered, self.recorded_rt, np.nan)
+
+    @property
+    def had_feedback(self) -> np.ndarray:
+        return self.feedback != NONE
+
+    @property
+    def right_answers(self) -> np.ndarray:
+        """A trial without a category is judged by its feedback."""
+        return np.where(self.categories == NONE, self.feedback, self.categories)
+
+    @property
+    def training_blocks(self) -> int:
+        return len(np.unique(self.blocks[self.in_training]))
+
+    @property
+    def choices_as_text(self) -> str:
+        """Own items are numbered by who else is in the data, so only their names stay the same."""
+        return str([self.item_set.names[self.items].tolist(), self.design.category_names(self.responses).tolist()])
+
+    @property
+    def digest(self) -> str:
+        """Equal for two copies of these data, however each was saved. Stored fits have it, so it must not change."""
+        times = np.nan_to_num(self.recorded_rt).round(6)
+        if self.design.own_items:
+            feedback = self.design.category_names(self.feedback).tolist()
+            content = f"{self.choices_as_text}{feedback}".encode() + times.tobytes()
+        else:
+            content = np.concatenate((self.items, self.feedback, self.responses, times)).tobytes()
+        lengths = [len(episode.items) for episode in self.episodes]
+        if lengths != [len(self.items)]:
+            content += str(lengths).encode()
+        return checksum(content)
+
+
+def is_simulated(source: str) -> bool:
+    return source not in ("human", "unstated")
+
+
+def may_be_a_model(source: str) -> bool:
+    """A robot is simulated too, but presses keys as a person does."""
+    return is_simulated(source) and source != "robot"
+
+
+def source_notices(sources: Iterable[str]) -> list[str]:
+    """What a reader must be told of data from these sources."""
+    distinct = sorted(set(sources))
+    simulated = [source for source in distinct if is_simulated(source)]
+    notices = []
+    if simulated:
+        notices.append(f"Simulated data: the participants from {', '.join(simulated)} are not people.")
+    if "unstated" in distinct:
+        notices.append("Some data have no `source` column, so they do not say whether they come from people.")
+    return notices

@@ -1,0 +1,107 @@
+"""From a checked trial table to a sequence for each participant and condition."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from catwarp.data.numbering import numbered_groups, sessions_in
+from catwarp.data.sequences.labels import agreement, best_relabelling, label_counts, n_unmatched
+from catwarp.data.sequences.own_items import with_own_items
+from catwarp.data.sequences.sequence import Episode, TrialSequence
+from catwarp.data.stimuli import stimuli_of_checked
+from catwarp.design.design import Design
+from catwarp.design.items import NONE, ItemSet
+from catwarp.design.phases import in_teaching_phase
+
+
+def split_into_sequences(
+    trials: pd.DataFrame, designs: dict[str, Design], files: pd.Index | None = None
+) -> list[TrialSequence]:
+    """In the table's order. With each row's file, copies are kept apart."""
+    file_numbers = np.zeros(len(trials)) if files is None else pd.factorize(files)[0]
+    sequences: list[TrialSequence] = []
+    for name, rows in trials.groupby("design", sort=False).indices.items():
+        found = _sequences_in(designs[name], trials.iloc[rows], rows, file_numbers[rows])
+        sequences += with_own_items(list(found)) if designs[name].own_items else map(_matched_to_design, found)
+    return sorted(sequences, key=lambda sequence: sequence.rows.min())
+
+
+def _sequences_in(design: Design, table: pd.DataFrame, rows: np.ndarray, files: np.ndarray) -> Iterator[TrialSequence]:
+    """Whole columns are converted first, which is much faster than doing so for each participant."""
+    column = {name: table[name].to_numpy() for name in ("condition", "seed", "stream", "trial", "block", "stage")}
+    stimuli, items = stimuli_of_checked(table, design)
+    categories = pd.Index(design.categories).get_indexer(table["category"])
+    feedback = pd.Index(design.categories).get_indexer(table["feedback"])
+    responses = pd.Index(design.categories).get_indexer(table["response"])
+    correct = table["correct"].to_numpy(np.int64, na_value=NONE)
+    rt = table["rt"].to_numpy(float)
+    in_training = in_teaching_phase(table["phase"])
+    in_interim_test = np.isin(column["stage"], [stage.number for stage in design.schedule.interim_tests])
+    sessions = sessions_in(table, design)
+    conditions = numbered_groups(table["condition"])
+    memories = _memories(table, conditions)
+
+    for (source, participant, _), all_own in table.groupby(["source", "participant", files]).indices.items():
+        all_own = all_own[np.argsort(column["trial"][all_own])]
+        for condition in np.unique(conditions[all_own]):
+            in_condition = conditions[all_own] == condition
+            own = all_own[in_condition]
+            last_training_trial = np.flatnonzero(in_training[own]).max(initial=-1)
+            after_training = np.arange(len(own)) > last_training_trial
+            yield TrialSequence(
+                participant=participant,
+                source=source,
+                condition=column["condition"][own[0]],
+                seed=int(column["seed"][own[0]]),
+                stream=int(column["stream"][own[0]]),
+                design=design,
+                item_set=stimuli,
+                items=items[own],
+                categories=categories[own],
+                feedback=feedback[own],
+                responses=responses[own],
+                correct=correct[own],
+                recorded_rt=rt[own],
+                in_training=in_training[own],
+                in_final_test=after_training & ~in_interim_test[own],
+                blocks=column["block"][own],
+                stages=column["stage"][own],
+                sessions=sessions[own],
+                rows=rows[own],
+                episodes=_episodes(stimuli, items[all_own], feedback[all_own], memories[all_own], in_condition),
+                relabelling=np.arange(len(design.categories)),
+            )
+
+
+def _memories(table: pd.DataFrame, conditions: np.ndarray) -> np.ndarray:
+    """Which memory a model uses on each trial. Unless the table says otherwise, it has one for each condition."""
+    if "model_memory" not in table:
+        return conditions
+    stated = pd.to_numeric(table["model_memory"], errors="coerce").to_numpy(float, na_value=np.nan)
+    return numbered_groups(stated, np.where(np.isnan(stated), conditions, NONE))
+
+
+def _episodes(
+    stimuli: ItemSet, items: np.ndarray, feedback: np.ndarray, memories: np.ndarray, in_condition: np.ndarray
+) -> list[Episode]:
+    """Those of one condition, from all of a person's trials. Each ends with the condition's last trial in it."""
+    own_memories = memories[in_condition]
+    episodes = []
+    for memory in pd.unique(own_memories):
+        trials = np.flatnonzero(own_memories == memory)
+        remembered = np.flatnonzero(memories == memory)
+        places = np.flatnonzero(in_condition[remembered])
+        remembered = remembered[: places[-1] + 1]
+        episodes.append(Episode(stimuli, items[remembered], feedback[remembered], places, trials))
+    return episodes
+
+
+def _matched_to_design(sequence: TrialSequence) -> TrialSequence:
+    """Someone may have had the design's categories under exchanged labels."""
+    in_design = sequence.item_set.categories
+    if np.array_equal(sequence.categories, in_design[sequence.items]):
+        return sequence
+    counts = label_counts(sequence.items, sequence.categories, len(in_design), len(sequence.design.categories))
+    relabelling = best_relabelling(agreement(counts, in_design))
+    return sequence if n_unmatched(counts, in_design, relabelling) else sequence._replace(relabelling=relabelling)

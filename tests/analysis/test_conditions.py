@@ -1,0 +1,59 @@
+"""What is concluded about groups of made-up people, where it should be yes and where it should be no."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import PAIR
+from scipy import stats
+
+import catwarp
+from catwarp.analysis.conditions import compare_conditions
+from catwarp.analysis.groups import groups_of
+from catwarp.analysis.individuals import individuals
+
+
+def difference_in_rt(first, second, second_ids):
+    people = {"a": (range(len(first)), first), "b": (second_ids, second)}
+    tables = [pd.DataFrame({"participant": ids, "condition": name, "rt": rt}) for name, (ids, rt) in people.items()]
+    data = catwarp.read_data(pd.concat(tables).assign(phase="training", x0=0, response="A"), PAIR)
+    groups = groups_of(data.sequences, {}, 0)
+    found = compare_conditions(groups, [individuals(group, [""] * group.info.size, 0) for group in groups], 0)
+    (difference,) = [each for each in found.differences if each.measure == "training rt"]
+    return difference
+
+
+def times(random, effect):
+    own_speed = random.uniform(1, 3, 40)
+    return own_speed + effect + random.normal(0, 0.1, 40), own_speed + random.normal(0, 0.1, 40)
+
+
+def test_the_interval_is_paired_only_where_the_people_are_the_same():
+    first, second = times(np.random.default_rng(1), effect=0.1)
+    paired = difference_in_rt(first, second, range(40))
+    assert paired.estimate[1:] == pytest.approx(stats.ttest_rel(first, second).confidence_interval(), abs=0.006)
+    apart = difference_in_rt(first, second, range(40, 80))
+    assert apart.estimate[1:] == pytest.approx(stats.ttest_ind(first, second).confidence_interval(), abs=0.03)
+    assert (paired.paired, apart.paired) == (40, 0)
+    assert apart.estimate.low < 0 < paired.estimate.low
+
+
+@pytest.mark.slow
+def test_a_paired_interval_seldom_finds_a_difference_that_is_not_there_even_if_some_people_missed_a_condition():
+    random = np.random.default_rng(2)
+    n_false = 0
+    for _ in range(100):
+        first, second = times(random, effect=0)
+        _, low, high = difference_in_rt(first[:35], second[5:], range(5, 40)).estimate
+        n_false += not low < 0 < high
+    assert n_false <= stats.binom.ppf(0.99, 100, 0.05)
+
+
+@pytest.mark.slow
+def test_a_model_is_seldom_said_to_agree_with_people_who_guess():
+    design = catwarp.load_design("shj-1").changed(phases=[{"kind": "training"}, {"kind": "test"}])
+    trials = catwarp.simulate_participants(design, "gcm", n=12, seed=1).trials.drop(columns="correct")
+    assert "correlates with" in catwarp.report(trials, "gcm", design=design).answer
+    random = np.random.default_rng(3)
+    guessers = (trials.assign(response=random.choice(["A", "B"], len(trials))) for _ in range(40))
+    n_false = sum("correlates with" in catwarp.report(each, "gcm", design=design).answer for each in guessers)
+    assert n_false <= stats.binom.ppf(0.99, 40, 0.025)
