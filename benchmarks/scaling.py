@@ -1,6 +1,6 @@
 """Wall time and peak memory of whole commands, start-up included.
 
-Run: python benchmarks/scaling.py [simulate] [fit] [report] [groups] [replicate]
+Run: python benchmarks/scaling.py [simulate] [fit] [report] [groups] [imports] [replicate]
 """
 
 import os
@@ -10,6 +10,9 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+
+import numpy as np
+import pandas as pd
 
 import catwarp
 from catwarp.design.design_file import as_toml
@@ -81,6 +84,35 @@ def groups():
         timed(f"report categories{n} -m gcm --out k{n}")
 
 
+MAPPING = """
+source = "made up"
+phase = "training"
+block_length = 50
+columns = { participant = "who", trial = "trial", category = "truth", response = "said", told = "told", rt = "rt" }
+dimensions = { x = "x", y = "y" }
+"""
+
+
+def imports():
+    """A file for each person, in which every stimulus is new."""
+    Path("mapping.toml").write_text(MAPPING)
+    random = np.random.default_rng(1)
+    seconds = {}
+    for n_people, n_trials in (1, 6500), (8, 900), (80, 900), (800, 900):
+        Path(f"raw{n_people}").mkdir()
+        for who in range(n_people):
+            x, y, rt, luck = random.random((4, n_trials))
+            is_right = luck < 0.8
+            labels = {"truth": np.where(x > y, "A", "B"), "said": np.where((x > y) == is_right, "A", "B")}
+            columns = {"who": who, "trial": range(n_trials), "x": x, "y": y, "told": is_right, "rt": 0.3 + rt}
+            pd.DataFrame(columns | labels).to_csv(f"raw{n_people}/{who}.csv", index=False)
+        seconds[n_people] = timed(f"import raw{n_people} --mapping mapping.toml --out imported{n_people}")
+    for n_people in 80, 800:
+        print(f"{n_people} people take {seconds[n_people] / seconds[n_people // 10]:.1f} times as long as a tenth")
+    for n_people in 1, 80:
+        timed(f"report imported{n_people} -m gcm --out report{n_people}")
+
+
 def replicate():
     timed("replicate --out first", show=False)  # compiles
     timed("replicate --out again")
@@ -89,5 +121,5 @@ def replicate():
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        for name in sys.argv[1:] or ["simulate", "fit", "report", "groups", "replicate"]:
+        for name in sys.argv[1:] or ["simulate", "fit", "report", "groups", "imports", "replicate"]:
             globals()[name]()
