@@ -99,7 +99,7 @@ def _lead(comparison: ModelComparison, model: str, rivals_aic: pd.Series) -> Lea
 
 def _against_guessing(comparison: ModelComparison) -> list[str]:
     """Of one model."""
-    if comparison.guessing_aic is None:
+    if comparison.guessing_aic is None or comparison.aic.empty:
         return []
     lead = _lead(comparison, comparison.aic.columns[0], comparison.guessing_aic)
     if lead.is_clear:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from catwarp.data.sequences.sequence import is_simulated
 from catwarp.design.design import Design
 
 WHO = ["participant", "design", "source"]  # whom a row is about
@@ -98,19 +99,24 @@ def compare_models(fits: pd.DataFrame, method: str, designs: Iterable[Design]) -
         aic=aic,
         guessing_aic=guessing_aic,
         method=method,
-        n_left_out=len(fits[fits["error"] != ""].drop_duplicates(WHO)),
+        n_left_out=len(_as_people(fits[fits["error"] != ""]).drop_duplicates(WHO)),
     )
+
+
+def _as_people(fits: pd.DataFrame) -> pd.DataFrame:
+    """With the same `WHO` in all of a person's designs. Two simulations only happen to share IDs."""
+    return fits.assign(design=fits["design"].where(fits["source"].map(is_simulated).astype(bool), ""))
 
 
 def by_model(fits: pd.DataFrame, scores: pd.Series) -> pd.DataFrame:
     """A row for each participant whom every model fitted, summed over their conditions, and a column for each model."""
-    totals = fits.assign(score=scores).groupby([*WHO, "model"])["score"].sum(skipna=False)
+    totals = _as_people(fits).assign(score=scores).groupby([*WHO, "model"])["score"].sum(skipna=False)
     return totals.unstack().dropna()
 
 
 def comparison_table(fits: pd.DataFrame) -> pd.DataFrame:
     """A row for each model, over the participants for whom every model was fitted."""
-    all_models_fitted = fits.groupby(WHO)["aic"].transform(lambda aic: aic.notna().all()).astype(bool)
+    all_models_fitted = _as_people(fits).groupby(WHO)["aic"].transform(lambda aic: aic.notna().all()).astype(bool)
     fits = fits[all_models_fitted]
     of_model = fits.groupby("model", sort=False)
     table = pd.DataFrame({"fits": of_model.size(), "n_parameters": of_model["n_parameters"].max().astype(np.int64)})

@@ -26,7 +26,7 @@ from catwarp.plumbing.files import PathLike, read_text, to_json
 FILE = "fitted-models.json"
 FORMAT = 1
 
-ValuesByParticipant = dict[str, Any]  # by `participant_key`: parameter values, or None if the fit failed
+ValuesByParticipant = dict[str, Any]  # by `participant_key`: parameter values, or None if there is no fit
 
 
 def participant_key(sequence: TrialSequence) -> str:

@@ -20,7 +20,7 @@ from catwarp.fitting import cautions
 from catwarp.fitting.estimation import best_point, estimate
 from catwarp.fitting.fit_table import POOL, WHO, ModelComparison, compare_models, fit_table
 from catwarp.fitting.free_parameters import FreeParameters, ModelRanges
-from catwarp.fitting.options import SCORED_RESPONSES, FitOptions
+from catwarp.fitting.options import SCORED_RESPONSES, FitOptions, ScoredPhase, is_scored
 from catwarp.fitting.parameter_space import ParameterSpace
 from catwarp.fitting.stored_fits import FittedModels, ValuesByParticipant, participant_key
 from catwarp.fitting.trial_likelihood import TOO_EARLY, TrialLikelihood, count_floored
@@ -74,10 +74,12 @@ def fit_trials(
         early_cautions.append(cautions.POOLED)
     early_cautions = warn(early_cautions)
 
-    units = _pools(data.sequences) if pooled else [[sequence] for sequence in data.sequences]
+    units = _pools(data.sequences) if pooled else [[sequence] for sequence in _to_fit(data.sequences, options.phase)]
     tasks = [(free.space(_designs_by_condition(unit)), unit, options) for unit in units for free in free_models]
     models = {free.model.name: free.model for free in free_models}
-    values: dict[str, ValuesByParticipant] = {name: {} for name in models}
+    values: dict[str, ValuesByParticipant] = {
+        name: dict.fromkeys(map(participant_key, data.sequences)) for name in models
+    }
     rows = []
     for (space, unit, _), fit in zip(tasks, workers.map(fit_sequences, tasks, "Fitting"), strict=True):
         rows.append(_who(space, unit, pooled) | fit.columns)
@@ -133,6 +135,13 @@ def _cross_validation(likelihood: TrialLikelihood, options: FitOptions) -> dict[
         best = best_point(likelihood.without(held_out), options)
         log_p[held_out] = likelihood.log_p(best.x)[held_out]
     return {"cv_log_likelihood": log_p.sum(), "cv_floored": count_floored(log_p)}
+
+
+def _to_fit(sequences: Sequence[TrialSequence], phase: ScoredPhase) -> list[TrialSequence]:
+    """A condition that lacks the scored phase is passed over. Failed fits would leave its people out of the others."""
+    with_phase = {sequence.condition for sequence in sequences if np.any(is_scored(sequence.in_training, phase))}
+    fitted_elsewhere = {sequence.person for sequence in sequences if sequence.condition in with_phase}
+    return [each for each in sequences if each.condition in with_phase or each.person not in fitted_elsewhere]
 
 
 def _pools(sequences: Sequence[TrialSequence]) -> list[list[TrialSequence]]:
