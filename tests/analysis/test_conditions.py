@@ -41,11 +41,15 @@ def test_the_interval_is_paired_only_where_the_people_are_the_same():
 def test_a_paired_interval_seldom_finds_a_difference_that_is_not_there_even_if_some_people_missed_a_condition():
     random = np.random.default_rng(2)
     n_false = 0
+    widths = []
     for _ in range(100):
         first, second = times(random, effect=0)
         _, low, high = difference_in_rt(first[:35], second[5:], range(5, 40)).estimate
         n_false += not low < 0 < high
+        widths.append(high - low)
     assert n_false <= stats.binom.ppf(0.99, 100, 0.05)
+    # Own speeds have a variance of 1/3, and only the 5 unpaired people of each 35 bring theirs into the difference.
+    assert np.mean(widths) == pytest.approx(2 * 1.96 * np.sqrt(10 / 3 + 70 * 0.01) / 35, rel=0.25)
 
 
 @pytest.mark.slow

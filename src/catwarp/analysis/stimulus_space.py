@@ -67,7 +67,7 @@ def stimulus_space(group: Group) -> StimulusSpace | None:
     categories = np.arange(len(group.design.categories))
 
     counts = [label_counts(*own, n_cells, len(categories)) for own in zip(cells, group.right_answers, strict=True)]
-    shared = shared_labels(counts, least_noise=ON_A_BOUNDARY)
+    shared = shared_labels(counts, leeway=ON_A_BOUNDARY)
     relabellings = shared.relabellings if shared else [categories] * len(cells)
 
     def totals(by_trial: ByTrial) -> np.ndarray:

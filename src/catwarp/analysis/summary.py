@@ -119,9 +119,9 @@ def _summarise_group(group: Group, data: Data, fitted: Collection[str], seed: in
 def _count_told_falsely(trials: pd.DataFrame) -> int:
     if "told" not in trials:
         return 0
-    return int(
-        np.sum((trials["told"] == "1") & (trials["correct"] == 0) | (trials["told"] == "0") & (trials["correct"] == 1))
-    )
+    falsely_right = (trials["told"] == "1") & (trials["correct"] == 0)
+    falsely_wrong = (trials["told"] == "0") & (trials["correct"] == 1)
+    return int(np.sum(falsely_right | falsely_wrong))
 
 
 def _count_shared_ids(data: Data) -> int:

@@ -75,6 +75,12 @@ def _criterion(learning: Learning) -> list[str]:
 def groups_compared(groups: Sequence[GroupSummary], conditions: Conditions, names: GroupNames) -> list[str]:
     curves = [group.learning for group in groups if group.learning]
     sentences = _leading_measure(conditions, names)
+    chances = sorted({1 / len(group.info.design.categories) for group in groups})
+    if len(chances) > 1:
+        sentences.append(
+            f"The groups had different numbers of categories, so guessing alone gives them {percent(chances[0])} to"
+            f" {percent(chances[-1])}."
+        )
     if missed := sum(curve.blocks_to_criterion.missed for curve in curves if curve.blocks_to_criterion):
         sentences.append(f"In all, {missed:,} did not reach the criterion.")
     if guessing := [f"“{names[curve.group]}”" for curve in curves if _may_be_guessing(curve)]:

@@ -14,8 +14,9 @@ import pandas as pd
 from catwarp.data.exclusions import Exclusions
 from catwarp.data.exported_copies import without_exported_copies
 from catwarp.data.misread_designs import same_for_people, was_misread
-from catwarp.data.quality import blocks_out_of_step, doubts, reached_criterion
+from catwarp.data.quality import doubts, reached_criterion
 from catwarp.data.records import Record, SessionRecord
+from catwarp.data.sequences.condition_doubts import condition_doubts
 from catwarp.data.sequences.sequence import KEY_COLUMNS, ParticipantKey, TrialSequence
 from catwarp.data.sequences.splitting import split_into_sequences
 from catwarp.data.stimuli import stimuli_of_checked
@@ -215,7 +216,7 @@ def _checked(reading: Reading, study: Study | None) -> Data:
     trials = all_trials[is_included].reset_index(drop=True)
     notes = reading.notes + notes_on_designs + notes_on_exports
     notes += _notes_on_participants(included, all_trials)
-    notes += blocks_out_of_step([sequence for copy in included for sequence in copy.sequences])
+    notes += condition_doubts([sequence for copy in included for sequence in copy.sequences])
     notes += _spelt_apart(trials, "condition") + _spelt_apart(trials, "source") + _spelt_apart(trials, "participant")
     designs: dict[str, Design] = {}
     for copy in included:

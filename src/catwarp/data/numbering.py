@@ -32,12 +32,17 @@ def block_lengths_in(design: Design, phases: pd.Series) -> np.ndarray:
     return phases.map(lengths).to_numpy(float, na_value=np.inf)
 
 
-def numbered(table: pd.DataFrame, design: Design, person: np.ndarray, block_lengths: np.ndarray) -> pd.DataFrame:
-    """Trials are counted through all that a person did, and blocks and stages within each of their conditions."""
+def numbered(
+    table: pd.DataFrame, design: Design, person: np.ndarray, block_lengths: np.ndarray, sessions_in_order: bool = False
+) -> pd.DataFrame:
+    """Trials are counted through all that a person did, and blocks and stages within each of their conditions.
+
+    With `sessions_in_order`, a session's trials follow those of the sessions above it, whatever their numbers.
+    """
     task = numbered_groups(person, table["condition"])
     session = numbered_groups(person, sessions_in(table, design))
     sitting = numbered_groups(task, session)
-    trial = _trials(table, person, may_restart_in=[session, sitting])
+    trial = _trials(table, person, session, sitting, sessions_in_order)
     in_order = pd.DataFrame(
         {"task": task, "sitting": sitting, "phase": table["phase"].to_numpy(), "length": block_lengths}
     ).iloc[np.lexsort((trial, person))]
@@ -45,15 +50,17 @@ def numbered(table: pd.DataFrame, design: Design, person: np.ndarray, block_leng
     return table.assign(trial=trial, block=_blocks(table, in_order, task), stage=stage)
 
 
-def _trials(table: pd.DataFrame, person: np.ndarray, may_restart_in: list[np.ndarray]) -> np.ndarray:
+def _trials(
+    table: pd.DataFrame, person: np.ndarray, session: np.ndarray, sitting: np.ndarray, sessions_in_order: bool
+) -> np.ndarray:
     """Where a participant's rows have no numbers, their order decides."""
     by_row_order = pd.Series(person).groupby(person).cumcount().to_numpy() + 1
     if "trial" not in table:
         return by_row_order
-    trial = _given_or(by_row_order, table, "trial", person)
-    as_given = trial.copy()
-    for part in may_restart_in:
-        restarts = np.isin(person, person[_is_repeat(person, trial)])
+    as_given = _given_or(by_row_order, table, "trial", person)
+    trial = _counted_on(as_given, person, session) if sessions_in_order else as_given.copy()
+    for part in session, sitting:
+        restarts = np.isin(person, person[_is_repeat(person, trial) | _is_interleaved(person, trial, session)])
         trial[restarts] = _counted_on(as_given[restarts], person[restarts], part[restarts])
     problem = (
         "this participant has trial {value} twice. Remove the copy; or, if trials restart in each block, remove"
@@ -65,6 +72,12 @@ def _trials(table: pd.DataFrame, person: np.ndarray, may_restart_in: list[np.nda
 
 def _is_repeat(person: np.ndarray, trial: np.ndarray) -> np.ndarray:
     return pd.MultiIndex.from_arrays([person, trial]).duplicated()
+
+
+def _is_interleaved(person: np.ndarray, trial: np.ndarray, session: np.ndarray) -> np.ndarray:
+    """For each row: whether the trial numbers would go back there to a session that they had left."""
+    in_order = pd.Series(session).iloc[np.lexsort((trial, person))]
+    return (in_order.duplicated() & (in_order != in_order.shift())).sort_index().to_numpy()
 
 
 def _counted_on(numbers: np.ndarray, whole: np.ndarray, part: np.ndarray) -> np.ndarray:
@@ -85,8 +98,10 @@ def _counted_on(numbers: np.ndarray, whole: np.ndarray, part: np.ndarray) -> np.
     shifts = {}
     for own in parts.itertuples():
         highest, last_row = so_far.get(own.whole, (-1, -1))
-        starts_again = own.lowest < highest or own.lowest == highest <= 1
-        shifts[own.Index] = highest + 1 - min(own.lowest, 1) if starts_again and own.first_row > last_row else 0
+        repeats_the_first = own.lowest == highest and highest <= 1  # each part is a single block, called 0 or 1
+        starts_again = own.first_row > last_row and (own.lowest < highest or repeats_the_first)
+        counted_from = 0 if own.lowest == 0 else 1
+        shifts[own.Index] = highest + 1 - counted_from if starts_again else 0
         so_far[own.whole] = max(highest, own.highest + shifts[own.Index]), max(last_row, own.last_row)
     return numbers + pd.Series(part).map(shifts).to_numpy(np.int64)
 
@@ -107,13 +122,14 @@ def _blocks(table: pd.DataFrame, in_order: pd.DataFrame, task: np.ndarray) -> np
     by_length = starts_a_block.groupby([in_order["task"], teaches]).cumsum().sort_index().to_numpy(np.int64)
     if "block" not in table:
         return by_length
-    is_optional = ~in_teaching_phase(table["phase"]) & is_missing(table["block"])
-    block = _given_or(by_length, table, "block", numbered_groups(task, in_teaching_phase(table["phase"]), is_optional))
+    in_training = in_teaching_phase(table["phase"])
+    is_test_without_block = ~in_training & is_missing(table["block"])
+    block = _given_or(by_length, table, "block", numbered_groups(task, in_training, is_test_without_block))
     order = in_order.index.to_numpy()
     phase_of_task = numbered_groups(in_order["task"], teaches)
-    # Blocks may also start again when someone comes back to a task.
+    # Blocks may also start again on each visit: when someone comes back from another task, or from the other phase.
     falls = pd.Series(block[order]).groupby(phase_of_task).diff().to_numpy() < 0
-    comes_back = falls & (in_order["task"] != in_order["task"].shift()).to_numpy()
+    comes_back = falls & (np.diff(phase_of_task, prepend=-1) != 0)
     visit = pd.Series(comes_back).groupby(phase_of_task).cumsum()
     block[order] = _counted_on(block[order], phase_of_task, numbered_groups(in_order["sitting"], teaches, visit))
     return block

@@ -1,6 +1,5 @@
 """Whether a participant did the task, and whether their trials are as the design says."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -95,21 +94,6 @@ def doubts(copy: ParticipantCopy, trial_numbers: np.ndarray) -> list[str]:
     return found
 
 
-def blocks_out_of_step(sequences: Sequence[TrialSequence]) -> list[str]:
-    """A learning curve takes each person's blocks one after another, whatever their numbers."""
-    steps = defaultdict(set)
-    for sequence in sequences:
-        blocks = np.unique(sequence.blocks[sequence.in_training])
-        for place, step in enumerate(np.diff(blocks)):
-            steps[sequence.condition, place].add(step)
-    return [
-        f"In {condition}, some participants lack a block that others have, so their later blocks come earlier in the"
-        " learning curve."
-        for (condition, _), own in steps.items()
-        if len(own) > 1
-    ]
-
-
 def _has_gaps_before_training_ends(sequences: Sequence[TrialSequence], trial_numbers: np.ndarray) -> bool:
     in_training = np.concatenate([sequence.in_training for sequence in sequences])
     last = trial_numbers[in_training].max(initial=0)
@@ -117,9 +101,12 @@ def _has_gaps_before_training_ends(sequences: Sequence[TrialSequence], trial_num
 
 
 def _returns_to_training_too_often(sequence: TrialSequence) -> bool:
-    in_design = sum(later.teaches and not earlier.teaches for earlier, later in pairwise(sequence.design.phases))
+    """Training that follows a pretest is no return."""
+    teaches = np.trim_zeros([phase.teaches for phase in sequence.design.phases], "f")
+    in_design = sum(later and not earlier for earlier, later in pairwise(teaches))
     in_same_session = sequence.sessions[1:] == sequence.sessions[:-1]
-    in_data = np.sum(sequence.in_training[1:] & ~sequence.in_training[:-1] & in_same_session)
+    has_trained = np.cumsum(sequence.in_training)[:-1] > 0
+    in_data = np.sum(sequence.in_training[1:] & ~sequence.in_training[:-1] & in_same_session & has_trained)
     return bool(in_data > in_design)
 
 

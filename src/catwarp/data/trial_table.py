@@ -8,7 +8,7 @@ import pandas as pd
 
 from catwarp.data.numbering import block_lengths_in, numbered, numbered_groups
 from catwarp.data.stimuli import item_indices, stimuli_in
-from catwarp.design.columns import COLUMNS, columns_with, probability_columns
+from catwarp.design.columns import COLUMNS, IMPORTED_COLUMNS, columns_with, probability_columns
 from catwarp.design.design import Design
 from catwarp.design.items import NONE, ItemSet
 from catwarp.design.phases import PHASE_KINDS, in_teaching_phase
@@ -21,6 +21,7 @@ from catwarp.plumbing.cells import (
     refuse_spreadsheet_errors,
     require,
     whole_numbers,
+    without_zero_decimals,
 )
 from catwarp.plumbing.column_names import normalised
 
@@ -42,9 +43,7 @@ def complete_columns(raw: pd.DataFrame, design: Design, path: Path) -> pd.DataFr
     if "item" not in raw:
         require(raw, design.dimension_names or ["item"], path)
     if not design.items:
-        require(raw, design.dimension_names, path)
-    if design.own_items:
-        require(raw, ["category"], path)
+        require(raw, [*design.dimension_names, "category"], path)
     if "participant" not in raw:
         _refuse_ids_under_another_name(raw)
     if any(name not in raw for name in [*design.dimension_names, "category"]):
@@ -108,6 +107,7 @@ def converted(raw: pd.DataFrame, design: Design, person: np.ndarray) -> pd.DataF
     condition = conditions(raw["condition"], person, design.name)
     category = _categories(raw["category"], design, stimuli, items, numbered_groups(person, condition))
     numeric = [name for name in (*MEASURES, *probability_columns(design.categories)) if name in raw]
+    imported = [name for name in IMPORTED_COLUMNS if name in raw and name not in design.dimension_names]
     table = raw.assign(
         **_responses_and_feedback(raw, design, category),
         source=raw["source"].map({text: source_name(text) for text in raw["source"].unique()}),
@@ -119,10 +119,15 @@ def converted(raw: pd.DataFrame, design: Design, person: np.ndarray) -> pd.DataF
         stream=whole_numbers(raw["stream"]),
         **stimuli.level_columns(items),
         **{name: numbers(raw[name]) for name in numeric},
+        **{name: _without_zero_decimals(raw[name]) for name in imported},
     )
     _refuse_ids_spelt_two_ways(table["participant"])
     _check_response_times(raw["rt"], table["rt"])
     return table
+
+
+def _without_zero_decimals(column: pd.Series) -> pd.Series:
+    return column.map({cell: without_zero_decimals(cell) for cell in column.unique()}).astype(object)
 
 
 def in_standard_order(table: pd.DataFrame, design: Design) -> pd.DataFrame:

@@ -45,7 +45,7 @@ def _too_early(sequence: TrialSequence) -> np.ndarray:
     for episode in sequence.episodes:
         categories, first_trials = np.unique(episode.feedback, return_index=True)
         last_new_category = first_trials[categories != NONE].max(initial=-1)
-        is_early[episode.trials] = episode.places <= last_new_category
+        is_early[episode.places_in_sequence] = episode.places_in_episode <= last_new_category
     return sequence.in_training & is_early
 
 

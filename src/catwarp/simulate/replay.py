@@ -41,7 +41,7 @@ class Replay:
             in_episode = cohort.probabilities(
                 COHORT_OF_ONE, FROM_THE_START, episode.items[None], episode.feedback[None]
             )
-            p[episode.trials] = in_episode[0, episode.places]
+            p[episode.places_in_sequence] = in_episode[0, episode.places_in_episode]
         return p
 
 

@@ -137,7 +137,7 @@ def test_files_without_a_session_are_joined_with_a_note_but_a_copy_is_refused(tm
     assert (list(data.trials.rt[::4]), said(data.notes, "order of their names")) == ([2, 10], True)
     assert said(texts, "order of their names")
     timed = lab_table("p", XOR).assign(secs=[0.5, 0.6, 0.7, 0.8])
-    with pytest.raises(CatwarpError, match=r"are also in .*p \(1\).csv"):
+    with pytest.raises(CatwarpError, match=r"p \(1\).csv, row 2.* are also in .*p.csv"):
         import_table(tmp_path, {"p.csv": timed, "p (1).csv": timed}, columns='rt = "secs"')
 
 

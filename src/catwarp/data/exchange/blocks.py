@@ -5,13 +5,14 @@ import pandas as pd
 
 from catwarp.data.exchange.mapping import ImportMapping
 from catwarp.data.numbering import block_lengths_in
-from catwarp.data.sequences.own_items import ALWAYS_LISTED, frequencies
+from catwarp.data.sequences.own_items import frequencies
 from catwarp.design.design import Design
 from catwarp.design.phases import in_teaching_phase
 from catwarp.plumbing.cells import is_missing
 from catwarp.plumbing.wording import joined
 
 WITH_NEW_STIMULI = 50  # trials in a block
+LONGEST_ROUND = 100  # a longer one is a block only if it comes twice
 
 
 def block_lengths(table: pd.DataFrame, design: Design, mapping: ImportMapping, assumptions: list[str]) -> np.ndarray:
@@ -43,4 +44,4 @@ def _guess(training: pd.DataFrame, design: Design) -> int:
     else:
         one_round = sum(item.frequency for item in design.items)
     most_trials = training["participant"].value_counts().max()
-    return WITH_NEW_STIMULI if not one_round or one_round > max(ALWAYS_LISTED, most_trials / 2) else one_round
+    return WITH_NEW_STIMULI if not one_round or one_round > max(LONGEST_ROUND, most_trials / 2) else one_round

@@ -16,6 +16,7 @@ from catwarp.plumbing.cells import MISSING, is_missing, refuse, refuse_spreadshe
 from catwarp.plumbing.wording import in_natural_order, joined
 
 BETWEEN_CUES = r"\s*[,;+|]\s*"
+DASHES = "-\N{EN DASH}\N{EM DASH}._"  # typed where there is no cue
 
 
 def cues_in(table: pd.DataFrame, columns: Sequence[str]) -> pd.Series:
@@ -35,7 +36,7 @@ def cues_in(table: pd.DataFrame, columns: Sequence[str]) -> pd.Series:
 def _cues_of(cell: str) -> list[str]:
     """A program may write a list as ["fever", "rash"]."""
     words = (word.strip("[]'\" ").casefold() for word in re.split(BETWEEN_CUES, cell))
-    return in_natural_order(word for word in words if word not in MISSING)
+    return in_natural_order(word for word in words if word not in MISSING and word.strip(DASHES))
 
 
 def with_cue_dimensions(

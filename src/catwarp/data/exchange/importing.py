@@ -14,13 +14,13 @@ from catwarp.data.exchange.derived_design import derive_design
 from catwarp.data.exchange.mapping import ImportMapping, load_mapping
 from catwarp.data.exchange.originals import original_files
 from catwarp.data.exchange.sessions import (
-    check_conditions,
+    doubts_about_conditions,
     in_order_of_sessions,
     other_ids_than_in_names,
     with_model_memory,
 )
 from catwarp.data.exchange.stimulus_table import read_stimulus_table
-from catwarp.data.exchange.translation import translate
+from catwarp.data.exchange.translation import ANSWERED_WITHOUT_STIMULUS, translate
 from catwarp.data.numbering import numbered, numbered_groups
 from catwarp.data.records import ImportRecord
 from catwarp.data.stimuli import distinct_rows
@@ -35,6 +35,7 @@ from catwarp.plumbing.progress import with_progress
 from catwarp.plumbing.wording import counted, percent
 
 TOO_QUICK = 0.01  # seconds
+TOO_SLOW = 100
 MOSTLY_UNANSWERED = 0.4  # a row for each fixation or feedback would make it half
 FILES = ("trials.csv", "trials.json", "design.toml", "rows.csv")
 
@@ -107,6 +108,12 @@ def _imported(paths: list[Path], mapping: ImportMapping, mapping_path: Path, ass
     account = pd.concat([translation.account for translation in translations])
     account.loc[other_ids_than_in_names(rows, mapping), "reason"] = "another ID than in the file's name"
 
+    if n_lost := np.sum(account["reason"] == ANSWERED_WITHOUT_STIMULUS):
+        assumptions.append(
+            f"Import set aside {counted(n_lost, 'row')} with a response and a category or feedback, but no stimulus."
+            " If they are trials, map the columns of their stimuli, or import their task apart. Otherwise use `keep`."
+        )
+
     named_design = design_beside(mapping.design, mapping.folder) if mapping.design else None
     rows = _with_conditions(rows, mapping, default=named_design.name if named_design else mapping.name)
     rows = in_order_of_sessions(rows, mapping, assumptions)
@@ -119,10 +126,11 @@ def _imported(paths: list[Path], mapping: ImportMapping, mapping_path: Path, ass
 
     person = numbered_groups(rows["participant"])
     table = converted(complete_columns(rows, design, mapping_path), design, person)
-    table = numbered(table, design, person, block_lengths(table, design, mapping, assumptions))
+    lengths = block_lengths(table, design, mapping, assumptions)
+    table = numbered(table, design, person, lengths, sessions_in_order=mapping.states_sessions)
     account.loc[table.index[table["response"] == ""], "reason"] = "no response"
     trials = in_standard_order(table, design).reset_index(drop=True)
-    check_conditions(trials, mapping, assumptions)
+    assumptions += doubts_about_conditions(trials, mapping)
     assumptions += _doubts_about_responses(trials)
     return ImportResult(with_model_memory(trials, mapping), design, account.rename_axis(["file", "row"]).reset_index())
 
@@ -138,6 +146,13 @@ def _doubts_about_responses(trials: pd.DataFrame) -> Iterator[str]:
         yield (
             f"The response time is under {1000 * TOO_QUICK:g} ms on {counted(n_too_quick, 'trial')}, which is too quick"
             " for a response. These times were kept, so check how they were recorded before you report any."
+        )
+    too_slow = trials["participant"][trials["rt"] > TOO_SLOW]
+    if len(too_slow):
+        yield (
+            f"The response time is over {TOO_SLOW} s on {counted(len(too_slow), 'trial')} of"
+            f" {counted(too_slow.nunique(), 'participant')}. These times were kept, so check whether they are"
+            " milliseconds, or a code for a missing time."
         )
 
 
@@ -182,13 +197,17 @@ def _with_responses_and_design(
     if design and not design.own_items:
         rows = complete_columns(rows, design, mapping_path)
     if mapping.columns.told:
-        rows = responses.with_feedback_as_told(rows, categories, assumptions)
+        rows = responses.with_feedback_as_told(rows, categories, task, assumptions)
     if "feedback" in rows and (design is None or design.own_items):
         rows = responses.with_categories_from_feedback(rows, categories, task, items, assumptions)
     require(rows, ["category"], mapping_path, "Map it under [columns].")
     lacks_response = mapping.lacks_response(rows["phase"])
     rows.loc[lacks_response, "response"] = responses.responses_from_accuracy(rows[lacks_response], categories)
-    responses.check_categories(rows, categories, task, items, assumptions)
+    responses.refuse_swapped_columns(rows, categories, task, items)
+    assumptions += responses.doubts_about_categories(rows, categories, task, items)
+    assumptions += responses.doubts_about_errors(rows[lacks_response])
+    if mapping.columns.told:
+        responses.refuse_errors_without_category(rows)
     return rows, design or derive_design(rows, mapping.name, categories, levels, task, items)
 
 

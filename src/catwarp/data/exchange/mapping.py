@@ -155,6 +155,10 @@ class ImportMapping(Settings):
         columns = self.theirs_by_ours | {ours: theirs for ours, theirs in self.columns_in_test if theirs}
         return {ours: theirs for ours, theirs in columns.items() if any(theirs)}
 
+    @property
+    def states_sessions(self) -> bool:
+        return bool(self.columns.session) or "{session}" in self.participant_in_name
+
     def lacks_response(self, phases: pd.Series) -> np.ndarray:
         """For each row: whether its phase has no column of responses, so that `correct` stands in."""
         in_training = in_teaching_phase(phases)

@@ -6,18 +6,19 @@ from pathlib import Path
 
 import pandas as pd
 
-from catwarp.errors import CatwarpError, unknown
+from catwarp.errors import CatwarpError, unknown, warn
 from catwarp.plumbing import databases
 from catwarp.plumbing.files import Paths, as_paths, read_text
 from catwarp.plumbing.json_rows import json_rows
 from catwarp.plumbing.output import results_in
 from catwarp.plumbing.settings import in_proper_case
 from catwarp.plumbing.table_reading import LIMIT_MB, MAX_COLUMNS, SUFFIXES, read_table, records_as_table
-from catwarp.plumbing.wording import natural_key
+from catwarp.plumbing.wording import joined, natural_key
 
 JSON_SUFFIXES = (".json", ".jsonl")
 # A folder gives its files of the first of these kinds that it has, so that a README.txt is not taken for data.
 KINDS_IN_A_FOLDER = (SUFFIXES, JSON_SUFFIXES, databases.SUFFIXES, (".dat",), (".txt",))
+NOT_DATA = "read.?me|licen[cs]e|codebook|description"
 
 
 def original_files(files: Paths, pattern: str = "", but: Path | None = None) -> list[Path]:
@@ -46,7 +47,17 @@ def _wanted(paths: list[Path], pattern: str) -> list[Path]:
     if pattern:
         return [path for path in paths if path.match(pattern)]
     by_kind = ([path for path in paths if path.suffix.lower() in kind] for kind in KINDS_IN_A_FOLDER)
-    return next(filter(None, by_kind), [])
+    wanted, *of_other_kinds = [each for each in by_kind if each] or [[]]
+    stems = {path.stem for path in wanted}
+    passed_over = [
+        path.name
+        for kind in of_other_kinds
+        for path in sorted(kind)
+        if path.stem not in stems and not re.search(NOT_DATA, path.stem.casefold())
+    ]
+    if passed_over:
+        warn([f"Import passed over {joined(passed_over, 4)}, as another kind of file. Name any that hold trials."])
+    return wanted
 
 
 def is_database(path: Path) -> bool:

@@ -50,10 +50,18 @@ def rows_to_keep(table: pd.DataFrame) -> dict[str, list[str]]:
     """Where a column also names screens that are not trials, as jsPsych's do: its other values."""
     for name in sorted(table, key=lambda name: name == "trial_type"):  # a lab's own label says more than the plugin's
         values = table[name][~is_missing(table[name])].unique()
+        if len(values) > 20 or not re.search("task|type|part|screen", name.casefold()):
+            continue
         trials = [value for value in values if not re.search(NOT_A_TRIAL, value.casefold())]
-        if re.search("task|type|part|screen", name.casefold()) and 0 < len(trials) < len(values) <= 20:
-            return {name: trials}
+        if 0 < len(trials) < len(values):
+            return {name: [value for value in trials if _was_answered(table[table[name] == value])] or trials}
     return {}
+
+
+def _was_answered(screens: pd.DataFrame) -> bool:
+    """A fixation cross can have the name of a plugin that takes responses."""
+    names = [theirs for ours, theirs in columns_by_name(screens).items() if ours in ("response", "correct", "rt")]
+    return any(not is_missing(screens[name]).all() for name in names)
 
 
 def cue_columns(table: pd.DataFrame) -> list[str]:

@@ -3,7 +3,7 @@
 `task` has a number for the rows of each person in each condition, and `items` one for those of each stimulus.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,8 @@ from catwarp.design.phases import in_teaching_phase
 from catwarp.errors import CatwarpError
 from catwarp.plumbing.cells import choices, is_missing, refuse, refuse_spreadsheet_errors
 from catwarp.plumbing.wording import counted
+
+MOSTLY = 2 / 3  # well above the half that random feedback gets wrong
 
 
 def categories_in(rows: pd.DataFrame) -> list[str]:
@@ -81,7 +83,9 @@ def _the_other(labels: np.ndarray, rows: pd.DataFrame, categories: Sequence[str]
     return other
 
 
-def with_feedback_as_told(rows: pd.DataFrame, categories: Sequence[str], assumptions: list[str]) -> pd.DataFrame:
+def with_feedback_as_told(
+    rows: pd.DataFrame, categories: Sequence[str], task: np.ndarray, assumptions: list[str]
+) -> pd.DataFrame:
     """To be told "wrong" is to be told the other category. Where `feedback` names a category, that counts."""
     told = correctness(rows["told"])
     response = choices(rows["response"], categories)
@@ -105,9 +109,28 @@ def with_feedback_as_told(rows: pd.DataFrame, categories: Sequence[str], assumpt
     if "category" in rows:
         category = choices(rows["category"], categories)
         is_known = (told != NONE) & (category != NONE) & (response != NONE)
-        if 2 * np.sum(is_known & (told != (response == category))) > is_known.sum():
-            assumptions.append("On most trials, `told` is the opposite of the truth. Check its [values]: 1 is right.")
+        is_false = pd.Series(told != (response == category)).where(is_known).astype(float)
+        if n_people := rows["participant"][(is_false.groupby(task).transform("mean") > MOSTLY).to_numpy()].nunique():
+            assumptions.append(
+                f"For {counted(n_people, 'participant')}, `told` is mostly the opposite of the truth. Check its"
+                " [values], where 1 is right. If labels were counterbalanced, map `category` or leave out `design`."
+            )
+    else:
+        assumptions.append(
+            "Without a `category`, accuracy goes by what people were told. If that was sometimes false, map the true"
+            " category too."
+        )
     return rows.assign(feedback=as_text(feedback, categories, rows), told=as_text(told, ["0", "1"], rows))
+
+
+def refuse_errors_without_category(rows: pd.DataFrame) -> None:
+    """They could not be scored, so accuracy would count only the successes."""
+    problem = (
+        "this response was called wrong, but with more than two categories nothing says which was right, so accuracy"
+        " would be too high. Map `category` or `feedback`, or give a `design`."
+    )
+    is_error = (rows["told"] == "0") & ~is_missing(rows["response"]) & in_teaching_phase(rows["phase"])
+    refuse(rows["response"], is_error & is_missing(rows["category"]), problem)
 
 
 def with_categories_from_feedback(
@@ -121,8 +144,9 @@ def with_categories_from_feedback(
     labels_vary = bool(_varies(feedback, task, items).any())
     if labels_vary:
         assumptions.append(
-            "The feedback for some stimuli varies, so accuracy counts their commonest feedback as right. If the right"
-            " answer was recorded, map it as `category`."
+            "The feedback for some stimuli varies, so accuracy counts their commonest feedback as right. That is the"
+            " commonest in the whole condition if all seem to have learned the same categories, and otherwise each"
+            " person's own. If the right answer was recorded, map it as `category`."
         )
     found = np.full(len(rows), NONE)
     for own in rows.groupby("condition").indices.values():
@@ -163,15 +187,26 @@ def responses_from_accuracy(rows: pd.DataFrame, categories: Sequence[str]) -> pd
     return as_text(np.select([correct == 1, correct == 0], [category, other], NONE), categories, rows)
 
 
-def check_categories(
-    rows: pd.DataFrame, categories: Sequence[str], task: np.ndarray, items: np.ndarray, assumptions: list[str]
-) -> None:
+def doubts_about_errors(rows: pd.DataFrame) -> Iterator[str]:
+    """Of rows in which `correct` stands in for the response. Programs also give a 0 to a trial without any."""
+    if "rt" not in rows:
+        return
+    is_untimed = is_missing(rows["rt"])
+    if not is_untimed.all() and (n_errors := np.sum(is_untimed & (correctness(rows["correct"]) == 0))):
+        yield (
+            f"There is no response time for {counted(n_errors, 'error')}. If no response was given there, map"
+            " `response`, or empty those cells of `correct`, so that they do not count as the wrong category."
+        )
+
+
+def _in_training(rows: pd.DataFrame, name: str, categories: Sequence[str]) -> np.ndarray:
+    return np.where(in_teaching_phase(rows["phase"]), choices(rows[name], categories), NONE)
+
+
+def refuse_swapped_columns(rows: pd.DataFrame, categories: Sequence[str], task: np.ndarray, items: np.ndarray) -> None:
     """In training, a person's response to a stimulus nearly always varies, and its category seldom does."""
-    in_training = in_teaching_phase(rows["phase"])
-    category = np.where(in_training, choices(rows["category"], categories), NONE)
-    response = np.where(in_training, choices(rows["response"], categories), NONE)
-    category_varies = _varies(category, task, items)
-    response_varies = _varies(response, task, items)
+    category_varies = _varies(_in_training(rows, "category", categories), task, items)
+    response_varies = _varies(_in_training(rows, "response", categories), task, items)
     if category_varies.any() and not response_varies.any():
         problem = (
             "this stimulus has several categories for one person, while nobody's response to a stimulus ever varies."
@@ -180,15 +215,23 @@ def check_categories(
             " map this column as `feedback`."
         )
         refuse(rows["category"], category_varies, problem)
-    if category_varies.any():
-        assumptions.append(
+
+
+def doubts_about_categories(
+    rows: pd.DataFrame, categories: Sequence[str], task: np.ndarray, items: np.ndarray
+) -> Iterator[str]:
+    category = _in_training(rows, "category", categories)
+    if _varies(category, task, items).any():
+        yield (
             "The category of some stimuli varies within a person, and accuracy counts each trial's own. That is right"
             " if categories were reversed or probabilistic. Otherwise, check `category`, `condition` and the stimuli."
         )
-    labels = pd.Series(category).where(category != NONE)
-    of_person, of_condition = (labels.groupby(by).transform("nunique") for by in (task, rows["condition"].to_numpy()))
-    if (of_person.groupby(rows["condition"].to_numpy()).transform("max") < of_condition).any():
-        assumptions.append(
-            "Nobody in a condition met all of its categories, yet chance and the models count them all. If people had"
-            " different names for the same categories, give those one name under [values]."
-        )
+    labelled = pd.DataFrame({"condition": rows["condition"], "task": task, "category": category})[category != NONE]
+    for _, of_condition in labelled.groupby("condition"):
+        most_met = of_condition.groupby("task")["category"].nunique().max()
+        if most_met < of_condition["category"].nunique():
+            yield (
+                "Nobody in a condition met all of its categories, yet chance and the models count them all. If people"
+                " had different names for the same categories, give those one name under [values]."
+            )
+            return

@@ -1,6 +1,7 @@
 """Puts together what each person did: their files, their sessions, and the memory that a model has in them."""
 
 import re
+from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from catwarp.plumbing.cells import is_missing, refuse, without_zero_decimals
 from catwarp.plumbing.wording import counted, natural_key
 
 DAY_OR_MONTH_FIRST = r"\d{1,2}[./-]\d{1,2}[./-](\d{2}|\d{4})(\D.*)?"
+CLEAR_ORDER = r"\D*(\d{0,4}\D*|(19|20)\d\d.*)"  # one number, or a date that starts with its year
 
 
 def other_ids_than_in_names(rows: pd.DataFrame, mapping: ImportMapping) -> pd.Index:
@@ -87,16 +89,19 @@ def _say_who_missed_a_session(names: pd.Series, person: np.ndarray, order: np.nd
 
 
 def _refuse_copies(rows: pd.DataFrame, file: pd.Series) -> None:
-    """A perfect learner can repeat a day's responses, but not their times."""
+    """Whole or partial ones. A perfect learner can repeat a day's responses, but not their times."""
     if "rt" not in rows:
         return
-    content = pd.util.hash_pandas_object(rows.drop(columns="session", errors="ignore"), index=False)
-    is_timed = rows["rt"].groupby([file, rows["participant"]]).transform("nunique") > 1
-    digest = content.groupby([file, rows["participant"]]).transform("sum")
-    first_file = pd.Series(rows.index.get_level_values(0), rows.index).groupby(digest).transform("first")
-    is_copy = is_timed & (first_file != rows.index.get_level_values(0))
+    in_file = numbered_groups(file, rows["participant"])
+    content = rows.drop(columns="session", errors="ignore").assign(place=rows.groupby(in_file).cumcount())
+    same_row = pd.util.hash_pandas_object(content, index=False).to_numpy()
+    is_in_another_file = pd.Series(same_row).duplicated(keep=False)
+    is_timed = rows["rt"].groupby(in_file).transform("nunique").to_numpy() > 1
+    is_copy = is_timed & is_in_another_file.groupby(in_file).transform("all").to_numpy()
     if is_copy.any():
-        problem = f"these trials of {{value}} are also in {first_file[is_copy].iloc[0]}. Leave one of the two out."
+        row = np.flatnonzero(is_copy)[0]
+        others = rows.index.get_level_values(0)[(same_row == same_row[row]) & (in_file != in_file[row])]
+        problem = f"these trials of {{value}} are also in {others[0]}. Leave one of the two out."
         refuse(rows["participant"], is_copy, problem)
 
 
@@ -110,6 +115,11 @@ def _order_of(sessions: pd.Series, person: np.ndarray, assumptions: list[str]) -
     keys = sessions.map({name: natural_key(name.casefold()) for name in names})
     words = {re.sub(r"[\d\W_]+", "", name.casefold()) for name in names}
     if len(words) == 1:
+        if not names.str.fullmatch(CLEAR_ORDER).all():
+            assumptions.append(
+                "The sessions were put in the order of the numbers in their names, from left to right. That is wrong"
+                " for dates that do not start with the year, so number those under [values]."
+            )
         return pd.factorize(keys, sort=True)[0]
     assumptions.append(
         "The sessions are not numbered, so they were taken in the order of the files' names and of their rows. To set"
@@ -129,18 +139,18 @@ def _say_if_names_decided(
         assumptions.append(
             "Files with the same ID were joined in the order of their names. This concerns"
             f" {counted(n_people, 'participant')}. To state the order, give each file a `session` of its own, under"
-            " [columns] or as {session} in participant_in_name."
+            " [columns] or as {session} in participant_in_name. If they are different people, give them different IDs."
         )
 
 
-def check_conditions(trials: pd.DataFrame, mapping: ImportMapping, assumptions: list[str]) -> None:
-    """Says what was assumed of the people who have several."""
+def doubts_about_conditions(trials: pd.DataFrame, mapping: ImportMapping) -> Iterator[str]:
+    """What was assumed of the people who have several."""
     in_order = trials.sort_values("trial", kind="stable")
     changes = in_order["condition"] != in_order.groupby("participant")["condition"].shift()
     orders = {tuple(own) for _, own in in_order[changes].groupby("participant")["condition"] if len(own) > 1}
     goes_back = any(len(set(order)) < len(order) for order in orders)
     if goes_back and "at_new_condition" not in mapping.model_fields_set:
-        assumptions.append(
+        yield (
             "People went back and forth between conditions. These were taken for separate tasks, and a model has a"
             ' memory for each. Say so with at_new_condition = "afresh", or give "carry on" if they are one task.'
         )
@@ -148,7 +158,7 @@ def check_conditions(trials: pd.DataFrame, mapping: ImportMapping, assumptions: 
     steps = {step for order in orders for step in pairwise(order)}
     has_one_order = not goes_back and not any((later, earlier) in steps for earlier, later in steps)
     if orders and has_one_order and not {"between_subjects", "at_new_condition"} & mapping.model_fields_set:
-        assumptions.append(
+        yield (
             "An ID that is in several conditions was taken for one person, so comparisons are paired. Say so with"
             " between_subjects = false, or give true if the IDs start again in each condition."
         )

@@ -113,7 +113,9 @@ def _in_name_line(path: Path, ids: pd.Series | None) -> str:
     remark = '# as in "sub_{id}_day{session}"'
     day = re.fullmatch(r".+?([-_ ]?(?:day|ses|sess|session)[-_ ]?)\d+(.?).*", path.stem, re.IGNORECASE)
     if ids is None and day:
-        return f"participant_in_name = {_quoted('{id}' + day[1] + '{session}' + (day[2] and day[2] + '*'))}"
+        word_for_day, next_character = day.groups()
+        ending = f"{next_character}*" if next_character else ""
+        return f"participant_in_name = {_quoted('{id}' + word_for_day + '{session}' + ending)}"
     if ids is None:
         return f'participant_in_name = "{{id}}"  {remark}'
     parts = re.split(rf"(?<![^\W_])0*{re.escape(ids.iloc[0])}(?![^\W_])", path.stem) if ids.nunique() == 1 else []

@@ -21,7 +21,7 @@ def read_stimulus_table(mapping: ImportMapping, assumptions: list[str]) -> pd.Da
     table = read_table(path, mapping.their_columns, header=header, index_is_data=True, may_be_aligned=True)
     names = table.iloc[:, 0]
     first = mapping.first_stimulus_row
-    if first is None and header and names.name in of_dimensions:
+    if first is None and names.name in of_dimensions and names.name not in mapping.columns.item:
         first = 1
         assumptions.append(
             "The stimulus table has no column of names, so stimulus 1 was taken to be its first row. Say so with"

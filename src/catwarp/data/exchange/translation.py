@@ -1,7 +1,7 @@
 """One file of another program, as text under catwarp's names, with the fate of each of its rows."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +15,8 @@ from catwarp.data.exchange.stimulus_table import key_of
 from catwarp.data.trial_table import phase_names
 from catwarp.design.phases import in_teaching_phase
 from catwarp.plumbing.cells import MISSING, MISSING_NAME, is_missing, numbers, refuse, require, without_zero_decimals
+
+ANSWERED_WITHOUT_STIMULUS = "no stimulus, although it was answered"
 
 
 class Translation(NamedTuple):
@@ -53,13 +55,33 @@ def _only_trials(table: pd.DataFrame, mapping: ImportMapping, account: pd.DataFr
     for name, values in mapping.keep.items():
         is_kept = table[name].map(_plain).isin([_plain(value) for value in values]).to_numpy()
         table = set_aside(table, ~is_kept, f"{name} is not {' or '.join(values)}")
-    stimulus_columns = [name for theirs in mapping.dimensions.values() for name in theirs]
-    if mapping.columns.cues:  # that no cue is present can be a stimulus too
-        stimulus_columns += [*mapping.columns.cues, *mapping.columns.category, *mapping.columns.feedback]
-    if mapping.stimulus_table or not stimulus_columns:
-        stimulus_columns = list(mapping.columns.item)
-    table = set_aside(table, np.all([is_missing(table[name]) for name in stimulus_columns], axis=0), "no stimulus")
+    has_no_stimulus = ~_has_any(table, _stimulus_columns(mapping))
+    columns = mapping.columns
+    is_answered = _has_any(table, columns.response + columns.correct)
+    is_judged = _has_any(table, columns.category + columns.feedback + columns.told)
+    looks_like_a_trial = table.index[has_no_stimulus & is_answered & is_judged]
+    table = set_aside(table, has_no_stimulus, "no stimulus")
+    account.loc[looks_like_a_trial, "reason"] = ANSWERED_WITHOUT_STIMULUS
     return set_aside(table, (_phases(table, mapping) == "").to_numpy(), "in neither training nor test")
+
+
+def _stimulus_columns(mapping: ImportMapping) -> Sequence[str]:
+    """A row shows a stimulus if it fills any of these."""
+    columns = mapping.columns
+    if mapping.stimulus_table or not (mapping.dimensions or columns.cues):
+        return columns.item
+    of_dimensions = [name for theirs in mapping.dimensions.values() for name in theirs]
+    if columns.cues:  # that no cue is present can be a stimulus too
+        return [*of_dimensions, *columns.cues, *columns.category, *columns.feedback, *columns.told]
+    return of_dimensions
+
+
+def _has_any(table: pd.DataFrame, names: Sequence[str]) -> np.ndarray:
+    """Some of these columns may be the stimulus table's."""
+    has_any = np.zeros(len(table), bool)
+    for name in table.columns.intersection(names):
+        has_any |= ~is_missing(table[name])
+    return has_any
 
 
 def _joined_to_stimuli(table: pd.DataFrame, mapping: ImportMapping, stimuli: pd.DataFrame) -> pd.DataFrame:

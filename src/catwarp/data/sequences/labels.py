@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from catwarp.design.items import NONE
 
@@ -23,6 +24,23 @@ def label_counts(items: np.ndarray, labels: np.ndarray, n_items: int, n_categori
 
 def commonest(counts: np.ndarray) -> np.ndarray:
     return np.where(counts.any(axis=1), counts.argmax(axis=1), NONE)
+
+
+def labels_in_force(items: Sequence[np.ndarray], labels: Sequence[np.ndarray]) -> list[np.ndarray]:
+    """Each person's labels. If categories were reversed, only each item's last label is left, and the rest are NONE.
+
+    A chance label makes an item's label change once or twice, whereas a reversal changes it once for many trials.
+    """
+    person = np.repeat(np.arange(len(items)), [len(each) for each in items])
+    trials = pd.DataFrame({"person": person, "item": np.concatenate(items), "label": np.concatenate(labels)})
+    labelled = trials[trials["label"] != NONE]
+    of_item = labelled.groupby(["person", "item"])["label"]
+    n_changes = np.sum(of_item.diff().abs() > 0)
+    n_not_commonest = len(labelled) - labelled.value_counts().groupby(level=["person", "item"]).max().sum()
+    if n_changes >= n_not_commonest / 2:
+        return list(labels)
+    last_labels = of_item.tail(1).reindex(trials.index, fill_value=NONE).to_numpy()
+    return np.split(last_labels, np.flatnonzero(np.diff(person)) + 1)
 
 
 def agreement(counts: np.ndarray, categories: np.ndarray) -> np.ndarray:
@@ -50,21 +68,23 @@ def _by_chance(n_trials: int, noise: float) -> float:
     return 3 * np.sqrt(n_trials * noise)
 
 
-def shared_labels(counts: Sequence[np.ndarray], least_noise: float = 0) -> SharedLabels | None:
+def shared_labels(counts: Sequence[np.ndarray], leeway: float = 0) -> SharedLabels | None:
     """From each person's `label_counts`, in the labels that most people had. None if anyone's structure differs.
 
     Noise is the share of trials on which an item did not have its commonest label for that person. Without any, all
-    must match exactly.
+    must match exactly, but for the share of their trials that `leeway` gives.
     """
     n_trials = sum(own.sum() for own in counts)
-    noise = max(least_noise, 1 - sum(own.max(axis=1).sum() for own in counts) / max(n_trials, 1))
+    noise = max(leeway, 1 - sum(own.max(axis=1).sum() for own in counts) / max(n_trials, 1))
     pooled = np.zeros_like(counts[0])  # under the labels of the first person
     relabellings = []
     for own in counts:
         relabellings.append(best_relabelling(agreement(own, commonest(pooled)), noise))
         pooled[:, relabellings[-1]] += own
     for own, relabelling in zip(counts, relabellings, strict=True):
-        if n_unmatched(own, commonest(pooled), relabelling) > own.sum() * noise + _by_chance(own.sum(), noise):
+        # An item that is seen once has a chance label as often as noise says. More showings outvote such a label.
+        expected = np.count_nonzero(own.any(axis=1)) * noise + own.sum() * leeway
+        if n_unmatched(own, commonest(pooled), relabelling) > expected + _by_chance(own.sum(), noise):
             return None
     # Undoing the commonest relabelling leads from the first person's labels to those of most people.
     commonest_relabelling, _ = Counter(tuple(each) for each in relabellings).most_common(1)[0]

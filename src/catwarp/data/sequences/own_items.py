@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from catwarp.data.sequences.labels import label_counts, relabelled, shared_labels
-from catwarp.data.sequences.sequence import Episode, TrialSequence
+from catwarp.data.sequences.labels import label_counts, labels_in_force, relabelled, shared_labels
+from catwarp.data.sequences.sequence import Episode, ParticipantKey, TrialSequence
 from catwarp.design.design import Design
 from catwarp.design.items import MAX_ITEMS, NONE, Item, ItemSet
 from catwarp.design.phases import PHASE_KINDS
@@ -22,7 +22,8 @@ def with_own_items(sequences: list[TrialSequence]) -> list[TrialSequence]:
     by_condition = defaultdict(list)
     for sequence in sequences:
         by_condition[sequence.condition].append(sequence)
-    return [sequence for own in by_condition.values() for sequence in _with_design_of_condition(own)]
+    with_designs = [sequence for members in by_condition.values() for sequence in _with_design_of_condition(members)]
+    return _with_labels_learned_elsewhere(with_designs)
 
 
 def items_recur(items: np.ndarray) -> bool:
@@ -35,6 +36,18 @@ def frequencies(times_trained: np.ndarray) -> np.ndarray:
     """How often each item comes for each time that the rarest does."""
     rarest = times_trained[times_trained > 0].min(initial=times_trained.max(initial=1))
     return np.round(times_trained / rarest).astype(int).clip(max=1000)
+
+
+def _with_labels_learned_elsewhere(sequences: list[TrialSequence]) -> list[TrialSequence]:
+    """In a condition without right answers, such as a transfer test, people use the labels of their earlier one."""
+    last_labelled: dict[tuple[ParticipantKey, tuple[str, ...]], TrialSequence] = {}
+    result = []
+    for sequence in sorted(sequences, key=lambda each: each.first_trial):
+        whose = sequence.key, sequence.design.categories
+        if np.any(sequence.right_answers != NONE):
+            last_labelled[whose] = sequence
+        result.append(sequence._replace(relabelling=last_labelled.get(whose, sequence).relabelling))
+    return result
 
 
 def _with_design_of_condition(sequences: list[TrialSequence]) -> list[TrialSequence]:
@@ -116,7 +129,8 @@ def _with_listed_items(
     sequences = [sequence._replace(items=np.searchsorted(met, sequence.items)) for sequence in sequences]
     sequences.sort(key=lambda each: (each.items.tobytes(), each.right_answers.tobytes()))  # so that no ID decides a tie
     shape = len(met), len(design.categories)
-    shared = shared_labels([label_counts(each.items, each.right_answers, *shape) for each in sequences])
+    labels = labels_in_force([each.items for each in sequences], [each.right_answers for each in sequences])
+    shared = shared_labels([label_counts(each.items, own, *shape) for each, own in zip(sequences, labels, strict=True)])
     categories = shared.categories if shared else np.full(len(met), NONE)
     trained = np.concatenate([sequence.items[sequence.in_training] for sequence in sequences])
     times_trained = np.where(categories == NONE, 0, np.bincount(trained, minlength=len(met)))

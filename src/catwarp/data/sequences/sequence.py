@@ -28,8 +28,8 @@ class Episode(NamedTuple):
     item_set: ItemSet
     items: np.ndarray
     feedback: np.ndarray
-    places: np.ndarray  # of the trials that belong to the sequence
-    trials: np.ndarray  # their places in the sequence
+    places_in_episode: np.ndarray  # of the trials that belong to the sequence
+    places_in_sequence: np.ndarray  # of the same trials
 
 
 class TrialSequence(NamedTuple):
@@ -54,6 +54,7 @@ class TrialSequence(NamedTuple):
     stages: np.ndarray
     sessions: np.ndarray
     rows: np.ndarray  # in the trial table
+    first_trial: int  # its number among all of the participant's
     episodes: list[Episode]
     relabelling: np.ndarray | None  # the design's category for each of the participant's; None if they do not match
 

@@ -69,6 +69,7 @@ def _sequences_in(design: Design, table: pd.DataFrame, rows: np.ndarray, files: 
                 stages=column["stage"][own],
                 sessions=sessions[own],
                 rows=rows[own],
+                first_trial=int(column["trial"][own[0]]),
                 episodes=_episodes(stimuli, items[all_own], feedback[all_own], memories[all_own], in_condition),
                 relabelling=np.arange(len(design.categories)),
             )
@@ -89,11 +90,11 @@ def _episodes(
     own_memories = memories[in_condition]
     episodes = []
     for memory in pd.unique(own_memories):
-        trials = np.flatnonzero(own_memories == memory)
+        in_sequence = np.flatnonzero(own_memories == memory)
         remembered = np.flatnonzero(memories == memory)
-        places = np.flatnonzero(in_condition[remembered])
-        remembered = remembered[: places[-1] + 1]
-        episodes.append(Episode(stimuli, items[remembered], feedback[remembered], places, trials))
+        in_episode = np.flatnonzero(in_condition[remembered])
+        remembered = remembered[: in_episode[-1] + 1]
+        episodes.append(Episode(stimuli, items[remembered], feedback[remembered], in_episode, in_sequence))
     return episodes
 
 
