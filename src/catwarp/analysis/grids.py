@@ -71,8 +71,7 @@ def item_responses(group: Group, trials: Trials, choices: ByTrial, predictions: 
 
 
 def final_test(group: Group, fitted: Collection[str]) -> FinalTest | None:
-    """None if nobody answered in it, or if people's responses to an item cannot be averaged."""
-    if not group.shares_structure or not group.counts.any():
+    if not group.has_test_to_average:
         return None
     design = group.design
     responses = item_responses(group, in_final_test, group.choices, group.predictions)

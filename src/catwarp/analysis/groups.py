@@ -10,7 +10,7 @@ import pandas as pd
 
 from catwarp.analysis.bootstrap import Bootstrap
 from catwarp.data.quality import reached_criterion
-from catwarp.data.sequences.labels import relabelled
+from catwarp.data.sequences.labels import count_relabelled, relabelled
 from catwarp.data.sequences.sequence import Person, TrialSequence, may_be_a_model
 from catwarp.design.design import Design
 from catwarp.design.items import NONE
@@ -103,7 +103,7 @@ class Group:
         self.shares_items = bool(self.design.items)
         self.shares_structure = self.shares_items and all(each.relabelling is not None for each in sequences)
         self.relabellings = [categories if each.relabelling is None else each.relabelling for each in sequences]
-        self.n_relabelled = sum(not np.array_equal(own, categories) for own in self.relabellings)
+        self.n_relabelled = count_relabelled(self.relabellings)
         self.right_answers = [
             relabelled(each.right_answers, own) for each, own in zip(sequences, self.relabellings, strict=True)
         ]
@@ -145,6 +145,11 @@ class Group:
     def learning_curves(self) -> np.ndarray:
         """(participant, block): their own accuracy."""
         return self.curves(self.choices)
+
+    @property
+    def has_test_to_average(self) -> bool:
+        """Whether anyone answered in the final test, and people's responses to an item mean the same."""
+        return self.shares_structure and bool(self.counts.any())
 
     def accuracy(self, values: ByTrial) -> list[np.ndarray]:
         """For each participant and trial: the share that `values` give to the right category. NaN if there is none."""

@@ -80,7 +80,7 @@ def learning(group: Group) -> Learning | None:
         models=models,
         training_blocks=group.training_blocks,
         blocks_to_criterion=_blocks_to_criterion(group) if group.design.schedule.has_criterion else None,
-        by_item=None if group.shares_structure and group.counts.any() else _training_items(group, people.mean, models),
+        by_item=None if group.has_test_to_average else _training_items(group, people.mean, models),
     )
 
 

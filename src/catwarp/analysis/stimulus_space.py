@@ -9,7 +9,7 @@ import pandas as pd
 from catwarp.analysis.grids import shown_categories
 from catwarp.analysis.groups import ByTrial, Group, GroupInfo, exchanged
 from catwarp.analysis.statistics import mean_of_known
-from catwarp.data.sequences.labels import label_counts, shared_labels
+from catwarp.data.sequences.labels import count_relabelled, label_counts, shared_labels
 from catwarp.data.stimuli import MAX_LEVELS
 from catwarp.plumbing.named_tables import NamedTable, labelled
 from catwarp.simulate.cohort_run import shares
@@ -89,7 +89,7 @@ def stimulus_space(group: Group) -> StimulusSpace | None:
         right_answers=mean_of_known(shares(totals([own[:, None] == categories for own in group.right_answers]))),
         people=mean_of_known(shares(responses)),
         models={name: mean_of_known(shares(totals(p))) for name, p in group.predictions.items()},
-        n_relabelled=sum(not np.array_equal(own, categories) for own in relabellings),
+        n_relabelled=count_relabelled(relabellings),
         structures_differ=shared is None,
     )
 

@@ -15,13 +15,13 @@ from catwarp.design.phases import PHASE_KINDS, in_teaching_phase
 from catwarp.plumbing.cells import (
     MISSING_NAME,
     choices,
+    each_without_zero_decimals,
     is_missing,
     numbers,
     refuse,
     refuse_spreadsheet_errors,
     require,
     whole_numbers,
-    without_zero_decimals,
 )
 from catwarp.plumbing.column_names import normalised
 
@@ -119,15 +119,11 @@ def converted(raw: pd.DataFrame, design: Design, person: np.ndarray) -> pd.DataF
         stream=whole_numbers(raw["stream"]),
         **stimuli.level_columns(items),
         **{name: numbers(raw[name]) for name in numeric},
-        **{name: _without_zero_decimals(raw[name]) for name in imported},
+        **{name: each_without_zero_decimals(raw[name]) for name in imported},
     )
     _refuse_ids_spelt_two_ways(table["participant"])
     _check_response_times(raw["rt"], table["rt"])
     return table
-
-
-def _without_zero_decimals(column: pd.Series) -> pd.Series:
-    return column.map({cell: without_zero_decimals(cell) for cell in column.unique()}).astype(object)
 
 
 def in_standard_order(table: pd.DataFrame, design: Design) -> pd.DataFrame:

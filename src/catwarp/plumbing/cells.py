@@ -50,6 +50,10 @@ def without_zero_decimals(text: str) -> str:
     return re.sub(r"(?<=\d)[.,]0+$", "", text)
 
 
+def each_without_zero_decimals(column: pd.Series) -> pd.Series:
+    return column.map({cell: without_zero_decimals(cell) for cell in column.unique()}).astype(object)
+
+
 def numbers(column: pd.Series) -> np.ndarray:
     """Floats, with NaN for missing. A comma or a point is a decimal mark unless it could mark thousands."""
     codes, values = pd.factorize(column)

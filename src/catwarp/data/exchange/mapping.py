@@ -156,6 +156,10 @@ class ImportMapping(Settings):
         return {ours: theirs for ours, theirs in columns.items() if any(theirs)}
 
     @property
+    def dimension_columns(self) -> list[str]:
+        return [name for theirs in self.dimensions.values() for name in theirs]
+
+    @property
     def states_sessions(self) -> bool:
         return bool(self.columns.session) or "{session}" in self.participant_in_name
 

@@ -96,8 +96,13 @@ def columns_by_content(table: pd.DataFrame, named: dict[str, str]) -> dict[str, 
     return {ours: theirs for ours, theirs in found.items() if ours not in named}
 
 
+def _numbers_if_any(column: pd.Series) -> pd.Series:
+    """NaN for other cells. A sample is never refused, as `numbers` would do."""
+    return pd.to_numeric(column.str.replace(",", "."), errors="coerce")
+
+
 def _numeric(table: pd.DataFrame) -> pd.DataFrame:
-    columns = {name: pd.to_numeric(table[name].str.replace(",", "."), errors="coerce") for name in table}
+    columns = {name: _numbers_if_any(table[name]) for name in table}
     return pd.DataFrame({name: own for name, own in columns.items() if (own.isna() == is_missing(table[name])).all()})
 
 
@@ -116,7 +121,7 @@ def likely_dimensions(table: pd.DataFrame, taken: list[str]) -> list[str]:
 
 
 def are_milliseconds(column: pd.Series) -> bool:
-    return bool(pd.to_numeric(column.str.replace(",", "."), errors="coerce").dropna().median() > 100)
+    return bool(_numbers_if_any(column).dropna().median() > 100)
 
 
 def phases_by_word(column: pd.Series) -> dict[str, str]:

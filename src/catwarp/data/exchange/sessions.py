@@ -12,7 +12,7 @@ from catwarp.data.exchange.mapping import ImportMapping
 from catwarp.data.numbering import numbered_groups
 from catwarp.design.checks import MAX_TRIALS
 from catwarp.errors import warn
-from catwarp.plumbing.cells import is_missing, refuse, without_zero_decimals
+from catwarp.plumbing.cells import each_without_zero_decimals, is_missing, refuse, without_zero_decimals
 from catwarp.plumbing.wording import counted, natural_key
 
 DAY_OR_MONTH_FIRST = r"\d{1,2}[./-]\d{1,2}[./-](\d{2}|\d{4})(\D.*)?"
@@ -52,7 +52,7 @@ def in_order_of_sessions(rows: pd.DataFrame, mapping: ImportMapping, assumptions
     if own_file.max() > 1:
         _refuse_copies(rows, file)
     if "session" in rows and "session" not in mapping.dimensions:
-        names = rows["session"].map(without_zero_decimals).astype(object)
+        names = each_without_zero_decimals(rows["session"])
         order = _order_of(names, person, assumptions)
         sitting = numbered_groups(person, rows["condition"], order)
         problem = "this session of {value} is also in an earlier file. Leave one out, or number them apart."

@@ -16,7 +16,7 @@ def read_stimulus_table(mapping: ImportMapping, assumptions: list[str]) -> pd.Da
     if not mapping.stimulus_table:
         return None
     path = mapping.folder / mapping.stimulus_table
-    of_dimensions = [name for theirs in mapping.dimensions.values() for name in theirs]
+    of_dimensions = mapping.dimension_columns
     header = mapping.stimulus_header or _header_if_it_has_none(path, mapping.their_columns, of_dimensions, assumptions)
     table = read_table(path, mapping.their_columns, header=header, index_is_data=True, may_be_aligned=True)
     names = table.iloc[:, 0]

@@ -70,10 +70,9 @@ def _stimulus_columns(mapping: ImportMapping) -> Sequence[str]:
     columns = mapping.columns
     if mapping.stimulus_table or not (mapping.dimensions or columns.cues):
         return columns.item
-    of_dimensions = [name for theirs in mapping.dimensions.values() for name in theirs]
     if columns.cues:  # that no cue is present can be a stimulus too
-        return [*of_dimensions, *columns.cues, *columns.category, *columns.feedback, *columns.told]
-    return of_dimensions
+        return [*mapping.dimension_columns, *columns.cues, *columns.category, *columns.feedback, *columns.told]
+    return mapping.dimension_columns
 
 
 def _has_any(table: pd.DataFrame, names: Sequence[str]) -> np.ndarray:

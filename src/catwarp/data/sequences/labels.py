@@ -92,6 +92,10 @@ def shared_labels(counts: Sequence[np.ndarray], leeway: float = 0) -> SharedLabe
     return SharedLabels(relabelled(commonest(pooled), undone), [undone[each] for each in relabellings])
 
 
+def count_relabelled(relabellings: Sequence[np.ndarray]) -> int:
+    return sum(not np.array_equal(own, np.arange(len(own))) for own in relabellings)
+
+
 def relabelled(labels: np.ndarray, new_labels: np.ndarray) -> np.ndarray:
     """NONE stays NONE."""
     return np.append(new_labels, NONE)[labels]

@@ -63,8 +63,7 @@ def _with_design_of_condition(sequences: list[TrialSequence]) -> list[TrialSeque
         return _with_listed_items(sequences, design, np.unique(all_items), dimensions)
     with_own = []
     for sequence in sequences:
-        met, items = np.unique(sequence.items, return_inverse=True)
-        own = _part_of(stimuli, met, dimensions, taught=items[sequence.had_feedback])
+        own, items = _only_those_met(stimuli, sequence.items, sequence.feedback, dimensions)
         with_own.append(sequence._replace(design=design, item_set=own, items=items))
     return with_own
 
@@ -108,17 +107,20 @@ def _narrowed(sequence: TrialSequence, dimensions: np.ndarray) -> TrialSequence:
     """A model knows only the items that it meets, and so its work does not grow with the number of people."""
     episodes: list[Episode] = []
     for episode in sequence.episodes:
-        met, items = np.unique(episode.items, return_inverse=True)
-        own = _part_of(episode.item_set, met, dimensions, taught=items[episode.feedback != NONE])
+        own, items = _only_those_met(episode.item_set, episode.items, episode.feedback, dimensions)
         episodes.append(episode._replace(item_set=own, items=items))
     return sequence._replace(episodes=episodes)
 
 
-def _part_of(stimuli: ItemSet, items: np.ndarray, dimensions: np.ndarray, taught: np.ndarray) -> ItemSet:
-    cells = np.ix_(items, dimensions)
+def _only_those_met(
+    stimuli: ItemSet, items: np.ndarray, feedback: np.ndarray, dimensions: np.ndarray
+) -> tuple[ItemSet, np.ndarray]:
+    """The stimuli of these trials, and which of them each trial shows."""
+    met, own_items = np.unique(items, return_inverse=True)
+    cells = np.ix_(met, dimensions)
     dimension_names = [stimuli.dimension_names[place] for place in dimensions]
-    part = ItemSet.unlabelled(stimuli.names[items], dimension_names, stimuli.levels[cells], stimuli.coordinates[cells])
-    return replace(part, trained=np.unique(taught))
+    part = ItemSet.unlabelled(stimuli.names[met], dimension_names, stimuli.levels[cells], stimuli.coordinates[cells])
+    return replace(part, trained=np.unique(own_items[feedback != NONE])), own_items
 
 
 def _with_listed_items(
