@@ -240,6 +240,37 @@ phases = [
 ]
 """
 KEYS_FOR_EVERYTHING = ["..a-b--aab-ab17on-", "..-bb-a-ba-ba22nno"]  # for `answering`; both miss the criterion
+# For a robot: squares that it can tell apart, in a fixed order.
+EVERY_PHASE = """
+categories = ["A", "B"]
+keys = ["lshift", "/"]
+dimensions = [{ name = "square_size", levels = 3 }]
+items = [{ levels = [1], category = "A" }, { levels = [2] }, { levels = [3], category = "B" }]
+stimuli.square_size = [3, 5, 7]
+timing = { blank = 0.1, feedback = 0.1 }
+markers.to = "log.py:note"
+
+[[phases]]
+kind = "observation"
+order = "as listed"
+timing.stimulus = 1.5
+
+[[phases]]
+kind = "training"
+order = "as listed"
+confidence = 3
+timing = { fixation = 1.0, stimulus = 1.0, deadline = 4, feedback_delay = 0.3 }
+
+[[phases]]
+kind = "typicality"
+order = "as listed"
+colours = { background = "navy", ink = "yellow" }
+
+[[phases]]
+kind = "recognition"
+order = "as listed"
+keys = ["left", "enter"]
+"""
 
 
 def design_from(text, folder, name="design"):

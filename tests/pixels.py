@@ -1,7 +1,7 @@
 """Measures stimuli in a picture of the screen, and knows nothing of how they were drawn."""
 
 import numpy as np
-from robot import PIXELS_PER_CM
+from robot import HEIGHT, PIXELS_PER_CM, WIDTH
 from scipy import ndimage, optimize
 
 
@@ -56,3 +56,19 @@ def lines_of(is_ink):
     labels, _ = ndimage.label(is_ink.any(axis=1))
     bands = [is_ink[rows] for (rows,) in ndimage.find_objects(labels)]
     return [band[:, np.flatnonzero(band.any(axis=0))[0] : np.flatnonzero(band.any(axis=0))[-1] + 1] for band in bands]
+
+
+def size_with_caption(picture):
+    """The centimetres of a square that has two lines at most under it, or else 0."""
+    bands = lines_of((picture != picture[0, 0]).any(axis=2))
+    is_square = len(bands) in (2, 3) and bands[0].shape[0] == bands[0].shape[1] and bands[0][0].all()
+    return round(len(bands[0]) / PIXELS_PER_CM) if is_square else 0
+
+
+def of_size(centimetres):
+    return lambda picture: size_with_caption(picture) == centimetres
+
+
+def is_cross(picture):
+    bands = lines_of(picture[:, :, 1] < 128)
+    return len(bands) == 1 and bands[0].shape in [(29, 29), (30, 30)] and picture[HEIGHT // 2, WIDTH // 2, 1] == 0

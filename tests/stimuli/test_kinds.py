@@ -15,7 +15,7 @@ SMALL_WITH_LINE_LEFT = Look({"square_size": 4, "line_position": 0.25})
 
 def test_a_square_is_an_outline_its_inside_and_a_line():
     squares = Squares(SETTINGS)
-    assert squares.shapes(SMALL_WITH_LINE_LEFT) == [
+    assert [part for shape in squares.shapes(SMALL_WITH_LINE_LEFT) for part in shape.filled()] == [
         Rectangle(-2, -2, 4, 4, shade=1),
         Rectangle(-1.5, -1.5, 3, 3, shade=0),
         Rectangle(-1.25, -2, 0.5, 4, shade=1),

@@ -19,6 +19,7 @@ class Procedure:
     is_recorded: bool  # whether catwarp itself ran every participant
     session_designs: list[Design]  # sessions of one design can differ in looks, keys and timing
     runs: list[RunRecord]
+    online_sessions: list[SessionRecord]
     n_resumed: int
     n_unfinished: int
     simulated_with: list[dict[str, Any]]  # each set of parameter values that made these participants
@@ -47,6 +48,7 @@ def _procedure(design: Design, source: str, records: Sequence[Record | None]) ->
         is_recorded=all(isinstance(record, SessionRecord | SimulationRecord) for record in records),
         session_designs=[Design.parse(content, "A session's record") for content in distinct_designs.values()],
         runs=[run for session in sessions for run in session.runs],
+        online_sessions=[session for session in sessions if session.online],
         n_resumed=sum(len(session.runs) > 1 for session in sessions),
         n_unfinished=sum(not session.complete for session in sessions),
         simulated_with=list(simulations.values()),

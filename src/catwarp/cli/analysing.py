@@ -126,7 +126,9 @@ def export(
     new_ids: Annotated[
         Path | None, Option(metavar="KEY_FILE", help="Replace the IDs, and keep the key in this private file.")
     ] = None,
-    include: Annotated[list[str] | None, Option(metavar="WHAT", help="Also export: text, dates or machines.")] = None,
+    include: Annotated[
+        list[str] | None, Option(metavar="WHAT", help="Also export: text, dates, machines or recruitment.")
+    ] = None,
     design: options.DataDesign = None,
     study: options.Study = None,
     bids: Annotated[bool, Option("--bids", help="Write BIDS events, to join with EEG or eye tracking.")] = False,

@@ -106,9 +106,7 @@ def study_next(
 @study.command("status")
 def study_status(
     file: options.StudyFile,
-    data: Annotated[
-        Path | None, Option(metavar="FOLDER", help="The folder with the booths' data, if not the study's.")
-    ] = None,
+    data: options.StudyData = None,
     roster: Annotated[bool, Option("--roster", help="List every participant, past and planned.")] = False,
 ) -> None:
     """Count the sessions in each cell."""
@@ -121,9 +119,10 @@ def study_exclude(
     file: options.StudyFile,
     participant: Annotated[str, Argument(metavar="ID", help="The participant's ID.")],
     reason: Annotated[str, Option(metavar="TEXT", help="Why. Reports list it.")],
+    data: options.StudyData = None,
 ) -> None:
     """Exclude a participant, who stays on record and is replaced in the same cell."""
-    print(f"Wrote {catwarp.exclude_participant(file, participant, reason)}. Delete it to undo this.")
+    print(f"Wrote {catwarp.exclude_participant(file, participant, reason, data=data)}. Delete it to undo this.")
 
 
 @app.command()

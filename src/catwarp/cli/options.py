@@ -13,6 +13,9 @@ MODEL = "A bundled model's name, or your own .py file."
 Design = Annotated[str, Argument(metavar="DESIGN", help=DESIGN)]
 Data = Annotated[list[Path], Argument(metavar="DATA", help="Trial tables, or folders that hold them.")]
 StudyFile = Annotated[Path, Argument(metavar="STUDY", help="The study's TOML file.")]
+StudyData = Annotated[
+    Path | None, Option("--data", metavar="FOLDER", help="The folder with the sessions, if not the study's own.")
+]
 DataDesign = Annotated[
     str | None, Option("--design", metavar="DESIGN", help=f"For a table without a JSON record. {DESIGN}")
 ]

@@ -10,6 +10,7 @@ from catwarp.data import faults
 from catwarp.data.exclusions import Exclusions, excluded_by_hand
 from catwarp.data.exports import exports_under
 from catwarp.data.faults import CheckedSession, Finding
+from catwarp.data.online_faults import online_faults
 from catwarp.data.quality import broken_rules
 from catwarp.data.records import read_record
 from catwarp.data.table_files import TableReader, find_tables, joined_trials, without_exports
@@ -27,6 +28,8 @@ ACCEPTABLE = (
     "fast responses",
     "too slow",
     "one key",
+    "automation",
+    "interruptions",
 )
 
 
@@ -73,6 +76,7 @@ def check_data(data: Paths, *, study: PathLike | None = None, accept: Sequence[s
     findings += faults.changed_files(sessions)
     findings += faults.clashing_ids(sessions)
     findings += faults.own_faults(distinct, by_hand)
+    findings += online_faults(distinct, by_hand)
     findings += faults.lost_markers(included)
     findings += faults.differences(included)
     findings += faults.imbalances(distinct, included, exclusions)

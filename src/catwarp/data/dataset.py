@@ -16,7 +16,7 @@ from catwarp.data.exported_copies import without_exported_copies
 from catwarp.data.misread_designs import same_for_people, was_misread
 from catwarp.data.mixed_timelines import with_one_timeline_for_each_design
 from catwarp.data.quality import doubts, reached_criterion
-from catwarp.data.records import Record, SessionRecord
+from catwarp.data.records import Record, SessionRecord, repeat_takers
 from catwarp.data.sequences.condition_doubts import condition_doubts
 from catwarp.data.sequences.sequence import KEY_COLUMNS, ParticipantKey, TrialSequence
 from catwarp.data.sequences.splitting import split_into_sequences
@@ -29,6 +29,7 @@ from catwarp.design.phases import in_phase_that_asks
 from catwarp.design.study_file import Study, load_study
 from catwarp.errors import CatwarpError, warn
 from catwarp.plumbing.files import PathLike, Paths, as_paths
+from catwarp.plumbing.wording import joined
 
 EXCLUSION_COLUMNS = [*KEY_COLUMNS, "condition", "reason"]
 MAX_NOTES_SHOWN = 30
@@ -40,6 +41,7 @@ class Reading(NamedTuple):
 
     files: list[TableFile]
     notes: list[str]
+    early_dropouts: list[tuple[str, ...]]  # rows of exclusion, for those who left an online session before any trial
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -196,11 +198,19 @@ def _read(data: pd.DataFrame | Paths, design: Design | None) -> Reading:
         paths = _paths_of(data)
         place = ", ".join(map(str, paths))
         files = reader.read_all(paths)
-    notes = reader.notes + [f"{file.path.name} has no trials." for file in files if file.raw.empty]
+    notes = reader.notes
+    early_dropouts: list[tuple[str, ...]] = []
+    for file in files:
+        session = file.session
+        if file.raw.empty and session and session.has_left_the_page:
+            key = ParticipantKey(design=file.design.name, source=session.source, participant=session.participant)
+            early_dropouts.append((*key, session.condition, "unfinished"))
+        elif file.raw.empty:
+            notes.append(f"{file.path.name} has no trials.")
     files = [file for file in files if not file.raw.empty]
     if not files:
         raise CatwarpError(f"There are no trials in {place}. Give session files or the folder that holds them.")
-    return Reading(files, notes)
+    return Reading(files, notes, early_dropouts)
 
 
 def _paths_of(data: Paths) -> list[Path]:
@@ -219,7 +229,7 @@ def _checked(reading: Reading, study: Study | None) -> Data:
     files, notes_on_timing = with_one_timeline_for_each_design(files)
     all_trials, copies = joined_trials(files)
     copies, notes_on_exports = without_exported_copies(copies)
-    included, excluded = _apply_exclusions(copies, Exclusions(study))
+    included, excluded = _apply_exclusions(copies, Exclusions(study), reading.early_dropouts)
 
     is_included = np.zeros(len(all_trials), bool)
     for copy in included:
@@ -227,6 +237,7 @@ def _checked(reading: Reading, study: Study | None) -> Data:
     trials = all_trials[is_included].reset_index(drop=True)
     notes = reading.notes + notes_on_designs + notes_on_timing + notes_on_exports
     notes += _notes_on_participants(included, all_trials)
+    notes += _repeaters(included)
     notes += condition_doubts([sequence for copy in included for sequence in copy.sequences])
     notes += _spelt_apart(trials, "condition") + _spelt_apart(trials, "source") + _spelt_apart(trials, "participant")
     designs: dict[str, Design] = {}
@@ -271,14 +282,14 @@ def _refuse_designs_that_share_a_name(files: list[TableFile]) -> None:
 
 
 def _apply_exclusions(
-    copies: list[ParticipantCopy], exclusions: Exclusions
+    copies: list[ParticipantCopy], exclusions: Exclusions, early_dropouts: list[tuple[str, ...]]
 ) -> tuple[list[ParticipantCopy], pd.DataFrame]:
     """One copy of each included participant, and a table of the excluded ones."""
     by_participant: dict[ParticipantKey, list[ParticipantCopy]] = defaultdict(list)
     for copy in copies:
         by_participant[copy.key].append(copy)
     included = []
-    excluded: set[tuple[str, ...]] = set()
+    excluded = set(early_dropouts)
     for key, own_copies in by_participant.items():
         _refuse_differing_copies(own_copies)
         first = own_copies[0]
@@ -320,6 +331,12 @@ def _notes_on_participants(included: list[ParticipantCopy], all_trials: pd.DataF
         if anyone_responded and was_asked and not any(sequence.is_judged.any() for sequence in copy.sequences):
             notes.append(f"{copy.key.participant} gave no responses. {_lacks_responses(copy.file)}")
     return notes
+
+
+def _repeaters(included: list[ParticipantCopy]) -> list[str]:
+    records = [copy.file.session for copy in included if copy.file.session]
+    repeats = [joined(names) for names in repeat_takers(records) if len(set(names)) > 1]
+    return [f"{names} have one recruitment ID, but are analysed as different people." for names in repeats]
 
 
 def _lacks_responses(file: TableFile) -> str:

@@ -9,6 +9,8 @@ from catwarp.design.study_file import ExclusionRules, Study, load_study
 from catwarp.errors import CatwarpError
 from catwarp.plumbing.files import read_text
 
+IMPOSSIBLE = "not the protocol"  # of an online session whose trials its design cannot have produced
+
 
 def exclusion_note(table: Path) -> Path:
     """An exclusion by hand is a file beside the session, so it travels with the data and changes none."""
@@ -63,7 +65,9 @@ class Exclusions:
         for copy in copies:
             if reason := excluded_by_hand(copy.file.path):
                 return reason
-        if file.session and file.study and not file.session.complete:
+        if file.session and file.session.impossible:
+            return IMPOSSIBLE
+        if file.session and (file.study or file.session.has_left_the_page) and not file.session.complete:
             return "unfinished"
         broken = broken_rules(self.rules(file), sequences)
         return "; ".join(f"{rule} ({evidence})" for rule, evidence in broken.items())

@@ -27,6 +27,10 @@ class CheckedSession(NamedTuple):
     broken_rules: dict[str, str]
     is_excluded: bool
 
+    @property
+    def is_online(self) -> bool:
+        return self.file.session is not None and self.file.session.online is not None
+
 
 def changed_files(sessions: list[CheckedSession]) -> Iterator[Finding]:
     for session in sessions:
@@ -48,7 +52,10 @@ def clashing_ids(sessions: list[CheckedSession]) -> Iterator[Finding]:
 
 
 def own_faults(sessions: list[CheckedSession], excluded_ids: set[str]) -> Iterator[Finding]:
-    """Broken rules and early endings. They are settled once the participant is replaced or excluded by hand."""
+    """Broken rules and early endings. They are settled once the participant is replaced or excluded by hand.
+
+    Online, people come and go by themselves, so an early ending needs no attention.
+    """
     started = {slot_and_attempt(session.participant) for session in sessions}
     for session in sessions:
         record = session.file.session
@@ -56,8 +63,10 @@ def own_faults(sessions: list[CheckedSession], excluded_ids: set[str]) -> Iterat
         is_replaced = session.file.study is not None and (slot, attempt + 1) in started
         has_declined = record is not None and record.status == "declined"
         settled = is_replaced or has_declined or session.participant in excluded_ids
-        for fault, detail in (session.broken_rules | _early_ending(session.file)).items():
+        for fault, detail in session.broken_rules.items():
             yield Finding(fault, session.participant, detail, settled)
+        for fault, detail in _early_ending(session.file).items():
+            yield Finding(fault, session.participant, detail, settled or session.is_online)
 
 
 def lost_markers(sessions: list[CheckedSession]) -> Iterator[Finding]:
@@ -71,7 +80,12 @@ def _early_ending(file: TableFile) -> dict[str, str]:
     record = file.session
     if record is None or record.status == "finished":
         return {}
-    how = "was killed, or is running now" if record.status == "running" else f"ended as {record.status}"
+    if record.impossible:
+        return {}  # `online_faults` reports it
+    if record.status != "running":
+        how = f"ended as {record.status}"
+    else:
+        how = "was running when last heard from" if record.online else "was killed, or is running now"
     if record.complete:
         return {"closing screen": f"every trial is there, but {file.path} then {how}"}
     return {"unfinished": f"{file.path} {how}"}
@@ -98,8 +112,13 @@ def differences(sessions: list[CheckedSession]) -> Iterator[Finding]:
             continue
         booth = file.study.booth if file.study and file.study.booth else str(file.path.parent)
         designs.append(_Setup(session.participant, file.design.name, {_design_version(file.design, record)}))
-        software.append(_Setup(session.participant, "all booths", _software_versions(record)))
-        screens.append(_Setup(session.participant, booth, _screens(record)))
+        if record.online:  # everyone has their own screen
+            software.append(_Setup(session.participant, "the web", _software_versions(record, ["catwarp"])))
+        else:
+            software.append(
+                _Setup(session.participant, "all booths", _software_versions(record, ["catwarp", "psychopy"]))
+            )
+            screens.append(_Setup(session.participant, booth, _screens(record)))
         sources.add(record.source)
     yield from _odd_ones_out("design", designs)
     yield from _odd_ones_out("software", software)
@@ -115,8 +134,8 @@ def _design_version(design: Design, record: SessionRecord) -> str:
     return "version " + checksum((fixed + record.images).encode())[:8]
 
 
-def _software_versions(record: SessionRecord) -> set[str]:
-    return {f"catwarp {run.software.get('catwarp')}, psychopy {run.software.get('psychopy')}" for run in record.runs}
+def _software_versions(record: SessionRecord, packages: list[str]) -> set[str]:
+    return {", ".join(f"{name} {run.software.get(name)}" for name in packages) for run in record.runs}
 
 
 def _screens(record: SessionRecord) -> set[str]:
@@ -163,19 +182,29 @@ def imbalances(
 
 
 def _against_roster(study: Study, sessions: list[CheckedSession], included_ids: set[str]) -> Iterator[Finding]:
-    """Booths fill their rosters in order, so a study is balanced if no place before the last one begun is empty."""
+    """Booths fill their rosters in order, so a study is balanced if no place before the last one begun is empty.
+
+    Online, people come and go at once, so only the numbers in the cells are compared.
+    """
     by_slot = defaultdict(list)
     for session in sessions:
         first_id, _ = slot_and_attempt(session.participant)
         by_slot[first_id].append(session)
+    online_cells: Counter[str] = Counter()
     for booth in study.booths:
         places = [(slot, by_slot.pop(slot.participant(0), [])) for slot in study.roster(booth)]
         last_begun = max((slot.number for slot, own in places if own), default=0)
         if not last_begun:
             yield Finding("roster", booth, "these folders have no session of this booth", settled=True)
-        for slot, own in places[:last_begun]:
+        is_online = any(session.is_online for _, own in places for session in own)
+        for slot, own in places:
             good = [session for session in own if session.participant in included_ids]
-            yield from _faults_of_slot(slot, good, may_be_empty=slot.number == last_begun)
+            if is_online:
+                online_cells[slot.cell.name] += len(good)
+            else:
+                yield from _wrong_count(slot, good, may_be_empty=slot.number >= last_begun)
+            yield from _wrong_cells(slot, good)
+    yield from _unequal_cells(online_cells)
     for strays in by_slot.values():
         for session in strays:
             if session.participant in included_ids:
@@ -183,11 +212,21 @@ def _against_roster(study: Study, sessions: list[CheckedSession], included_ids: 
                 yield Finding("imbalance", session.participant, detail)
 
 
-def _faults_of_slot(slot: Slot, good: list[CheckedSession], may_be_empty: bool) -> Iterator[Finding]:
+def _wrong_count(slot: Slot, good: list[CheckedSession], may_be_empty: bool) -> Iterator[Finding]:
     n_people = len({session.participant for session in good})
     if n_people > 1 or (n_people == 0 and not may_be_empty):
         detail = f"this place in {slot.cell.name} has {len(good)} good sessions, not 1"
         yield Finding("imbalance", slot.participant(0), detail)
+
+
+def _unequal_cells(n_good: Counter[str]) -> Iterator[Finding]:
+    if n_good and max(n_good.values()) - min(n_good.values()) > 1:
+        counts = ", ".join(f"{count} in {cell}" for cell, count in sorted(n_good.items()))
+        detail = f"the good sessions online are {counts}. Those who come next are sent to the smaller cells."
+        yield Finding("imbalance", "all", detail)
+
+
+def _wrong_cells(slot: Slot, good: list[CheckedSession]) -> Iterator[Finding]:
     for session in good:
         if _counterbalancing(session.file.design) != _counterbalancing(slot.cell.design):
             detail = f"the roster has {slot.cell.name} here, but {session.file.path} ran another cell"

@@ -11,6 +11,7 @@ from catwarp.design.items import NONE
 from catwarp.design.phases import Criterion
 from catwarp.design.schedule import Stage
 from catwarp.design.study_file import ExclusionRules
+from catwarp.plumbing.wording import joined
 
 MIN_TRIALS_ON_ONE_KEY = 16  # fewer are no evidence
 
@@ -87,6 +88,8 @@ def doubts(copy: ParticipantCopy, trial_numbers: np.ndarray) -> list[str]:
         found.append(f"{participant} did not finish; their {n_trials} trials are included.")
     elif session and session.trials not in (None, n_trials):
         found.append(f"{name} has {n_trials} trials, but its session had {session.trials}.")
+    if session and session.source == "human" and session.signs_of_automation:
+        found.append(f"{participant} may not be a person ({joined(session.signs_of_automation)}), but is included.")
     if _has_gaps_before_training_ends(sequences, trial_numbers):
         found.append(f"{name}: trial numbers have gaps, so a model sees less than the participant did.")
     if any(map(_returns_to_training_too_often, sequences)):

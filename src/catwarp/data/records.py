@@ -6,6 +6,9 @@ fields that catwarp does not know are kept.
 
 import json
 import platform
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
 from datetime import datetime
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
@@ -17,9 +20,11 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from catwarp import __version__
 from catwarp.design.design import Design
 from catwarp.design.presentation import stimulus_settings
+from catwarp.design.protocol import Outcome
 from catwarp.design.study_file import Slot, Study
 from catwarp.errors import CatwarpError
 from catwarp.plumbing.files import read_text, to_json
+from catwarp.plumbing.wording import counted
 
 FORMAT = 1
 EXPORTED_RECORDS = "materials/records"  # in Psych-DS, a JSON beside a table means something else
@@ -98,6 +103,7 @@ class ScreenRecord(RecordPart):
     refresh_hz: float | None = None
     keyboard: str = ""
     number: int = 1  # which of the computer's screens
+    card_was_adjusted: bool | None = None  # online: whether they pressed any arrow before they accepted its size
 
     @property
     def resolution(self) -> str:
@@ -125,6 +131,25 @@ class MarkerFault(RecordPart):
         )
 
 
+class Interruption(RecordPart):
+    """The participant left the page, or changed its size."""
+
+    at: str = ""
+    trial: int  # the next to be answered
+    cause: str
+
+
+class BrowserRecord(RecordPart):
+    agent: str = ""  # as the browser describes itself
+    pixel_ratio: float = 1.0
+    full_screen: bool = True
+    interruptions: list[Interruption] = []
+    later_screens: list[ScreenRecord] = []  # measured again, after a zoom or a move to another monitor
+    webdriver: bool = False  # whether it said that a program controlled it
+    untrusted_events: int = 0  # key presses or typing that came from a script
+    pastes: int = 0
+
+
 class RunRecord(RecordPart):
     """From one start or resumption of a session to its end."""
 
@@ -133,6 +158,7 @@ class RunRecord(RecordPart):
     first_trial: int = 1
     machine: str = ""
     screen: ScreenRecord | None = None
+    browser: BrowserRecord | None = None
     software: dict[str, str | None] = {}
     discarded: str = ""  # what a power cut left of the last row before this run
     pauses: list[Pause] = []
@@ -156,14 +182,29 @@ class StudyRecord(RecordPart):
         )
 
 
+class OnlineRecord(RecordPart):
+    host: str  # catwarp or JATOS
+    recruitment_id: str = ""  # as the participant's link had it
+    recruitment_details: dict[str, str] = {}  # Prolific's other parameters
+    consent_text: str = ""
+    entries: int = 0  # of the session's log, that this record and its table take in
+    impossible: str = ""  # why the protocol cannot have produced what the browser sent
+
+
+def person_of(recruitment_id: str) -> str:
+    """IDs that differ only in letter case are one person's."""
+    return unicodedata.normalize("NFC", recruitment_id).casefold()
+
+
 class SessionRecord(Record):
     kind = "session"
 
     source: str
-    status: str  # running, finished, quit, terminated, declined or failed
+    status: str  # running, finished, quit, terminated, declined or failed; online, also abandoned
     participant: str
     condition: str = ""
     study: StudyRecord | None = None
+    online: OnlineRecord | None = None
     seed: int
     complete: bool = False  # whether every trial was answered
     runs: list[RunRecord]
@@ -178,6 +219,44 @@ class SessionRecord(Record):
     reached_criterion: bool | None = None
     strategy: str = ""  # as typed
 
+    @property
+    def recruitment_id(self) -> str:
+        return self.online.recruitment_id if self.online else ""
+
+    @property
+    def impossible(self) -> str:
+        return self.online.impossible if self.online else ""
+
+    @property
+    def has_left_the_page(self) -> bool:
+        """Online, where nobody can be asked whether they will go on."""
+        return self.online is not None and self.status in ("quit", "abandoned")
+
+    @property
+    def browsers(self) -> list[BrowserRecord]:
+        return [run.browser for run in self.runs if run.browser]
+
+    @property
+    def screens(self) -> list[ScreenRecord]:
+        """Every measurement."""
+        later = [screen for browser in self.browsers for screen in browser.later_screens]
+        return [run.screen for run in self.runs if run.screen] + later
+
+    @property
+    def skipped_the_card(self) -> bool:
+        return {screen.card_was_adjusted for screen in self.screens} == {False}
+
+    @property
+    def signs_of_automation(self) -> list[str]:
+        signs = []
+        if any(browser.webdriver for browser in self.browsers):
+            signs.append("a program controlled the browser")
+        if n_untrusted := sum(browser.untrusted_events for browser in self.browsers):
+            signs.append(f"{counted(n_untrusted, 'key event')} came from a script")
+        if any(browser.pastes for browser in self.browsers):
+            signs.append("text was pasted into the typed answer")
+        return signs
+
     def begin_run(self, run: RunRecord) -> None:
         if self.runs and self.runs[-1].status == "running":
             self.runs[-1].status = "killed"
@@ -188,10 +267,26 @@ class SessionRecord(Record):
         self.sha256 = None
         self.model_fields_set.difference_update({"trials", "sha256"})
 
-    def end_run(self, status: str) -> None:
+    def note_outcome(self, design: Design, outcome: Outcome) -> None:
+        """Once every trial has been answered."""
+        self.complete = True
+        self.blocks = int(outcome.training_blocks[0])
+        self.reached_criterion = bool(outcome.reached_criterion[0]) if design.schedule.has_criterion else None
+
+    def end_run(self, status: str, at: str = "") -> None:
         self.status = status
-        self.runs[-1].status = status
-        self.runs[-1].ended = now()
+        if self.runs:  # online, a place can be given up before the first run begins
+            self.runs[-1].status = status
+            self.runs[-1].ended = at or now()
+
+
+def repeat_takers(records: Iterable[SessionRecord]) -> list[list[str]]:
+    """For each recruitment ID that several sessions have, the IDs of those sessions."""
+    by_person = defaultdict(list)
+    for record in records:
+        if record.recruitment_id:
+            by_person[person_of(record.recruitment_id)].append(record.participant)
+    return [participants for participants in by_person.values() if len(participants) > 1]
 
 
 KINDS: dict[str, type[Record]] = {each.kind: each for each in (SessionRecord, SimulationRecord, ImportRecord)}

@@ -71,13 +71,16 @@ class Materials:
         }
 
     def look(self, item: int, trial: int = 0) -> Look:
+        look = self.look_before_shuffling(item)
+        if look.words and self.design.stimuli.shuffle_lines:
+            return look._replace(words=self._shuffled(look.words, LINES, trial))
+        return look
+
+    def look_before_shuffling(self, item: int) -> Look:
         design = self.design
         if image := design.all_items[item].image:
             return Look(image=design.folder / image)
-        look = look_at(design, self.item_set.levels[item].tolist(), list(self.word_of_cue.values()))
-        if look.words and design.stimuli.shuffle_lines:
-            return look._replace(words=self._shuffled(look.words, LINES, trial))
-        return look
+        return look_at(design, self.item_set.levels[item].tolist(), list(self.word_of_cue.values()))
 
     def jittered(self, timing: Timing, trial: int) -> Timing:
         parts = get_args(Jittered)

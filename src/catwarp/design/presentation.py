@@ -12,10 +12,11 @@ from catwarp.design.design import Design
 from catwarp.design.items import Dimension
 from catwarp.design.keys import key_name
 from catwarp.errors import CatwarpError
+from catwarp.plumbing.files import checksum
 from catwarp.stimuli import FEATURES, KINDS, PARTS, StimulusSettings
 from catwarp.stimuli.cues import CUE
 from catwarp.stimuli.kind import Look, StimulusKind
-from catwarp.stimuli.shapes import Shape
+from catwarp.stimuli.shapes import Grating, Picture, Shape
 
 
 def response_keys(design: Design) -> list[str]:
@@ -136,6 +137,17 @@ def room_needed(design: Design) -> tuple[float, float]:
     """The width and the height in centimetres that any stimulus fits into."""
     width, height = np.max([(0, 0), *(shape.room for shape in extreme_shapes(design))], axis=0).tolist()
     return width, height
+
+
+def finest_grating(design: Design) -> float:
+    """In cycles per centimetre; 0 if the design has none."""
+    return max((shape.frequency for shape in extreme_shapes(design) if isinstance(shape, Grating)), default=0)
+
+
+def checksum_of_images(design: Design) -> str:
+    """Also refuses a design that cannot be drawn."""
+    files = [shape.file for shape in extreme_shapes(design) if isinstance(shape, Picture)]
+    return checksum("".join(checksum(file.read_bytes()) for file in files).encode())
 
 
 def counterbalanced(design: Design, keys: Sequence[str] = (), features: Sequence[str] = ()) -> Design:

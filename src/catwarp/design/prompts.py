@@ -18,6 +18,7 @@ class Prompts:
         self.text = design.text.overridden(stage.phase.text)
         self.category_keys = response_keys(design)
         self.keys = self._keys()
+        self.feedback_is_at_once = not self.phase.confidence and not design.timing_in(self.phase).feedback_delay
 
     def _keys(self) -> list[str]:
         """Those that answer a trial."""
@@ -31,6 +32,14 @@ class Prompts:
 
     def instruction(self, page: str) -> str:
         return f"{fill(page, keys=self.legend)}\n\n{self.text.go_on}"
+
+    @property
+    def latest_instructions(self) -> tuple[str, ...]:
+        """After a break, a phase without instructions of its own borrows those of an earlier one with the same task."""
+        for phase in reversed(self.design.phases[: self.stage.number]):
+            if phase.instructions and phase.asks == self.phase.asks:
+                return phase.instructions
+        return ()
 
     @property
     def legend(self) -> str:
@@ -95,6 +104,10 @@ class Prompts:
     def _label(self, key: str) -> str:
         own = {key_name(name): label for name, label in self.text.key_names.items()}
         return own.get(key, key_label(key))
+
+
+def has_captions(design: Design) -> bool:
+    return any(Prompts(design, stage).captions for stage in design.schedule.stages)
 
 
 def rating_keys(points: int) -> list[str]:

@@ -15,6 +15,7 @@ from pydantic import Field, model_validator
 from catwarp.design.design import Design, require_items
 from catwarp.design.design_file import TEMPLATES, bundled_designs, design_beside
 from catwarp.design.names import BoothName, ConditionName, Name
+from catwarp.design.online import ONLINE_BOOTH, OnlineSettings
 from catwarp.design.presentation import counterbalanced
 from catwarp.design.randomness import MAX_SEED, ROSTER, shuffled, uniform
 from catwarp.errors import CatwarpError, unknown
@@ -73,10 +74,11 @@ class Study(Settings):
     name: Name
     seed: Annotated[int, Field(ge=0, le=MAX_SEED)]
     participants: Annotated[int, Field(ge=1, le=100_000)]
-    booths: Annotated[tuple[BoothName, ...], Field(min_length=1, max_length=200)]
+    booths: Annotated[tuple[BoothName, ...], Field(min_length=1, max_length=200)] = (ONLINE_BOOTH,)
     conditions: Annotated[tuple[Condition, ...], Field(min_length=1, max_length=200)]
     data: str = "data"
     exclude: ExclusionRules = ExclusionRules()
+    online: OnlineSettings = added(OnlineSettings())
     folder: Path = Field(Path(), exclude=True)  # where its paths start
 
     @model_validator(mode="after")

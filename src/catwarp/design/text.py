@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from catwarp.design.online import OnlineText
 from catwarp.plumbing.settings import Settings, added
 
 
@@ -32,3 +33,4 @@ class Text(PhaseText):
     stop: str = added("Stop the session?\n\nPress Y to stop, or N to go on.")
     category_names: dict[str, str] = added({})  # what participants read in place of a category's own name
     key_names: dict[str, str] = added({})  # the same for keys
+    online: OnlineText = added(OnlineText())

@@ -5,13 +5,14 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from catwarp.data.misread_designs import as_misread, was_misread
 from catwarp.data.records import RunRecord, SessionRecord, StudyRecord, now, read_session_record, software
 from catwarp.design.design import Design, require_items
 from catwarp.design.design_file import DesignLike, load_design
 from catwarp.design.materials import Materials
-from catwarp.design.presentation import counterbalanced, extreme_shapes
+from catwarp.design.presentation import checksum_of_images, counterbalanced
 from catwarp.design.prompt_checks import check_prompts
 from catwarp.design.randomness import checked_seed
 from catwarp.errors import CatwarpError, warn
@@ -22,8 +23,7 @@ from catwarp.experiment.resuming import check_recorded_rows
 from catwarp.experiment.screen import Screen
 from catwarp.experiment.session import Session
 from catwarp.experiment.session_files import SessionFiles, checked_id, sole_writer, table_of
-from catwarp.plumbing.files import PathLike, checksum, writable_folder
-from catwarp.stimuli.shapes import Picture
+from catwarp.plumbing.files import PathLike, writable_folder
 
 OpenScreen = Callable[[Design], AbstractContextManager[Screen]]
 
@@ -105,7 +105,7 @@ def conduct(
     markers: MarkersTo = None,
 ) -> SessionResult:
     """Run a session on any screen. `source`, `condition` and `study` go into the record of a new one."""
-    images = _checksum_of_images(design)
+    images = checksum_of_images(design)
     if not resume:
         check_prompts(design)
     participant = checked_id(participant)
@@ -151,16 +151,12 @@ def _run(materials: Materials, files: SessionFiles, screen: Screen, markers: Mar
             markers.flush(files.record.runs[-1])
 
 
-def _checksum_of_images(design: Design) -> str:
-    """Also refuses a design that cannot be drawn."""
-    files = [shape.file for shape in extreme_shapes(design) if isinstance(shape, Picture)]
-    return checksum("".join(checksum(file.read_bytes()) for file in files).encode())
-
-
 def _record_to_resume(table: Path, seed: int | None) -> SessionRecord:
     record = read_session_record(table)
     if record is None:
         raise CatwarpError(f"There is no session {table.with_suffix('.json')} to resume. Check the ID and the folder.")
+    if record.online:
+        raise CatwarpError(f"{table} is an online session, so it can go on only in its participant's browser.")
     if record.status in ("finished", "declined"):
         raise CatwarpError(f"{table} ended as {record.status}, so there is nothing to resume. Use another ID.")
     if seed not in (None, record.seed):
@@ -178,8 +174,9 @@ def _design_to_resume(record: SessionRecord, table: Path, design: Design, images
             f" {design.schedule.max_training_blocks} training block(s). New sessions follow the file."
         )
         warn([note])
-    # A device that has failed may have been replaced.
-    then, today = recorded.model_dump(exclude={"markers"}), design.model_dump(exclude={"markers"})
+    # A device that has failed may have been replaced, and the window shows no online text.
+    not_compared: dict[str, Any] = {"markers": True, "text": {"online"}}
+    then, today = recorded.model_dump(exclude=not_compared), design.model_dump(exclude=not_compared)
     changed = [key for key in today | then if today.get(key) != then.get(key)]
     if images != record.images:
         changed.append("images")

@@ -10,6 +10,8 @@ from catwarp.data.records import ScreenRecord
 from catwarp.design.timeline import Palette, Timing
 from catwarp.stimuli.kind import Look
 
+MAX_CHARACTERS = 5000  # of a typed answer
+
 OnFlip = Callable[[float], None]  # is told the moment at which something appeared
 
 

@@ -4,7 +4,6 @@ from catwarp.data.records import now
 from catwarp.design.materials import Materials
 from catwarp.design.prompts import Prompts
 from catwarp.design.protocol import COHORT_OF_ONE, Protocol
-from catwarp.design.schedule import Stage
 from catwarp.experiment.markers.sending import Markers
 from catwarp.experiment.resuming import unanswered_trials
 from catwarp.experiment.saving import persist
@@ -61,30 +60,20 @@ class Session:
                 self._save_record()
         self.markers.flush(self.record.runs[-1])
         self.files.seal()
-        self.record.complete = True
-        self.record.blocks = int(protocol.outcome.training_blocks[0])
-        has_criterion = self.design.schedule.has_criterion
-        self.record.reached_criterion = bool(protocol.outcome.reached_criterion[0]) if has_criterion else None
+        self.record.note_outcome(self.design, protocol.outcome)
         self._save_record()
 
     def _instruct(self, prompts: Prompts) -> None:
         phase = prompts.phase
         self.screen.use(self.design.colours_in(phase).palette)
         starts_the_run = self.instructed_stage is None
-        for page in self._latest_instructions(prompts.stage) if starts_the_run else phase.instructions:
+        for page in prompts.latest_instructions if starts_the_run else phase.instructions:
             self.screen.page(prompts.instruction(page), ["space"])
         if phase.asks_category and not self.has_checked_keys:
             for category, key in enumerate(prompts.keys):
                 self.screen.page(prompts.key_check(category), [key])
             self.has_checked_keys = True
         self.instructed_stage = prompts.stage.number
-
-    def _latest_instructions(self, stage: Stage) -> tuple[str, ...]:
-        """After a break, a phase without instructions of its own borrows those of an earlier one with the same task."""
-        for phase in reversed(self.design.phases[: stage.number]):
-            if phase.instructions and phase.asks == stage.phase.asks:
-                return phase.instructions
-        return ()
 
     def _keep_strategy(self, typed: str) -> None:
         self.record.strategy = typed

@@ -14,7 +14,7 @@ from catwarp.data.records import SessionRecord
 from catwarp.design.columns import columns_of
 from catwarp.design.design import Design
 from catwarp.errors import CatwarpError
-from catwarp.plumbing.files import checksum, force_to_disk, lock_or_refuse, write_atomically
+from catwarp.plumbing.files import checksum, force_to_disk, lock_or_refuse, split_at_last_whole_line, write_atomically
 from catwarp.plumbing.table_writing import escaped
 
 Row = dict[str, object]
@@ -51,7 +51,7 @@ class SessionFiles:
         self.table = table
         self.record = record
         self.columns = columns_of(design)
-        self.content = bytearray(_line(self.columns))
+        self.content = bytearray(csv_line(self.columns))
         self.rows: list[Row] = []
         self.torn_row = ""  # what a power cut left of the last row on disk
         self.rewritten_from: int | None = None  # where a row starts that is being written again
@@ -60,7 +60,7 @@ class SessionFiles:
         """Take over the rows on disk."""
         if not self.table.is_file():
             raise CatwarpError(f"{self.table} is missing. Restore it before you resume.")
-        whole_lines, rest = _split_at_last_whole_line(self.table.read_bytes())
+        whole_lines, rest = split_at_last_whole_line(self.table.read_bytes())
         lines = list(csv.reader(io.StringIO(whole_lines.decode("utf-8", "replace"))))
         header = lines[0] if lines else []
         is_ours = header and set(header) <= set(self.columns) and all(len(line) == len(header) for line in lines)
@@ -73,7 +73,7 @@ class SessionFiles:
 
     def append(self, row: Row) -> None:
         """Quick, and enough to survive a kill. `sync` then makes it survive a power cut."""
-        line = self._as_line(row)
+        line = row_line(row, self.columns)
         size_before = len(self.content)
         self.content += line
         self.rows.append(row)
@@ -81,7 +81,8 @@ class SessionFiles:
 
     def replace_last(self, row: Row) -> None:
         """With more of its cells filled. The line only grows, so one write covers the old one."""
-        old_line, line = self._as_line(self.rows[-1]), self._as_line(row)
+        old_line = row_line(self.rows[-1], self.columns)
+        line = row_line(row, self.columns)
         if line == old_line:
             return
         size_before = len(self.content)
@@ -97,10 +98,6 @@ class SessionFiles:
                 raise OSError(errno.EIO, "Another program has changed the file")
             file.seek(at)
             file.write(line)
-
-    def _as_line(self, row: Row) -> bytes:
-        cells = (row.get(name) for name in self.columns)
-        return _line(escaped(cell) if isinstance(cell, str) else cell for cell in cells)
 
     def sync(self) -> None:
         force_to_disk(self.table)
@@ -118,7 +115,7 @@ class SessionFiles:
         self.table.parent.mkdir(parents=True, exist_ok=True)
         if self.table.exists() and not self.torn_row and not self._holds_all_of(self.table.read_bytes()):
             raise OSError(errno.EEXIST, "Another program has changed the file; move it away")
-        write_atomically(self.table, self.content.decode("utf-8"))
+        write_atomically(self.table, bytes(self.content))
         self.torn_row = ""
         self.rewritten_from = None
         self.save_record()
@@ -128,14 +125,12 @@ class SessionFiles:
         return len(on_disk) <= len(self.content) and self.content.startswith(on_disk[: self.rewritten_from])
 
 
-def _split_at_last_whole_line(content: bytes) -> tuple[bytes, bytes]:
-    """A power cut can leave part of a line, or zero bytes in its place."""
-    before_zeros, _, _ = content.partition(b"\0")
-    end = before_zeros.rfind(b"\n") + 1
-    return content[:end], content[end:]
+def row_line(row: Row, columns: list[str]) -> bytes:
+    cells = (row.get(name) for name in columns)
+    return csv_line(escaped(cell) if isinstance(cell, str) else cell for cell in cells)
 
 
-def _line(cells: Iterable[object]) -> bytes:
+def csv_line(cells: Iterable[object]) -> bytes:
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerow(cells)
     return text.getvalue().encode("utf-8")

@@ -123,6 +123,8 @@ def _next_attempt(study: Study, booth: str, resume: bool, abandon: bool, ask: As
 
 def _check_against_study(study: Study, attempt: Attempt) -> None:
     record = read_session_record(attempt.table)
+    if record and record.online:
+        raise CatwarpError(f"The booth {attempt.slot.booth} is being filled online. Give the lab a booth of its own.")
     if record and record.seed != study.session_seed(attempt.slot, attempt.number):
         raise CatwarpError(f"The study's seed or order of booths has changed since {attempt.table}. Restore it.")
     if record and (record.study is None or record.study.cell != attempt.slot.cell.name):

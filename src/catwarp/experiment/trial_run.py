@@ -1,22 +1,24 @@
-"""One trial of a person: what is shown, marked and saved, and when."""
+"""One trial of a person in the lab: what is shown, marked and saved, and when."""
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from catwarp.design import markers as codes
 from catwarp.design.items import NONE
 from catwarp.design.materials import Materials, Trial
 from catwarp.design.prompts import Prompts, rating_keys
+from catwarp.experiment.answers import RECOGNITION_ANSWERS, Answer, row_of
 from catwarp.experiment.markers.devices import Marker
 from catwarp.experiment.markers.sending import Markers
 from catwarp.experiment.saving import persist
 from catwarp.experiment.screen import Press, Screen, View
-from catwarp.experiment.session_files import SessionFiles
+from catwarp.experiment.session_files import Row, SessionFiles
 
 
 class TrialRun:
     """The row is written at the response, and filled in as the trial goes on. So it is true wherever a run ends."""
+
+    answer: Answer
 
     def __init__(
         self,
@@ -36,21 +38,14 @@ class TrialRun:
         self.screen = screen
         self.markers = markers
         self.timing = materials.jittered(materials.design.timing_in(trial.phase), trial.number)
-        record = files.record
-        self.cells: dict[str, Any] = {
-            "participant": record.participant,
-            "source": record.source,
-            "condition": record.condition,
-            "run": len(record.runs),
-        }
 
     def run(self) -> None:
         press = self._present()
-        self.cells |= {name: value for name, value in press._asdict().items() if name != "moment"}
+        self._save(Answer(press), self.files.append)
         if self.phase.asks == "nothing":
-            self._after_observation()
+            self._end()
         elif press.key is None:
-            self._after_timeout()
+            self._end(self.prompts.too_slow(self.trial.feedback), ("feedback/too slow", codes.TOO_SLOW))
         elif self.phase.asks_category:
             self._after_choice(self.prompts.keys.index(press.key), press.moment)
         else:
@@ -65,31 +60,17 @@ class TrialRun:
         on_flip = partial(self._mark, name, codes.stimulus_code(trial.category))
         return self.screen.present(View(trial.item, look, caption, self.prompts.keys, self.timing), on_flip)
 
-    def _after_observation(self) -> None:
-        self._add_row(feedback=self.trial.feedback)
-        self._end()
-
-    def _after_timeout(self) -> None:
-        trial = self.trial
-        self._add_row(timed_out=1, feedback=trial.feedback if self.prompts.too_slow_teaches else NONE)
-        self._end(self.prompts.too_slow(trial.feedback), ("feedback/too slow", codes.TOO_SLOW))
-
     def _after_judgement(self, place_of_key: int, moment: float) -> None:
         if self.phase.asks == "typicality":
             rating = place_of_key + 1
-            self._add_row(typicality=rating)
             self._mark(f"typicality/{rating}", codes.TYPICALITY + rating, moment)
         else:
-            answer, code = [("old", codes.OLD), ("new", codes.NEW)][place_of_key]
-            self._add_row(recognition=answer)
-            self._mark(f"recognition/{answer}", code, moment)
+            code = (codes.OLD, codes.NEW)[place_of_key]
+            self._mark(f"recognition/{RECOGNITION_ANSWERS[place_of_key]}", code, moment)
         self._end()
 
     def _after_choice(self, response: int, moment: float) -> None:
         feedback = self.trial.feedback
-        feedback_is_at_once = not self.phase.confidence and not self.timing.feedback_delay
-        revealed = feedback if response == feedback or self.prompts.wrong_teaches else NONE
-        self._add_row(response=response, feedback=revealed if feedback_is_at_once else NONE)
         self._mark(f"response/{self.categories[response]}", codes.CHOICE + response + 1, moment)
         if self.phase.confidence:
             self._rate_confidence(self.phase.confidence)
@@ -99,31 +80,25 @@ class TrialRun:
         if self.timing.feedback_delay:
             self.screen.clear()
             self._persist(self.files.sync)
-        self.cells["feedback"] = revealed
         marker = ("feedback/correct", codes.CORRECT) if response == feedback else ("feedback/wrong", codes.WRONG)
-        self._end(self.prompts.feedback(feedback, response == feedback), marker, follows_a_choice=True)
+        self._end(self.prompts.feedback(feedback, response == feedback), marker, self.timing.feedback_delay)
 
     def _rate_confidence(self, points: int) -> None:
         rating = self.screen.rate(self.prompts.confidence, rating_keys(points))
-        self._fill_in(confidence=rating.key, confidence_rt=rating.rt)
+        self._save(self.answer._replace(confidence=rating), self.files.replace_last)
         self._mark(f"confidence/{rating.key}", codes.CONFIDENCE + int(rating.key), rating.moment)
 
-    def _end(self, message: str = "", marker: tuple[str, int] | None = None, follows_a_choice: bool = False) -> None:
+    def _end(self, message: str = "", marker: tuple[str, int] | None = None, delay: float = 0) -> None:
         def on_flip(moment: float) -> None:
             if marker:
                 self._mark(*marker, moment)
 
-        durations = self.screen.acknowledge(message, self.timing.feedback_delay if follows_a_choice else 0, on_flip)
-        feedback_delay = durations.feedback_delay if follows_a_choice else None
-        self._fill_in(stimulus_duration=durations.stimulus_duration, feedback_delay=feedback_delay)
+        durations = self.screen.acknowledge(message, delay, on_flip)
+        self._save(self.answer._replace(durations=durations), self.files.replace_last)
 
-    def _add_row(self, **cells: Any) -> None:
-        self.cells |= cells
-        self._persist(partial(self.files.append, self.materials.row(self.trial, **self.cells)))
-
-    def _fill_in(self, **cells: Any) -> None:
-        self.cells |= cells
-        self._persist(partial(self.files.replace_last, self.materials.row(self.trial, **self.cells)))
+    def _save(self, answer: Answer, write: Callable[[Row], None]) -> None:
+        self.answer = answer
+        self._persist(partial(write, row_of(answer, self.trial, self.prompts, self.materials, self.files.record)))
 
     def _mark(self, name: str, code: int, moment: float) -> None:
         self.markers.send(Marker(name, code, self.trial.number, self.materials.item_set.names[self.trial.item], moment))

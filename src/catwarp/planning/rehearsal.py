@@ -166,29 +166,25 @@ def _session(plan: Plan, slot: Slot, attempt: int, number: int) -> SimulatedSess
     }
     rows = _rows(run, materials, who)
     table = to_csv(rows)
-    outcome = {
-        "blocks": int(run.outcome.training_blocks[0]),
-        "reached_criterion": bool(run.outcome.reached_criterion[0]) if design.schedule.has_criterion else None,
-    }
     record = SessionRecord.new(
         design,
         **who,
-        **outcome,
         study=StudyRecord.of(plan.study, plan.study_file, slot),
         seed=plan.seed,
         status="finished",
-        complete=True,
         runs=[],
         trials=len(rows),
         sha256=checksum(table.encode()),
         parameters={name: np.asarray(value).tolist() for name, value in model.all_values(design).items()},
         varied=plan.population.bounds,
     )
+    record.note_outcome(design, run.outcome)
     if materials.word_of_cue:
         record.words = materials.word_of_cue
     excluded = "; ".join(
         broken_rules(plan.study.exclude, split_into_sequences(trial_table(run), {design.name: design}))
     )
+    outcome = {"blocks": record.blocks, "reached_criterion": record.reached_criterion}
     summary = who | {"booth": slot.booth, "cell": slot.cell.name} | outcome | {"excluded": excluded}
     true_values = {f"true_{name}": value for name, value in as_columns(drawn).items()}
     stem = f"{slot.booth}/participant-{who['participant']}"

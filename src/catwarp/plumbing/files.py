@@ -40,11 +40,11 @@ def read_text(path: Path, limit_mb: int, encoding: str = "utf-8-sig") -> str:
         ) from None
 
 
-def write_atomically(path: Path, text: str) -> None:
+def write_atomically(path: Path, content: str | bytes) -> None:
     """After a crash or a power cut the file is either the old one or the new one."""
     draft = path.with_name(f".{secrets.token_hex(8)}.draft")
     try:
-        draft.write_text(text, encoding="utf-8", newline="")
+        draft.write_bytes(content.encode("utf-8") if isinstance(content, str) else content)
         force_to_disk(draft)
         draft.replace(path)
     finally:
@@ -60,6 +60,13 @@ def write_atomically(path: Path, text: str) -> None:
 def force_to_disk(path: Path) -> None:
     with path.open("r+b") as file:
         os.fsync(file.fileno())
+
+
+def split_at_last_whole_line(content: bytes) -> tuple[bytes, bytes]:
+    """A power cut can leave part of a line, or zero bytes in its place."""
+    before_zeros, _, _ = content.partition(b"\0")
+    end = before_zeros.rfind(b"\n") + 1
+    return content[:end], content[end:]
 
 
 def write_new(path: PathLike, text: str) -> Path:

@@ -16,7 +16,7 @@ from catwarp.errors import CatwarpError, unknown
 from catwarp.plumbing.files import read_text
 
 LIMIT_MB = 5
-TELLING_KEYS = {"design": "phases", "study": "booths", "mapping": "columns"}  # only that kind of file has the key
+TELLING_KEYS = {"design": "phases", "study": "conditions", "mapping": "columns"}  # only that kind of file has the key
 WHERE_TO_FIND = {
     "design": "Give the name or the file of a design; `catwarp study next` runs a study.",
     "study": "`catwarp study new` writes one; `catwarp run` runs a single design.",

@@ -13,7 +13,7 @@ from catwarp.analysis.phase_scores import D_PRIME
 from catwarp.analysis.procedure import Procedure
 from catwarp.analysis.summary import DataSummary, GroupSummary
 from catwarp.answers.data import false_feedback, labels_between_people, unanswered_trials
-from catwarp.data.records import RunRecord, software
+from catwarp.data.records import RunRecord, SessionRecord, software
 from catwarp.data.sequences.sequence import Person, is_simulated
 from catwarp.design.design import Design
 from catwarp.design.keys import key_in_words
@@ -98,7 +98,7 @@ def _procedure(procedure: Procedure, groups: Sequence[GroupSummary], names: Grou
         sentences += phases_text(design)
     else:
         sentences.append("[catwarp has no record of how all these data were collected. Describe the procedure here.]")
-    if _ran_in_psychopy(procedure):
+    if procedure.is_recorded and procedure.runs:
         sentences += _apparatus(procedure)
     if procedure.simulated_with:
         settings = ", or with ".join(_settings(values) or "its default values" for values in procedure.simulated_with)
@@ -126,28 +126,56 @@ def _own_items(group: GroupSummary, name: str) -> str:
 
 
 def _ran_in_psychopy(procedure: Procedure) -> bool:
-    return procedure.is_recorded and bool(procedure.runs)
+    return procedure.is_recorded and any(run.browser is None for run in procedure.runs)
 
 
 def _apparatus(procedure: Procedure) -> list[str]:
     designs = procedure.session_designs
     runs = procedure.runs
     stimuli = _any_of(stimulus_description(design) for design in designs)
-    screens = _any_of(f"{run.screen.resolution} pixels" if run.screen else "unknown resolution" for run in runs)
+    in_lab = [run for run in runs if run.browser is None]
+    resolutions = _any_of(f"{run.screen.resolution} pixels" if run.screen else "unknown resolution" for run in in_lab)
+    of_size = f" of {resolutions}" if len(in_lab) == len(runs) else ""
     keys = _any_of("/".join(map(key_in_words, response_keys(design))) for design in designs)
     background = _any_of(design.colours.background for design in designs)
-    catwarp = _any_of(run.software.get("catwarp") or "of unknown version" for run in runs)
-    psychopy = _any_of(run.software.get("psychopy") or "of unknown version" for run in runs)
-    sentences = [f"The stimuli were {stimuli}, shown on a {background} screen of {screens}."]
+    sentences = [f"The stimuli were {stimuli}, shown on a {background} screen{of_size}."]
     sentences += dict.fromkeys(sentence for design in designs for sentence in colours_text(design))
     sentences += _timing(designs, keys)
     if names := procedure.design.text.category_names:
         sentences.append(f"Participants knew {joined(f'{ours} as “{theirs}”' for ours, theirs in names.items())}.")
     sentences += _markers(runs)
-    sentences.append(f"Sessions ran on catwarp {catwarp} with PsychoPy {psychopy} ({PSYCHOPY}).")
+    if in_lab:
+        which = "Sessions" if of_size else f"Sessions in the lab, on screens of {resolutions},"
+        programs = f"catwarp {_versions(in_lab, 'catwarp')} with PsychoPy {_versions(in_lab, 'psychopy')}"
+        sentences.append(f"{which} ran on {programs} ({PSYCHOPY}).")
+    if procedure.online_sessions:
+        sentences += _online(procedure.online_sessions)
     if procedure.n_resumed:
         sentences.append(f"We resumed {counted(procedure.n_resumed, 'session')} after an interruption.")
     return sentences
+
+
+def _versions(runs: Sequence[RunRecord], package: str) -> str:
+    return _any_of(run.software.get(package) or "of unknown version" for run in runs)
+
+
+def _online(sessions: Sequence[SessionRecord]) -> list[str]:
+    runs = [run for session in sessions for run in session.runs]
+    on_jatos = any(session.online and session.online.host == "JATOS" for session in sessions)
+    n_interrupted = sum(any(browser.interruptions for browser in session.browsers) for session in sessions)
+    sentences = [
+        f"We ran {counted(len(sessions), 'session')} online, not counting any that were excluded. They were in the"
+        f" participants' own browsers, with catwarp {_versions(runs, 'catwarp')}{' on JATOS' if on_jatos else ''}.",
+        "Participants matched a picture to a bank card, which set the size of the stimuli on their screen. Viewing"
+        " distance was not controlled.",
+    ]
+    if n_skipped := sum(session.skipped_the_card for session in sessions):
+        sentences.append(f"In {counted(n_skipped, 'session')}, that picture was accepted without being adjusted.")
+    if n_interrupted:
+        sentences.append(
+            f"The task paused if a participant left or reloaded its page, as in {counted(n_interrupted, 'session')}."
+        )
+    return [*sentences, "[Say where participants were recruited, and what they were paid.]"]
 
 
 def _timing(designs: Sequence[Design], keys: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""What stimuli are made of. The window and the figures can each paint these, and know nothing else of a stimulus.
+"""What stimuli are made of. The window, the browser and the figures each paint these, and know nothing else.
 
 The origin is the middle of the stimulus, and y points up. Lengths are in centimetres, or in pixels for a screen.
 Each shape's `room` is the width and the height that it needs around the origin.
@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 LINE_SPACING = 1.6  # in letter heights
 CAPTION_ROOM = 0.14  # for a label or a question under the stimulus, as a share of the screen's height
+MIN_PIXELS_IN_A_CYCLE = 4  # of a grating
 CROSS_CM, CROSS_STROKE_CM = 0.8, 0.08
 
 
@@ -19,6 +20,15 @@ class Rectangle(NamedTuple):
     width: float
     height: float
     shade: float = 1.0  # 0 is the background's colour, and 1 the ink's
+    border: float = 0.0  # a stroke of ink inside its edge
+
+    def filled(self) -> list["Rectangle"]:
+        """The same as rectangles without a border, because some drivers cap the width of real lines."""
+        if not self.border:
+            return [self]
+        left, bottom, width, height, shade, border = self
+        inside = Rectangle(left + border, bottom + border, width - 2 * border, height - 2 * border, shade)
+        return [Rectangle(left, bottom, width, height), inside]
 
     @property
     def room(self) -> tuple[float, float]:
@@ -73,9 +83,14 @@ class Word(NamedTuple):
 
 Shape = Rectangle | Picture | Disc | Grating | Word
 
+FIXATION_CROSS = [
+    Rectangle(-CROSS_CM / 2, -CROSS_STROKE_CM / 2, CROSS_CM, CROSS_STROKE_CM),
+    Rectangle(-CROSS_STROKE_CM / 2, -CROSS_CM / 2, CROSS_STROKE_CM, CROSS_CM),
+]
+
 
 def fixation_cross(pixels_per_cm: float) -> list[Shape]:
-    """In pixels."""
+    """FIXATION_CROSS, on whole pixels."""
     arm = round(CROSS_CM * pixels_per_cm / 2)
     half_stroke = max(1, round(CROSS_STROKE_CM * pixels_per_cm / 2))
     return [

@@ -32,14 +32,11 @@ class Square(NamedTuple):
     stroke: float
 
     def rectangles(self) -> list[Rectangle]:
-        """Strokes are filled rectangles, because some drivers cap the width of real lines."""
         edge = -self.size / 2
-        outline = Rectangle(edge, edge, self.size, self.size)
-        inner_size = self.size - 2 * self.stroke
-        inside = Rectangle(edge + self.stroke, edge + self.stroke, inner_size, inner_size, self.shade)
+        outline = Rectangle(edge, edge, self.size, self.size, self.shade, border=self.stroke)
         length = self.size * self.line_length
         line = Rectangle(edge + self.size * self.line_position - self.stroke / 2, -length / 2, self.stroke, length)
-        return [outline, inside, line]
+        return [outline, line]
 
 
 class Squares(StimulusKind):
@@ -57,7 +54,8 @@ class Squares(StimulusKind):
         stroke = max(1, round(square.stroke * pixels_per_cm))
         return [
             Rectangle(round(part.left), round(part.bottom), round(part.width), round(part.height), part.shade)
-            for part in square._replace(size=even_size, stroke=stroke).rectangles()
+            for rectangle in square._replace(size=even_size, stroke=stroke).rectangles()
+            for part in rectangle.filled()
         ]
 
     @property

@@ -13,6 +13,7 @@ from catwarp.data.dataset import Data, DataLike, read_data
 from catwarp.data.exchange.bids import write_bids
 from catwarp.data.exchange.file_names import alphanumeric, unused
 from catwarp.data.exchange.new_ids import Ids, choose_new_ids, save_key
+from catwarp.data.exclusions import IMPOSSIBLE
 from catwarp.data.records import EXPORTED_RECORDS, ImportRecord
 from catwarp.data.sequences.sequence import KEY_COLUMNS, ParticipantKey, source_notices
 from catwarp.design.columns import COLUMNS, IMPORTED_COLUMNS, optional_columns
@@ -21,19 +22,24 @@ from catwarp.errors import CatwarpError, unknown
 from catwarp.plumbing.files import PathLike, short_enough, to_json
 from catwarp.plumbing.output import Output, open_output
 
-# The fields of a record, of its runs and of their screens. A field that is not named here is never exported.
+# The fields of a record, and of its parts. A field that is not named here is never exported.
 SHARED_FIELDS = [
     *("catwarp", "format", "source", "condition", "seed", "status", "complete", "trials", "blocks"),
     *("reached_criterion", "parameters", "assumptions", "software", "design", "runs", "first_trial"),
     *("screen", "pixels", "width_cm", "refresh_hz", "keyboard", "words", "varied"),
+    *("online", "host", "browser", "pixel_ratio", "full_screen", "interruptions", "trial", "cause", "later_screens"),
+    *("webdriver", "untrusted_events", "pastes", "card_was_adjusted"),
 ]
 PRIVATE_FIELDS = {  # by the word that includes them
     "text": ["strategy"],
-    "dates": ["consented", "started", "ended", "calibrated"],
-    "machines": ["machine"],
+    "dates": ["consented", "started", "ended", "calibrated", "at"],
+    "machines": ["machine", "agent"],
+    "recruitment": ["recruitment_id", "recruitment_details"],
 }
+PARTS = ("runs", "screen", "online", "browser", "interruptions", "later_screens")  # fields that have fields
 STANDARD_REASON = (
-    r"a practice run|unfinished|abandoned|((missed criterion|fast responses|too slow|one key) \([^()]*\)(; )?)+"
+    f"a practice run|unfinished|abandoned|{IMPOSSIBLE}"
+    r"|((missed criterion|fast responses|too slow|one key) \([^()]*\)(; )?)+"
 )
 
 
@@ -58,7 +64,8 @@ def export_data(
         description: A sentence or two about it.
         new_ids: A private file, outside `out`. IDs are then replaced at random, and the key is written there. If it
             already holds the key of these participants, they get the same IDs again.
-        include: What to export although it could identify someone: any of "text", "dates" and "machines".
+        include: What to export although it could identify someone: any of "text", "dates", "machines" and
+            "recruitment".
         design: The design of any table that has no JSON record beside it.
         study: The study file with the exclusion rules, if it is not in a folder above the data.
         bids: Write BIDS events, to join with a recording of EEG or of the eyes. catwarp does not read these back.
@@ -171,12 +178,13 @@ def _rows_by_participant(data: Data) -> dict[ParticipantKey, list[int]]:
 
 
 def _only(fields: list[str], part: dict[str, Any]) -> dict[str, Any]:
-    """These fields of a record, and of the runs and screens inside it."""
+    """These fields of a record, and of the parts inside it."""
     kept = {name: value for name, value in part.items() if name in fields}
-    if "runs" in kept:
-        kept["runs"] = [_only(fields, run) for run in kept["runs"]]
-    if kept.get("screen"):
-        kept["screen"] = _only(fields, kept["screen"])
+    for name in PARTS:
+        if isinstance(kept.get(name), list):
+            kept[name] = [_only(fields, each) for each in kept[name]]
+        elif kept.get(name):
+            kept[name] = _only(fields, kept[name])
     return kept
 
 

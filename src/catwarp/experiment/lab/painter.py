@@ -52,7 +52,8 @@ class Painter:
         for shape in shapes:
             match shape:
                 case Rectangle():
-                    self._paint_rectangle(shape)
+                    for part in shape.filled():
+                        self._paint_rectangle(part)
                 case Disc():
                     self._paint_disc(shape)
                 case Grating():

@@ -2,20 +2,18 @@
 
 from catwarp.data.records import ScreenRecord
 from catwarp.design.design import Design
-from catwarp.design.presentation import extreme_shapes, room_needed, stimulus_kind
-from catwarp.design.prompts import Prompts
+from catwarp.design.presentation import finest_grating, room_needed, stimulus_kind
+from catwarp.design.prompts import Prompts, has_captions
 from catwarp.errors import CatwarpError
 from catwarp.experiment.lab.fonts import letters_without_font
 from catwarp.stimuli.images import read_image
-from catwarp.stimuli.shapes import CAPTION_ROOM, Grating
-
-MIN_PIXELS_IN_A_CYCLE = 4
+from catwarp.stimuli.shapes import CAPTION_ROOM, MIN_PIXELS_IN_A_CYCLE
 
 
 def check_images_and_letters(design: Design) -> None:
     for image in {item.image for item in design.items if item.image}:
         read_image(design.folder / image)
-    texts = [*stimulus_kind(design).settings.words, *map(str, design.text.model_dump().values())]
+    texts = [*stimulus_kind(design).settings.words, *map(str, design.text.model_dump(exclude={"online"}).values())]
     for stage in design.schedule.stages:
         prompts = Prompts(design, stage)
         texts += [*stage.phase.instructions, *stage.phase.text.values(), prompts.legend, *prompts.messages]
@@ -27,7 +25,7 @@ def check_images_and_letters(design: Design) -> None:
 def check_room(design: Design, screen: ScreenRecord) -> None:
     across, down = screen.pixels
     pixels_per_cm = across / screen.width_cm
-    if any(Prompts(design, stage).captions for stage in design.schedule.stages):
+    if has_captions(design):
         down = round(down * (1 - 2 * CAPTION_ROOM))  # the stimulus stays in the middle
     width_cm, height_cm = room_needed(design)
     for needed_cm, room_cm in (height_cm, down / pixels_per_cm), (width_cm, screen.width_cm):
@@ -36,7 +34,7 @@ def check_room(design: Design, screen: ScreenRecord) -> None:
                 f"A screen {screen.width_cm:g} cm wide has room for {room_cm:.1f} cm, but the largest stimulus is "
                 f"{needed_cm:.3g} cm. Check the width, or use a larger screen."
             )
-    finest = max((shape.frequency for shape in extreme_shapes(design) if isinstance(shape, Grating)), default=0)
+    finest = finest_grating(design)
     if finest * MIN_PIXELS_IN_A_CYCLE > pixels_per_cm:
         raise CatwarpError(
             f"This screen can show up to {pixels_per_cm / MIN_PIXELS_IN_A_CYCLE:.1f} cycles per cm, but the design has"

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from pyglet.window import key as symbols
 
 from catwarp.experiment.lab.window import Window
+from catwarp.experiment.screen import MAX_CHARACTERS
 
-MAX_CHARACTERS = 5000
 FINISH, ESCAPE, ERASE = "finish", "escape", "erase"  # any other event is one character
 
 

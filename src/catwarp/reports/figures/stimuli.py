@@ -79,9 +79,10 @@ def _paint_background(axes: Axes, palette: Palette, x: float, y: float, side: fl
 def _paint(axes: Axes, shape: Shape, palette: Palette, x: float, y: float, points_per_cm: float) -> None:
     match shape:
         case Rectangle():
-            corner = (x + shape.left, y + shape.bottom)
-            colour = palette.shade(shape.shade)
-            axes.add_patch(patches.Rectangle(corner, shape.width, shape.height, color=colour, linewidth=0))
+            for part in shape.filled():
+                corner = (x + part.left, y + part.bottom)
+                colour = palette.shade(part.shade)
+                axes.add_patch(patches.Rectangle(corner, part.width, part.height, color=colour, linewidth=0))
         case Disc():
             axes.add_patch(
                 patches.Circle((x + shape.x, y + shape.y), shape.diameter / 2, color=palette.ink, linewidth=0)
