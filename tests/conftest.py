@@ -11,6 +11,8 @@ from catwarp.cli import main
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
 
+pytest.register_assert_rewrite("as_recorded")
+
 ROOT = Path(__file__).parents[1]
 
 

@@ -10,6 +10,7 @@ import pytest
 from helpers import ROOT, Scripted, design_from, knows, sit
 
 import catwarp
+from catwarp.design.online import OnlineSettings, OnlineText
 
 
 @pytest.mark.slow
@@ -67,6 +68,13 @@ def test_the_manuals_design_study_and_table_can_be_read(cli):
     assert len(catwarp.study_status("study.toml").cells) == 4
     Path("table.csv").write_text(examples("data.md", "text")[0])
     assert list(catwarp.read_data("table.csv", "aha-goldstone-1").trials.correct) == [1, 0]
+
+
+def test_the_manuals_online_study_can_be_packed_and_every_online_text_is_listed(cli):
+    Path("study.toml").write_text(examples("online.md", "toml")[0])
+    assert cli("pack study.toml --out study.jzip") == (0, "Wrote study.jzip\n")
+    manual = (ROOT / "docs" / "online.md").read_text("utf-8")
+    assert [key for key in [*OnlineText.model_fields, *OnlineSettings.model_fields] if f"`{key}`" not in manual] == []
 
 
 def test_the_manuals_stimuli_timeline_and_markers_can_be_sat(tmp_path):

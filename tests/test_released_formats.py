@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from helpers import KEYS_FOR_EVERYTHING, ROOT, Scripted, answering, knows, sit
+from visitor import entries_of, parsed, reception_of
 
 import catwarp
 from catwarp.experiment import machine, study
@@ -56,6 +57,21 @@ def test_a_session_with_drawn_items_and_every_kind_of_phase_resumes(tmp_path):
         session = sit(lab / f"{name}.toml", lab / name, answering(keys, trials_done), seed=None, resume=True)
         assert session.status == "finished" and session.path.read_text().startswith(before)
         assert len(catwarp.read_data(lab / name).trials) == session.trials > trials_done
+
+
+def test_an_online_session_goes_on_from_its_log_and_results_of_jatos_unpack(tmp_path):
+    lab = shutil.copytree(ROOT / "tests" / "samples" / "online", tmp_path / "web")
+    table = lab / "data" / "online" / "participant-P001-online.csv"
+    before = table.read_text()
+    reception = reception_of(lab / "study.toml", lab / "data")
+    (session,) = reception.register.sessions
+    assert table.read_text() == before
+    reception.save(session, parsed(entries_of(session.design, session.place.seed)))
+    assert table.read_text().startswith(before) and len(pd.read_csv(table)) == 8
+
+    result = catwarp.unpack(lab / "study.toml", lab / "jatos_results.txt", robot=True)
+    assert (result.problems, list(result.sessions.trials)) == ([], [8])
+    assert list(catwarp.read_data(lab / "data").participants.strategy.fillna("")) == ["", "By size"]
 
 
 def test_a_mapping_and_what_it_imported():

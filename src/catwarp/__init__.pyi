@@ -43,6 +43,10 @@ from .experiment.markers.devices import Marker as Marker
 from .experiment.running import SessionResult as SessionResult
 from .experiment.running import run_session as run_session
 from .experiment.study import run_next as run_next
+from .experiment.web.packing import pack as pack
+from .experiment.web.serving import serve as serve
+from .experiment.web.unpacking import UnpackResult as UnpackResult
+from .experiment.web.unpacking import unpack as unpack
 from .models.learner import Learner as Learner
 from .models.learner import draw as draw
 from .models.loading import list_models as list_models

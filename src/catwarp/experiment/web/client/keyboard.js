@@ -1,0 +1,68 @@
+// Key presses, each with the moment at which the key went down, however late the page hears of it.
+
+import { nameAmong } from "./key_names.js";
+
+/** @typedef {{ name: string, code: string, moment: number }} Press */
+
+export class Keyboard {
+  untrustedEvents = 0;
+  /** The keys as the key check found them, so that a change of layout does not move them. @type {Map<string, string>} */
+  #learned = new Map();
+  /** @type {string[]} */
+  #keys = [];
+  #since = 0;
+  #takesRepeats = false;
+  /** @type {Press[]} */
+  #presses = [];
+  #wake = () => {};
+  #closing = new AbortController();
+
+  constructor() {
+    addEventListener("keydown", (event) => this.#hear(event), { signal: this.#closing.signal });
+  }
+
+  close() {
+    this.#closing.abort();
+  }
+
+  /** Forget earlier presses, and take these keys from the moment `since`. @param {string[]} keys */
+  listen(keys, since = performance.now(), takesRepeats = false) {
+    this.#keys = keys;
+    this.#since = since;
+    this.#takesRepeats = takesRepeats;
+    this.#presses = [];
+  }
+
+  take() {
+    return this.#presses.shift();
+  }
+
+  /** Resolves at the next press, or at `wake`. @returns {Promise<void>} */
+  changed() {
+    return new Promise((resolve) => {
+      this.#wake = resolve;
+    });
+  }
+
+  wake() {
+    this.#wake();
+  }
+
+  /** Two characters can share a key, with and without Shift. They then go by their labels. @param {Press} press */
+  learn(press) {
+    this.#learned.set(press.code, press.code && !this.#learned.has(press.code) ? press.name : "");
+  }
+
+  /** @param {KeyboardEvent} event */
+  #hear(event) {
+    if (!event.isTrusted) this.untrustedEvents += 1;
+    const learned = this.#learned.get(event.code);
+    const name = learned && this.#keys.includes(learned) ? learned : nameAmong(event, this.#keys);
+    const usesControl = this.#keys.some((key) => key.endsWith("ctrl"));
+    if (!name || event.metaKey || (event.ctrlKey && !usesControl)) return; // Ctrl+R and the like stay the browser's
+    event.preventDefault(); // or Safari beeps, and Firefox starts to search
+    if (event.timeStamp < this.#since || (event.repeat && !this.#takesRepeats)) return;
+    this.#presses.push({ name, code: event.code, moment: event.timeStamp });
+    this.wake();
+  }
+}

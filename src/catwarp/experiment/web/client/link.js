@@ -1,0 +1,26 @@
+// Who the participant's link says that they are.
+
+import { Ending } from "./ending.js";
+
+const DETAILS = ["STUDY_ID", "SESSION_ID"]; // Prolific's
+const PLACEHOLDER = /^(\$?\{.*\}|%.*%|\[.*\]|<.*>)$/; // such as {{%PROLIFIC_PID%}}, which the site should have filled in
+
+/** With a fresh token. @param {Record<string, string>} parameters @param {string} idParameter @returns {Arrival} */
+export function arrivalBy(parameters, idParameter) {
+  const byName = new Map(Object.entries(parameters).map(([name, value]) => [name.toLowerCase(), String(value)]));
+  const parameter = (/** @type {string} */ name) => {
+    const value = byName.get(name.toLowerCase())?.trim().normalize() ?? "";
+    return /^(?:[^\p{C}\p{Z}]| ){1,100}$/u.test(value) && !PLACEHOLDER.test(value) ? value : "";
+  };
+  const practice = byName.get("practice")?.slice(0, 100) ?? null;
+  const id = practice === null ? parameter(idParameter) || parameter("participant") : "practice";
+  if (!id) throw new Ending("no_id");
+  const details = Object.fromEntries(DETAILS.filter(parameter).map((name) => [name, parameter(name)]));
+  const bytes = [...crypto.getRandomValues(new Uint8Array(16))];
+  return { token: bytes.map((byte) => byte.toString(16).padStart(2, "0")).join(""), id, details, practice };
+}
+
+/** A link back to the recruitment site. @param {string} link @param {Arrival} arrival */
+export function filledIn(link, arrival) {
+  return link.replaceAll("{id}", encodeURIComponent(arrival.id));
+}

@@ -1,0 +1,188 @@
+// A participant's way from their link to the completion link. Start reading here.
+
+import { Booth, Quit } from "./booth.js";
+import { now, sleep } from "./clock.js";
+import { Display } from "./display.js";
+import { Ending } from "./ending.js";
+import { JatosHost } from "./jatos_host.js";
+import { nameAmong } from "./key_names.js";
+import { Keyboard } from "./keyboard.js";
+import { arrivalBy, filledIn } from "./link.js";
+import { fetchJson, persistently, Refusal } from "./network.js";
+import { Outbox } from "./outbox.js";
+import { Painter } from "./painter.js";
+import { ServerHost } from "./server_host.js";
+import { Session } from "./session.js";
+import { Overtaken, Store } from "./store.js";
+
+const THANKS_SECONDS = 5;
+const SHORT_THANKS = 100; // characters
+const CHARACTERS_IN_A_SECOND = 12;
+const PATIENT_SECONDS = 10; // after which unsaved answers are offered as a download
+/** @type {Record<string, TextName>} */
+const TEXT_FOR_REFUSAL = { full: "full", "other browser": "other_browser", "wrong practice link": "no_id" };
+
+const host = "jatos" in globalThis ? new JatosHost() : new ServerHost();
+/** @type {Welcome} */
+const welcome = await persistently(() => fetchJson("welcome.json"));
+const { text } = welcome;
+const display = new Display();
+const keyboard = new Keyboard();
+const painter = new Painter();
+const booth = new Booth(display, keyboard, welcome);
+/** @type {Outbox | undefined} */
+let outbox;
+let hasEnded = false;
+
+display.useLettering(welcome);
+takePart().catch(endWith);
+
+async function takePart() {
+  const arrival = arrivalBy(await host.open(welcome.id_parameter), welcome.id_parameter);
+  const { store, earlierVisit, entries } = await takeOver(arrival);
+  const visit = earlierVisit?.place ? earlierVisit : await greet(earlierVisit?.arrival ?? arrival);
+  if (hasEnded) return; // another tab has taken over, and this one must store nothing
+  const isNew = !visit.place;
+  const box = new Outbox(store, host, visit, entries, endWith);
+  outbox = box;
+  // Stored before it is sent, so that the same token asks again if the reply is lost.
+  if (isNew) await store.keepVisit(visit).catch(withoutStorage);
+  const admission = await join(box, store);
+  let status = "finished";
+  if (!box.isFinished) {
+    booth.scale = visit.scale;
+    if (!isNew) await booth.setUp(text.full_screen);
+    display.useLettering(admission.script);
+    status = await sit(new Session(admission, booth, painter, box));
+    box.add({ kind: "end", status });
+  }
+  await waitUntilSaved(box);
+  if (arrival.practice !== null) await store.clear(); // so that the link starts a new run
+  if (status === "quit") throw new Ending("stopped");
+  await sayThanks(box.link ? `${admission.script.thanks}\n\n${text.returning}` : admission.script.thanks);
+  host.leave(filledIn(box.link, visit.arrival));
+}
+
+/** The newest tab has the session, and tells any other to stop. @param {Arrival} arrival */
+async function takeOver(arrival) {
+  // Practice starts afresh once the study has been edited.
+  const who =
+    arrival.practice === null ? `ID ${arrival.id.toLowerCase()}` : `practice ${arrival.practice} ${welcome.revision}`;
+  const name = `catwarp ${welcome.identity} ${who}`;
+  const tabs = new BroadcastChannel(name);
+  tabs.onmessage = () => endWith(new Overtaken());
+  tabs.postMessage("mine");
+  await sleep(0.2); // for the other tab's last entry to be stored
+  const store = await Store.open(name).catch(withoutStorage);
+  const [earlierVisit, entries] = await store.read().catch(withoutStorage);
+  return { store, earlierVisit, entries };
+}
+
+/** All that comes before a place is given. @param {Arrival} arrival @returns {Promise<Visit>} */
+async function greet(arrival) {
+  const hasOnlyTouch = matchMedia("(pointer: coarse)").matches && !matchMedia("(any-pointer: fine)").matches;
+  if (hasOnlyTouch) await booth.page(text.no_keyboard, ["space"]);
+  const consent = arrival.practice === null ? welcome.consent : `${text.practice}\n\n${welcome.consent}`;
+  if ((await booth.page(consent, ["y", "n"])).name === "n") {
+    if (welcome.declined_link && arrival.practice === null) location.assign(filledIn(welcome.declined_link, arrival));
+    throw new Ending("declined");
+  }
+  const consented = now();
+  await booth.setUp(text.full_screen);
+  return { arrival, consented, scale: booth.scale };
+}
+
+/** Take a place, or return to it, and send whatever an earlier page left unsent. @param {Outbox} box @param {Store} store */
+async function join(box, store) {
+  const { visit } = box;
+  display.clear();
+  const waiting = setTimeout(() => display.say(text.waiting), 1000);
+  try {
+    const admission = await persistently(() => host.join(visit, welcome.revision));
+    visit.place = admission.place;
+    visit.ticket = admission.ticket;
+    box.keepVisit();
+    box.start(admission);
+    await persistently(() => painter.loadPictures(admission.script));
+    return admission;
+  } catch (error) {
+    // The consent may have changed while it was being read, or a practice run's files may have been deleted.
+    const reason = error instanceof Refusal ? error.message : "";
+    if (reason === "revised" || (reason === "unknown session" && visit.arrival.practice !== null)) {
+      await store.clear();
+      location.reload();
+      await sleep(PATIENT_SECONDS);
+    }
+    throw error;
+  } finally {
+    clearTimeout(waiting);
+  }
+}
+
+/** Returns how the run ended. @param {Session} session */
+async function sit(session) {
+  try {
+    await session.run(welcome.version);
+    return "finished";
+  } catch (error) {
+    if (error instanceof Quit) return "quit";
+    throw error;
+  }
+}
+
+/** @param {Outbox} box */
+async function waitUntilSaved(box) {
+  booth.leaveFullScreen();
+  display.clear();
+  const warnOfLeaving = (/** @type {Event} */ event) => box.hasUnsent && event.preventDefault();
+  addEventListener("beforeunload", warnOfLeaving);
+  const timers = [
+    setTimeout(() => display.say(text.saving), 500),
+    setTimeout(() => {
+      display.say(text.not_saved);
+      offerDownload(box);
+    }, 1000 * PATIENT_SECONDS),
+  ];
+  await box.emptied();
+  timers.forEach(clearTimeout);
+}
+
+/** A long text, such as a debriefing, stays for as long as it takes to read. @param {string} thanks */
+async function sayThanks(thanks) {
+  const seconds = Math.max(THANKS_SECONDS, (thanks.length - SHORT_THANKS) / CHARACTERS_IN_A_SECOND);
+  await Promise.race([booth.page(thanks, ["space", "return"]), sleep(seconds)]);
+}
+
+/** @param {Outbox} box */
+function offerDownload(box) {
+  document.onkeydown = (event) => {
+    if (nameAmong(event, ["d"]) && !event.repeat) box.download();
+  };
+}
+
+/** @returns {never} */
+function withoutStorage() {
+  throw new Ending("no_storage");
+}
+
+/** Whatever was under way is covered, and hears no more keys. @param {unknown} cause */
+function endWith(cause) {
+  if (hasEnded) return;
+  hasEnded = true;
+  keyboard.close();
+  booth.leaveFullScreen();
+  if (cause instanceof Overtaken) {
+    outbox?.close();
+    display.announce(text.other_tab);
+    document.onkeydown = (event) => {
+      if (event.key === " ") location.reload();
+    };
+  } else if (cause instanceof Ending) {
+    display.announce(text[cause.text]);
+  } else if (cause instanceof Refusal && cause.message in TEXT_FOR_REFUSAL) {
+    display.announce(text[TEXT_FOR_REFUSAL[cause.message]]);
+  } else {
+    display.announce(`${text.trouble}\n\n(${cause instanceof Error ? cause.message : cause})`);
+    if (outbox) offerDownload(outbox);
+  }
+}

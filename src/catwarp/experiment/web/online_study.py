@@ -1,0 +1,140 @@
+"""What is put online: a study, or a single design, which is treated as a study with one cell."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from catwarp.data.records import StudyRecord
+from catwarp.design.design import Design, require_items
+from catwarp.design.design_file import DesignLike, load_design
+from catwarp.design.online import ONLINE_BOOTH, OnlineSettings
+from catwarp.design.presentation import checksum_of_images
+from catwarp.design.prompt_checks import check_prompts
+from catwarp.design.randomness import checked_seed
+from catwarp.design.study_file import Cell, Slot, Study, is_study_file, load_study
+from catwarp.errors import CatwarpError, check_range
+from catwarp.plumbing.files import PathLike, checksum
+
+PLACES_OF_A_DESIGN = 500
+
+
+@dataclass(frozen=True)
+class OnlineStudy:
+    name: str
+    cells: dict[str, Cell]  # by name
+    images: dict[str, str]  # the checksum of each cell's
+    slots: list[Slot]  # in the order in which they are given out
+    settings: OnlineSettings
+    study: Study | None = None
+    study_file: str = ""
+    seed: int | None = None  # of every session of a single design
+
+    @property
+    def designs(self) -> list[Design]:
+        return [cell.design for cell in self.cells.values()]
+
+    @cached_property
+    def slots_by_id(self) -> dict[str, Slot]:
+        """By the ID of the first person in each."""
+        return {slot.participant(0): slot for slot in self.slots}
+
+    @property
+    def wanted(self) -> int:
+        """In each cell."""
+        return len(self.slots) // len(self.cells)
+
+    @property
+    def own_consent(self) -> str:
+        """The lab's text, if it has written one."""
+        return self.settings.consent or self.designs[0].text.consent
+
+    @property
+    def consent(self) -> str:
+        return self.own_consent or self.designs[0].text.online.consent
+
+    @cached_property
+    def versions(self) -> dict[str, str]:
+        """A short checksum of all that people meet in each cell. By it, results are matched with the right files."""
+        versions = {}
+        for name, cell in self.cells.items():
+            design = cell.design.model_dump(mode="json", exclude_defaults=True, exclude={"markers"})
+            content = json.dumps([design, self.settings.consent, self.images[name]], sort_keys=True)
+            versions[name] = checksum(content.encode())[:12]
+        return versions
+
+    @cached_property
+    def revision(self) -> str:
+        """The same for the whole study."""
+        return checksum("".join(self.versions.values()).encode())[:12]
+
+    def data_folder(self, given: PathLike | None) -> Path:
+        if given is not None:
+            return Path(given)
+        if self.study is None:
+            raise CatwarpError("A design has no data folder of its own. Give --data.")
+        return self.study.data_folder
+
+    def folder_of(self, slot: Slot, data: Path) -> Path:
+        return data / slot.booth if self.study else data
+
+    def seed_of(self, slot: Slot, attempt: int) -> int:
+        return self.study.session_seed(slot, attempt) if self.study else checked_seed(self.seed)
+
+    def record_of(self, slot: Slot) -> StudyRecord | None:
+        return StudyRecord.of(self.study, self.study_file, slot) if self.study else None
+
+    @property
+    def cautions(self) -> list[str]:
+        """For whoever is about to invite people."""
+        cautions = []
+        if not self.own_consent:
+            cautions.append(
+                f"{self.name} has no consent text, so a general one is shown. Before you invite people, put your"
+                " approved one under [text] in the design, or under [online] in the study."
+            )
+        if any(design.markers.to for design in self.designs):
+            cautions.append("A browser sends no markers, so the design's [markers] are passed over.")
+        if self.study and ONLINE_BOOTH not in (booth.casefold() for booth in self.study.booths):
+            cautions.append(
+                f"The study has no booth named {ONLINE_BOOTH}, so people online take the places of"
+                f" {', '.join(self.study.booths)}. Do not run those booths in the lab as well."
+            )
+        return cautions
+
+
+def load_online_study(given: DesignLike, participants: int | None = None, seed: int | None = None) -> OnlineStudy:
+    if isinstance(given, Design) or not is_study_file(str(given)):
+        online = _of_design(require_items(load_design(given)), participants, seed)
+    elif participants is None and seed is None:
+        online = _of_study(load_study(given), Path(given).name)
+    else:
+        raise CatwarpError(f"{given} sets its own seed and number of participants. Leave out those options.")
+    for design in online.designs:
+        check_prompts(design)
+    return online
+
+
+def _of_design(design: Design, participants: int | None, seed: int | None) -> OnlineStudy:
+    places = PLACES_OF_A_DESIGN if participants is None else participants
+    check_range("The number of participants", places, 1, 100_000)
+    cell = Cell(design.name, design.name, design)
+    slots = [Slot(ONLINE_BOOTH, number, cell) for number in range(1, places + 1)]
+    fixed_seed = None if seed is None else checked_seed(seed)
+    images = {cell.name: checksum_of_images(design)}
+    return OnlineStudy(design.name, {cell.name: cell}, images, slots, OnlineSettings(), seed=fixed_seed)
+
+
+def _of_study(study: Study, file: str) -> OnlineStudy:
+    if not study.online.consent and len({cell.design.text.consent for cell in study.cells}) > 1:
+        raise CatwarpError(
+            f"The designs of {study.name} have different consent texts, but online, consent comes before the"
+            " condition is chosen. Give one `consent` under [online] in the study file."
+        )
+    booths = [booth for booth in study.booths if booth.casefold() == ONLINE_BOOTH] or study.booths
+    rounds = len(study.cells)
+    slots = [slot for booth in booths for slot in study.roster(booth)]
+    slots.sort(key=lambda slot: (slot.number - 1) // rounds)
+    cells = {cell.name: cell for cell in study.cells}
+    images = {cell.name: checksum_of_images(cell.design) for cell in study.cells}
+    return OnlineStudy(study.name, cells, images, slots, study.online, study, file)

@@ -1,0 +1,143 @@
+"""`catwarp pack`: a study as an archive for JATOS. JATOS runs no Python, so every script is worked out beforehand."""
+
+import io
+import json
+import math
+import uuid
+import zipfile
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from catwarp.design.design_file import DesignLike
+from catwarp.design.randomness import checked_seed
+from catwarp.errors import CatwarpError, warn
+from catwarp.experiment.web.client_files import client_files
+from catwarp.experiment.web.online_study import OnlineStudy, load_online_study
+from catwarp.experiment.web.pictures import Pictures
+from catwarp.experiment.web.register import open_register
+from catwarp.experiment.web.script import script_of, welcome_of
+from catwarp.plumbing.files import PathLike, checksum, writable_folder, write_atomically
+from catwarp.plumbing.progress import progress_of
+
+SEEDS_FOR_EACH_PLACE = 2  # those who drop out use some up. After the last, they are used again
+MAX_SEEDS = 2000
+TRIALS_IN_5_MB = 4000  # which is all that JATOS stores for one visit, by default
+PLACE_FOR_JATOS = b"<!-- JATOS -->"
+
+
+def pack(
+    study: DesignLike,
+    *,
+    out: PathLike,
+    data: PathLike | None = None,
+    participants: int | None = None,
+    seed: int | None = None,
+) -> Path:
+    """Write a design or a study as an archive to import into JATOS.
+
+    Args:
+        study: A study file, or a design, its name or its path.
+        out: The archive, whose name ends in .jzip. It must not exist yet.
+        data: A folder of unpacked sessions. The archive then fills only the places that they leave open.
+        participants: For a design, how many good sessions are wanted. Without it, 500.
+        seed: For a design, the seed of every session. Without it, each gets a fresh one.
+
+    Returns:
+        The path of the archive.
+
+    Example:
+        >>> catwarp.pack("shj-1", out="shj.jzip", participants=20).name  # doctest: +SKIP
+        'shj.jzip'
+    """
+    out = Path(out)
+    if out.suffix.lower() not in (".jzip", ".zip") or out.is_dir():
+        raise CatwarpError(f"{out} cannot be the archive. Give a file name such as study.jzip.")
+    if out.exists():
+        raise CatwarpError(f"{out} exists, and is left as it is. Choose another name, or remove it.")
+    online = load_online_study(study, participants, seed)
+    open_places = _open_places(online, data)
+    writable_folder(out.parent)
+    warn([*online.cautions, *_too_long(online)])
+
+    identity = str(uuid.uuid4())  # a fresh one, or JATOS would overwrite the study that was packed before
+    folder = f"catwarp-{identity[:8]}"
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(f"{folder}.jas", json.dumps(_properties(online, identity, folder), indent=1))
+        for name, file in _assets(online, identity, open_places).items():
+            archive.writestr(f"{folder}/{name}", file)
+    write_atomically(out, content.getvalue())
+    return out
+
+
+def _open_places(online: OnlineStudy, data: PathLike | None) -> dict[str, int]:
+    taken: Counter[str] = Counter()
+    if data is not None:
+        if not Path(data).is_dir():
+            raise CatwarpError(f"There is no folder {data}. Check the name.")
+        with open_register(online, Path(data), source=None) as register:
+            taken = register.counts()
+    open_places = {cell: max(0, online.wanted - taken[cell]) for cell in online.cells}
+    if not any(open_places.values()):
+        raise CatwarpError(
+            f"In {data}, every place of {online.name} is filled, or held by a session that was running. Unpack the"
+            " latest results first, or raise `participants`."
+        )
+    return open_places
+
+
+def _too_long(online: OnlineStudy) -> list[str]:
+    longest = max(design.schedule.max_trials for design in online.designs)
+    if longest <= TRIALS_IN_5_MB:
+        return []
+    return [
+        f"A session can have {longest:,} trials, which may pass JATOS's limit of 5 MB. Ask its administrator to raise"
+        " jatos.resultData.maxSize."
+    ]
+
+
+def _assets(online: OnlineStudy, identity: str, open_places: dict[str, int]) -> dict[str, bytes]:
+    files = client_files()
+    files["index.html"] = files["index.html"].replace(PLACE_FOR_JATOS, b'<script src="jatos.js"></script>')
+    files["welcome.json"] = _json(welcome_of(online, identity))
+    pictures = Pictures()
+    n_seeds = min(SEEDS_FOR_EACH_PLACE * max(open_places.values()), math.ceil(MAX_SEEDS / len(online.cells)))
+    cells = []
+    with progress_of("Packing", n_seeds * len(online.cells)) as progress:
+        for name, cell in online.cells.items():
+            tickets: list[dict[str, Any]] = []
+            for _ in range(n_seeds):
+                seed = checked_seed(online.seed)
+                if not tickets or cell.design.draws or cell.design.stimuli.shuffle_words:
+                    script = _json(script_of(cell.design, seed, pictures))
+                    script_name = f"scripts/{checksum(script)[:16]}.json"
+                    files[script_name] = script
+                tickets.append({"seed": seed, "script": script_name})
+                progress.advance()
+            version = online.versions[name]
+            cells.append({"name": name, "version": version, "wanted": open_places[name], "tickets": tickets})
+    settings = online.settings.model_dump(include={"idle_minutes", "completion_link"})
+    return files | pictures.files | {"places.json": _json(settings | {"cells": cells})}
+
+
+def _properties(online: OnlineStudy, identity: str, folder: str) -> dict[str, Any]:
+    component = {
+        "uuid": str(uuid.uuid4()),
+        "title": "Session",
+        "htmlFilePath": "index.html",
+        "active": True,
+        "reloadable": True,
+    }
+    batch = {
+        "uuid": str(uuid.uuid4()),
+        "title": "Default",
+        "active": True,
+        "allowedWorkerTypes": ["Jatos", "GeneralMultiple"],
+    }
+    study = {"uuid": identity, "title": online.name, "dirName": folder}
+    return {"version": "3", "data": study | {"componentList": [component], "batchList": [batch]}}
+
+
+def _json(content: Any) -> bytes:
+    return json.dumps(content, separators=(",", ":")).encode()

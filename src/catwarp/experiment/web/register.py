@@ -1,0 +1,147 @@
+"""Who has which place in an online study. The logs in the data folder are all that it goes by."""
+
+import threading
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from catwarp.data.exclusions import exclusion_note
+from catwarp.data.records import OnlineRecord, SessionRecord, person_of
+from catwarp.design.study_file import Slot, slot_and_attempt
+from catwarp.errors import CatwarpError
+from catwarp.experiment.attempts import broken_rule
+from catwarp.experiment.web.entries import Arrival, Place
+from catwarp.experiment.web.log import SUFFIX, Header, Log
+from catwarp.experiment.web.online_session import OnlineSession
+from catwarp.experiment.web.online_study import OnlineStudy
+from catwarp.experiment.web.stored_sessions import PRACTICE, stored_sessions
+from catwarp.plumbing.files import lock_or_refuse, writable_folder
+
+
+@contextmanager
+def open_register(online: OnlineStudy, data: Path, source: str | None) -> Iterator["Register"]:
+    """`source` is that of new sessions: human or robot, or None if there will be none."""
+    busy = f"Another `catwarp serve` or `catwarp unpack` is writing to {data}. Stop it first."
+    with lock_or_refuse(writable_folder(data) / ".online.lock", busy):
+        yield Register(online, data, source)
+
+
+class Register:
+    """Hold `lock` from choosing a place until it is taken."""
+
+    def __init__(self, online: OnlineStudy, data: Path, source: str | None) -> None:
+        self.online = online
+        self.data = data
+        self.source = source
+        self.lock = threading.Lock()
+        self.by_secret: dict[str, OnlineSession] = {}
+        self.by_person: dict[str, OnlineSession] = {}  # without practice runs
+        self.practice_runs: list[OnlineSession] = []
+        self._in_slot: dict[str, list[OnlineSession]] = defaultdict(list)  # by the slot's first ID
+        self._keeps_the_rules: dict[OnlineSession, bool] = {}
+        for session in stored_sessions(online, data, source):
+            self._note(session)
+            self.holds_a_place(session)  # now, so that no participant waits for it
+
+    @property
+    def sessions(self) -> list[OnlineSession]:
+        return list(self.by_secret.values())
+
+    def free_slot(self) -> Slot | None:
+        """In the cell that has fewest. So a late finisher, who was replaced already, counts towards the balance."""
+        holders = self._holders()
+        in_cell = self._by_cell(holders)
+        free = [slot for name, slot in self.online.slots_by_id.items() if not holders[name]]
+        slot = min(free, key=lambda slot: in_cell[slot.cell.name], default=None)
+        return slot if slot and in_cell[slot.cell.name] < self.online.wanted else None
+
+    def emptiest_slot(self, cell: str) -> Slot:
+        """For someone to whom JATOS has given that cell, whether or not there is room."""
+        holders = self._holders()
+        slots = [slot for slot in self.online.slots if slot.cell.name == cell]
+        return min(slots, key=lambda slot: holders[slot.participant(0)])
+
+    def counts(self) -> Counter[str]:
+        """The good sessions in each cell, with those that are under way."""
+        return self._by_cell(self._holders())
+
+    def enrol(self, arrival: Arrival, slot: Slot, host: str, seed: int | None = None) -> OnlineSession:
+        earlier = [slot_and_attempt(each.participant)[1] for each in self._in_slot[slot.participant(0)]]
+        attempt = max(earlier, default=-1) + 1
+        folder = self.online.folder_of(slot, self.data)
+        while any(folder.glob(f"participant-{slot.participant(attempt)}.*")):  # as when only its log was deleted
+            attempt += 1
+        if seed is None:
+            seed = self.online.seed_of(slot, attempt)
+        header = self._header(arrival, slot.cell.name, host, seed, slot.participant(attempt), self.source)
+        if study := self.online.record_of(slot):
+            header.record.study = study
+        return self._begin(folder, header)
+
+    def enrol_for_practice(self, arrival: Arrival, cell: str, host: str, seed: int) -> OnlineSession:
+        folder = self.data / PRACTICE
+        number = len(self.practice_runs) + 1
+        while any(folder.glob(f"participant-practice-{number}.*")):
+            number += 1
+        return self._begin(folder, self._header(arrival, cell, host, seed, f"practice-{number}", PRACTICE))
+
+    def is_idle(self, session: OnlineSession) -> bool:
+        return time.monotonic() - session.last_heard > 60 * self.online.settings.idle_minutes
+
+    def holds_a_place(self, session: OnlineSession) -> bool:
+        if exclusion_note(session.table).exists():
+            return False
+        if not session.record.complete:
+            return session.record.status == "running" and not self.is_idle(session)
+        if session not in self._keeps_the_rules:
+            # Files that cannot be read must not keep others out. `catwarp check` reports them.
+            with session.lock, suppress(CatwarpError):
+                session.write_files()
+                study = self.online.study
+                self._keeps_the_rules[session] = not (study and broken_rule(study, session.table))
+        return self._keeps_the_rules.get(session, True)
+
+    def _holders(self) -> Counter[str]:
+        return Counter({name: sum(map(self.holds_a_place, own)) for name, own in self._in_slot.items()})
+
+    def _by_cell(self, holders: Counter[str]) -> Counter[str]:
+        return Counter(self.online.slots_by_id[name].cell.name for name in holders.elements())
+
+    def _header(
+        self, arrival: Arrival, cell: str, host: str, seed: int, participant: str, source: str | None
+    ) -> Header:
+        record = SessionRecord.new(
+            self.online.cells[cell].design,
+            participant=participant,
+            condition=self.online.cells[cell].condition,
+            source=source,
+            seed=seed,
+            status="running",
+            complete=False,
+            runs=[],
+            images=self.online.images[cell],
+        )
+        online = OnlineRecord(
+            host=host,
+            recruitment_id=arrival.id,
+            recruitment_details=dict(arrival.details.items()),
+            consent_text=self.online.consent,
+            entries=0,
+        )
+        place = Place(cell=cell, seed=seed, version=self.online.versions[cell])
+        return Header(catwarp="log", format=1, secret=arrival.secret, place=place, online=online, record=record)
+
+    def _begin(self, folder: Path, header: Header) -> OnlineSession:
+        session = OnlineSession(Log.create(folder / f"participant-{header.record.participant}{SUFFIX}", header))
+        self._note(session)
+        return session
+
+    def _note(self, session: OnlineSession) -> None:
+        self.by_secret[session.log.header.secret] = session
+        if session.record.source == PRACTICE:
+            self.practice_runs.append(session)
+        else:
+            self.by_person[person_of(session.recruitment_id)] = session
+            self._in_slot[slot_and_attempt(session.participant)[0]].append(session)

@@ -1,0 +1,140 @@
+"""`catwarp unpack`: from JATOS's results, or a participant's download, to the files that the server would write."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+import pandas as pd
+
+from catwarp.design.design_file import DesignLike
+from catwarp.errors import CatwarpError
+from catwarp.experiment.web.limits import Refused
+from catwarp.experiment.web.online_session import OnlineSession
+from catwarp.experiment.web.online_study import load_online_study
+from catwarp.experiment.web.parcels import Parcels, Received
+from catwarp.experiment.web.register import Register, open_register
+from catwarp.plumbing.files import PathLike, Paths, as_paths
+from catwarp.plumbing.progress import with_progress
+
+
+@dataclass(frozen=True)
+class UnpackResult:
+    """What `unpack` found.
+
+    Attributes:
+        sessions: A row for each, with `participant`, `recruitment_id`, `cell`, `status` and `trials`.
+        problems: A sentence on each thing that needs attention.
+    """
+
+    sessions: pd.DataFrame
+    problems: list[str]
+
+
+def unpack(
+    study: DesignLike,
+    results: Paths,
+    *,
+    data: PathLike | None = None,
+    participants: int | None = None,
+    robot: bool = False,
+) -> UnpackResult:
+    """Turn JATOS's results into sessions. Run it again on a later export, and it adds only what is new.
+
+    Args:
+        study: The study file or the design that was packed.
+        results: JATOS's export as a ZIP, a folder or plain text, or a file that a participant downloaded; or a list.
+        data: The folder for the sessions. A study has one of its own.
+        participants: For a design, how many good sessions are wanted, if that is over 500.
+        robot: Mark the data as simulated, because a program pressed the keys.
+
+    Returns:
+        The table of `sessions` in these results, and a list of `problems`.
+
+    Example:
+        >>> catwarp.unpack("study.toml", "jatos_results.jrzip").problems  # doctest: +SKIP
+        []
+    """
+    online = load_online_study(study, participants)
+    folder = online.data_folder(data)
+    parcels = Parcels(as_paths(results))
+    if not parcels.sessions and not parcels.unreadable:
+        names = ", ".join(map(str, as_paths(results)))
+        raise CatwarpError(
+            f"{names} holds no results of catwarp. In JATOS, export the study's results, with their data."
+        )
+
+    problems = [f"{place}: some entries are damaged, or from a newer catwarp." for place in parcels.unreadable]
+    rows = []
+    in_order = sorted(parcels.sessions, key=lambda received: [entry.at for entry in received.entries[:1]])
+    with open_register(online, folder, "robot" if robot else "human") as register:
+        for received in with_progress(in_order, len(in_order), "Unpacking"):
+            session = _session_for(received, register)
+            if session is None:
+                problems.append(_why_unknown(received, register))
+                continue
+            problems += [f"{session.participant}: {problem}" for problem in _add(received, session, register)]
+            session.put_away()
+            rows.append(
+                (
+                    session.participant,
+                    session.recruitment_id,
+                    session.place.cell,
+                    session.record.status,
+                    session.n_trials,
+                )
+            )
+    columns = ["participant", "recruitment_id", "cell", "status", "trials"]
+    return UnpackResult(pd.DataFrame(rows, columns=columns), problems)
+
+
+def _session_for(received: Received, register: Register) -> OnlineSession | None:
+    arrival, place, host = received.first.arrival, received.first.place, received.first.host
+    if arrival.secret in register.by_secret:
+        return register.by_secret[arrival.secret]
+    if register.online.versions.get(place.cell) != place.version:
+        return None
+    if arrival.practice is not None:
+        return register.enrol_for_practice(arrival, place.cell, host, place.seed)
+    return register.enrol(arrival, register.emptiest_slot(place.cell), host, place.seed)
+
+
+def _why_unknown(received: Received, register: Register) -> str:
+    place = received.first.place
+    what = (
+        "another version of the design or of the consent text"
+        if place.cell in register.online.versions
+        else f"the cell {place.cell!r}"
+    )
+    return (
+        f"The session of {received.first.arrival.id!r} was passed over, because it ran {what}. Unpack these results"
+        " again with the files as they were when you packed them."
+    )
+
+
+def _add(received: Received, session: OnlineSession, register: Register) -> Iterator[str]:
+    """Yields the problems."""
+    entries = received.entries
+    try:
+        session.add(entries)
+    except Refused as refusal:
+        if str(refusal) == "conflict":
+            yield "nothing was added, because its log differs. To use these results, move its three files away."
+        else:
+            yield "nothing was added, because there are more entries than a session can have."
+        return
+    if _has_fallen_silent(received, register):
+        session.abandon()
+    if received.repeated_trials:
+        first, last = min(received.repeated_trials), max(received.repeated_trials)
+        which = f"trial {first}" if first == last else f"trials {first} to {last}"
+        yield f"{which} ran twice, and the table has the second time. Consider excluding this session."
+    if entries and entries[-1].n > session.log.n_entries:
+        yield f"entry {session.log.n_entries + 1} is missing, so the table stops there. Export unfinished results too."
+    if session.record.impossible:
+        yield f"the protocol cannot have produced this session: {session.record.impossible}."
+
+
+def _has_fallen_silent(received: Received, register: Register) -> bool:
+    """By the participant's clock. Moments are written so that their order as text is their order in time."""
+    cutoff = datetime.now(UTC) - timedelta(minutes=register.online.settings.idle_minutes)
+    return all(entry.at < cutoff.strftime("%Y-%m-%dT%H:%M:%SZ") for entry in received.entries)
