@@ -50,6 +50,17 @@ def inject(name):
     return np.array(true)
 
 
+def print_errors(trials, true):
+    error = 1000 * (trials.rt - true)
+    rest = (error - error.median()).abs()
+    print(f"RT error over {TRIALS} presses: a constant offset of {error.median():+.2f} ms")
+    print("    beyond it: median {:.2f}, 95th percentile {:.2f}, most {:.2f} ms".format(*rest.quantile([0.5, 0.95, 1])))
+    for column in "feedback_before", "blank_before":
+        late = 1000 * (trials[column][1:] - 0.2)
+        print(f"{column}: median {late.median():+.1f} ms from its setting, from {late.min():+.1f} to {late.max():+.1f}")
+    print(f"Dropped frames: {trials.dropped_frames.sum()}")
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, virtual_screen() as name:
         home = Path(folder)
@@ -60,11 +71,4 @@ if __name__ == "__main__":
             true = inject(name)
             robot.leave()
         trials = pd.read_csv(home / "data" / "participant-t.csv")
-    error = 1000 * (trials.rt - true)
-    rest = (error - error.median()).abs()
-    print(f"RT error over {TRIALS} presses: a constant offset of {error.median():+.2f} ms")
-    print("    beyond it: median {:.2f}, 95th percentile {:.2f}, most {:.2f} ms".format(*rest.quantile([0.5, 0.95, 1])))
-    for column in "feedback_before", "blank_before":
-        late = 1000 * (trials[column][1:] - 0.2)
-        print(f"{column}: median {late.median():+.1f} ms from its setting, from {late.min():+.1f} to {late.max():+.1f}")
-    print(f"Dropped frames: {trials.dropped_frames.sum()}")
+    print_errors(trials, true)
