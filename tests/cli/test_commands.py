@@ -75,3 +75,6 @@ def test_a_file_of_another_kind_is_called_what_it_is(cli):
     cli("designs --copy design.toml")
     assert "study.toml is a study file, but this needs a design" in cli("designs study.toml")[1]
     assert "design.toml is a design file, but this needs a study" in cli("study status design.toml")[1]
+    Path("unsaved.toml").touch()
+    for command in ("pack unsaved.toml --out study.jzip", "study status unsaved.toml"):
+        assert "unsaved.toml has no settings in it" in cli(command)[1]

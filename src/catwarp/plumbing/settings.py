@@ -172,6 +172,8 @@ def in_proper_case(word: str, choices: Iterable[str]) -> str:
 def read_toml(path: Path, kind: str) -> dict[str, Any]:
     """`kind` is design, study or mapping."""
     content = _parsed(path)
+    if not content:
+        raise CatwarpError(f"{path} has no settings in it. Check that you saved it, and that it is the right file.")
     for other_kind, key in TELLING_KEYS.items():
         if key in content and TELLING_KEYS[kind] not in content:
             raise CatwarpError(f"{path} is a {other_kind} file, but this needs a {kind}. {WHERE_TO_FIND[kind]}")
