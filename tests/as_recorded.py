@@ -23,6 +23,14 @@ def has_word_list(picture):
     return len(dark_lines(picture)) > 1
 
 
+def assert_squares_as_recorded(seen, trials, within_cm):
+    assert [square.levels for square in seen] == list(zip(trials.square_size, trials.line_position, strict=True))
+    for square, size, line in zip(seen, trials.square_size, trials.line_position, strict=True):
+        cm = 7.5 - (size - 1) * 5.5 / 7
+        errors = (square.width_cm - cm, square.height_cm - cm, (square.line - line / 9) * cm, square.off_centre_cm)
+        assert np.abs(errors).max() < within_cm
+
+
 def assert_gabors_as_recorded(seen, trials):
     frequency, degrees = np.transpose([pixels.gabor(picture) for picture in seen])
     assert frequency == pytest.approx(trials.spatial_frequency, rel=0.02)

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import psutil
 import pytest
+from as_recorded import assert_squares_as_recorded
 from helpers import EXPERIMENT_1, ROOT, SHORT, Scripted, sit, without_times
 from PIL import Image
 from robot import PIXELS_PER_CM, WIDTH, Robot, Square, add_keys, saved, start, virtual_screen
@@ -64,13 +65,9 @@ def test_a_whole_session_of_experiment_1_by_a_user_who_is_not_root(display, tmp_
     trials, record = saved(tmp_path)
     assert status == 0, output
     assert (tmp_path / "data" / "participant-007.csv").stat().st_uid != 0
-    assert [square.levels for square in seen] == list(zip(trials.square_size, trials.line_position, strict=True))
+    assert_squares_as_recorded(seen, trials, within_cm=0.1)
     assert [choose(square).upper() for square in seen] == list(trials.response)
     assert len({square.levels for square in seen[48:]}) == 64
-    for square, size, line in zip(seen, trials.square_size, trials.line_position, strict=True):
-        cm = 7.5 - (size - 1) * 5.5 / 7
-        errors = (square.width_cm - cm, square.height_cm - cm, (square.line - line / 9) * cm, square.off_centre_cm)
-        assert np.abs(errors).max() < 0.1
     assert (record["status"], record["blocks"], record["reached_criterion"]) == ("finished", 4, True)
     assert record["strategy"] == 'é, "大" \nz'
     assert set(trials.source) == {"robot"}

@@ -12,6 +12,7 @@ from as_recorded import (
     assert_dots_as_recorded,
     assert_gabors_as_recorded,
     assert_rows_of_every_phase,
+    assert_squares_as_recorded,
     assert_words_as_recorded,
     dark_lines,
     has_word_list,
@@ -74,13 +75,9 @@ def test_a_whole_session_of_experiment_1(robot, tmp_path, kind_of_host):
         robot.until("Thank you")
         trials, record = saved(host)
         assert robot.errors() == []
-    assert [square.levels for square in seen] == list(zip(trials.square_size, trials.line_position, strict=True))
+    assert_squares_as_recorded(seen, trials, within_cm=0.05)
     assert keys == list(trials.key)
     assert len({square.levels for square in seen[60:]}) == 64
-    for square, size, line in zip(seen, trials.square_size, trials.line_position, strict=True):
-        cm = 7.5 - (size - 1) * 5.5 / 7
-        errors = (square.width_cm - cm, square.height_cm - cm, (square.line - line / 9) * cm, square.off_centre_cm)
-        assert np.abs(errors).max() < 0.05
     assert (record["status"], record["blocks"], record["reached_criterion"]) == ("finished", 5, True)
     assert (record["source"], record["strategy"]) == ("robot", 'é, "<b>大" \nz')
     (run,) = record["runs"]
