@@ -12,7 +12,7 @@ from catwarp.data.exports import exports_under
 from catwarp.data.faults import CheckedSession, Finding
 from catwarp.data.online_faults import online_faults
 from catwarp.data.quality import broken_rules
-from catwarp.data.records import read_record
+from catwarp.data.records import PRACTICE, read_record
 from catwarp.data.table_files import TableReader, find_tables, joined_trials, without_exports
 from catwarp.design.study_file import ExclusionRules, load_study
 from catwarp.errors import CatwarpError, unknown
@@ -119,7 +119,7 @@ def _sessions_in(table: Path, named: bool, reader: TableReader, exclusions: Excl
     record = read_record(table)
     if record is None and table.name.startswith("participant-"):
         raise CatwarpError(f"{table} has lost its JSON record. Restore it from a copy.")
-    if record and record.source == "practice":
+    if record and record.source == PRACTICE:
         return
     for file in reader.read(table, named):
         if file.raw.empty:

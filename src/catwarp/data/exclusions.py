@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from catwarp.data.quality import broken_rules
+from catwarp.data.records import PRACTICE
 from catwarp.data.table_files import ParticipantCopy, TableFile
 from catwarp.design.study_file import ExclusionRules, Study, load_study
 from catwarp.errors import CatwarpError
@@ -60,7 +61,7 @@ class Exclusions:
     def reason(self, copies: Sequence[ParticipantCopy]) -> str:
         """Why the participant with these copies of their data is excluded. It is empty if they stay."""
         sequences, file = copies[0]
-        if sequences[0].source == "practice":
+        if sequences[0].source == PRACTICE:
             return "a practice run"
         for copy in copies:
             if reason := excluded_by_hand(copy.file.path):

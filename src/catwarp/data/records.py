@@ -27,6 +27,7 @@ from catwarp.plumbing.files import read_text, to_json
 from catwarp.plumbing.wording import counted
 
 FORMAT = 1
+PRACTICE = "practice"  # the source of a practice run, and the folder that it is saved in
 EXPORTED_RECORDS = "materials/records"  # in Psych-DS, a JSON beside a table means something else
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from catwarp.data.numbering import block_lengths_in, numbered, numbered_groups
 from catwarp.data.optional_cells import optional_cells, timeouts_in
+from catwarp.data.records import PRACTICE
 from catwarp.data.stimuli import drawn_levels, item_indices, stimuli_in
 from catwarp.design.columns import COLUMNS, IMPORTED_COLUMNS, columns_of, probability_columns
 from catwarp.design.design import Design
@@ -92,7 +93,7 @@ def correctness(column: pd.Series) -> np.ndarray:
 
 
 def source_name(text: str) -> str:
-    if text.casefold() in ("human", "practice", "robot"):
+    if text.casefold() in ("human", PRACTICE, "robot"):
         return text.casefold()
     return text or "unstated"
 

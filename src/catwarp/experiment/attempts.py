@@ -15,7 +15,7 @@ from catwarp.design.study_file import Slot, Study, load_study, slot_and_attempt
 from catwarp.errors import CatwarpError
 from catwarp.experiment.booth_memory import started_here
 from catwarp.experiment.session_files import sole_writer
-from catwarp.plumbing.files import PathLike, writable_folder, write_new
+from catwarp.plumbing.files import PathLike, existing_folder, writable_folder, write_new
 
 State = Literal["done", "unfinished", "planned", "excluded"]
 
@@ -123,8 +123,7 @@ def study_status(study: PathLike, *, data: PathLike | None = None) -> StudyStatu
         {'planned'}
     """
     loaded = load_study(study)
-    if data is not None and not Path(data).is_dir():
-        raise CatwarpError(f"There is no folder {data}. Check the name.")
+    folder = existing_folder(data) if data else loaded.data_folder
     rows = [
         (
             attempt.participant,
@@ -136,7 +135,7 @@ def study_status(study: PathLike, *, data: PathLike | None = None) -> StudyStatu
             attempt.finished,
         )
         for booth in loaded.booths
-        for attempt in attempts(loaded, booth, Path(data or loaded.data_folder))
+        for attempt in attempts(loaded, booth, folder)
     ]
     roster = pd.DataFrame(
         rows, columns=["participant", "booth", "cell", "state", "reason", "recruitment_id", "finished"]

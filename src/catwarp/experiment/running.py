@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from catwarp.data.misread_designs import as_misread, was_misread
-from catwarp.data.records import RunRecord, SessionRecord, StudyRecord, now, read_session_record, software
+from catwarp.data.records import PRACTICE, RunRecord, SessionRecord, StudyRecord, now, read_session_record, software
 from catwarp.design.design import Design, require_items
 from catwarp.design.design_file import DesignLike, load_design
 from catwarp.design.materials import Materials
@@ -85,7 +85,7 @@ def run_session(
     design = counterbalanced(require_items(load_design(design)), keys, features)
     open_screen = calibrated_screen(screen_width_cm, screen)
     if practice:
-        folder, source = Path(data) / "practice", "practice"
+        folder, source = Path(data) / PRACTICE, PRACTICE
     else:
         folder, source = Path(data), "robot" if robot else "human"
     return conduct(design, participant, folder, open_screen, source, seed=seed, resume=resume, markers=markers)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from catwarp.data.records import StudyRecord, now, read_record, read_session_record
+from catwarp.data.records import PRACTICE, StudyRecord, now, read_record, read_session_record
 from catwarp.design.study_file import Study, load_study
 from catwarp.errors import CatwarpError
 from catwarp.experiment.attempts import Attempt, attempts
@@ -58,9 +58,9 @@ def run_next(
         raise CatwarpError("Give only one of --resume, --abandon and --practice.")
     if practice:
         time_as_digits = re.sub(r"\D", "", now()[:19])
-        folder = loaded.data_folder / "practice"
+        folder = loaded.data_folder / PRACTICE
         participant = f"practice-{time_as_digits}"
-        return conduct(loaded.cells[0].design, participant, folder, open_screen, "practice", markers=markers)
+        return conduct(loaded.cells[0].design, participant, folder, open_screen, PRACTICE, markers=markers)
 
     booth = _this_booth(loaded, booth, ask)
     _refuse_a_busy_booth(loaded, booth)  # or its running session would be taken for an interrupted one

@@ -78,6 +78,12 @@ def write_new(path: PathLike, text: str) -> Path:
     return path
 
 
+def existing_folder(folder: PathLike) -> Path:
+    if not Path(folder).is_dir():
+        raise CatwarpError(f"There is no folder {folder}. Check the name.")
+    return Path(folder)
+
+
 def writable_folder(folder: PathLike) -> Path:
     try:
         Path(folder).mkdir(parents=True, exist_ok=True)

@@ -135,7 +135,8 @@ def _apparatus(procedure: Procedure) -> list[str]:
     stimuli = _any_of(stimulus_description(design) for design in designs)
     in_lab = [run for run in runs if run.browser is None]
     resolutions = _any_of(f"{run.screen.resolution} pixels" if run.screen else "unknown resolution" for run in in_lab)
-    of_size = f" of {resolutions}" if len(in_lab) == len(runs) else ""
+    all_in_lab = len(in_lab) == len(runs)
+    of_size = f" of {resolutions}" if all_in_lab else ""
     keys = _any_of("/".join(map(key_in_words, response_keys(design))) for design in designs)
     background = _any_of(design.colours.background for design in designs)
     sentences = [f"The stimuli were {stimuli}, shown on a {background} screen{of_size}."]
@@ -145,7 +146,7 @@ def _apparatus(procedure: Procedure) -> list[str]:
         sentences.append(f"Participants knew {joined(f'{ours} as “{theirs}”' for ours, theirs in names.items())}.")
     sentences += _markers(runs)
     if in_lab:
-        which = "Sessions" if of_size else f"Sessions in the lab, on screens of {resolutions},"
+        which = "Sessions" if all_in_lab else f"Sessions in the lab, on screens of {resolutions},"
         programs = f"catwarp {_versions(in_lab, 'catwarp')} with PsychoPy {_versions(in_lab, 'psychopy')}"
         sentences.append(f"{which} ran on {programs} ({PSYCHOPY}).")
     if procedure.online_sessions:

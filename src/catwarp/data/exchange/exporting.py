@@ -14,7 +14,7 @@ from catwarp.data.exchange.bids import write_bids
 from catwarp.data.exchange.file_names import alphanumeric, unused
 from catwarp.data.exchange.new_ids import Ids, choose_new_ids, save_key
 from catwarp.data.exclusions import IMPOSSIBLE
-from catwarp.data.records import EXPORTED_RECORDS, ImportRecord
+from catwarp.data.records import EXPORTED_RECORDS, PRACTICE, ImportRecord
 from catwarp.data.sequences.sequence import KEY_COLUMNS, ParticipantKey, source_notices
 from catwarp.design.columns import COLUMNS, IMPORTED_COLUMNS, optional_columns
 from catwarp.design.design_file import DesignLike, as_toml
@@ -87,7 +87,7 @@ def export_data(
         raise CatwarpError(f"The key {new_ids} would be shared with the data. Put it outside {out}.")
     with open_output(out, "export --bids" if bids else "export", exports.DESCRIPTION) as output:
         data = read_data(data, design, study=study)
-        excluded = data.excluded[data.excluded["source"] != "practice"]
+        excluded = data.excluded[data.excluded["source"] != PRACTICE]
         everyone = list(dict.fromkeys(sequence.key for sequence in data.sequences)) + _keys_in(excluded)
         ids = {who: who.participant for who in everyone} if new_ids is None else choose_new_ids(everyone, Path(new_ids))
         excluded = _shareable_exclusions(excluded, ids, with_text="text" in include)

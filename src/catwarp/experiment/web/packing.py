@@ -17,7 +17,7 @@ from catwarp.experiment.web.online_study import OnlineStudy, load_online_study
 from catwarp.experiment.web.pictures import Pictures
 from catwarp.experiment.web.register import open_register
 from catwarp.experiment.web.script import script_of, welcome_of
-from catwarp.plumbing.files import PathLike, checksum, writable_folder, write_atomically
+from catwarp.plumbing.files import PathLike, checksum, existing_folder, writable_folder, write_atomically
 from catwarp.plumbing.progress import progress_of
 
 SEEDS_FOR_EACH_PLACE = 2  # those who drop out use some up. After the last, they are used again
@@ -74,9 +74,7 @@ def pack(
 def _open_places(online: OnlineStudy, data: PathLike | None) -> dict[str, int]:
     taken: Counter[str] = Counter()
     if data is not None:
-        if not Path(data).is_dir():
-            raise CatwarpError(f"There is no folder {data}. Check the name.")
-        with open_register(online, Path(data), source=None) as register:
+        with open_register(online, existing_folder(data), source=None) as register:
             taken = register.counts()
     open_places = {cell: max(0, online.wanted - taken[cell]) for cell in online.cells}
     if not any(open_places.values()):

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from catwarp.data.records import person_of
+from catwarp.data.records import PRACTICE, person_of
 from catwarp.design.design import Design
 from catwarp.design.protocol import COHORT_OF_ONE, Protocol
 from catwarp.design.randomness import checked_seed
@@ -20,7 +20,6 @@ from catwarp.experiment.web.online_session import OnlineSession
 from catwarp.experiment.web.pictures import Pictures
 from catwarp.experiment.web.register import Register
 from catwarp.experiment.web.script import script_of, welcome_of
-from catwarp.experiment.web.stored_sessions import PRACTICE
 from catwarp.plumbing.files import checksum, read_text, write_atomically
 
 HOST = "catwarp"
@@ -82,7 +81,7 @@ class Reception:
                     report(session, "abandoned")
                     session.abandon()
                 session.put_away()
-                self.register.holds_a_place(session)
+                self.register.holds_a_place(session)  # judged now, so that no arrival waits for it
 
     def _begin(self, arrival: Arrival, address: str) -> OnlineSession:
         session = self._begin_practice(arrival) if arrival.practice is not None else self._admit(arrival, address)

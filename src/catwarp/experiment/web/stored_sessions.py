@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from catwarp.data.records import PRACTICE
 from catwarp.design.design import Design
 from catwarp.design.presentation import response_keys
 from catwarp.design.study_file import slot_and_attempt
@@ -11,8 +12,6 @@ from catwarp.experiment.web.log import SUFFIX, Log
 from catwarp.experiment.web.online_session import OnlineSession
 from catwarp.experiment.web.online_study import OnlineStudy
 from catwarp.plumbing.progress import with_progress
-
-PRACTICE = "practice"  # both the source and the folder
 
 
 def stored_sessions(online: OnlineStudy, data: Path, source: str | None) -> Iterator[OnlineSession]:
