@@ -8,9 +8,10 @@ import warnings
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
-from catwarp import CatwarpWarning, import_data, load_design, read_data
+from catwarp import CatwarpWarning, import_data, load_design, predict, read_data
 from catwarp.design.design import Design
 from catwarp.design.materials import Materials
 from catwarp.design.presentation import response_keys, stimulus_kind
@@ -128,6 +129,21 @@ def design_of(items, categories=("A", "B"), name="case"):
 
 PAIR = design_of({(0,): "A", (1,): "B"})
 EQUAL_BIAS = {"bias": [0.5, 0.5]}
+
+
+def replayed(model, parameters, points, labels, categories=2):
+    """Probabilities for a sequence of points. A label counts from 1, and 0 is a test trial."""
+    points, names = np.asarray(points, float), list("ABCD"[:categories])
+    dimensions = [f"x{i}" for i in range(points.shape[1])]
+    items = {tuple(point): {"levels": list(point)} for point in points}
+    items |= {tuple(p): {"levels": list(p), "category": names[k - 1]} for p, k in zip(points, labels, strict=True) if k}
+    content = {"name": "case", "categories": names, "items": list(items.values()), "phases": [{"kind": "test"}]}
+    design = Design.parse(content | {"dimensions": [{"name": name} for name in dimensions]}, "case")
+    table = pd.DataFrame(points, columns=dimensions).assign(
+        phase=["training" if k else "test" for k in labels], feedback=[["", *names][k] for k in labels]
+    )
+    data = read_data(table, design)
+    return predict(data, model, parameters)[[f"p_{name}" for name in names]].to_numpy()
 
 
 def pair_trials(training, test=""):

@@ -6,31 +6,16 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import REFERENCE
+from helpers import REFERENCE, replayed
 from hypothesis import given
 from hypothesis import strategies as st
 
 import catwarp
-from catwarp.design.design import Design
+from catwarp.models.learners.diva import Diva
 from catwarp.models.vectors import exp
 from catwarp.simulate.cohort_run import mean_grid, run_cohort
 
 OURS = ["gcm-dw", "gcm-rw", "rule-experts", "value-experts"]
-
-
-def replayed(model, parameters, points, labels, categories=2):
-    """Probabilities for a sequence of points. A label counts from 1, and 0 is a test trial."""
-    points, names = np.asarray(points, float), list("ABC"[:categories])
-    dimensions = [f"x{i}" for i in range(points.shape[1])]
-    items = {tuple(point): {"levels": list(point)} for point in points}
-    items |= {tuple(p): {"levels": list(p), "category": names[k - 1]} for p, k in zip(points, labels, strict=True) if k}
-    content = {"name": "case", "categories": names, "items": list(items.values()), "phases": [{"kind": "test"}]}
-    design = Design.parse(content | {"dimensions": [{"name": name} for name in dimensions]}, "case")
-    table = pd.DataFrame(points, columns=dimensions).assign(
-        phase=["training" if k else "test" for k in labels], feedback=[["", *names][k] for k in labels]
-    )
-    data = catwarp.read_data(table, design)
-    return catwarp.predict(data, model, parameters)[[f"p_{name}" for name in names]].to_numpy()
 
 
 def learning_curve(design, model, n):
@@ -77,6 +62,18 @@ def test_gcm_isw_follows_its_equations_for_any_sequence(seed, c, shared_rate, ex
     )
 
 
+def diva_that_starts_as(given):
+    """catlearn lists weights as [from][to], with the bias first."""
+
+    class SameStart(Diva):
+        def start(self):
+            super().start()
+            self.hidden_weights[:] = np.roll(given["initial_input_weights"], -1, axis=0).T
+            self.output_weights[:] = np.roll(given["initial_output_weights"], -1, axis=1).transpose(0, 2, 1)
+
+    return SameStart
+
+
 @pytest.mark.parametrize("case", sorted(path.stem for path in (REFERENCE / "catlearn").glob("*.json")))
 def test_the_rivals_match_catlearn(case):
     given = json.loads((REFERENCE / "catlearn" / f"{case}.json").read_text())
@@ -92,7 +89,9 @@ def test_the_rivals_match_catlearn(case):
         labels = [*np.repeat(given["categories"], copies), *[0] * len(points)]
         points = np.vstack([np.repeat(given["exemplars"], copies, axis=0), points])
     else:
-        labels = table.category * table.get("learn", 1)
+        labels = (table.category * table.get("learn", 1)).fillna(0).astype(int)
+    if model == "diva":
+        model, points = diva_that_starts_as(given), points / 7
     found = replayed(model, values, points, list(labels), expected.shape[1])
     assert np.abs(found[-len(expected) :] - expected).max() < 1e-9
 
@@ -181,3 +180,25 @@ def test_exemplars_and_prototypes_disagree_on_the_5_4_structure_as_medin_and_sch
     exemplar, prototype = (mean_grid(design, catwarp.load_model(m, {"c": 5}), 1, 10) for m in ("gcm", "prototype"))
     assert exemplar[a2, 0] > exemplar[a1, 0]
     assert prototype[a1, 0] > prototype[a2, 0]
+
+
+def test_exit_at_its_defaults_prefers_the_rare_disease_as_catlearn_does():
+    """catlearn's mean of 56 runs is .60 for the rare one and .33 for the common one."""
+    grid = catwarp.simulate_participants("inverse-base-rate", "exit", n=400, seed=1).grids
+    (conflict,) = grid.query("PC1 == 1 and PR1 == 1 and I1 == 0").itertuples()
+    assert [conflict.p_R1, conflict.p_C1] == pytest.approx([0.60, 0.33], abs=0.03)
+
+
+def test_rescorla_wagner_by_hand():
+    """A gains .5 and then .25 more, which leaves B only .25 of the way to X."""
+    a, ab, b = [1, 0], [1, 1], [0, 1]
+    found = replayed("rescorla-wagner", {"rate": 0.5, "phi": 2}, [a, ab, a, b], [1, 1, 0, 0])[:, 0]
+    assert found == pytest.approx([1 / (1 + math.exp(-2 * output)) for output in (0, 0.5, 0.75, 0.25)])
+
+
+def test_each_diva_starts_with_its_own_weights_within_the_spread():
+    design = catwarp.load_design("shj-1").changed(phases=[{"kind": "test"}])
+    simulation = catwarp.simulate_participants(design, "diva", {"spread": 0.3, "hidden": 50}, n=2, seed=1)
+    first, second = (simulation.learned(stream)["output_weights"] for stream in (0, 1))
+    assert (first.min(), first.max()) == pytest.approx((-0.3, 0.3), abs=0.01)
+    assert abs(np.corrcoef(first.ravel(), second.ravel())[0, 1]) < 0.2

@@ -14,7 +14,7 @@ from catwarp.fitting.options import ScoredPhase, is_scored
 from catwarp.fitting.trial_likelihood import TOO_EARLY
 from catwarp.models.parameters import Value
 from catwarp.models.responding import RESPONDING
-from catwarp.models.scale import scale_cautions
+from catwarp.models.suitability import suitability_cautions
 
 OTHER_FLOORS = (0.5, FLOOR**2)  # a floored response as a coin toss, and as twice the blow that it now is
 POOLED = (
@@ -25,7 +25,7 @@ POOLED = (
 
 
 def before_fitting(free_models: Sequence[FreeParameters], stimuli: Mapping[str, ItemSet]) -> list[str]:
-    scales = [caution for free in free_models for caution in scale_cautions(stimuli, free.model, free.bounds)]
+    scales = [caution for free in free_models for caution in suitability_cautions(stimuli, free.model, free.bounds)]
     return scales + unlike_responding(free_models)
 
 

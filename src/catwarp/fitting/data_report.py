@@ -13,7 +13,7 @@ from catwarp.fitting.fit_table import ModelComparison, compare_models
 from catwarp.fitting.stored_fits import FittedModels
 from catwarp.models.model import Model
 from catwarp.models.parameters import Range, Value
-from catwarp.models.scale import scale_cautions
+from catwarp.models.suitability import suitability_cautions
 from catwarp.plumbing.named_tables import NamedTable
 from catwarp.simulate.replay import require_data_for_models
 
@@ -52,7 +52,7 @@ def compare_with_models(data: Data, models: Sequence[Model], fitted: FittedModel
     cautions = []
     for model in models:
         if model.name not in fitted_models:
-            cautions += scale_cautions(data.stimuli, model)
+            cautions += suitability_cautions(data.stimuli, model)
     if fitted:
         replayed |= fitted.for_each_participant()
         for name, model in fitted_models.items():

@@ -112,6 +112,8 @@ def _free_in(model: Model, free: Collection[str], by_condition: Collection[str],
     bounds = {}
     for name in model.parameters:
         is_asked_for = name in free or name in by_condition or name in given
+        if is_asked_for and name == model.learner.random_if_set:
+            raise CatwarpError(f"{name} of {model.name} cannot be fitted or varied. Set it with -p {name}=VALUE.")
         if name in model.values:
             if is_asked_for:
                 raise CatwarpError(f"{name} of {model.name} is both fixed and free. Choose one.")

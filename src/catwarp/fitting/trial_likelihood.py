@@ -97,7 +97,7 @@ def count_floored(log_p: np.ndarray) -> int:
 
 def refuse_random(models: Sequence[Model]) -> None:
     for model in models:
-        if model.learner.random:
+        if model.is_random:
             raise CatwarpError(
                 f"{model.name} has hidden random state, so one replay does not give its likelihood. "
                 "`catwarp infer` averages over that state. Otherwise, fit it to a grid or to learning curves"

@@ -26,7 +26,7 @@ class Exploration(NamedTuple):
 def batch_size(population: Population, size: int, effort: int) -> int:
     """A power of 2. A random learner gets fewer points, because each takes many runs."""
     doublings = min(size, 4) + round(np.log2(effort))
-    return 2**doublings * (16 if population.space.model.learner.random else 64)
+    return 2**doublings * (16 if population.space.model.is_random else 64)
 
 
 def explore(population: Population, participant: Participant, effort: int, seed: int) -> Exploration:

@@ -219,7 +219,7 @@ def _predicted_groups(
 
 def _set_up(free: FreeParameters, run: Run) -> ModelSetUp:
     most_particles = max(found.n_particles for found in run.explorations)
-    return ModelSetUp(free.ranges, run.population.priors, free.model.learner.random, most_particles)
+    return ModelSetUp(free.ranges, run.population.priors, free.model.is_random, most_particles)
 
 
 def _draws(

@@ -70,7 +70,7 @@ class Likelihood:
     def __init__(self, space: ParameterSpace, participant: Participant) -> None:
         self.space = participant.own_space(space)
         self.participant = participant
-        self.is_exact = not space.model.learner.random
+        self.is_exact = not space.model.is_random
         self._by_replay = TrialLikelihood(self.space, participant.sequences, participant.phase)
         self._memories = [] if self.is_exact else memories_of(participant.sequences, participant.phase)
 

@@ -164,7 +164,7 @@ def _new_peoples_responses(
     replay = Replay(sequence, space.model)
     responses = np.empty((len(u), len(sequence.items)), np.int16)
     for row, x in enumerate(in_cube(space, z)):
-        if space.model.learner.random:
+        if space.model.is_random:
             replay = Replay(sequence._replace(seed=int(random.integers(MAX_SEED))), space.model)
         p = replay.probabilities(space.models(x)[sequence.condition])
         responses[row] = np.sum(p.cumsum(axis=1)[:, :-1] < random.random((len(p), 1)), axis=1)

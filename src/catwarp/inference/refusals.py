@@ -16,7 +16,7 @@ from catwarp.simulate.replay import replay
 def refuse_undeclared_chance(model: Model, participant: Participant) -> None:
     sequence = participant.sequences[0]
     again = sequence._replace(seed=sequence.seed + 1)
-    if not model.learner.random and not np.allclose(replay(sequence, model), replay(again, model)):
+    if not model.is_random and not np.allclose(replay(sequence, model), replay(again, model)):
         raise CatwarpError(
             f"{model.name} answers differently each time that it meets the same trials. If it is meant to, give it"
             " `random = True`, and take its random numbers from `catwarp.draw(self.stream)`."
@@ -25,7 +25,7 @@ def refuse_undeclared_chance(model: Model, participant: Participant) -> None:
 
 def refuse_two_values_in_one_memory(space: ParameterSpace, participants: Sequence[Participant]) -> None:
     """A hidden state cannot be run through once for each condition's values, as other memories are."""
-    if not space.model.learner.random or all(axis.condition is None for axis in space.axes):
+    if not space.model.is_random or all(axis.condition is None for axis in space.axes):
         return
     for participant in participants:
         for memory in memories_of(participant.sequences, participant.phase):

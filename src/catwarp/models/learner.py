@@ -47,6 +47,8 @@ class Learner:
     memory: ClassVar[tuple[str, ...]] = ()  # the arrays that `learn` changes
     transient: ClassVar[tuple[str, ...]] = ()  # other arrays that one trial changes and the next one reads
     random: ClassVar[bool] = False  # whether it calls `draw`
+    random_if_set: ClassVar[str] = ""  # a parameter that makes it call `draw`, unless it is 0
+    reads_cues: ClassVar[bool] = False  # whether it takes a coordinate of 1 as a cue, and 0 as its absence
     log_scale: ClassVar[bool] = False  # whether `evidence` returns logarithms
     compiled: ClassVar[bool] = False  # whether numba compiles `evidence` and `learn`
     smooth: ClassVar[bool] = False  # whether its likelihood has only a few broad peaks, so that a fit can be quick

@@ -37,6 +37,13 @@ class Model:
         return _all_parameters(self.learner)
 
     @property
+    def is_random(self) -> bool:
+        """Whether the same trials can leave it in different states."""
+        if name := self.learner.random_if_set:
+            return bool(self.values.get(name, self.parameters[name].default))
+        return bool(self.learner.random)
+
+    @property
     def identity(self) -> tuple[Any, ...]:
         code = self.edition if is_bundled(self.learner) else UsersCode(self.edition)
         return self.name, code, self.parameters, dict(self.values)

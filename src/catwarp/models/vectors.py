@@ -1,6 +1,6 @@
-"""Arithmetic that the processor can do on several numbers at once, for the inner loops of compiled learners.
+"""Arithmetic for the inner loops of compiled learners.
 
-docs/performance.md says what this gains.
+Most is written so that the processor can do it on several numbers at once. docs/performance.md says what this gains.
 """
 
 import math
@@ -8,8 +8,9 @@ import math
 import numpy as np
 from numba import njit
 
-from catwarp.models.compiler import OPTIONS
+from catwarp.models.compiler import OPTIONS, helper
 
+CEILING = 1e12  # large learning rates diverge; weights are kept within this, so that the numbers stay finite
 LN2_HIGH = 0.693145751953125  # ln 2 in two parts, of which this one multiplies exactly
 LN2_LOW = 1.4286068203094173e-06
 TAYLOR = tuple((1 / math.factorial(n), 1 / math.factorial(n + 1)) for n in range(12, -1, -2))  # even and odd terms
@@ -58,3 +59,22 @@ def sum_where(values: np.ndarray, labels: np.ndarray, label: int) -> float:
     for place in range(len(values)):
         summed += values[place] if labels[place] == label else 0.0
     return summed
+
+
+@helper
+def within(value: float, low: float, high: float) -> float:
+    return min(max(value, low), high)
+
+
+@helper
+def softmax(values: np.ndarray) -> None:
+    """In place, and never exactly 0."""
+    largest = -np.inf
+    for value in values:
+        largest = max(largest, value)
+    total = 0.0
+    for place in range(len(values)):
+        values[place] = math.exp(max(values[place] - largest, -100.0))
+        total += values[place]
+    for place in range(len(values)):
+        values[place] /= total

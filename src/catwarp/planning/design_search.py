@@ -15,7 +15,7 @@ from catwarp.design.design import Design
 from catwarp.design.schedule import ITEM_GROUPS
 from catwarp.errors import CatwarpError, check_range, warn
 from catwarp.models.model import Model
-from catwarp.models.scale import scale_cautions
+from catwarp.models.suitability import suitability_cautions
 from catwarp.plumbing.named_tables import NamedTable
 from catwarp.plumbing.wording import joined
 from catwarp.plumbing.workers import Workers
@@ -89,7 +89,9 @@ def check_searchable(design: Design, models: list[Model]) -> None:
 
 
 def run_search(design: Design, models: list[Model], options: SearchOptions, workers: Workers) -> DesignSearch:
-    cautions = warn(caution for model in models for caution in scale_cautions({design.name: design.item_set}, model))
+    cautions = warn(
+        caution for model in models for caution in suitability_cautions({design.name: design.item_set}, model)
+    )
     tasks = [(design, models, options, start) for start in range(options.starts)]
     candidates = [design.item_set.trained, *workers.map(_climb, tasks, "Searching")]
     # Fresh participants, because a search also selects for lucky ones.

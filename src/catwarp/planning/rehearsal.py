@@ -21,7 +21,7 @@ from catwarp.fitting.parameter_space import as_columns
 from catwarp.models.loading import ModelLike, load_model, settings_by_model
 from catwarp.models.model import Model
 from catwarp.models.parameters import ByName
-from catwarp.models.scale import scale_cautions
+from catwarp.models.suitability import suitability_cautions
 from catwarp.planning.population import Population, varied_ranges
 from catwarp.plumbing.files import PathLike, checksum
 from catwarp.plumbing.output import open_output
@@ -103,7 +103,7 @@ def simulate_study(
     (to_vary,) = settings_by_model(vary, [model])
     plan = Plan(loaded, Path(study).name, Population(model, varied_ranges(model, to_vary)), checked_seed(seed))
     _check(loaded, Path(out))
-    warn(scale_cautions({cell.design.name: cell.design.item_set for cell in loaded.cells}, model))
+    warn(suitability_cautions({cell.design.name: cell.design.item_set for cell in loaded.cells}, model))
     warn(dict.fromkeys(caution for cell in loaded.cells for caution in unseen_labels(cell.design)))
     slots = [slot for booth in loaded.booths for slot in loaded.roster(booth)]
     summaries = []

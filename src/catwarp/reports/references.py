@@ -11,6 +11,9 @@ WORKS = {
         "Aha, D. W., & Goldstone, R. L. (1992). Concept learning and flexible weighting. In Proceedings of the"
         " Fourteenth Annual Conference of the Cognitive Science Society (pp. 534–539). Erlbaum."
     ),
+    "Anderson (1991)": (
+        "Anderson, J. R. (1991). The adaptive nature of human categorization. Psychological Review, 98, 409–429."
+    ),
     "Ashby & Gott (1988)": (
         "Ashby, F. G., & Gott, R. E. (1988). Decision rules in the perception and categorization of multidimensional"
         " stimuli. Journal of Experimental Psychology: Learning, Memory, and Cognition, 14, 33–53."
@@ -26,6 +29,10 @@ WORKS = {
         "Erickson, M. A., & Kruschke, J. K. (1998). Rules and exemplars in category learning. Journal of Experimental"
         " Psychology: General, 127, 107–140."
     ),
+    "Gluck & Bower (1988)": (
+        "Gluck, M. A., & Bower, G. H. (1988). From conditioning to category learning: An adaptive network model."
+        " Journal of Experimental Psychology: General, 117, 227–247."
+    ),
     "Hautus (1995)": (
         "Hautus, M. J. (1995). Corrections for extreme proportions and their biasing effects on estimated values of d′."
         " Behavior Research Methods, Instruments, & Computers, 27, 46–51."
@@ -34,9 +41,25 @@ WORKS = {
         "Kruschke, J. K. (1992). ALCOVE: An exemplar-based connectionist model of category learning. Psychological"
         " Review, 99, 22–44."
     ),
+    "Kruschke (1993)": (
+        "Kruschke, J. K. (1993). Human category learning: Implications for backpropagation models. Connection Science,"
+        " 5, 3–36."
+    ),
     "Kruschke (1996)": (
         "Kruschke, J. K. (1996). Base rates in category learning. Journal of Experimental Psychology: Learning, Memory,"
         " and Cognition, 22, 3–26."
+    ),
+    "Kruschke (2001)": (
+        "Kruschke, J. K. (2001). Toward a unified model of attention in associative learning. Journal of Mathematical"
+        " Psychology, 45, 812–863."
+    ),
+    "Kruschke & Blair (2000)": (
+        "Kruschke, J. K., & Blair, N. J. (2000). Blocking and backward blocking involve learned inattention."
+        " Psychonomic Bulletin & Review, 7, 636–645."
+    ),
+    "Kurtz (2007)": (
+        "Kurtz, K. J. (2007). The divergent autoencoder (DIVA) model of category learning. Psychonomic Bulletin &"
+        " Review, 14, 560–576."
     ),
     "Love, Medin & Gureckis (2004)": (
         "Love, B. C., Medin, D. L., & Gureckis, T. M. (2004). SUSTAIN: A network model of category learning."
@@ -70,6 +93,15 @@ WORKS = {
     "Posner, Goldsmith & Welton (1967)": (
         "Posner, M. I., Goldsmith, R., & Welton, K. E. (1967). Perceived distance and the classification of distorted"
         " patterns. Journal of Experimental Psychology, 73, 28–38."
+    ),
+    "Rescorla & Wagner (1972)": (
+        "Rescorla, R. A., & Wagner, A. R. (1972). A theory of Pavlovian conditioning: Variations in the effectiveness"
+        " of reinforcement and nonreinforcement. In A. H. Black & W. F. Prokasy (Eds.), Classical conditioning II"
+        " (pp. 64–99). Appleton-Century-Crofts."
+    ),
+    "Sanborn, Griffiths & Navarro (2010)": (
+        "Sanborn, A. N., Griffiths, T. L., & Navarro, D. J. (2010). Rational approximations to rational models:"
+        " Alternative algorithms for category learning. Psychological Review, 117, 1144–1167."
     ),
     "Shepard, Hovland & Jenkins (1961)": (
         "Shepard, R. N., Hovland, C. I., & Jenkins, H. M. (1961). Learning and memorization of classifications."

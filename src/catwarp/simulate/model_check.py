@@ -88,13 +88,13 @@ def _test_teaches_nothing(person: Participant) -> None:
     memory_after = tested_backwards.learner(0).learned()
 
     memory_is_kept = all(np.array_equal(memory_before[name], memory_after[name]) for name in memory_before)
-    order_matters = not person.model.learner.random and not _same(p[end:][::-1], person.p[end:])
+    order_matters = not person.model.is_random and not _same(p[end:][::-1], person.p[end:])
     if order_matters or not memory_is_kept:
         raise CatwarpError("test trials change the memory, or their order matters. Change the memory only in `learn`")
 
 
 def _replay_is_simulation(person: Participant) -> None:
-    seed = CHECK_SEED if person.model.learner.random else CHECK_SEED + 1  # only a learner that says so may use the seed
+    seed = CHECK_SEED if person.model.is_random else CHECK_SEED + 1  # only a learner that says so may use the seed
     if not _same(_show(person.afresh(seed=seed), person.items, person.feedback), person.p):
         raise CatwarpError(f"the two differ. {SAME_AGAIN}")
 

@@ -18,7 +18,7 @@ from catwarp.models.cohort import Cohort
 from catwarp.models.loading import ModelLike, load_model
 from catwarp.models.model import Model
 from catwarp.models.parameters import ByName
-from catwarp.models.scale import scale_cautions
+from catwarp.models.suitability import suitability_cautions
 from catwarp.plumbing.files import PathLike, writable_folder
 from catwarp.plumbing.output import refuse_others_files, save_result
 from catwarp.plumbing.table_writing import to_csv
@@ -66,7 +66,7 @@ def cohort_for(
     taught_items = episode.items[episode.feedback != NONE]
     item_set = replace(episode.item_set, trained=np.union1d(episode.item_set.trained, taught_items))
     capacity = len(taught_items)
-    if model.learner.random and not design.own_items:
+    if model.is_random and not design.own_items:
         # As in a simulation, since `start` may draw a number for each place in its memory.
         capacity = max(capacity, design.schedule.max_training_trials)
     return Cohort(model, design, item_set, seed, participant_numbers, capacity)
@@ -126,7 +126,7 @@ def predict(
         refuse_others_files(writable_folder(Path(out).parent), "predict", [Path(out).name])
     data = read_data(data, design, study=study)
     require_data_for_models(data)
-    warn(scale_cautions(data.stimuli, model))
+    warn(suitability_cautions(data.stimuli, model))
     categories = [category for each in data.designs.values() for category in each.categories]
     columns = {name: np.full(len(data.trials), np.nan) for name in probability_columns(categories)}
     for sequence in data.sequences:

@@ -16,7 +16,7 @@ from catwarp.errors import check_range, warn
 from catwarp.models.loading import ModelLike, load_model
 from catwarp.models.model import Model
 from catwarp.models.parameters import ByName
-from catwarp.models.scale import scale_cautions
+from catwarp.models.suitability import suitability_cautions
 from catwarp.plumbing.files import PathLike
 from catwarp.plumbing.output import Output, optional_output
 from catwarp.plumbing.workers import Workers
@@ -114,7 +114,7 @@ def simulate_participants(
         trials_as = "table" if out is None else "text"
     limit = MAX_ROWS_IN_MEMORY // design.schedule.max_trials if trials_as == "table" else MAX_PARTICIPANTS
     check_range("n", n, 1, limit)
-    warn(scale_cautions({design.name: design.item_set}, model) + unseen_labels(design))
+    warn(suitability_cautions({design.name: design.item_set}, model) + unseen_labels(design))
 
     with optional_output(out, "simulate", *FILES) as output:
         simulation = _simulate(design, model, seed, n, trials_as, Workers(jobs, scheduler, output))
@@ -128,7 +128,8 @@ def simulate_participants(
 
 def _simulate(design: Design, model: Model, seed: int, n: int, trials_as: TrialsAs, workers: Workers) -> Simulation:
     # The size of a batch depends on the task alone, so sums are the same for any number of workers.
-    trials_in_a_batch = 1_500_000 if model.learner.compiled and not design.draws else 50_000
+    is_light = model.learner.compiled and not design.draws and not model.is_random
+    trials_in_a_batch = 1_500_000 if is_light else 50_000
     size = max(1, trials_in_a_batch // design.schedule.max_trials)
     tasks = [(design, model, seed, range(start, min(start + size, n)), trials_as) for start in range(0, n, size)]
     trial_file = workers.output.draft("trials.csv") if workers.output and trials_as == "text" else None

@@ -3,12 +3,16 @@
 from catwarp.models.learner import Learner
 from catwarp.models.learners.alcove import Alcove
 from catwarp.models.learners.direction_weights import GcmDw
+from catwarp.models.learners.diva import Diva
+from catwarp.models.learners.exit import Exit
 from catwarp.models.learners.flexible_weighting import GcmIsw, GcmNw, GcmSw
 from catwarp.models.learners.gcm import Gcm
 from catwarp.models.learners.gcm_gamma import GcmGamma
 from catwarp.models.learners.gcm_gibbs import GcmGibbs
 from catwarp.models.learners.prototype import Prototype
+from catwarp.models.learners.rational import Rational
 from catwarp.models.learners.region_weights import GcmRw
+from catwarp.models.learners.rescorla_wagner import RescorlaWagner
 from catwarp.models.learners.rule_experts import RuleExperts
 from catwarp.models.learners.sustain import Sustain
 from catwarp.models.learners.value_experts import ValueExperts
@@ -25,6 +29,10 @@ BUNDLED: dict[str, type[Learner]] = {
         Prototype,
         Alcove,
         Sustain,
+        Rational,
+        Diva,
+        RescorlaWagner,
+        Exit,
         GcmDw,
         GcmRw,
         RuleExperts,

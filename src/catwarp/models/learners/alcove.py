@@ -5,9 +5,7 @@ import numpy as np
 from catwarp.models.compiler import helper
 from catwarp.models.learner import Learner
 from catwarp.models.parameters import parameter
-from catwarp.models.vectors import dot, exp
-
-CEILING = 1e12  # large learning rates diverge; this keeps the numbers finite
+from catwarp.models.vectors import CEILING, dot, exp, within
 
 
 class Alcove(Learner):
@@ -65,11 +63,11 @@ class Alcove(Learner):
             for j in nodes:
                 signal = error * self.activation[j]
                 self.node_error[j] += signal * self.weights[k, j]
-                self.weights[k, j] = _within(self.weights[k, j] + self.weight_rate * signal, -CEILING, CEILING)
+                self.weights[k, j] = within(self.weights[k, j] + self.weight_rate * signal, -CEILING, CEILING)
         # Δα(i) = −λ_α · Σ_j [Σ_k (t(k) − o(k)) · w(k, j)] · a(j) · c · |x(i) − h(i, j)|
         for i in range(self.n_dimensions):
             gradient = dot(self.node_error, self.apart[i])
-            self.attention[i] = _within(self.attention[i] - self.attention_rate * self.c * gradient, 0.0, CEILING)
+            self.attention[i] = within(self.attention[i] - self.attention_rate * self.c * gradient, 0.0, CEILING)
 
 
 @helper
@@ -78,8 +76,3 @@ def _humble_teacher(output: float, is_right_category: bool) -> float:
     if is_right_category:
         return max(1.0, output)
     return min(-1.0, output)
-
-
-@helper
-def _within(value: float, low: float, high: float) -> float:
-    return min(max(value, low), high)

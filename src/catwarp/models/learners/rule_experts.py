@@ -1,13 +1,11 @@
 """Find the region, then use its dimension: a mixture of experts in the line of ATRIUM (Erickson & Kruschke, 1998)."""
 
-import math
-
 import numpy as np
 from scipy.special import expit
 
-from catwarp.models.compiler import helper
 from catwarp.models.learner import Learner
 from catwarp.models.parameters import parameter
+from catwarp.models.vectors import softmax
 
 
 class RuleExperts(Learner):
@@ -54,8 +52,8 @@ class RuleExperts(Learner):
                 self.says[e, k] = 0.0
                 for u in range(self.first_unit[e], self.first_unit[e + 1]):
                     self.says[e, k] += self.weights[k, u] * self.units[item, u]
-            _softmax(self.says[e])
-        _softmax(self.gate)
+            softmax(self.says[e])
+        softmax(self.gate)
         self.output[:] = 0.0
         for e in range(len(self.gate)):
             for k in range(self.n_categories):
@@ -73,17 +71,3 @@ class RuleExperts(Learner):
                 error = target - self.says[e, k]
                 for u in range(self.first_unit[e], self.first_unit[e + 1]):
                     self.weights[k, u] += self.rate * credit * error * self.units[item, u]
-
-
-@helper
-def _softmax(values: np.ndarray) -> None:
-    """In place, and never exactly 0."""
-    largest = -np.inf
-    for value in values:
-        largest = max(largest, value)
-    total = 0.0
-    for place in range(len(values)):
-        values[place] = math.exp(max(values[place] - largest, -100.0))
-        total += values[place]
-    for place in range(len(values)):
-        values[place] /= total

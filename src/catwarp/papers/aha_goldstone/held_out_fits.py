@@ -94,7 +94,7 @@ def fit_fold(model: Model, fold: int) -> Values:
     """One search for every model, and a second on larger cohorts where the first does not hold on fresh runs."""
     first = _searched(model, fold, FIRST_SEARCH)
     # Larger cohorts of the one random learner would take hours, and it is too far behind for them to matter.
-    if model.learner.random or holds_on_fresh_runs(first, fold):
+    if model.is_random or holds_on_fresh_runs(first, fold):
         return dict(first.values)
     candidates = [first, _searched(model, fold, LARGER_SEARCH)]
     best = min(candidates, key=lambda fitted: seen_deviance(fitted, fold, FRESH_SEEDS, LARGER_SEARCH.fine_runs))

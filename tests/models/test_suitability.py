@@ -34,3 +34,19 @@ def test_every_use_of_a_model_warns_of_the_scale():
     for analysis in catwarp.predict, catwarp.report:
         with pytest.warns(CatwarpWarning, match="span 600"):
             analysis(trials, "alcove", design=design)
+
+
+@pytest.mark.parametrize("model", ["exit", "rescorla-wagner"])
+@pytest.mark.parametrize(
+    ("design", "suits"),
+    [("inverse-base-rate", True), ("aha-goldstone-1", False), ("shj-1", False), ("ashby-rule", False)],
+)
+def test_a_model_of_cues_says_when_the_stimuli_are_not_cues(model, design, suits):
+    with notes() as texts:
+        catwarp.simulate_participants(design, model, n=1, seed=1)
+    assert said(texts, f"{model} does not suit {design}") != suits
+
+
+def test_exit_refuses_negative_coordinates():
+    with pytest.raises(catwarp.CatwarpError, match="cannot take negative"), notes():
+        catwarp.simulate_participants(design_of({(-1,): "A", (1,): "B"}), "exit", n=1)

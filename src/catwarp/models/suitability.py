@@ -1,4 +1,4 @@
-"""Whether a design's coordinates are on a scale that a model can work with."""
+"""Whether a design's stimuli are of a kind, and on a scale, that a model can work with."""
 
 from collections.abc import Mapping
 
@@ -8,16 +8,46 @@ from catwarp.design.items import ItemSet
 from catwarp.models.compiler import is_bundled
 from catwarp.models.model import Model
 from catwarp.models.parameters import Range
+from catwarp.plumbing.wording import joined
 
 MIN_SPAN, MAX_SPAN = 0.2, 5  # defaults and bounds were made for coordinates that span about 1
 ANY_SCALE = ("gcm-nw", "gcm", "gcm-gamma", "gcm-gibbs", "prototype")  # in these, only c times the distance matters
+SCALE_FREE = ("rational",)  # its priors follow the range of each dimension
 
 
-def scale_cautions(
+def suitability_cautions(
     stimuli: Mapping[str, ItemSet], model: Model, bounds: Mapping[str, Range] | None = None
 ) -> list[str]:
     """`stimuli` are by the name of their design. `bounds` are those of the parameters that are being fitted."""
-    bounds_of_c = (bounds or {}).get("c")
+    if model.learner.reads_cues:
+        return _cue_cautions(stimuli, model)
+    if model.name in SCALE_FREE:
+        return []
+    return _scale_cautions(stimuli, model, bounds_of_c=(bounds or {}).get("c"))
+
+
+def suits(model: Model, item_set: ItemSet) -> bool:
+    """Whether the stimuli are of its kind, whatever their scale."""
+    return not model.learner.reads_cues or _are_cues(item_set.coordinates)
+
+
+def _are_cues(coordinates: np.ndarray) -> bool:
+    """An item with no cue at all shows that 0 stands for a value, such as small, and not for nothing."""
+    return bool(np.isin(coordinates, (0, 1)).all() and coordinates.any(axis=1).all())
+
+
+def _cue_cautions(stimuli: Mapping[str, ItemSet], model: Model) -> list[str]:
+    unsuited = [design for design, item_set in stimuli.items() if not suits(model, item_set)]
+    if not unsuited:
+        return []
+    return [
+        f"{model.name} does not suit {joined(unsuited, at_most=4)}. It is a model of cues that are present (1) or"
+        " absent (0), so it takes a low coordinate for a weak cue, and learns nothing about a 0. A poor fit here says"
+        " little against it. To give it a fair trial, code each value of a dimension as a cue of its own."
+    ]
+
+
+def _scale_cautions(stimuli: Mapping[str, ItemSet], model: Model, bounds_of_c: Range | None) -> list[str]:
     c_can_adapt = model.name in ANY_SCALE or not is_bundled(model.learner)
     cautions = []
     for design, item_set in stimuli.items():

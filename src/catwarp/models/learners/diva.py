@@ -1,0 +1,95 @@
+"""DIVA (Kurtz, 2007) with linear outputs, in catlearn's conventions.
+
+i is a dimension, j a hidden unit and k a category. In each table of weights, the last place on a row is the bias.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from catwarp.models.compiler import helper
+from catwarp.models.learner import Learner, draw
+from catwarp.models.parameters import parameter
+from catwarp.models.vectors import CEILING, dot, softmax, within
+
+LEAST_ERROR = 1e-7
+
+
+class Diva(Learner):
+    """Each category learns to reconstruct its members, and the one that reconstructs an item best claims it."""
+
+    name = "diva"
+    source = "Kurtz (2007)"
+    source_of_defaults = "those of the run of catlearn 1.1 on partial XOR that it is checked against"
+    memory = ("hidden_weights", "output_weights")
+    compiled = True
+    random = True
+    log_scale = True
+    response_scale = "phi"
+
+    hidden: int = parameter(3, "the number of hidden units", allowed=(1, 200), fit=(1, 12), free=False, whole=True)
+    rate: float = parameter(0.15, "the learning rate", fit=(0.005, 1))
+    focus: float = parameter(2.0, "the focus on dimensions where the categories differ", fit=(0.01, 30))
+    phi: float = parameter(0.05, "how decisively errors become choices", fit=(1e-3, 5))
+    spread: float = parameter(1.0, "weights start within ± this", allowed=(0, 1e6), fit=(0.05, 5), free=False)
+
+    def prepare(self) -> None:
+        self.inputs = np.column_stack([self.coordinates, np.ones(len(self.coordinates))])
+
+    def start(self) -> None:
+        self.hidden_weights = self.random_weights(self.hidden, self.n_dimensions + 1)
+        self.output_weights = self.random_weights(self.n_categories, self.n_dimensions, self.hidden + 1)
+        self.activation = np.ones(self.hidden + 1)  # h(j)
+        self.reconstruction = np.zeros((self.n_categories, self.n_dimensions))  # r(k, i)
+        self.attention = np.zeros(self.n_dimensions)  # f(i)
+        self.slope = np.zeros(self.n_dimensions)
+
+    def random_weights(self, *shape: int) -> np.ndarray:
+        uniform = np.reshape([draw(self.stream) for _ in range(math.prod(shape))], shape)
+        return self.spread * (2 * uniform - 1)
+
+    def evidence(self, item: int) -> np.ndarray:
+        x = self.inputs[item]
+        for j in range(self.hidden):
+            self.activation[j] = 1 / (1 + math.exp(-dot(self.hidden_weights[j], x)))
+        for i in range(self.n_dimensions):
+            for k in range(self.n_categories):
+                self.reconstruction[k, i] = dot(self.output_weights[k, i], self.activation)
+            self.attention[i] = self.focus * _mean_gap(self, i)
+        softmax(self.attention)
+        # E(k) = Σ_i f(i) · (r(k, i) − x(i))², and the evidence is exp(φ / E(k))
+        for k in range(self.n_categories):
+            error = 0.0
+            for i in range(self.n_dimensions):
+                error += self.attention[i] * max((self.reconstruction[k, i] - x[i]) ** 2, LEAST_ERROR)
+            self.output[k] = self.phi / error
+        return self.output
+
+    def learn(self, item: int, category: int) -> None:
+        """One step down the gradient of Σ_i (r(i) − x(i))², for the category that was named."""
+        x = self.inputs[item]
+        weights = self.output_weights[category]
+        for i in range(self.n_dimensions):
+            self.slope[i] = 2 * (self.reconstruction[category, i] - x[i])
+        for j in range(self.hidden):  # first, because it needs the output weights as they were
+            h = self.activation[j]
+            _descend(self.hidden_weights[j], self.rate * dot(self.slope, weights[:, j]) * h * (1 - h), x)
+        for i in range(self.n_dimensions):
+            _descend(weights[i], self.rate * self.slope[i], self.activation)
+
+
+@helper
+def _mean_gap(self: Any, i: int) -> float:
+    """How far apart the reconstructions are on this dimension, over all pairs of categories."""
+    total = 0.0
+    for first in range(self.n_categories):
+        for second in range(first):
+            total += abs(self.reconstruction[first, i] - self.reconstruction[second, i])
+    return total / (self.n_categories * (self.n_categories - 1) / 2)
+
+
+@helper
+def _descend(weights: np.ndarray, step: float, inputs: np.ndarray) -> None:
+    for place in range(len(weights)):
+        weights[place] = within(weights[place] - step * inputs[place], -CEILING, CEILING)

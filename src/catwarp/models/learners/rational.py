@@ -1,0 +1,195 @@
+"""The rational model (Anderson, 1991), with the particle filter of Sanborn, Griffiths & Navarro (2010) as an option.
+
+p is a particle, j one of its clusters, i a dimension and k a category. A particle is one way of sorting the items so
+far into clusters. A cluster is a row of tallies: its size, how often it had each label, and for each dimension either
+how often it had each value, or the sum of its values and of their squares.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from scipy.special import gammaln
+
+from catwarp.models.compiler import helper
+from catwarp.models.learner import Learner, draw
+from catwarp.models.parameters import parameter
+
+SIZE, FIRST_LABEL = 0, 1  # places in a row of tallies
+TIE = 1e-12
+
+
+class Rational(Learner):
+    """Clusters under a Chinese restaurant prior, with the label as one more feature to predict."""
+
+    name = "rational"
+    source = "Anderson (1991), with the particles of Sanborn, Griffiths & Navarro (2010)"
+    source_of_defaults = "Anderson's usual values"
+    memory = ("n_clusters", "tallies")
+    compiled = True
+    free_responding = ("gamma",)
+    random_if_set = "particles"
+
+    coupling: float = parameter(
+        0.3, "the prior chance that two items share a cluster", allowed=(0, 1), fit=(0.01, 0.99)
+    )
+    label_prior: float = parameter(1.0, "the prior count of each label", positive=True, fit=(0.005, 10))
+    value_prior: float = parameter(1.0, "the prior count of each discrete value", positive=True, fit=(0.005, 10))
+    width: float = parameter(
+        0.25, "a cluster's prior SD, as a share of a continuous range", allowed=(1e-6, 1e6), fit=(0.01, 2)
+    )
+    discrete: int = parameter(2, "dimensions with up to this many values are discrete", allowed=(1, 20), whole=True)
+    particles: int = parameter(0, "how many; with 0, an item joins its likeliest cluster", allowed=(0, 100), whole=True)
+
+    def start(self) -> None:
+        self.lay_out_tallies()
+        n_particles = max(self.particles, 1)
+        n_places = self.n_training_trials + 1  # the place after a particle's last cluster is the empty, new one
+        self.n_clusters = np.zeros(n_particles, np.int64)
+        self.tallies = np.zeros((n_particles, n_places, self.contribution.shape[1]))
+        self.posterior = np.zeros((n_particles, n_places))  # of the item's being in each cluster, up to a constant
+        self.chosen = np.zeros((n_particles, 2), np.int64)  # the particle and cluster that each new particle takes
+        self.n_copies = np.zeros(n_particles, np.int64)
+        degrees = np.arange(n_places) + 1.0
+        self.t_constant = gammaln((degrees + 1) / 2) - gammaln(degrees / 2) - np.log(degrees * np.pi) / 2
+
+    def lay_out_tallies(self) -> None:
+        """`contribution` is what each item adds to its cluster's row, apart from its label."""
+        n_items = len(self.coordinates)
+        columns = [np.ones(n_items), *np.zeros((self.n_categories, n_items))]
+        self.n_values = np.zeros(self.n_dimensions, np.int64)  # 0 for a continuous dimension
+        self.column = np.zeros((n_items, self.n_dimensions), np.int64)  # that of the item's value, or of the sum
+        for i, x in enumerate(self.coordinates.T):
+            values, which = np.unique(x, return_inverse=True)
+            if len(values) <= self.discrete:
+                self.n_values[i] = len(values)
+                self.column[:, i] = len(columns) + which
+                columns += [x == value for value in values]
+            else:
+                from_middle = (x - x.min()) / np.ptp(x) - 0.5  # the prior mean is the middle of the range
+                self.column[:, i] = len(columns)
+                columns += [from_middle, from_middle**2]
+        self.contribution = np.column_stack(columns)
+
+    def evidence(self, item: int) -> np.ndarray:
+        # P(k | x) = Σ_j P(j | x) · P(k | j)
+        _locate(self, item)
+        total = 0.0
+        self.output[:] = 0.0
+        for p in range(len(self.n_clusters)):
+            for j in range(self.n_clusters[p] + 1):
+                total += self.posterior[p, j]
+                for k in range(self.n_categories):
+                    self.output[k] += self.posterior[p, j] * _p_label(self, self.tallies[p, j], k)
+        for k in range(self.n_categories):
+            self.output[k] /= total
+        return self.output
+
+    def learn(self, item: int, category: int) -> None:
+        total = 0.0
+        for p in range(len(self.n_clusters)):
+            for j in range(self.n_clusters[p] + 1):
+                self.posterior[p, j] *= _p_label(self, self.tallies[p, j], category)
+                total += self.posterior[p, j]
+        if self.particles == 0:
+            _join(self, 0, _likeliest(self), item, category)
+        else:
+            _resample(self, total, item, category)
+
+
+@helper
+def _locate(self: Any, item: int) -> None:
+    """P(j | x) ∝ P(j) · Π_i P(x(i) | j). P(j) ∝ coupling · size, or 1 − coupling for a new cluster."""
+    largest = -np.inf
+    for p in range(len(self.n_clusters)):
+        for j in range(self.n_clusters[p] + 1):
+            cluster = self.tallies[p, j]
+            prior = self.coupling * cluster[SIZE] if j < self.n_clusters[p] else 1 - self.coupling
+            log_p = math.log(max(prior, 1e-300))  # the first item needs a cluster, even with a coupling of 1
+            for i in range(self.n_dimensions):
+                log_p += _log_p_value(self, cluster, item, i)
+            self.posterior[p, j] = log_p
+            largest = max(largest, log_p)
+    for p in range(len(self.n_clusters)):
+        for j in range(self.n_clusters[p] + 1):
+            self.posterior[p, j] = math.exp(self.posterior[p, j] - largest)
+
+
+@helper
+def _p_label(self: Any, cluster: np.ndarray, k: int) -> float:
+    return (cluster[FIRST_LABEL + k] + self.label_prior) / (cluster[SIZE] + self.n_categories * self.label_prior)
+
+
+@helper
+def _log_p_value(self: Any, cluster: np.ndarray, item: int, i: int) -> float:
+    """A continuous value follows Student's t. The priors of its mean and variance each count as one item."""
+    size = cluster[SIZE]
+    column = self.column[item, i]
+    if self.n_values[i] > 0:
+        return math.log((cluster[column] + self.value_prior) / (size + self.n_values[i] * self.value_prior))
+    n = size + 1
+    mean = cluster[column] / n
+    variance = (self.width**2 + cluster[column + 1] - n * mean**2) / n
+    squared_scale = variance * (1 + 1 / n)
+    squared_t = (self.contribution[item, column] - mean) ** 2 / squared_scale
+    return self.t_constant[int(size)] - math.log(squared_scale) / 2 - (n + 1) / 2 * math.log(1 + squared_t / n)
+
+
+@helper
+def _likeliest(self: Any) -> int:
+    """Rounding must not break a tie: the oldest cluster wins."""
+    best = 0
+    for j in range(self.n_clusters[0] + 1):
+        if self.posterior[0, j] > self.posterior[0, best] * (1 + TIE):
+            best = j
+    return best
+
+
+@helper
+def _resample(self: Any, total: float, item: int, category: int) -> None:
+    """Draw each new particle from all the ways of adding the item to an old one."""
+    self.n_copies[:] = 0
+    for new in range(self.particles):
+        self.chosen[new, 0], self.chosen[new, 1] = _place_at(self, draw(self.stream) * total)
+    # An old particle that was drawn stays where it is, and any further copies replace those that were not drawn.
+    for new in range(self.particles):
+        self.n_copies[self.chosen[new, 0]] += 1
+    free = 0
+    for new in range(self.particles):
+        p = self.chosen[new, 0]
+        if self.n_copies[p] > 1:
+            while self.n_copies[free] > 0:
+                free += 1
+            _copy(self, p, free)
+            self.n_copies[p] -= 1
+            self.n_copies[free] = 1
+            self.chosen[new, 0] = free
+    for new in range(self.particles):
+        _join(self, self.chosen[new, 0], self.chosen[new, 1], item, category)
+
+
+@helper
+def _place_at(self: Any, mark: float) -> tuple[int, int]:
+    """The particle and cluster at which the running sum of the posterior passes the mark."""
+    for p in range(self.particles):
+        for j in range(self.n_clusters[p] + 1):
+            mark -= self.posterior[p, j]
+            if mark <= 0:
+                return p, j
+    return 0, 0  # only by rounding
+
+
+@helper
+def _copy(self: Any, source: int, target: int) -> None:
+    for j in range(max(self.n_clusters[source], self.n_clusters[target])):
+        for column in range(self.tallies.shape[2]):
+            self.tallies[target, j, column] = self.tallies[source, j, column]
+    self.n_clusters[target] = self.n_clusters[source]
+
+
+@helper
+def _join(self: Any, p: int, j: int, item: int, category: int) -> None:
+    for column in range(self.tallies.shape[2]):
+        self.tallies[p, j, column] += self.contribution[item, column]
+    self.tallies[p, j, FIRST_LABEL + category] += 1
+    self.n_clusters[p] = max(self.n_clusters[p], j + 1)
