@@ -14,13 +14,16 @@ from pydantic.fields import FieldInfo
 
 from catwarp.errors import CatwarpError, unknown
 from catwarp.plumbing.files import read_text
+from catwarp.plumbing.wording import with_article
 
 LIMIT_MB = 5
-TELLING_KEYS = {"design": "phases", "study": "conditions", "mapping": "columns"}  # only that kind of file has the key
+# Only that kind of file has the key.
+TELLING_KEYS = {"design": "phases", "study": "conditions", "mapping": "columns", "effect": "measures"}
 WHERE_TO_FIND = {
     "design": "Give the name or the file of a design; `catwarp study next` runs a study.",
     "study": "`catwarp study new` writes one; `catwarp run` runs a single design.",
     "mapping": "`catwarp import --start` writes one.",
+    "effect": "An effect lists [[measures]], as docs/effects.md shows.",
 }
 EXPECTED = {  # by pydantic's name for the fault
     "int_type": "a whole number",
@@ -170,13 +173,14 @@ def in_proper_case(word: str, choices: Iterable[str]) -> str:
 
 
 def read_toml(path: Path, kind: str) -> dict[str, Any]:
-    """`kind` is design, study or mapping."""
+    """`kind` is design, study, mapping or effect."""
     content = _parsed(path)
     if not content:
         raise CatwarpError(f"{path} has no settings in it. Check that you saved it, and that it is the right file.")
     for other_kind, key in TELLING_KEYS.items():
         if key in content and TELLING_KEYS[kind] not in content:
-            raise CatwarpError(f"{path} is a {other_kind} file, but this needs a {kind}. {WHERE_TO_FIND[kind]}")
+            found, needed = with_article(other_kind), with_article(kind)
+            raise CatwarpError(f"{path} is {found} file, but this needs {needed}. {WHERE_TO_FIND[kind]}")
     return content
 
 

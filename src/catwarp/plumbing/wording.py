@@ -11,6 +11,10 @@ def counted(count: float, noun: str) -> str:
     return f"{count:,.12g} {noun}s"
 
 
+def with_article(noun: str) -> str:
+    return f"an {noun}" if noun[0] in "aeiou" else f"a {noun}"
+
+
 def joined(words: Iterable[str], at_most: int | None = None, conjunction: str = "and") -> str:
     """Such as "A, B and C", or with `at_most` 2, "A, B and 24 more"."""
     words = list(words)
