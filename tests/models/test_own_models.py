@@ -151,3 +151,25 @@ def test_a_model_for_two_categories_passes_the_check_and_is_refused_three(cli, t
 def test_a_compiled_model_cannot_read_past_the_end_of_an_array(tmp_path):
     with pytest.raises(catwarp.CatwarpError, match="IndexError"):
         p_b(biased(tmp_path, start="self.few = np.full(8, 0.5)", p_b="self.few[item]"))
+
+
+class OfTwoMinds(catwarp.Learner):
+    """Three in ten of its participants always say B."""
+
+    random = True
+
+    def start(self):
+        self.says_b = catwarp.draw(self.stream) < 0.3
+
+    def evidence(self, item):
+        return [not self.says_b, self.says_b]
+
+    def learn(self, item, category):
+        pass
+
+
+def test_a_person_gets_the_mean_of_a_models_kinds_and_its_own_participant_gets_their_own():
+    own = catwarp.simulate_participants("filtration", OfTwoMinds, n=10, seed=1).trials
+    assert catwarp.predict(own, OfTwoMinds).p_B.tolist() == own.p_B.tolist()
+    others = catwarp.simulate_participants("filtration", "gcm", n=1, seed=1).trials
+    assert catwarp.predict(others, OfTwoMinds).p_B.tolist() == pytest.approx([0.3] * 64, abs=0.1)

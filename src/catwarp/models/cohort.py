@@ -40,8 +40,8 @@ class Cohort:
         self._memories: TakingTurns | LearnerEach
         with blamed_on(model):
             first = self._started(values, self.participant_numbers[0])
-            all_start_alike = first.stream[DRAWS] == 0
-            if model.learner.compiled and all_start_alike and len(self.participant_numbers) > 1:
+            self.all_start_alike = first.stream[DRAWS] == 0
+            if model.learner.compiled and self.all_start_alike and len(self.participant_numbers) > 1:
                 self._memories = TakingTurns(first, model.edition, len(self.participant_numbers))
             else:
                 others = [self._started(values, number) for number in self.participant_numbers[1:]]

@@ -25,6 +25,7 @@ from catwarp.plumbing.table_writing import to_csv
 
 FROM_THE_START = np.zeros(1, np.int64)
 REPLAYS_KEPT = 16
+STARTS_AVERAGED = 200
 MAX_DISTANCES_OF_A_PERSON = 150_000_000  # a learner's table of them then takes 1.2 GB
 
 
@@ -91,7 +92,22 @@ def require_data_for_models(data: Data) -> None:
 
 
 def replay(sequence: TrialSequence, model: Model) -> np.ndarray:
-    return Replay(sequence, model).probabilities(model)
+    """(trial, category). If the model's participants differ from the start, a person could be any of them."""
+    as_seeded = Replay(sequence, model)
+    if sequence.source == model.name or all(cohort.all_start_alike for _, cohort in as_seeded.episodes):
+        return as_seeded.probabilities(model)
+    return _mean_of_many_starts(sequence, model)
+
+
+def _mean_of_many_starts(sequence: TrialSequence, model: Model) -> np.ndarray:
+    everyone = np.arange(STARTS_AVERAGED)
+    mean = np.empty((len(sequence.items), len(sequence.design.categories)))
+    for episode in sequence.episodes:
+        items, feedback = (np.tile(each, (len(everyone), 1)) for each in (episode.items, episode.feedback))
+        cohort = cohort_for(episode, sequence, model, sequence.seed, everyone)
+        p = cohort.probabilities(everyone, np.zeros_like(everyone), items, feedback)
+        mean[episode.places_in_sequence] = p.mean(axis=0)[episode.places_in_episode]
+    return mean
 
 
 def predict(
