@@ -50,7 +50,7 @@ def browser(tmp_path_factory):
         yield opened
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def public_data():
     folder = Path(os.environ.get("CATWARP_PUBLIC_DATA", ROOT.parent / "shared" / "public-data"))
     if not folder.is_dir():

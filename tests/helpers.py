@@ -189,6 +189,25 @@ hue = "hue"
 girth = "girth"
 """
 
+# For the people of crossley/cat_unlearn.
+CROSSLEY = """
+source = "human"
+participant_in_name = "sub_{id}_*"
+phase = "training"
+rt_unit = "ms"
+block_length = 50
+divide_levels = { x = 100, y = 100 }
+dimensions = { x = "x", y = "y" }
+[columns]
+participant = "subject"
+condition = "condition"
+trial = "trial"
+category = "cat"
+response = "resp"
+told = "fb"
+rt = "rt"
+"""
+
 
 def lab_table(who, trials):
     """Another lab's table, of someone who is always right. Each trial is (hue, girth, category)."""

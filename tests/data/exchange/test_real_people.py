@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import notes, said
+from helpers import CROSSLEY, notes, said
 
 import catwarp
 
@@ -18,23 +18,6 @@ columns_in_test = { category = "", response = "response" }
 participant = "subjectid"
 condition = "condition"
 phase = "phase"
-rt = "rt"
-"""
-CROSSLEY = """
-source = "human"
-participant_in_name = "sub_{id}_*"
-phase = "training"
-rt_unit = "ms"
-block_length = 50
-divide_levels = { x = 100, y = 100 }
-dimensions = { x = "x", y = "y" }
-[columns]
-participant = "subject"
-condition = "condition"
-trial = "trial"
-category = "cat"
-response = "resp"
-told = "fb"
 rt = "rt"
 """
 ONLY_C = {"bias": [0.5, 0.5]}

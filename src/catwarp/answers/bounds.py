@@ -1,0 +1,44 @@
+"""What the decision bounds found, in a few sentences."""
+
+import pandas as pd
+
+from catwarp.fitting.decision_bounds.strategies import GroupStrategies, Strategies
+from catwarp.plumbing.wording import counted, joined, percent
+
+MAX_GROUPS_DESCRIBED = 4
+WELL_RECOVERED = 0.7
+
+
+def bounds_answer(strategies: Strategies) -> list[str]:
+    paragraphs = [_about(group) for group in strategies.groups[:MAX_GROUPS_DESCRIBED]]
+    if n_others := len(strategies.groups[MAX_GROUPS_DESCRIBED:]):
+        paragraphs.append(f"The page has {counted(n_others, 'more group')}.")
+    criterion = strategies.options.criterion.upper()
+    return [*paragraphs, f"The best bound has the lowest {criterion}. It describes responses, and not how they arose."]
+
+
+def _about(group: GroupStrategies) -> str:
+    counts = group.counts
+    if len(counts) == 1:
+        found = f"the best bound is {_tally(counts.iloc[0])}."
+    else:
+        last = pd.Series([own[-1].best.family.name for own in group.by_participant.values()]).value_counts()
+        found = (
+            f"the best bound is at first {_tally(counts.iloc[0])}. In each participant's last run it is {_tally(last)}."
+        )
+    return f"In {group.name} ({counted(len(group.by_participant), 'participant')}), {found} {_about_recovery(group)}"
+
+
+def _tally(counts: pd.Series) -> str:
+    present = counts[counts > 0].sort_values(ascending=False, kind="stable")
+    return joined(f"{family} for {count}" for family, count in present.items())
+
+
+def _about_recovery(group: GroupStrategies) -> str:
+    if group.recovery.empty:
+        return "Recovery was not checked."
+    poor = group.recovered[group.recovered < WELL_RECOVERED].sort_values(kind="stable")
+    if poor.empty:
+        return f"In simulation, every family is recovered at least {percent(group.recovered.min())} of the time."
+    rates = joined(f"{family} {percent(share)}" for family, share in poor.items())
+    return f"Some families are often mistaken for others here: a simulation recovers {rates} of the time."

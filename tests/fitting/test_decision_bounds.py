@@ -1,0 +1,198 @@
+"""Decision bounds, on responses that are made up by known rules, and on Crossley's people."""
+
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import CROSSLEY, design_of, import_table, notes, said, words_of
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import optimize, stats
+
+import catwarp
+from catwarp.fitting.decision_bounds.families import families_for, fit_families, standardised
+
+MAPPING = """
+source = "made up"
+phase = "training"
+[columns]
+participant = "who"
+category = "truth"
+response = "said"
+[dimensions]
+hue = "hue"
+girth = "girth"
+"""
+Z = {  # each person's signal for saying R, in SDs of their noise
+    "guess": lambda hue, girth: 0 * hue,
+    "biased_guess": lambda hue, girth: 0 * hue + 0.8,
+    "rule_hue": lambda hue, girth: (hue - 40) / 8,
+    "rule_girth": lambda hue, girth: (0.6 - girth) / 0.08,
+    "linear": lambda hue, girth: (hue - 100 * girth) / 12,
+    "conjunction": lambda hue, girth: np.minimum(hue - 35, 100 * girth - 35) / 3,
+    "quadratic": lambda hue, girth: (1500 - (hue - 50) ** 2 - (100 * girth - 50) ** 2) / 300,
+}
+
+
+def person(who, strategies, n, seed=0):
+    """`n` trials of each strategy in turn. The right answer is R where hue is over 50."""
+    random = np.random.default_rng(seed)
+    parts = []
+    for strategy in strategies:
+        hue, girth = 100 * random.random(n), random.random(n)
+        said_r = Z[strategy](hue, girth) > random.normal(size=n)
+        columns = {
+            "hue": hue,
+            "girth": girth,
+            "truth": np.where(hue > 50, "R", "L"),
+            "said": np.where(said_r, "R", "L"),
+        }
+        parts.append(pd.DataFrame(columns))
+    return pd.concat(parts).assign(who=who)
+
+
+def data_of(tmp_path, *people, mapping=MAPPING):
+    with notes():
+        return import_table(tmp_path, pd.concat(people), mapping=mapping)
+
+
+def fitted(points, responses):
+    families = families_for([f"x{i}" for i in range(points.shape[1])])
+    fits = fit_families(families, standardised(points), np.asarray(responses, np.int64))
+    return {fit.family.name: fit for fit in fits}
+
+
+def test_each_strategy_is_named_and_its_parameters_are_in_the_labs_units(tmp_path):
+    data = data_of(tmp_path, *(person(name, [name], 1000, seed) for seed, name in enumerate(Z)))
+    tables = catwarp.fit_bounds(data, trials=1000, simulations=0).tables
+    best = tables["bounds"].query("best").set_index("participant")
+    assert best.model.to_dict() == {name: name for name in Z}
+    assert best.bound["rule_girth"].startswith("R if girth < 0.")
+    found = tables["bound_parameters"].query("participant == model").set_index(["model", "parameter"]).value
+    assert found["rule_hue"].to_dict() == pytest.approx({"criterion_hue": 40, "noise_hue": 8}, abs=2)
+    assert found["linear"][["hue", "girth"]].tolist() == pytest.approx([1 / 12, -100 / 12], rel=0.2)
+    assert found["conjunction"][["criterion_hue", "criterion_girth"]].tolist() == pytest.approx([35, 0.35], rel=0.05)
+    assert found["biased_guess", "p_R"] == pytest.approx(stats.norm.cdf(0.8), abs=0.04)
+
+
+def test_likelihoods_by_hand():
+    """With two values, a rule can give each its own share, and a square adds no parameter."""
+    fits = fitted(np.repeat([[0.0], [1.0]], 10, axis=0), [1] * 2 + [0] * 8 + [1] * 9 + [0])
+    log_l = {name: fit.measures["log_likelihood"] for name, fit in fits.items()}
+    by_value = 2 * math.log(0.2) + 8 * math.log(0.8) + 9 * math.log(0.9) + math.log(0.1)
+    biased = 11 * math.log(0.55) + 9 * math.log(0.45)
+    expected = {"guess": 20 * math.log(0.5), "biased_guess": biased, "rule_x0": by_value, "quadratic": by_value}
+    assert log_l == pytest.approx(expected, abs=1e-6)
+    assert [fit.n_parameters for fit in fits.values()] == [0, 1, 2, 2]
+    assert fits["rule_x0"].measures["bic"] == pytest.approx(2 * math.log(20) - 2 * by_value)
+
+
+@given(st.integers(0, 999), st.floats(0, 5), st.floats(-1e4, 1e4), st.floats(1e-3, 1e3))
+def test_linear_is_scipys_probit_maximum_in_any_units(seed, steepness, offset, unit):
+    random = np.random.default_rng(seed)
+    points = random.normal(size=(60, 2))
+    signs = np.where(steepness * points @ random.normal(size=2) > random.normal(size=60), 1, -1)
+    theirs = optimize.minimize(lambda w: -stats.norm.logcdf(signs * (w[0] + points @ w[1:])).sum(), np.zeros(3))
+    fits = fitted(offset + unit * points, signs == 1)
+    log_l = {name: fit.measures["log_likelihood"] for name, fit in fits.items()}
+    assert log_l["linear"] == pytest.approx(-theirs.fun, abs=0.01)
+    assert log_l["quadratic"] + 0.01 >= log_l["linear"] >= max(log_l["rule_x0"], log_l["rule_x1"]) - 0.01
+
+
+def test_someone_who_never_errs_or_has_one_key_is_fitted_perfectly(tmp_path):
+    table = person("p", ["guess"], 100)
+    data = data_of(tmp_path, table.assign(said=table.truth), table.assign(who="q", said="L"))
+    report = catwarp.fit_bounds(data, simulations=2)
+    best = report.tables["bounds"].query("best")
+    assert best.model.tolist() == ["rule_hue", "biased_guess"]
+    assert best.log_likelihood.tolist() == pytest.approx([0, 0], abs=0.01)
+    assert np.isfinite(report.tables["bound_parameters"].value).all()
+
+
+def test_a_change_of_strategy_is_seen_and_its_absence_too(tmp_path):
+    changing = [person(f"c{n}", ["guess", "rule_hue", "linear"], 300, n) for n in range(2)]
+    steady = person("s", ["rule_girth"] * 3, 300, 2)
+    report = catwarp.fit_bounds(data_of(tmp_path, *changing, steady), trials=300, simulations=0)
+    changes = report.tables["strategy_changes"].query("participants > 0")[["first_run", "last_run", "participants"]]
+    assert changes.to_numpy().tolist() == [["guess", "linear", 2], ["rule_girth", "rule_girth", 1]]
+    second = report.tables["strategies"].query("run == 2").set_index("model").share
+    assert second[["rule_hue", "rule_girth"]].tolist() == pytest.approx([2 / 3, 1 / 3])
+    assert "at first guess for 2 and rule_girth for 1" in report.answer
+    assert "last run it is linear for 2 and rule_girth for 1" in report.answer
+
+
+@pytest.mark.parametrize(("n", "lengths"), [(250, [100, 100, 50]), (249, [100, 149]), (30, [30])])
+def test_no_response_is_lost_to_a_remainder(tmp_path, n, lengths):
+    bounds = catwarp.fit_bounds(data_of(tmp_path, person("p", ["linear"], n)), simulations=0).tables["bounds"]
+    assert bounds.query("best").n_responses.tolist() == lengths
+
+
+def test_a_trial_without_a_response_keeps_its_place_but_is_not_fitted(tmp_path):
+    table = person("p", ["linear"], 200)
+    table.loc[10:14, "said"] = ""
+    runs = catwarp.fit_bounds(data_of(tmp_path, table), simulations=0).tables["bounds"].query("best")
+    assert runs[["first_trial", "last_trial", "n_responses"]].to_numpy().tolist() == [[1, 100, 95], [101, 200, 100]]
+
+
+def test_a_run_stays_within_its_phase():
+    trials = catwarp.simulate_participants("partial-xor", "gcm", n=1, seed=1).trials
+    runs = catwarp.fit_bounds(trials, simulations=0).tables["bounds"].query("best")
+    assert runs[["phase", "run", "n_responses"]].to_numpy().tolist() == [["training", 1, 96], ["test", 1, 49]]
+
+
+@pytest.mark.slow
+def test_recovery_is_good_where_the_stimuli_can_tell_and_poor_where_they_cannot(tmp_path):
+    def recovered(table):
+        report = catwarp.fit_bounds(data_of(tmp_path, table), trials=300, simulations=40)
+        return report.tables["bound_recovery"].query("true_model == best_model").set_index("true_model").share, report
+
+    table = person("p", ["rule_hue"], 300)
+    spread_out, _ = recovered(table)
+    assert (spread_out > 0.7).all()
+    on_a_line, report = recovered(table.assign(girth=table.hue / 100))
+    assert on_a_line["linear"] == on_a_line["rule_girth"] == 0
+    assert "often mistaken" in report.answer
+
+
+def test_what_cannot_have_a_bound_is_refused_or_left_out_with_the_reason():
+    four = catwarp.simulate_participants("inverse-base-rate", "exit", n=1, seed=1).trials
+    with pytest.raises(catwarp.CatwarpError, match="divides two categories, but inverse-base-rate has 4"):
+        catwarp.fit_bounds(four)
+    short = design_of({(0,): "A", (1,): "B"})
+    with pytest.raises(catwarp.CatwarpError, match="20 responses"):
+        catwarp.fit_bounds(catwarp.simulate_participants(short, "gcm", n=1).trials, design=short)
+    two = catwarp.simulate_participants("shj-1", "gcm", n=1, seed=2).trials
+    with notes() as texts:
+        bounds = catwarp.fit_bounds(pd.concat([four, two]), simulations=0).tables["bounds"]
+    assert said(texts, "has 4. It is left out") and set(bounds.design) == {"shj-1"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("dimensions", [1, 2, 3])
+def test_the_drawn_bound_is_where_the_rule_is(dimensions, browser):
+    levels = np.random.default_rng(1).random((60, dimensions)).round(3)
+    design = design_of({tuple(point): "AB"[int(point[-1] > 0.3)] for point in levels})
+    trials = catwarp.simulate_participants(design, "gcm", n=1, seed=1).trials.query("phase == 'training'")
+    report = catwarp.fit_bounds(
+        trials.assign(response=trials.category).drop(columns="correct"), design=design, simulations=2
+    )
+    frames, bounds = report.figures["responses-training-1"].axes[0].collections
+    (frame,), (line,) = frames.get_segments(), bounds.get_segments()
+    place = ((line - frame[0]) / np.ptp(frame, axis=0))[:, min(dimensions, 2) - 1]
+    assert place == pytest.approx(np.full(len(place), 0.32), abs=0.04)  # the panel has a margin of 6%
+    browser.assert_readable(report)
+    assert "Simulated data" in words_of(report)
+
+
+@pytest.mark.slow
+def test_crossleys_people_are_fitted_at_least_as_well_as_by_their_own_lab(tmp_path, public_data):
+    (tmp_path / "map.toml").write_text(CROSSLEY)
+    with notes():
+        catwarp.import_data(public_data / "crossley", tmp_path / "map.toml", out=tmp_path / "out")
+        bounds = catwarp.fit_bounds(tmp_path / "out", simulations=0).tables["bounds"]
+    ours = bounds.set_index(["participant", "first_trial", "model"]).log_likelihood
+    theirs = pd.read_csv(public_data / "crossley_bounds.csv").melt(["subject", "first_trial", "last_trial"])
+    gains = [ours[str(row.subject), row.first_trial - 1, row.variable] + row.value for row in theirs.itertuples()]
+    assert len(gains) == 60 and min(gains) > -0.01  # their figures have two decimals
+    assert np.sum(np.abs(gains)[theirs.variable == "linear"] < 0.3) == 11
