@@ -1,6 +1,9 @@
 # The public interface. docs/python.md describes it, and every later release must keep it working.
 
 from .analysis.sequential import sequential_dependence as sequential_dependence
+from .api.bounds import fit_bounds as fit_bounds
+from .api.canon import check_effects as check_effects
+from .api.canon import contest as contest
 from .api.designs import preview_design as preview_design
 from .api.designs import stimulus_sheet as stimulus_sheet
 from .api.fitting import fit as fit

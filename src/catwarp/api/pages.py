@@ -8,9 +8,12 @@ if TYPE_CHECKING:
     from catwarp.design.design import Design
     from catwarp.fitting.aggregate_fits import AggregateFits
     from catwarp.fitting.data_report import DataReport
+    from catwarp.fitting.decision_bounds.strategies import Strategies
     from catwarp.fitting.trial_fits import TrialFits
     from catwarp.inference.group_inference import GroupInference
     from catwarp.papers.aha_goldstone.replication import Replication
+    from catwarp.papers.canon.contest import Contest
+    from catwarp.papers.canon.effects_run import EffectsRun
     from catwarp.papers.navarro.decomposition import Decomposition
     from catwarp.planning.design_search import DesignSearch
     from catwarp.planning.power import PowerAnalysis
@@ -34,6 +37,12 @@ def aggregate_fits(result: AggregateFits) -> Page:
     from catwarp.reports.fit_pages import aggregate_fits_page
 
     return aggregate_fits_page(result)
+
+
+def bounds(result: Strategies) -> Page:
+    from catwarp.reports.bounds_page import bounds_page
+
+    return bounds_page(result)
 
 
 def inference(result: GroupInference) -> Page:
@@ -76,3 +85,15 @@ def decomposition(result: Decomposition) -> Page:
     from catwarp.papers.navarro.decomposition_page import decomposition_page
 
     return decomposition_page(result)
+
+
+def effects(result: EffectsRun) -> Page:
+    from catwarp.papers.canon.effects_page import effects_page
+
+    return effects_page(result)
+
+
+def contest(result: Contest) -> Page:
+    from catwarp.papers.canon.contest_page import contest_page
+
+    return contest_page(result)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import typer
 
 from catwarp import __version__
-from catwarp.cli import analysing, collecting, modelling, online, planning
+from catwarp.cli import analysing, canon, collecting, modelling, online, planning
 from catwarp.errors import CatwarpError, CatwarpWarning
 from catwarp.plumbing.garbage import collect_less_often
 
@@ -20,7 +20,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for commands in (collecting, online, modelling, planning, analysing):
+for commands in (collecting, online, modelling, canon, planning, analysing):
     app.add_typer(commands.app)
 
 

@@ -1,7 +1,7 @@
 """The commands that report on data and papers, and that bring data in and out."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -68,6 +68,35 @@ def replicate(
         out=out, runs=runs, refit=refit, refit_models=refit_model or (), seed=seed, jobs=jobs, scheduler=scheduler
     )
     print_table(result.tables["agreement"][["design", "model", "r", "rmse", "critical_items"]])
+    print_answer(result)
+
+
+@app.command()
+def bounds(
+    data: options.Data,
+    out: options.Out,
+    trials: Annotated[int, Option(help="How many trials make a run.")] = 100,
+    criterion: Annotated[Literal["bic", "aic"], Option(help="What chooses the best bound.")] = "bic",
+    simulations: Annotated[int, Option(help="Simulated participants of each family, to check recovery.")] = 100,
+    design: options.DataDesign = None,
+    study: options.Study = None,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = 1,
+    scheduler: options.Scheduler = None,
+) -> None:
+    """Fit decision bounds to each participant's runs of trials."""
+    result = catwarp.fit_bounds(
+        data,
+        trials=trials,
+        criterion=criterion,
+        simulations=simulations,
+        design=design,
+        study=study,
+        seed=seed,
+        out=out,
+        jobs=jobs,
+        scheduler=scheduler,
+    )
     print_answer(result)
 
 

@@ -61,9 +61,14 @@ def coefficient(r: float) -> str:
     return f"{r:z.2f}".replace("0.", ".")
 
 
+def three_places(share: float) -> str:
+    """A number below 1 as psychologists print it, such as ".083"."""
+    return f"{share:z.3f}".replace("0.", ".")
+
+
 def p_value(p: float) -> str:
     """Such as ".031" or "< .001"."""
-    return "< .001" if p < 0.001 else f"{p:.3f}".removeprefix("0")
+    return "< .001" if p < 0.001 else three_places(p)
 
 
 def p_statement(p: float) -> str:

@@ -1,13 +1,14 @@
 """What each simulated participant of a cohort did, summed over the trials of interest."""
 
-from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from catwarp.design.design import Design
+from catwarp.design.protocol import Block
 from catwarp.design.schedule import Stage
-from catwarp.simulate.cohort_run import AnsweredBlock, CohortRun
+from catwarp.models.responding import only_the_best
+from catwarp.simulate.cohort_run import CohortRun
 
 Part = Literal["training", "test"]
 
@@ -40,7 +41,7 @@ def stages_of(design: Design, part: Part) -> list[Stage]:
 
 def trials_in(run: CohortRun, part: Part) -> Trials:
     stages = {stage.number for stage in stages_of(run.design, part)}
-    blocks: Sequence[AnsweredBlock] = [answered for answered in run.blocks if answered.block.stage in stages]
+    blocks = [answered for answered in run.blocks if answered.block.stage in stages]
     return Trials(
         n_participants=len(run.participant_numbers),
         participants=np.concatenate([block.members.repeat(block.items.shape[1]) for block, _, _ in blocks]),
@@ -66,11 +67,21 @@ def block_accuracies(run: CohortRun) -> np.ndarray:
     accuracies = np.full((len(run.participant_numbers), n_blocks), np.nan)
     for block, _, p in run.blocks:
         if block.phase.teaches:
-            p_right = np.take_along_axis(p, block.categories[block.items][..., None], axis=2)
-            accuracies[block.members, block.number - 1] = p_right.mean(axis=(1, 2))
+            accuracies[block.members, block.number - 1] = _accuracies(block, p)
     return accuracies
 
 
 def final_accuracies(run: CohortRun) -> np.ndarray:
-    """Each participant's, in the last block that taught them."""
-    return np.array([own[~np.isnan(own)][-1] for own in block_accuracies(run)])
+    """The chance that each participant's answers are right, in the last block that taught them.
+
+    Where the design has models give their best answer, that is what counts, as it does for the design's criterion.
+    """
+    accuracies = np.empty(len(run.participant_numbers))
+    for block, _, p in run.blocks:
+        if block.phase.teaches:
+            accuracies[block.members] = _accuracies(block, p if block.phase.models_sample else only_the_best(p))
+    return accuracies
+
+
+def _accuracies(block: Block, p: np.ndarray) -> np.ndarray:
+    return np.take_along_axis(p, block.categories[block.items][..., None], axis=2).mean(axis=(1, 2))

@@ -1,0 +1,119 @@
+"""Every model on every study, with parameters that were fitted to the other studies."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from catwarp.analysis.statistics import correlation, rmse
+from catwarp.errors import warn
+from catwarp.models.compiler import is_bundled
+from catwarp.models.model import Model
+from catwarp.models.suitability import suits
+from catwarp.papers.canon.contest_fits import NO_STUDY, STORED, Fits, refitted
+from catwarp.papers.canon.study import Study
+from catwarp.plumbing.files import checksum
+from catwarp.plumbing.named_tables import NamedTable
+from catwarp.plumbing.wording import joined
+from catwarp.plumbing.workers import Workers
+
+
+class Predictions(NamedTuple):
+    """One model's, with a share for each cell of one study."""
+
+    held_out: np.ndarray  # from the fit to the other studies
+    all_studies: np.ndarray  # from the fit to all
+
+
+@dataclass(frozen=True)
+class Contest:
+    studies: list[Study]
+    fits: dict[str, Fits]
+    predictions: dict[tuple[str, str], Predictions]  # by model and study
+    scores: pd.DataFrame  # a row for each model and study
+    runs: int
+    seed: int
+    cautions: list[str]
+
+    @property
+    def ranking(self) -> pd.DataFrame:
+        """The best model first."""
+        means = self.scores.groupby("model", sort=False)[["rmse", "all_studies_rmse"]].mean()
+        means.insert(0, "n_parameters", [len(self.fits[model][NO_STUDY]) for model in means.index])
+        return means.sort_values("rmse", kind="stable").reset_index()
+
+    @property
+    def rmse_by_study(self) -> pd.DataFrame:
+        """(model, study), with the best model first."""
+        table = self.scores.pivot(index="model", columns="study", values="rmse")
+        return table.loc[self.ranking["model"], [study.name for study in self.studies]]
+
+    def tables(self) -> Iterator[NamedTable]:
+        yield "contest", self.ranking
+        yield "contest_by_study", self.scores
+        for model, fits in self.fits.items():
+            for study in self.studies:
+                columns = {"model": model, "study": study.name, "cell": study.cells, "human": study.people}
+                yield "predictions", pd.DataFrame(columns | self.predictions[model, study.name]._asdict())
+            for left_out, values in fits.items():
+                columns = {"model": model, "left_out": left_out, "parameter": list(values), "value": values.values()}
+                yield "fitted_parameters", pd.DataFrame(columns)
+
+    @property
+    def fits_to_store(self) -> dict[str, object]:
+        return {"data": digest_of(self.studies), "fits": self.fits}
+
+
+def digest_of(studies: Sequence[Study]) -> str:
+    """Of people's results, so that stored fits are never scored as if they were of other data."""
+    shares = [sorted(np.round(study.people, 6).tolist()) for study in studies]
+    return checksum(str(shares).encode())
+
+
+def run_contest(
+    models: list[Model], studies: list[Study], refit: bool, seed: int, runs: int, workers: Workers
+) -> Contest:
+    stored = json.loads(STORED.read_text("utf-8"))
+    is_same_data = stored["data"] == digest_of(studies)
+    cautions = []
+    if not is_same_data:
+        cautions += warn(["These are not the data of the stored fits, so every model is fitted afresh."])
+    known = {
+        model.name: stored["fits"][model.name]
+        for model in models
+        if is_same_data and not refit and _is_as_bundled(model) and model.name in stored["fits"]
+    }
+    known |= refitted([model for model in models if model.name not in known], studies, workers)
+    fits = {model.name: known[model.name] for model in models}
+
+    pairs = [(model, study) for model in models for study in studies]
+    tasks = [(model, fits[model.name], study, seed, runs) for model, study in pairs]
+    found = workers.map(_predictions, tasks, "Simulating the fits")
+    predictions = {(model.name, study.name): own for (model, study), own in zip(pairs, found, strict=True)}
+    scores = pd.DataFrame(_scores(model, study, predictions[model.name, study.name]) for model, study in pairs)
+    for model, rows in scores[~scores["suited"]].groupby("model", sort=False):
+        cautions += warn([f"{model} is a model of cues, so it does not suit {joined(rows['study'])}."])
+    return Contest(studies, fits, predictions, scores, runs, seed, cautions)
+
+
+def _is_as_bundled(model: Model) -> bool:
+    return is_bundled(model.learner) and not model.values
+
+
+def _predictions(model: Model, fits: Fits, study: Study, seed: int, runs: int) -> Predictions:
+    held_out, all_studies = (model.with_values(fits[left_out]) for left_out in (study.name, NO_STUDY))
+    return Predictions(*(study.simulated(each, seed, runs).mean(axis=0) for each in (held_out, all_studies)))
+
+
+def _scores(model: Model, study: Study, predictions: Predictions) -> dict[str, object]:
+    return {
+        "model": model.name,
+        "study": study.name,
+        "rmse": rmse(study.people, predictions.held_out),
+        "r": correlation(study.people, predictions.held_out),
+        "all_studies_rmse": rmse(study.people, predictions.all_studies),
+        "suited": all(suits(model, condition.design.item_set) for condition in study.conditions),
+    }
