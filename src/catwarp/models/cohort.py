@@ -41,10 +41,14 @@ class Cohort:
         with blamed_on(model):
             first = self._started(values, self.participant_numbers[0])
             self.all_start_alike = first.stream[DRAWS] == 0
-            if model.learner.compiled and self.all_start_alike and len(self.participant_numbers) > 1:
+            others = (self._started(values, number) for number in self.participant_numbers[1:])
+            # A user's `start` could keep what it draws outside the arrays that taking turns swaps.
+            can_share = model.learner.compiled and (self.all_start_alike or is_bundled(model.learner))
+            if can_share and len(self.participant_numbers) > 1:
                 self._memories = TakingTurns(first, model.edition, len(self.participant_numbers))
+                if not self.all_start_alike:
+                    self._memories.start_others_as(others)
             else:
-                others = [self._started(values, number) for number in self.participant_numbers[1:]]
                 self._memories = LearnerEach([first, *others], model.edition)
 
     def _started(self, values: dict[str, Any], participant_number: int) -> Learner:
@@ -128,7 +132,7 @@ def _set_stream(learner: Learner, participant_number: int, trial: int) -> None:
 
 
 class TakingTurns:
-    """The fast way: participants who start alike take turns in one compiled learner.
+    """The fast way: participants take turns in one compiled learner.
 
     The arrays that it changes are moved into one row of words, `working`, of which each participant has a copy.
     """
@@ -138,6 +142,11 @@ class TakingTurns:
         self.working = _move_into_one_row(learner, (*learner.memory, *learner.transient))
         self.copies = np.tile(self.working, (n_participants, 1))
         self.compiled = CompiledLearner(learner, edition)
+
+    def start_others_as(self, learners: Iterable[Learner]) -> None:
+        """For participants who differ from the start: a learner for each, from the second on."""
+        for member, learner in enumerate(learners, start=1):
+            self.copies[member] = _move_into_one_row(learner, (*learner.memory, *learner.transient))
 
     def learner(self, member: int) -> Learner:
         self.working[:] = self.copies[member]
