@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from browsing import chromium
 from hypothesis import settings
+from robot import add_keys, virtual_screen
 
 from catwarp.cli import main
 
@@ -56,3 +57,11 @@ def public_data():
     if not folder.is_dir():
         pytest.skip("Other packages' human data cannot be bundled; docs/development.md says where to put it")
     return folder
+
+
+@pytest.fixture(scope="module")
+def display():
+    """A virtual screen, whose keyboard also has two keys of other layouts."""
+    with virtual_screen() as name:
+        add_keys(name, "é大")
+        yield name

@@ -6,9 +6,9 @@ import secrets
 
 import numpy as np
 
+from catwarp.design.counterbalancing import response_keys
 from catwarp.design.items import NONE
 from catwarp.design.materials import trials_of
-from catwarp.design.presentation import response_keys
 from catwarp.design.prompts import Prompts
 from catwarp.design.protocol import COHORT_OF_ONE, Protocol
 from catwarp.experiment.web.entries import ENTRY, Arrival

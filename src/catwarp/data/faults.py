@@ -7,8 +7,8 @@ from typing import NamedTuple
 from catwarp.data.exclusions import Exclusions, excluded_by_hand
 from catwarp.data.records import SessionRecord
 from catwarp.data.table_files import TableFile
+from catwarp.design.counterbalancing import response_keys
 from catwarp.design.design import Design
-from catwarp.design.presentation import response_keys
 from catwarp.design.study_file import Slot, Study, slot_and_attempt
 from catwarp.plumbing.files import checksum
 

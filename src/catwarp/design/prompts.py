@@ -1,9 +1,9 @@
 """The words that a participant reads in one phase, with their categories and keys filled in."""
 
+from catwarp.design.counterbalancing import response_keys
 from catwarp.design.design import Design
 from catwarp.design.items import NONE
 from catwarp.design.keys import key_label, key_name
-from catwarp.design.presentation import response_keys
 from catwarp.design.schedule import Stage
 from catwarp.plumbing.wording import fill
 

@@ -12,11 +12,11 @@ from typing import Annotated, NamedTuple, Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from catwarp.design.counterbalancing import counterbalanced
 from catwarp.design.design import Design, require_items
 from catwarp.design.design_file import TEMPLATES, bundled_designs, design_beside
 from catwarp.design.names import BoothName, ConditionName, Name
 from catwarp.design.online import ONLINE_BOOTH, OnlineSettings
-from catwarp.design.presentation import counterbalanced
 from catwarp.design.randomness import MAX_SEED, ROSTER, shuffled, uniform
 from catwarp.errors import CatwarpError, unknown
 from catwarp.plumbing.files import PathLike, write_new

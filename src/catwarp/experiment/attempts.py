@@ -177,9 +177,10 @@ def exclude_participant(study: PathLike, participant: str, reason: str, *, data:
     loaded = load_study(study)
     if not reason.strip():
         raise CatwarpError("The reason is empty. Say why, for the report.")
+    folder = existing_folder(data) if data else loaded.data_folder
     started = started_here(loaded)
     for booth in loaded.booths:
-        for attempt in attempts(loaded, booth, Path(data or loaded.data_folder)):
+        for attempt in attempts(loaded, booth, folder):
             has_begun = attempt.state != "planned" or attempt.participant in started
             ids = {person_of(each) for each in (attempt.participant, attempt.recruitment_id) if each}
             if has_begun and person_of(participant) in ids:

@@ -9,12 +9,13 @@ from typing import Any
 
 from catwarp.data.misread_designs import as_misread, was_misread
 from catwarp.data.records import PRACTICE, RunRecord, SessionRecord, StudyRecord, now, read_session_record, software
+from catwarp.design.counterbalancing import counterbalanced
 from catwarp.design.design import Design, require_items
 from catwarp.design.design_file import DesignLike, load_design
 from catwarp.design.materials import Materials
-from catwarp.design.presentation import checksum_of_images, counterbalanced
 from catwarp.design.prompt_checks import check_prompts
 from catwarp.design.randomness import checked_seed
+from catwarp.design.stimulus_range import checksum_of_images
 from catwarp.errors import CatwarpError, warn
 from catwarp.experiment.endings import recorded_ending
 from catwarp.experiment.lab.calibration import calibrated_screen

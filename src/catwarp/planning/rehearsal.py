@@ -10,9 +10,9 @@ import pandas as pd
 from catwarp.data.quality import broken_rules
 from catwarp.data.records import SessionRecord, StudyRecord
 from catwarp.data.sequences.splitting import split_into_sequences
+from catwarp.design.counterbalancing import response_keys
 from catwarp.design.items import NONE
 from catwarp.design.materials import Materials, trials_of
-from catwarp.design.presentation import response_keys
 from catwarp.design.prompt_checks import unseen_labels
 from catwarp.design.randomness import checked_seed
 from catwarp.design.study_file import Slot, Study, load_study

@@ -6,8 +6,8 @@ from catwarp.design.design import Design
 from catwarp.design.design_file import item_overview
 from catwarp.design.fresh_items import items_for
 from catwarp.design.materials import EXAMPLE_SEED
-from catwarp.design.presentation import room_needed, stimulus_description
 from catwarp.design.prompts import Prompts
+from catwarp.design.stimulus_range import room_needed, stimulus_description
 from catwarp.errors import CatwarpError
 from catwarp.planning.design_search import FINAL_RUNS, DesignSearch
 from catwarp.plumbing.wording import percent

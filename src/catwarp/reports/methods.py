@@ -15,9 +15,10 @@ from catwarp.analysis.summary import DataSummary, GroupSummary
 from catwarp.answers.data import false_feedback, labels_between_people, unanswered_trials
 from catwarp.data.records import RunRecord, SessionRecord, software
 from catwarp.data.sequences.sequence import Person, is_simulated
+from catwarp.design.counterbalancing import response_keys
 from catwarp.design.design import Design
 from catwarp.design.keys import key_in_words
-from catwarp.design.presentation import response_keys, stimulus_description
+from catwarp.design.stimulus_range import stimulus_description
 from catwarp.fitting.data_report import DataReport, ReplayedModel
 from catwarp.fitting.fit_table import AT_BOUND, UNCONVERGED, ModelComparison, doubts
 from catwarp.models.parameters import Value

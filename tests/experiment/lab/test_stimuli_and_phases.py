@@ -15,17 +15,11 @@ from as_recorded import (
     has_word_list,
 )
 from helpers import EVERY_PHASE
-from robot import HEIGHT, WIDTH, Square, saved, start, virtual_screen
+from robot import HEIGHT, WIDTH, Square, saved, start
 
 from catwarp.design.design_file import design_path
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("window")]
-
-
-@pytest.fixture(scope="module")
-def display():
-    with virtual_screen() as name:
-        yield name
 
 
 def written(home, text):

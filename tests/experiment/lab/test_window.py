@@ -13,20 +13,13 @@ import pytest
 from as_recorded import assert_squares_as_recorded
 from helpers import EXPERIMENT_1, ROOT, SHORT, Scripted, sit, without_times
 from PIL import Image
-from robot import PIXELS_PER_CM, WIDTH, Robot, Square, add_keys, saved, start, virtual_screen
+from robot import PIXELS_PER_CM, WIDTH, Robot, Square, saved, start, virtual_screen
 
 import catwarp
 from catwarp.design.design_file import design_path
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("window")]  # one at a time: a drawn window needs a core
 OPENING = ("space", "space", "space", "a", "b")
-
-
-@pytest.fixture(scope="module")
-def display():
-    with virtual_screen() as name:
-        add_keys(name, "é大")
-        yield name
 
 
 def short_design(home, more=""):

@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 
 from catwarp.data.records import ScreenRecord
 from catwarp.design.design import Design
-from catwarp.design.presentation import extreme_looks, room_needed, stimulus_kind
+from catwarp.design.presentation import stimulus_kind
 from catwarp.design.prompts import Prompts
+from catwarp.design.stimulus_range import extreme_looks, room_needed
 from catwarp.design.timeline import Palette
 from catwarp.experiment.lab.keyboard import Key
 from catwarp.experiment.lab.painter import Draw

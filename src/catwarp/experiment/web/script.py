@@ -10,9 +10,10 @@ from catwarp.design.columns import optional_columns
 from catwarp.design.design import Design
 from catwarp.design.items import NONE
 from catwarp.design.materials import Materials
-from catwarp.design.presentation import finest_grating, room_needed, stimulus_kind
+from catwarp.design.presentation import stimulus_kind
 from catwarp.design.prompts import Prompts, has_captions, rating_keys
 from catwarp.design.schedule import Stage
+from catwarp.design.stimulus_range import finest_grating, room_needed
 from catwarp.design.timeline import Jittered
 from catwarp.experiment.web.online_study import OnlineStudy
 from catwarp.experiment.web.pictures import Pictures

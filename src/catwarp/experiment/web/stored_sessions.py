@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from catwarp.data.records import PRACTICE
+from catwarp.design.counterbalancing import response_keys
 from catwarp.design.design import Design
-from catwarp.design.presentation import response_keys
 from catwarp.design.study_file import slot_and_attempt
 from catwarp.errors import CatwarpError
 from catwarp.experiment.web.log import SUFFIX, Log

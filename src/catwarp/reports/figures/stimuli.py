@@ -11,7 +11,8 @@ from matplotlib.figure import Figure
 from catwarp.design.design import Design
 from catwarp.design.fresh_items import items_for
 from catwarp.design.materials import EXAMPLE_SEED, Materials
-from catwarp.design.presentation import room_needed, stimulus_kind
+from catwarp.design.presentation import stimulus_kind
+from catwarp.design.stimulus_range import room_needed
 from catwarp.design.timeline import Colours, Palette
 from catwarp.reports.figures.style import NARROW, WIDE, line_styles, styled
 from catwarp.stimuli.images import read_image
