@@ -55,7 +55,7 @@ def decompose(
 def replicate(
     out: options.Out,
     runs: Annotated[int, Option(help="Simulated participants of each model in each experiment.")] = 200,
-    refit: Annotated[bool, Option("--refit", help="Fit every model again. About two hours of one core.")] = False,
+    refit: Annotated[bool, Option("--refit", help="Fit the bundled models again. Hours, for all of them.")] = False,
     refit_model: Annotated[
         list[str] | None, Option(metavar="NAME", help="Fit only this bundled model again. Repeat for more.")
     ] = None,

@@ -98,8 +98,10 @@ def count_floored(log_p: np.ndarray) -> int:
 def refuse_random(models: Sequence[Model]) -> None:
     for model in models:
         if model.is_random:
+            switch = model.learner.random_if_set
+            without_chance = f" With -p {model.name}:{switch}=0 it has no such state." if switch else ""
             raise CatwarpError(
                 f"{model.name} has hidden random state, so one replay does not give its likelihood. "
                 "`catwarp infer` averages over that state. Otherwise, fit it to a grid or to learning curves"
-                " (--to counts, --to curves), or leave it out."
+                f" (--to counts, --to curves), or leave it out.{without_chance}"
             )

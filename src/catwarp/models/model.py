@@ -1,7 +1,7 @@
 """A model: a learner with values for its parameters."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
@@ -88,13 +88,20 @@ class Model:
         """A learner's own `gamma` is not applied twice."""
         own = _own_parameters(self.learner)
         given = {name: value for name, value in self.values.items() if name not in own}
-        return Responding(*(each.value_in(design, name, given.get(name)) for name, each in RESPONDING.items()))
+        options = _response_options(self.learner)
+        return Responding(*(each.value_in(design, name, given.get(name)) for name, each in options.items()))
 
 
 @cache
 def _all_parameters(learner: type) -> dict[str, Parameter]:
     own = _own_parameters(learner)
-    return own | {name: parameter for name, parameter in RESPONDING.items() if name not in own}
+    return own | {name: parameter for name, parameter in _response_options(learner).items() if name not in own}
+
+
+@cache
+def _response_options(learner: Any) -> dict[str, Parameter]:
+    defaults = learner.response_defaults
+    return {name: replace(each, default=defaults.get(name, each.default)) for name, each in RESPONDING.items()}
 
 
 @cache

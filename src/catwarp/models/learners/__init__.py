@@ -9,6 +9,7 @@ from catwarp.models.learners.flexible_weighting import GcmIsw, GcmNw, GcmSw
 from catwarp.models.learners.gcm import Gcm
 from catwarp.models.learners.gcm_gamma import GcmGamma
 from catwarp.models.learners.gcm_gibbs import GcmGibbs
+from catwarp.models.learners.local_attention import LocalAttention
 from catwarp.models.learners.prototype import Prototype
 from catwarp.models.learners.rational import Rational
 from catwarp.models.learners.region_weights import GcmRw
@@ -37,5 +38,6 @@ BUNDLED: dict[str, type[Learner]] = {
         GcmRw,
         RuleExperts,
         ValueExperts,
+        LocalAttention,
     )
 }

@@ -93,7 +93,7 @@ def seen_deviance(model: Model, fold: int, seeds: Sequence[int], runs: int) -> f
 def fit_fold(model: Model, fold: int) -> Values:
     """One search for every model, and a second on larger cohorts where the first does not hold on fresh runs."""
     first = _searched(model, fold, FIRST_SEARCH)
-    # Larger cohorts of the one random learner would take hours, and it is too far behind for them to matter.
+    # Larger cohorts of the random learners would take hours.
     if model.is_random or holds_on_fresh_runs(first, fold):
         return dict(first.values)
     candidates = [first, _searched(model, fold, LARGER_SEARCH)]

@@ -110,7 +110,7 @@ def _show_other_models(page: Page, experiment: Experiment) -> None:
         numbers("Runs that reach the criterion", table["reached_criterion"], percent),
         numbers("Median blocks of training", table["median_blocks"], as_given),
     ]
-    caption = "The defaults come from many sources, so this is no fair contest. That follows in the next section."
+    caption = "The defaults come from many sources, so this is no fair comparison. That follows in the next section."
     others = {name: grid for name, grid in experiment.grids.items() if name not in PAPERS_MODELS}
     with page.folded("SUSTAIN and all the other models, at their default parameters"):
         page.table("agreement", caption, [text("Model", table["model"])], values)
@@ -119,7 +119,7 @@ def _show_other_models(page: Page, experiment: Experiment) -> None:
 
 def _show_held_out(page: Page, replication: Replication) -> None:
     held_out = replication.held_out
-    page.heading("A fair contest of all the models")
+    page.heading("All the models on held-out cells")
     page.say(_winner(held_out))
     page.say(
         "Each model was fitted to the people of both experiments, with the same search and the same two response"
@@ -129,8 +129,8 @@ def _show_held_out(page: Page, replication: Replication) -> None:
         " They were always held out together."
     )
     page.say(
-        "catwarp's own learners (gcm-dw, gcm-rw, rule-experts and value-experts) were designed with these grids in"
-        " view, so only new data can be a clean test of them."
+        "catwarp's own learners (gcm-dw, gcm-rw, rule-experts, value-experts and local-attention) were designed with"
+        " these grids in view, so only new data can be a clean test of them."
     )
     _show_held_out_scores(page, held_out)
     leaders = [*held_out.scores["model"][:2], BASELINE]

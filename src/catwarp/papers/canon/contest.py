@@ -64,7 +64,8 @@ class Contest:
 
     @property
     def fits_to_store(self) -> dict[str, object]:
-        return {"data": digest_of(self.studies), "fits": self.fits}
+        """With those of the bundled models that took no part."""
+        return {"data": digest_of(self.studies), "fits": stored_fits(self.studies) | self.fits}
 
 
 def digest_of(studies: Sequence[Study]) -> str:
@@ -73,18 +74,23 @@ def digest_of(studies: Sequence[Study]) -> str:
     return checksum(str(shares).encode())
 
 
+def stored_fits(studies: Sequence[Study]) -> dict[str, Fits]:
+    """Of the bundled models; or none, if they were fitted to other data."""
+    stored = json.loads(STORED.read_text("utf-8"))
+    return stored["fits"] if stored["data"] == digest_of(studies) else {}
+
+
 def run_contest(
     models: list[Model], studies: list[Study], refit: bool, seed: int, runs: int, workers: Workers
 ) -> Contest:
-    stored = json.loads(STORED.read_text("utf-8"))
-    is_same_data = stored["data"] == digest_of(studies)
+    stored = stored_fits(studies)
     cautions = []
-    if not is_same_data:
+    if not stored:
         cautions += warn(["These are not the data of the stored fits, so every model is fitted afresh."])
     known = {
-        model.name: stored["fits"][model.name]
+        model.name: stored[model.name]
         for model in models
-        if is_same_data and not refit and _is_as_bundled(model) and model.name in stored["fits"]
+        if not refit and _is_as_bundled(model) and model.name in stored
     }
     known |= refitted([model for model in models if model.name not in known], studies, workers)
     fits = {model.name: known[model.name] for model in models}

@@ -20,6 +20,7 @@ NO_STUDY = "none"  # is left out
 RESPONSE_OPTIONS = ("gamma", "background")
 SEED = 1961
 RUNS = 24  # in each design, at each point of a search
+RUNS_IF_RANDOM = 72  # since those differ more
 STARTS_PER_PARAMETER = 40
 GENERATIONS_PER_PARAMETER = 8
 FIRST_STEP = 0.15  # as a share of each parameter's range
@@ -44,7 +45,7 @@ def model_at(space: ParameterSpace, x: np.ndarray) -> Model:
 
 def estimated_rmse(model: Model, study: Study, seed: int) -> float:
     """That of endless runs. The noise of a few is taken out, or a search would favour learners who are all alike."""
-    shares = study.simulated(model, seed, RUNS)
+    shares = study.simulated(model, seed, RUNS_IF_RANDOM if model.is_random else RUNS)
     noise = shares.var(axis=0, ddof=1) / len(shares) if len(shares) > 1 else 0
     squared_error = np.mean((shares.mean(axis=0) - study.people) ** 2 - noise)
     return float(np.sqrt(max(squared_error, 0)))

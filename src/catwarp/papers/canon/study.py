@@ -69,7 +69,8 @@ class Study:
         if self.is_replayed:  # long sequences are slow, and only a random model's runs of them differ
             runs = max(2, runs // 8) if model.is_random else 1
         columns = []
-        for design, own_shares in self.conditions:
-            run = run_cohort(design, model, seed, range(runs))
+        for place, (design, own_shares) in enumerate(self.conditions):
+            first = place * runs if self.is_replayed else 0  # the few runs of each person should not be the same few
+            run = run_cohort(design, model, seed, range(first, first + runs))
             columns += [shares.in_run(run) for shares in own_shares]
         return np.hstack(columns) @ self._averaging.to_numpy()
