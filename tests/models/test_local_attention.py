@@ -17,7 +17,7 @@ from catwarp.simulate.cohort_run import mean_grid
 ALIKE = {"spread": 0, "gamma": 1, "background": 0}
 
 
-def plain(points, labels, capacity, rate, decay, shift_rate, shift_decay, local_rate):
+def plain(points, labels, capacity, decay, shift_decay, local_rate):
     """The six steps of docs/models.md, with a trace for every trial and a numerical gradient."""
     met, votes, local = np.empty((0, 3)), np.empty((0, 3)), np.empty((0, 3))
     recent, answers = np.zeros(3), []
@@ -34,19 +34,19 @@ def plain(points, labels, capacity, rate, decay, shift_rate, shift_decay, local_
         if label:
             ends = [np.log([evidence(shift + step)[label - 1] for step in sign * 1e-5 * np.eye(3)]) for sign in (1, -1)]
             gradient = (ends[0] - ends[1]) / 2e-5
-            recent = (1 - shift_decay) * recent + shift_rate * gradient
-            votes = np.vstack([(1 - decay) * votes, rate * (np.eye(3)[label - 1] - answers[-1] / 2)])
+            recent = (1 - shift_decay) * recent + gradient
+            votes = np.vstack([(1 - decay) * votes, np.eye(3)[label - 1] - answers[-1] / 2])
             met, local = np.vstack([met, x]), np.vstack([local, local_rate * gradient])
     return np.array(answers)
 
 
 @pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::catwarp.CatwarpWarning")  # the labels are random
-@given(st.integers(0, 999), st.floats(0.5, 4), st.lists(st.floats(0.01, 0.9), min_size=5, max_size=5))
+@given(st.integers(0, 999), st.floats(0.5, 4), st.lists(st.floats(0.01, 0.9), min_size=3, max_size=3))
 def test_it_follows_its_equations_for_any_sequence(seed, capacity, rates):
     random = np.random.default_rng(seed)
     points, labels = random.choice([0, 0.3, 1.2], (25, 3)), random.integers(0, 4, 25)
-    values = dict(zip(["rate", "decay", "shift_rate", "shift_decay", "local_rate"], rates, strict=True))
+    values = dict(zip(["decay", "shift_decay", "local_rate"], rates, strict=True))
     found = replayed("local-attention", ALIKE | values | {"capacity": capacity}, points, labels, categories=3)
     assert found == pytest.approx(plain(points, labels, capacity, **values), abs=1e-6)
 
@@ -69,7 +69,7 @@ def test_a_persons_own_capacity_can_be_fitted_once_the_spread_is_0():
     trials = catwarp.simulate_participants(design, "local-attention", n=1, seed=1).trials
     with pytest.raises(catwarp.CatwarpError, match="With -p local-attention:spread=0"):
         catwarp.fit(trials, "local-attention", design=design)
-    fixed = dict.fromkeys(["rate", "decay", "shift_rate", "shift_decay", "local_rate"], 0.1) | ALIKE
+    fixed = dict.fromkeys(["decay", "shift_decay", "local_rate"], 0.1) | ALIKE
     with notes():
         assert catwarp.fit(trials, "local-attention", fixed, design=design).fits.n_parameters.tolist() == [1]
 
@@ -77,7 +77,7 @@ def test_a_persons_own_capacity_can_be_fitted_once_the_spread_is_0():
 def test_its_defaults_are_the_fit_to_all_studies():
     fit = json.loads(STORED.read_text())["fits"]["local-attention"][NO_STUDY]
     defaults = catwarp.list_models("local-attention").set_index("parameter").default
-    assert len(fit) == 8
+    assert len(fit) == 6
     assert {name: float(defaults[name]) for name in fit} == pytest.approx(fit, rel=0.005)
     at_defaults, as_set = (
         catwarp.simulate_participants("shj-1", "local-attention", values, n=1, seed=1).trials.p_A

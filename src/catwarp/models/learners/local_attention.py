@@ -31,11 +31,9 @@ class LocalAttention(Learner):
     random_if_set = "spread"
 
     capacity: float = parameter(2.0, "the attention that there is to share out", allowed=(0, 100), fit=(0.2, 6))
-    rate: float = parameter(0.36, "the learning rate of the votes", fit=(0.02, 5))
     decay: float = parameter(0.013, "the share of a vote that is lost on a trial", allowed=(0, 1), fit=(1e-3, 0.3))
-    shift_rate: float = parameter(1.6, "how far attention shifts everywhere", fit=(0.02, 20))
-    shift_decay: float = parameter(0.2, "the share of that shift lost on a trial", allowed=(0, 1), fit=(0.01, 1))
-    local_rate: float = parameter(0.07, "how far it shifts for good, near the item", fit=(1e-3, 5))
+    shift_decay: float = parameter(0.2, "the same for a recent shift of attention", allowed=(0, 1), fit=(0.01, 1))
+    local_rate: float = parameter(0.07, "how much of a shift stays with the item", fit=(1e-3, 5))
     spread: float = parameter(0.5, "people's capacities lie within ± this share of it", allowed=(0, 1))
 
     def start(self) -> None:
@@ -79,13 +77,13 @@ class LocalAttention(Learner):
         total_gain = self.gain.sum()
         for i in range(self.n_dimensions):
             slope = self.gain[i] - self.share[i] * total_gain  # what one dimension gains, the others lose
-            shift = (1 - self.shift_decay) * self.recent_shift[i] + self.shift_rate * slope
+            shift = (1 - self.shift_decay) * self.recent_shift[i] + slope
             self.recent_shift[i] = within(shift, -CEILING, CEILING)
             self.local_shift[i, own] = within(self.local_shift[i, own] + self.local_rate * slope, -CEILING, CEILING)
         for k in range(self.n_categories):
             for j in range(self.n_met[0]):
                 self.votes[k, j] *= 1 - self.decay
-            self.votes[k, own] += self.rate * (_target(k, category) - DISCOUNT * self.output[k])
+            self.votes[k, own] += _target(k, category) - DISCOUNT * self.output[k]
 
 
 @helper
