@@ -8,6 +8,7 @@ from helpers import EVERYTHING, SHORT, Scripted, design_from, knows, sit
 
 import catwarp
 from catwarp import CatwarpError
+from catwarp.models.learners import BUNDLED
 from catwarp.reports.design_text import phases_text
 
 
@@ -56,13 +57,15 @@ def test_one_item_can_be_relabelled(short):
     assert "".join(trials.feedback) == "ABBB"
 
 
-@pytest.mark.parametrize("model", catwarp.list_models().iloc[:, 0])
+@pytest.mark.filterwarnings("ignore:.* does not suit")
+@pytest.mark.parametrize("model", BUNDLED)
 def test_models_learn_from_observation_and_leave_the_rest_empty(short, model):
     test = {"kind": "test"}
     watched = simulated(short, {"kind": "observation", "blocks": 8}, {"kind": "typicality"}, test, n=20, model=model)
     naive = simulated(short, {"kind": "recognition"}, test, n=20, model=model)
     p_right = [np.where(t.category == "A", t.p_A, t.p_B)[t.phase == "test"].mean() for t in (watched, naive)]
-    assert p_right[0] > 0.6 and p_right[1] == pytest.approx(0.5)
+    leaning = 0.05 if model == "diva" else 1e-6  # it starts with random weights
+    assert p_right[0] > 0.6 and p_right[1] == pytest.approx(0.5, abs=leaning)
     assert set(watched.response[watched.phase != "test"].fillna("")) == {""}
     assert watched.correct[watched.phase != "test"].isna().all()
 

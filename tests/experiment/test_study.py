@@ -79,6 +79,7 @@ def test_whoever_is_abandoned_or_excluded_is_replaced_in_the_same_cell(lab, cli)
     assert lab("north", ask=lambda _: "yes").path.stem == "participant-P001-north-r1"
     lab("north", lambda design: Scripted(knows(design), rt=0.05))
     lab("north")
+    assert "nowhere" in cli("study exclude study.toml p002-north-r1 --reason phone --data nowhere")[1]
     assert cli("study exclude study.toml p002-north-r1 --reason phone")[0] == 0
     lab("north")
     roster = catwarp.study_status("study.toml").roster.head(5)

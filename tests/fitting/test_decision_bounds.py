@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import CROSSLEY, design_of, import_table, notes, said, words_of
+from helpers import CROSSLEY, LAB_MAPPING, design_of, import_table, notes, said, words_of
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import optimize, stats
@@ -13,17 +13,6 @@ from scipy import optimize, stats
 import catwarp
 from catwarp.fitting.decision_bounds.families import families_for, fit_families, standardised
 
-MAPPING = """
-source = "made up"
-phase = "training"
-[columns]
-participant = "who"
-category = "truth"
-response = "said"
-[dimensions]
-hue = "hue"
-girth = "girth"
-"""
 Z = {  # each person's signal for saying R, in SDs of their noise
     "guess": lambda hue, girth: 0 * hue,
     "biased_guess": lambda hue, girth: 0 * hue + 0.8,
@@ -52,7 +41,7 @@ def person(who, strategies, n, seed=0):
     return pd.concat(parts).assign(who=who)
 
 
-def data_of(tmp_path, *people, mapping=MAPPING):
+def data_of(tmp_path, *people, mapping=LAB_MAPPING):
     with notes():
         return import_table(tmp_path, pd.concat(people), mapping=mapping)
 

@@ -1,6 +1,8 @@
 """The contest across studies: on simulated studies whose truth is known, and on the public data."""
 
 import json
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -45,6 +47,13 @@ def test_the_true_model_wins_and_nothing_is_fitted_to_the_study_that_is_left_out
     assert with_an_odd_one.fits["gcm-nw"]["third"] == contest.fits["gcm-nw"]["third"]
     assert with_an_odd_one.fits["gcm-nw"]["first"] != contest.fits["gcm-nw"]["first"]
     assert with_an_odd_one.rmse_by_study.loc["gcm-nw", "third"] > 0.2
+
+
+def test_a_model_with_all_its_values_fixed_is_scored_as_it_is_and_not_stored():
+    frozen = catwarp.load_model("gcm-nw", {"c": 3, "gamma": 1, "background": 0})
+    contest = contest_of([frozen], [study_of("first", (0, 10), 3), study_of("second", (2, 6), 1)])
+    assert contest.ranking.n_parameters[0] == 0 and contest.fits_to_store["fits"] == {}
+    assert contest.scores.rmse[0] == pytest.approx(0, abs=1e-9) and contest.scores.rmse[1] > 0.05
 
 
 class Opinionated(catwarp.Learner):
@@ -135,6 +144,22 @@ def test_the_page_has_what_the_command_printed(cli, browser, public_data):
         report = catwarp.contest(public_data, ["gcm", "rescorla-wagner"], runs=10)
     assert report.answer in printed
     browser.assert_readable(report)
+
+
+@pytest.mark.parametrize(
+    ("file", "right", "wrong", "message"),
+    [
+        ("kruschke1996.csv", "PC+PR,R,", "PC+RP,R,", "row 15, column cues: Unknown cues 'PC+RP'"),
+        ("kruschke1996.csv", "0.746", "74.6", "must be a proportion"),
+        ("nosof94.csv", "6,16,", "6,17,", "Unknown block '17'"),
+    ],
+)
+def test_a_mistake_in_a_published_table_is_named(cli, public_data, file, right, wrong, message):
+    shutil.copytree(public_data, "published")
+    path = Path("published", file)
+    path.write_text(path.read_text().replace(right, wrong))
+    status, printed = cli("contest published --out page")
+    assert status == 2 and message in printed
 
 
 def test_a_missing_file_is_named(cli):

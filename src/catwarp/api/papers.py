@@ -13,7 +13,7 @@ from catwarp.design.design_file import DesignLike, load_design
 from catwarp.design.randomness import checked_seed
 from catwarp.errors import CatwarpError, check_range, unknown
 from catwarp.papers.aha_goldstone.held_out_fits import STORED
-from catwarp.papers.aha_goldstone.replication import bundled_models, run_replication
+from catwarp.papers.aha_goldstone.replication import compared_models, run_replication
 from catwarp.papers.aha_goldstone.replication_answer import replication_answer
 from catwarp.papers.navarro.decomposition import decompose_mixture, exemplars_of, navarros_figure
 from catwarp.papers.navarro.decomposition_answer import decomposition_answer
@@ -33,7 +33,7 @@ def replicate(
     jobs: int = -1,
     scheduler: str | None = None,
 ) -> Report:
-    """Compare every bundled model with the people of Aha & Goldstone (1992).
+    """Compare the bundled models with the people of Aha & Goldstone (1992).
 
     Args:
         out: A folder for the page, the tables and the figures. Without it, nothing is written.
@@ -54,9 +54,9 @@ def replicate(
     check_range("runs", runs, 1, 5000)
     seed = checked_seed(seed)
     for name in as_list(refit_models):
-        if name not in bundled_models():
-            raise CatwarpError(unknown("bundled model", name, bundled_models()))
-    to_refit = [name for name in bundled_models() if refit or name in as_list(refit_models)]
+        if name not in compared_models():
+            raise CatwarpError(unknown("model in this comparison", name, compared_models()))
+    to_refit = [name for name in compared_models() if refit or name in as_list(refit_models)]
     with report_output(out, "replicate") as output:
         replication = run_replication(to_refit, int(runs), seed, Workers(jobs, scheduler, output))
         result = Report(replication.tables(), replication_answer(replication), partial(pages.replication, replication))

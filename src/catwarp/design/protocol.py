@@ -38,6 +38,10 @@ class Block(NamedTuple):
     categories: np.ndarray  # of every item of the design, as this phase labels them
     feedback: np.ndarray  # (member, trial): the category to show, or NONE
 
+    def accuracies(self, p: np.ndarray) -> np.ndarray:
+        """Each member's mean probability of the right category, given `p` as (member, trial, category)."""
+        return np.take_along_axis(p, self.categories[self.items][..., None], axis=2).mean(axis=(1, 2))
+
 
 class Outcome(NamedTuple):
     training_blocks: np.ndarray  # with feedback

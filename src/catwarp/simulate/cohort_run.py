@@ -65,9 +65,7 @@ class CohortRun:
         blocks_done = np.zeros(len(self.participant_numbers), np.int64)
         for block, _, p in self.blocks:
             if block.phase.gives_feedback:
-                right_category = block.categories[block.items]
-                p_correct = np.take_along_axis(p, right_category[..., None], axis=2)
-                errors = 1 - p_correct.mean(axis=(1, 2))
+                errors = 1 - block.accuracies(p)
                 totals += np.bincount(blocks_done[block.members], weights=errors, minlength=len(totals))
                 blocks_done[block.members] += 1
         return totals / len(self.participant_numbers)

@@ -87,14 +87,15 @@ class Replication:
         yield from self.held_out.tables()
 
 
-def bundled_models() -> list[str]:
-    """The paper's come first."""
-    return list(dict.fromkeys([*PAPERS_MODELS, *BUNDLED]))
+def compared_models() -> list[str]:
+    """The paper's come first. Models of cues are left out, because they do not suit these stimuli."""
+    names = dict.fromkeys([*PAPERS_MODELS, *BUNDLED])
+    return [name for name in names if not load_model(name).learner.reads_cues]
 
 
 def run_replication(to_refit: Sequence[str], runs: int, seed: int, workers: Workers) -> Replication:
     """A model that has no stored fits and is not refitted takes part at its defaults only."""
-    names = bundled_models()
+    names = compared_models()
     known_fits = held_out_fits.stored()
     if to_refit:
         known_fits |= held_out_fits.refitted(to_refit, workers)

@@ -32,6 +32,7 @@ class Predictions(NamedTuple):
 class Contest:
     studies: list[Study]
     fits: dict[str, Fits]
+    fits_to_store: dict[str, object]  # of the bundled models, with those that took no part
     predictions: dict[tuple[str, str], Predictions]  # by model and study
     scores: pd.DataFrame  # a row for each model and study
     runs: int
@@ -62,11 +63,6 @@ class Contest:
                 columns = {"model": model, "left_out": left_out, "parameter": list(values), "value": values.values()}
                 yield "fitted_parameters", pd.DataFrame(columns)
 
-    @property
-    def fits_to_store(self) -> dict[str, object]:
-        """With those of the bundled models that took no part."""
-        return {"data": digest_of(self.studies), "fits": stored_fits(self.studies) | self.fits}
-
 
 def digest_of(studies: Sequence[Study]) -> str:
     """Of people's results, so that stored fits are never scored as if they were of other data."""
@@ -94,6 +90,8 @@ def run_contest(
     }
     known |= refitted([model for model in models if model.name not in known], studies, workers)
     fits = {model.name: known[model.name] for model in models}
+    of_bundled = {model.name: fits[model.name] for model in models if _is_as_bundled(model)}
+    to_store = {"data": digest_of(studies), "fits": stored | of_bundled}
 
     pairs = [(model, study) for model in models for study in studies]
     tasks = [(model, fits[model.name], study, seed, runs) for model, study in pairs]
@@ -102,7 +100,7 @@ def run_contest(
     scores = pd.DataFrame(_scores(model, study, predictions[model.name, study.name]) for model, study in pairs)
     for model, rows in scores[~scores["suited"]].groupby("model", sort=False):
         cautions += warn([f"{model} is a model of cues, so it does not suit {joined(rows['study'])}."])
-    return Contest(studies, fits, predictions, scores, runs, seed, cautions)
+    return Contest(studies, fits, to_store, predictions, scores, runs, seed, cautions)
 
 
 def _is_as_bundled(model: Model) -> bool:

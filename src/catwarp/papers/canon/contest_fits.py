@@ -53,28 +53,35 @@ def estimated_rmse(model: Model, study: Study, seed: int) -> float:
 
 def survey(space: ParameterSpace, studies: Sequence[Study]) -> np.ndarray:
     """(start, study): the RMSE at each of the scattered starts, which no data had a part in choosing."""
-    return np.array([[estimated_rmse(model_at(space, x), study, SEED) for study in studies] for x in _starts(space)])
+    errors = [estimated_rmse(model_at(space, x), study, SEED) for x in _starts(space) for study in studies]
+    return np.reshape(errors, (-1, len(studies)))
 
 
 def _starts(space: ParameterSpace) -> np.ndarray:
     return scatter(space.size, SEED, STARTS_PER_PARAMETER * space.size)
 
 
-def search(space: ParameterSpace, studies: Sequence[Study], at_starts: np.ndarray) -> Values:
+def search(
+    space: ParameterSpace, studies: Sequence[Study], at_starts: np.ndarray, population: int | None = None
+) -> Values:
     """The lowest mean RMSE of these studies, by CMA-ES (Hansen & Ostermeier, 2001) from the best of the starts.
 
-    Each generation is tried on fresh participants, so that no values can win by suiting one seed.
+    Each generation is tried on fresh participants, so that no values can win by suiting one seed. A larger
+    `population` than the strategy's own choice is slower, and ends nearer to the best values.
     """
+    if space.size == 0:
+        return {}
     start = _starts(space)[at_starts.mean(axis=1).argmin()]
     padded_cube = np.tile([-PADDING, 1 + PADDING], (space.size, 1))
-    strategy = CMA(start, FIRST_STEP, padded_cube, seed=SEED)
+    strategy = CMA(start, FIRST_STEP, padded_cube, seed=SEED, population_size=population)
     for generation in range(1, GENERATIONS_PER_PARAMETER * space.size + 1):
         points = [strategy.ask() for _ in range(strategy.population_size)]
         losses = [
             np.mean([estimated_rmse(model_at(space, x), study, SEED + generation) for study in studies]) for x in points
         ]
         strategy.tell(list(zip(points, losses, strict=True)))
-    return dict(model_at(space, strategy.mean).values)
+    fitted = model_at(space, strategy.mean).values
+    return {axis.name: fitted[axis.name] for axis in space.axes}
 
 
 def refitted(models: Sequence[Model], studies: Sequence[Study], workers: Workers) -> dict[str, Fits]:

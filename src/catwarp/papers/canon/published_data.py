@@ -1,6 +1,6 @@
 """Seven studies of people. All but the first are read from files that are not bundled; docs/contest.md lists them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +13,14 @@ from catwarp.errors import CatwarpError
 from catwarp.papers.aha_goldstone import published
 from catwarp.papers.canon.rescaling import rescaled
 from catwarp.papers.canon.study import Condition, Shares, Study
-from catwarp.plumbing.cells import choices, numbers, refuse, require
+from catwarp.plumbing.cells import choices, numbers, proportions, refuse, require
 from catwarp.plumbing.table_reading import read_table
+from catwarp.plumbing.wording import joined
 
 NOSOFSKY_1988 = "nosofsky1988"  # the stem of its file, and of the names of its designs
 A_AND_B = ("A", "B")
+KRUSCHKES_CUES = ("I", "PC", "PR", "PC+PR", "I+PC+PR", "I+PCo", "I+PRo", "PC+PRo", "I+PC+PRo")
+KRUSCHKES_RESPONSES = ("C", "R", "Co", "Ro")
 
 
 def read_studies(folder: Path) -> list[Study]:
@@ -36,14 +39,14 @@ def aha_goldstone_1992() -> Study:
 
 def nosofsky_1988(folder: Path) -> Study:
     """Twelve colours, of which one may be frequent. The shares are over all of training."""
-    table = _read(
-        folder / f"{NOSOFSKY_1988}.csv", ["condition", "item"], ["x1", "x2", "frequency", "p_B"], ["category"]
-    )
+    table = _read(folder / f"{NOSOFSKY_1988}.csv", ["condition", "item", "category", "p_B"], ["x1", "x2", "frequency"])
+    table["category"] = np.array(A_AND_B)[_places(table["category"], A_AND_B)]
+    table["p_B"] = proportions(table["p_B"])
     conditions = []
     for name, rows in table.groupby("condition", sort=False):
         items = [
-            {"name": row.item, "levels": [row.x1, row.x2], "category": row.category, "frequency": row.frequency}
-            for row in _records(rows)
+            {"name": row["item"], "levels": [row.x1, row.x2], "category": row.category, "frequency": row.frequency}
+            for _, row in rows.iterrows()
         ]
         design = _design(f"{NOSOFSKY_1988}-{name}", items, [_training(blocks=12)])
         shares = Shares("training", _cells(name, rows["item"]), rows["p_B"].to_numpy(), np.arange(len(rows)))
@@ -71,18 +74,21 @@ def nosofsky_1989(folder: Path) -> Study:
 
 def nosofsky_1994(folder: Path) -> Study:
     """The learning curves of the six types."""
-    table = _read(folder / "nosof94.csv", [], ["type", "block", "error"])
+    table = _read(folder / "nosof94.csv", ["type", "block", "error"], [])
+    table["type"] = 1 + _places(table["type"], [str(kind) for kind in range(1, 7)])
     conditions = []
     for kind, rows in table.groupby("type"):
-        blocks = rows["block"].to_numpy(int)
-        curve = Shares("blocks", _cells(f"type {kind:g} block", blocks), 1 - rows["error"].to_numpy(), blocks - 1)
-        conditions.append(Condition(rescaled(load_design(f"shj-{kind:g}")), [curve]))
+        blocks = _places(rows["block"], [str(block) for block in range(1, 17)])
+        curve = Shares("blocks", _cells(f"type {kind} block", blocks + 1), 1 - proportions(rows["error"]), blocks)
+        conditions.append(Condition(rescaled(load_design(f"shj-{kind}")), [curve]))
     return Study("nosofsky-1994", conditions)
 
 
 def kruschke_1996(folder: Path) -> Study:
     """The table has one pair of diseases, and marks the other with an o. So each of its rows stands for two items."""
-    table = _read(folder / "kruschke1996.csv", ["cues", "response"], ["share"])
+    table = _read(folder / "kruschke1996.csv", ["cues", "response", "share"], [])
+    table["cues"] = np.array(KRUSCHKES_CUES)[_places(table["cues"], KRUSCHKES_CUES)]
+    table["response"] = np.array(KRUSCHKES_RESPONSES)[_places(table["response"], KRUSCHKES_RESPONSES)]
     design = rescaled(load_design("inverse-base-rate"))
     item_with = {frozenset(name.split("+")): item for item, name in enumerate(design.item_set.names)}
     cells = _cells("test", table["cues"] + " " + table["response"])
@@ -90,7 +96,7 @@ def kruschke_1996(folder: Path) -> Study:
     for pair in 1, 2:
         items = [item_with[frozenset(_in_pair(cue, pair) for cue in cues.split("+"))] for cues in table["cues"]]
         categories = [design.categories.index(_in_pair(response, pair)) for response in table["response"]]
-        both_pairs.append(Shares("test", cells, table["share"].to_numpy(), np.array(items), np.array(categories)))
+        both_pairs.append(Shares("test", cells, proportions(table["share"]), np.array(items), np.array(categories)))
     return Study("kruschke-1996", [Condition(design, both_pairs)])
 
 
@@ -104,8 +110,9 @@ def conaway_2017(folder: Path) -> Study:
     table = _read(folder / "conaway2017_e1.csv", ["condition", "phase"], columns, may_be_empty=["accuracy"])
     conditions = []
     for name, rows in table.groupby("condition"):
-        training = rows[rows["phase"] == "training"]
-        grid = rows[rows["phase"] != "training"].groupby(["F1", "F2"])["response"].mean()
+        is_test = _places(rows["phase"], ["training", "generalization"]) == 1
+        training = rows[~is_test]
+        grid = rows[is_test].groupby(["F1", "F2"])["response"].mean()
         taught = training.groupby(["F1", "F2"])["response"].agg(["first", "size"])
         items = []
         for cell in grid.index:
@@ -132,9 +139,9 @@ def crossley(folder: Path) -> Study:
         raise CatwarpError(f"{folder / 'crossley'} has no CSV files. docs/contest.md says where to get them.")
     conditions = []
     for file in files:
-        rows = _read(file, ["condition", "fb"], ["trial", "x", "y"], ["cat", "resp"])
-        right, given = (choices(rows[name], A_AND_B) for name in ("cat", "resp"))
-        told = np.where(choices(rows["fb"], ["Incorrect", "Correct"]) == 1, given, 1 - given)
+        rows = _read(file, ["condition", "cat", "resp", "fb"], ["trial", "x", "y"])
+        right, given = (_places(rows[name], A_AND_B) for name in ("cat", "resp"))
+        told = np.where(_places(rows["fb"], ["Incorrect", "Correct"]) == 1, given, 1 - given)
         items = [
             {"name": f"trial {number}", "levels": [x / 100, y / 100], "category": A_AND_B[category]}
             for number, (x, y, category) in enumerate(zip(rows["x"], rows["y"], told, strict=True))
@@ -145,18 +152,12 @@ def crossley(folder: Path) -> Study:
     return Study("crossley", conditions, is_replayed=True)
 
 
-def _read(
-    path: Path, texts: list[str], values: list[str], categories: Sequence[str] = (), may_be_empty: Sequence[str] = ()
-) -> pd.DataFrame:
+def _read(path: Path, texts: list[str], values: list[str], may_be_empty: Sequence[str] = ()) -> pd.DataFrame:
     if not path.is_file():
         raise CatwarpError(f"{path} does not exist. docs/contest.md says where to get it.")
-    columns = [*texts, *values, *categories]
+    columns = [*texts, *values]
     table = read_table(path, columns)
     require(table, columns, path)
-    for name in categories:
-        found = choices(table[name], A_AND_B)
-        refuse(table[name], found < 0, "this cell is empty. Write A or B.")
-        table[name] = np.array(A_AND_B)[found]
     for name in values:
         parsed = numbers(table[name])
         if name not in may_be_empty:
@@ -165,8 +166,11 @@ def _read(
     return table
 
 
-def _records(rows: pd.DataFrame) -> Iterator[Any]:
-    return iter(rows.itertuples(index=False))
+def _places(column: pd.Series, valid: Sequence[str]) -> np.ndarray:
+    """Each cell's place in `valid`."""
+    places = choices(column, valid)
+    refuse(column, places < 0, f"this cell is empty. Write {joined(valid, conjunction='or')}.")
+    return places
 
 
 def _cells(prefix: object, names: Any) -> list[str]:

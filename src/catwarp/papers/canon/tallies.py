@@ -5,7 +5,6 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from catwarp.design.design import Design
-from catwarp.design.protocol import Block
 from catwarp.design.schedule import Stage
 from catwarp.models.responding import only_the_best
 from catwarp.simulate.cohort_run import CohortRun
@@ -67,7 +66,7 @@ def block_accuracies(run: CohortRun) -> np.ndarray:
     accuracies = np.full((len(run.participant_numbers), n_blocks), np.nan)
     for block, _, p in run.blocks:
         if block.phase.teaches:
-            accuracies[block.members, block.number - 1] = _accuracies(block, p)
+            accuracies[block.members, block.number - 1] = block.accuracies(p)
     return accuracies
 
 
@@ -79,9 +78,5 @@ def final_accuracies(run: CohortRun) -> np.ndarray:
     accuracies = np.empty(len(run.participant_numbers))
     for block, _, p in run.blocks:
         if block.phase.teaches:
-            accuracies[block.members] = _accuracies(block, p if block.phase.models_sample else only_the_best(p))
+            accuracies[block.members] = block.accuracies(p if block.phase.models_sample else only_the_best(p))
     return accuracies
-
-
-def _accuracies(block: Block, p: np.ndarray) -> np.ndarray:
-    return np.take_along_axis(p, block.categories[block.items][..., None], axis=2).mean(axis=(1, 2))
