@@ -6,7 +6,7 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import REFERENCE, replayed
+from helpers import REFERENCE, notes, replayed
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -194,6 +194,17 @@ def test_rescorla_wagner_by_hand():
     a, ab, b = [1, 0], [1, 1], [0, 1]
     found = replayed("rescorla-wagner", {"rate": 0.5, "phi": 2}, [a, ab, a, b], [1, 1, 0, 0])[:, 0]
     assert found == pytest.approx([1 / (1 + math.exp(-2 * output)) for output in (0, 0.5, 0.75, 0.25)])
+
+
+def test_divas_that_share_a_start_can_be_fitted_to_trials():
+    shared = {"own_start": 0, "focus": 2, "phi": 0.05}
+    design = catwarp.load_design("shj-2")
+    trials = catwarp.simulate_participants(design, "diva", shared | {"rate": 0.2}, n=3, seed=1).trials
+    with pytest.raises(catwarp.CatwarpError, match="With -p diva:own_start=0"):
+        catwarp.fit(trials, "diva", design=design)
+    with notes():
+        fits = catwarp.fit(trials, "diva", shared, design=design).fits
+    assert fits.rate.median() == pytest.approx(0.2, rel=0.25)
 
 
 def test_each_diva_starts_with_its_own_weights_within_the_spread():

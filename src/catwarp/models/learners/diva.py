@@ -14,6 +14,7 @@ from catwarp.models.parameters import parameter
 from catwarp.models.vectors import CEILING, dot, softmax, within
 
 LEAST_ERROR = 1e-7
+SEED_OF_SHARED_START = 2007
 
 
 class Diva(Learner):
@@ -24,7 +25,7 @@ class Diva(Learner):
     source_of_defaults = "those of the run of catlearn 1.1 on partial XOR that it is checked against"
     memory = ("hidden_weights", "output_weights")
     compiled = True
-    random = True
+    random_if_set = "own_start"
     log_scale = True
     response_scale = "phi"
 
@@ -33,6 +34,7 @@ class Diva(Learner):
     focus: float = parameter(2.0, "the focus on dimensions where the categories differ", fit=(0.01, 30))
     phi: float = parameter(0.05, "how decisively errors become choices", fit=(1e-3, 5))
     spread: float = parameter(1.0, "weights start within ± this", allowed=(0, 1e6), fit=(0.05, 5), free=False)
+    own_start: int = parameter(1, "with 0, all participants start with the same weights", allowed=(0, 1), whole=True)
 
     def prepare(self) -> None:
         self.inputs = np.column_stack([self.coordinates, np.ones(len(self.coordinates))])
@@ -46,7 +48,10 @@ class Diva(Learner):
         self.slope = np.zeros(self.n_dimensions)
 
     def random_weights(self, *shape: int) -> np.ndarray:
-        uniform = np.reshape([draw(self.stream) for _ in range(math.prod(shape))], shape)
+        if self.own_start:
+            uniform = np.reshape([draw(self.stream) for _ in range(math.prod(shape))], shape)
+        else:
+            uniform = np.random.default_rng([SEED_OF_SHARED_START, *shape]).random(shape)
         return self.spread * (2 * uniform - 1)
 
     def evidence(self, item: int) -> np.ndarray:
