@@ -162,6 +162,8 @@ def test_a_mistake_in_a_published_table_is_named(cli, public_data, file, right, 
     assert status == 2 and message in printed
 
 
-def test_a_missing_file_is_named(cli):
+def test_a_missing_or_empty_file_is_named(cli):
     status, printed = cli("contest . --out page")
     assert status == 2 and "nosofsky1988.csv does not exist" in printed
+    Path("nosofsky1988.csv").write_text("condition,item,x1,x2,category,frequency,p_B\n")
+    assert "nosofsky1988.csv has no rows" in cli("contest . --out page")[1]

@@ -158,6 +158,8 @@ def _read(path: Path, texts: list[str], values: list[str], may_be_empty: Sequenc
     columns = [*texts, *values]
     table = read_table(path, columns)
     require(table, columns, path)
+    if table.empty:
+        raise CatwarpError(f"{path} has no rows under its header. Check that it is the right file.")
     for name in values:
         parsed = numbers(table[name])
         if name not in may_be_empty:
