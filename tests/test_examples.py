@@ -103,7 +103,7 @@ def anchors(page):
 @pytest.mark.slow
 def test_the_manuals_bounds_and_its_own_effect_run(cli):
     simulate, bounds = examples("bounds.md", "sh")[0].replace("catwarp ", "").splitlines()
-    assert cli(simulate)[0] == cli(bounds, "--simulations 0")[0] == 0
+    assert cli(simulate)[0] == cli(bounds, "-n 0")[0] == 0
     Path("two-four.toml").write_text(examples("effects.md", "toml")[0])
     status, printed = cli("effects -m sustain --effect two-four.toml --out mine")
     assert status == 0 and "sustain shows 1 of 1 effect: two-four." in printed

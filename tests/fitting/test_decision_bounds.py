@@ -54,7 +54,7 @@ def fitted(points, responses):
 
 def test_each_strategy_is_named_and_its_parameters_are_in_the_labs_units(tmp_path):
     data = data_of(tmp_path, *(person(name, [name], 1000, seed) for seed, name in enumerate(Z)))
-    tables = catwarp.fit_bounds(data, trials=1000, simulations=0).tables
+    tables = catwarp.fit_bounds(data, trials=1000, n=0).tables
     best = tables["bounds"].query("best").set_index("participant")
     assert best.model.to_dict() == {name: name for name in Z}
     assert best.bound["rule_girth"].startswith("R if girth < 0.")
@@ -92,7 +92,7 @@ def test_linear_is_scipys_probit_maximum_in_any_units(seed, steepness, offset, u
 def test_someone_who_never_errs_or_has_one_key_is_fitted_perfectly(tmp_path):
     table = person("p", ["guess"], 100)
     data = data_of(tmp_path, table.assign(said=table.truth), table.assign(who="q", said="L"))
-    report = catwarp.fit_bounds(data, simulations=2)
+    report = catwarp.fit_bounds(data, n=2)
     best = report.tables["bounds"].query("best")
     assert best.model.tolist() == ["rule_hue", "biased_guess"]
     assert best.log_likelihood.tolist() == pytest.approx([0, 0], abs=0.01)
@@ -102,38 +102,85 @@ def test_someone_who_never_errs_or_has_one_key_is_fitted_perfectly(tmp_path):
 def test_a_change_of_strategy_is_seen_and_its_absence_too(tmp_path):
     changing = [person(f"c{n}", ["guess", "rule_hue", "linear"], 300, n) for n in range(2)]
     steady = person("s", ["rule_girth"] * 3, 300, 2)
-    report = catwarp.fit_bounds(data_of(tmp_path, *changing, steady), trials=300, simulations=0)
+    report = catwarp.fit_bounds(data_of(tmp_path, *changing, steady), trials=300, n=0)
     changes = report.tables["strategy_changes"].query("participants > 0")[["first_run", "last_run", "participants"]]
     assert changes.to_numpy().tolist() == [["guess", "linear", 2], ["rule_girth", "rule_girth", 1]]
     second = report.tables["strategies"].query("run == 2").set_index("model").share
     assert second[["rule_hue", "rule_girth"]].tolist() == pytest.approx([2 / 3, 1 / 3])
-    assert "at first guess for 2 and rule_girth for 1" in report.answer
+    assert "of run 1 is guess for 2 and rule_girth for 1" in report.answer
     assert "last run it is linear for 2 and rule_girth for 1" in report.answer
 
 
 @pytest.mark.parametrize(("n", "lengths"), [(250, [100, 100, 50]), (249, [100, 149]), (30, [30])])
 def test_no_response_is_lost_to_a_remainder(tmp_path, n, lengths):
-    bounds = catwarp.fit_bounds(data_of(tmp_path, person("p", ["linear"], n)), simulations=0).tables["bounds"]
+    bounds = catwarp.fit_bounds(data_of(tmp_path, person("p", ["linear"], n)), n=0).tables["bounds"]
     assert bounds.query("best").n_responses.tolist() == lengths
 
 
 def test_a_trial_without_a_response_keeps_its_place_but_is_not_fitted(tmp_path):
     table = person("p", ["linear"], 200)
     table.loc[10:14, "said"] = ""
-    runs = catwarp.fit_bounds(data_of(tmp_path, table), simulations=0).tables["bounds"].query("best")
+    runs = catwarp.fit_bounds(data_of(tmp_path, table), n=0).tables["bounds"].query("best")
     assert runs[["first_trial", "last_trial", "n_responses"]].to_numpy().tolist() == [[1, 100, 95], [101, 200, 100]]
+
+
+def best_runs(tmp_path, table, column):
+    """`column` is both a role in the mapping and a column of the table."""
+    mapping = LAB_MAPPING.replace('phase = "training"\n', "") if column == "phase" else LAB_MAPPING
+    with notes():
+        data = import_table(tmp_path, table, columns=f'{column} = "{column}"', mapping=mapping)
+        return catwarp.fit_bounds(data, n=0).tables["bounds"].query("best")
+
+
+def test_a_run_ends_with_its_session(tmp_path):
+    table = person("p", ["rule_hue", "rule_girth"], 150).assign(session=np.repeat([1, 2], 150))
+    runs = best_runs(tmp_path, table, "session")
+    assert runs.last_trial.tolist() == [100, 150, 250, 300]
+    assert runs.model.tolist() == ["rule_hue", "rule_hue", "rule_girth", "rule_girth"]
+
+
+@pytest.mark.parametrize(("conditions", "lengths"), [("a" * 60 + "b" * 60 + "a" * 60, [60, 60]), ("ab" * 90, [90])])
+def test_a_run_ends_at_a_block_of_another_condition_but_not_at_single_trials(tmp_path, conditions, lengths):
+    runs = best_runs(tmp_path, person("p", ["linear"], 180).assign(condition=list(conditions)), "condition")
+    assert runs.query("condition == 'a'").n_responses.tolist() == lengths
+
+
+def test_test_trials_that_are_mixed_into_training_do_not_end_a_run(tmp_path):
+    table = person("p", ["linear"], 300).assign(phase=(["training"] * 9 + ["test"]) * 30)
+    runs = best_runs(tmp_path, table, "phase")
+    assert runs.groupby("phase").n_responses.agg(list).to_dict() == {"training": [100, 100, 70], "test": [30]}
+
+
+def test_a_dimension_that_varies_only_in_the_test_has_no_part_in_training(tmp_path):
+    table = person("p", ["rule_hue"], 200).assign(phase=np.repeat(["training", "test"], 100))
+    table["girth"] = np.where(table.phase == "training", 0.5, table.girth)
+    with notes():
+        data = import_table(
+            tmp_path, table, columns='phase = "phase"', mapping=LAB_MAPPING.replace('phase = "training"\n', "")
+        )
+    bounds = catwarp.fit_bounds(data, n=0, out=tmp_path / "page").tables["bounds"]
+    assert bounds.query("model == 'rule_girth'").phase.tolist() == ["test"]
+
+
+def test_a_run_that_is_left_out_keeps_its_number(tmp_path):
+    table = person("p", ["linear"], 300)
+    table["said"] = np.where(np.arange(300) < 90, "", table.said)
+    with notes() as texts:
+        tables = catwarp.fit_bounds(data_of(tmp_path, table), n=0).tables
+    assert tables["bounds"].query("best").run.tolist() == [2, 3] and "strategy_changes" not in tables
+    assert said(texts, "Left out 1 run of p")
 
 
 def test_a_run_stays_within_its_phase():
     trials = catwarp.simulate_participants("partial-xor", "gcm", n=1, seed=1).trials
-    runs = catwarp.fit_bounds(trials, simulations=0).tables["bounds"].query("best")
+    runs = catwarp.fit_bounds(trials, n=0).tables["bounds"].query("best")
     assert runs[["phase", "run", "n_responses"]].to_numpy().tolist() == [["training", 1, 96], ["test", 1, 49]]
 
 
 @pytest.mark.slow
 def test_recovery_is_good_where_the_stimuli_can_tell_and_poor_where_they_cannot(tmp_path):
     def recovered(table):
-        report = catwarp.fit_bounds(data_of(tmp_path, table), trials=300, simulations=40)
+        report = catwarp.fit_bounds(data_of(tmp_path, table), trials=300, n=40)
         return report.tables["bound_recovery"].query("true_model == best_model").set_index("true_model").share, report
 
     table = person("p", ["rule_hue"], 300)
@@ -153,7 +200,7 @@ def test_what_cannot_have_a_bound_is_refused_or_left_out_with_the_reason():
         catwarp.fit_bounds(catwarp.simulate_participants(short, "gcm", n=1).trials, design=short)
     two = catwarp.simulate_participants("shj-1", "gcm", n=1, seed=2).trials
     with notes() as texts:
-        bounds = catwarp.fit_bounds(pd.concat([four, two]), simulations=0).tables["bounds"]
+        bounds = catwarp.fit_bounds(pd.concat([four, two]), n=0).tables["bounds"]
     assert said(texts, "has 4. It is left out") and set(bounds.design) == {"shj-1"}
 
 
@@ -163,9 +210,7 @@ def test_the_drawn_bound_is_where_the_rule_is(dimensions, browser):
     levels = np.random.default_rng(1).random((60, dimensions)).round(3)
     design = design_of({tuple(point): "AB"[int(point[-1] > 0.3)] for point in levels})
     trials = catwarp.simulate_participants(design, "gcm", n=1, seed=1).trials.query("phase == 'training'")
-    report = catwarp.fit_bounds(
-        trials.assign(response=trials.category).drop(columns="correct"), design=design, simulations=2
-    )
+    report = catwarp.fit_bounds(trials.assign(response=trials.category).drop(columns="correct"), design=design, n=2)
     frames, bounds = report.figures["responses-training-1"].axes[0].collections
     (frame,), (line,) = frames.get_segments(), bounds.get_segments()
     place = ((line - frame[0]) / np.ptp(frame, axis=0))[:, min(dimensions, 2) - 1]
@@ -179,7 +224,7 @@ def test_crossleys_people_are_fitted_at_least_as_well_as_by_their_own_lab(tmp_pa
     (tmp_path / "map.toml").write_text(CROSSLEY)
     with notes():
         catwarp.import_data(public_data / "crossley", tmp_path / "map.toml", out=tmp_path / "out")
-        bounds = catwarp.fit_bounds(tmp_path / "out", simulations=0).tables["bounds"]
+        bounds = catwarp.fit_bounds(tmp_path / "out", n=0).tables["bounds"]
     ours = bounds.set_index(["participant", "first_trial", "model"]).log_likelihood
     theirs = pd.read_csv(public_data / "crossley_bounds.csv").melt(["subject", "first_trial", "last_trial"])
     gains = [ours[str(row.subject), row.first_trial - 1, row.variable] + row.value for row in theirs.itertuples()]

@@ -35,7 +35,7 @@ COMMANDS = {
     "recover": "recover coin.toml -m gcm-nw -m prototype -p c=1 -p w=1 -n 3 --out page",
     "power": "power coin.toml -m gcm-nw --rival prototype -p c=1 -n 3 --largest 10 --out page",
     "search": "search aha-goldstone-1 -m gcm-nw -m gcm-isw --steps 1 --starts 1 --runs 2 --out page",
-    "bounds": "bounds coins --trials 20 --simulations 3 --out page",
+    "bounds": "bounds coins --trials 20 -n 3 --out page",
     "effects": "effects -m gcm -m exit --effect blocking --effect six-types --runs 10 --out page",
     "preview": "designs shj-2 --preview page",
     "decompose": "decompose --figure 1 --out page",

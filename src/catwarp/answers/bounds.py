@@ -24,7 +24,8 @@ def _about(group: GroupStrategies) -> str:
     else:
         last = pd.Series([own[-1].best.family.name for own in group.by_participant.values()]).value_counts()
         found = (
-            f"the best bound is at first {_tally(counts.iloc[0])}. In each participant's last run it is {_tally(last)}."
+            f"the best bound of run {counts.index[0]} is {_tally(counts.iloc[0])}. In each participant's last run it"
+            f" is {_tally(last)}."
         )
     return f"In {group.name} ({counted(len(group.by_participant), 'participant')}), {found} {_about_recovery(group)}"
 

@@ -22,7 +22,7 @@ def fit_bounds(
     *,
     trials: int = 100,
     criterion: Criterion = "bic",
-    simulations: int = 100,
+    n: int = 100,
     design: DesignLike | None = None,
     study: PathLike | None = None,
     seed: int = 0,
@@ -36,7 +36,7 @@ def fit_bounds(
         data: Trial tables, as for `read_data`.
         trials: How many trials make a run.
         criterion: "bic" or "aic", which chooses the best bound.
-        simulations: How many simulated participants of each family check the recovery. With 0, it is not checked.
+        n: How many simulated participants of each family check the recovery. With 0, it is not checked.
         design: The design of any table that has no record, as for `read_data`.
         study: The study file with the exclusion rules, as for `read_data`.
         seed: Decides the simulated participants. The fits do not depend on it.
@@ -49,14 +49,14 @@ def fit_bounds(
 
     Example:
         >>> trials = catwarp.simulate_participants("ashby-rule", "gcm", {"c": 40}, n=1, seed=1).trials
-        >>> catwarp.fit_bounds(trials, simulations=0).tables["bounds"].query("best")["model"].iloc[-1]
+        >>> catwarp.fit_bounds(trials, n=0).tables["bounds"].query("best")["model"].iloc[-1]
         'rule_spatial_frequency'
     """
     check_range("trials", trials, MIN_RESPONSES, 1_000_000)
-    check_range("simulations", simulations, 0, 10_000)
+    check_range("n", n, 0, 10_000)
     if criterion not in get_args(Criterion):
         raise CatwarpError(unknown("criterion", criterion, get_args(Criterion)))
-    options = BoundOptions(int(trials), criterion, int(simulations), checked_seed(seed))
+    options = BoundOptions(int(trials), criterion, int(n), checked_seed(seed))
     with report_output(out, "bounds") as output:
         workers = Workers(jobs, scheduler, output)
         data = read_data(data, design, study=study)

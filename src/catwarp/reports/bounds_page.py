@@ -23,7 +23,7 @@ def bounds_page(strategies: Strategies) -> Page:
         if group is not first:
             _show_shares(page, group, strategies)
         _show_changes(page, group)
-        _show_recovery(page, group, strategies.options.simulations)
+        _show_recovery(page, group, strategies.options.n)
         _show_participants(page, group)
     _show_families(page)
     return page

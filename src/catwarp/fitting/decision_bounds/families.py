@@ -18,14 +18,12 @@ Term = tuple[int, ...]
 Factor = tuple[Term, ...]
 Criterion = Literal["bic", "aic"]
 
-GUESS, BIASED_GUESS, RULE, CONJUNCTION, LINEAR, QUADRATIC = KINDS = (
-    "guess",
-    "biased_guess",
-    "rule",
-    "conjunction",
-    "linear",
-    "quadratic",
-)
+GUESS = "guess"
+BIASED_GUESS = "biased_guess"
+RULE = "rule"
+CONJUNCTION = "conjunction"
+LINEAR = "linear"
+QUADRATIC = "quadratic"
 CONSTANT: Term = ()
 # A conjunction has several peaks. Each criterion starts this many SDs from the mean, on the side that it shuts out.
 STARTING_CRITERIA = ((0.5, 0.5), (0.0, 1.5), (1.5, 0.0))

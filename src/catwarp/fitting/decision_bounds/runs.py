@@ -1,7 +1,6 @@
 """From participants' trials to the runs that bounds are fitted to."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ from catwarp.fitting.decision_bounds.families import standardised
 from catwarp.plumbing.wording import counted, joined
 
 MIN_RESPONSES = 20
+LONG_INTERRUPTION = 20  # trials of another condition or phase
 MAX_DIMENSIONS = 6  # a quadratic bound then has 28 parameters
 
 
@@ -29,7 +29,7 @@ class Run(NamedTuple):
 
     group: Group
     participant: str
-    number: int  # among this participant's runs in the group, from 1
+    number: int  # among this participant's runs in the group, from 1. Those that were left out count too
     first_trial: int
     last_trial: int
     dimensions: tuple[str, ...]
@@ -45,22 +45,34 @@ class Run(NamedTuple):
         return {"participant": self.participant} | self.group._asdict() | trials
 
 
+class Stretch(NamedTuple):
+    """The trials of what may become a run."""
+
+    sequence: TrialSequence
+    number: int
+    places: np.ndarray  # in the sequence
+
+    @property
+    def answered(self) -> np.ndarray:
+        return self.places[self.sequence.answered[self.places]]
+
+
 def cut_into_runs(data: Data, length: int) -> tuple[list[Run], list[str]]:
     """Also says what was left out."""
     runs = []
     unsuited = []
     too_short = []
     trial_numbers = data.trials["trial"].to_numpy()
-    for sequences in _by_condition(data):
-        dimensions = _varying_dimensions(sequences)
-        if reason := _why_unsuited(sequences[0], len(dimensions)):
+    for group, stretches in _stretches_by_group(data, length, trial_numbers).items():
+        dimensions = _varying_dimensions(stretches)
+        if reason := _why_unsuited(group, len(stretches[0].sequence.design.categories), len(dimensions)):
             unsuited.append(reason)
             continue
-        for sequence in sequences:
-            stretches = list(_stretches(sequence, length))
-            kept = [trials for trials in stretches if sequence.answered[trials].sum() >= MIN_RESPONSES]
-            too_short += [sequence.participant] * (len(stretches) - len(kept))
-            runs += _runs_of(sequence, kept, dimensions, trial_numbers[sequence.rows])
+        for stretch in stretches:
+            if len(stretch.answered) >= MIN_RESPONSES:
+                runs.append(_as_run(stretch, group, dimensions, trial_numbers))
+            else:
+                too_short.append(stretch.sequence.participant)
     if not runs:
         too_few = f"No phase has a run with {MIN_RESPONSES} responses, and fewer cannot show a bound."
         raise CatwarpError(unsuited[0] if unsuited and not too_short else too_few)
@@ -71,66 +83,74 @@ def cut_into_runs(data: Data, length: int) -> tuple[list[Run], list[str]]:
     return runs, cautions
 
 
-def _by_condition(data: Data) -> list[list[TrialSequence]]:
-    grouped = defaultdict(list)
+def _stretches_by_group(data: Data, length: int, trial_numbers: np.ndarray) -> dict[Group, list[Stretch]]:
+    grouped: dict[Group, list[Stretch]] = defaultdict(list)
     for sequence in data.sequences:
-        grouped[sequence.design.name, sequence.source, sequence.condition].append(sequence)
-    return list(grouped.values())
+        for phase, is_in_phase in ("training", sequence.in_training), ("test", ~sequence.in_training):
+            asked = np.flatnonzero(sequence.asks_category & is_in_phase)
+            if len(asked) == 0:
+                continue
+            parts = _unbroken_parts(sequence, asked, trial_numbers[sequence.rows])
+            pieces = [piece for part in parts for piece in _cut(part, length)]
+            group = Group(sequence.design.name, sequence.source, sequence.condition, phase)
+            grouped[group] += [Stretch(sequence, number, places) for number, places in enumerate(pieces, start=1)]
+    return grouped
 
 
-def _varying_dimensions(sequences: list[TrialSequence]) -> np.ndarray:
-    shown = np.vstack([sequence.item_set.coordinates[sequence.items] for sequence in sequences])
+def _unbroken_parts(sequence: TrialSequence, asked: np.ndarray, trial_numbers: np.ndarray) -> list[np.ndarray]:
+    """People change strategy over a break, and a run that spanned one would mistake two rules for a linear bound."""
+    trials_between = np.diff(trial_numbers[asked]) - 1
+    is_new_session = sequence.sessions[asked][1:] != sequence.sessions[asked][:-1]
+    is_new_phase = np.diff(sequence.stages[asked]) != 0
+    _, phase_lengths = np.unique(sequence.stages[asked], return_counts=True)
+    if np.median(phase_lengths) < MIN_RESPONSES:  # as where test trials are mixed into training
+        is_new_phase &= trials_between == 0
+    is_break = is_new_session | is_new_phase | (trials_between >= LONG_INTERRUPTION)
+    return np.split(asked, np.flatnonzero(is_break) + 1)
+
+
+def _cut(places: np.ndarray, length: int) -> list[np.ndarray]:
+    """A short remainder joins the piece before it."""
+    starts = list(range(length, len(places), length))
+    if starts and len(places) - starts[-1] < max(MIN_RESPONSES, length / 2):
+        starts.pop()
+    return np.split(places, starts)
+
+
+def _varying_dimensions(stretches: list[Stretch]) -> np.ndarray:
+    shown = np.vstack([sequence.item_set.coordinates[sequence.items[places]] for sequence, _, places in stretches])
     return np.flatnonzero(np.ptp(shown, axis=0) > 0)
 
 
-def _why_unsuited(sequence: TrialSequence, n_dimensions: int) -> str:
-    design = sequence.design
-    name = design.name if sequence.condition == design.name else f"{design.name} ({sequence.condition})"
-    if len(design.categories) != 2:
-        return f"A decision bound divides two categories, but {name} has {len(design.categories)}."
+def _why_unsuited(group: Group, n_categories: int, n_dimensions: int) -> str:
+    name = group.design if group.condition == group.design else f"{group.design} ({group.condition})"
+    if n_categories != 2:
+        return f"A decision bound divides two categories, but {name} has {n_categories}."
     if n_dimensions == 0:
-        return f"The stimuli of {name} have no coordinates that vary. Import the data again with [dimensions]."
+        return (
+            f"In the {group.phase} of {name}, the stimuli have no coordinates that vary. If they should, import the"
+            " data again with [dimensions]."
+        )
     if n_dimensions > MAX_DIMENSIONS:
         return f"Decision bounds take up to {MAX_DIMENSIONS} dimensions, but {name} has {n_dimensions}."
     return ""
 
 
-def _stretches(sequence: TrialSequence, length: int) -> Iterator[np.ndarray]:
-    """The places of each run's trials. None crosses into another phase, and a short remainder joins the run before."""
-    asked = np.flatnonzero(sequence.asks_category)
-    is_new_phase = (np.diff(sequence.stages[asked]) != 0) | np.diff(sequence.in_training[asked])
-    for phase in np.split(asked, np.flatnonzero(is_new_phase) + 1):
-        starts = list(range(length, len(phase), length))
-        if starts and len(phase) - starts[-1] < max(MIN_RESPONSES, length / 2):
-            starts.pop()
-        if len(phase):
-            yield from np.split(phase, starts)
-
-
-def _runs_of(
-    sequence: TrialSequence, stretches: list[np.ndarray], dimensions: np.ndarray, trial_numbers: np.ndarray
-) -> list[Run]:
-    values = _in_own_units(sequence.item_set)[:, dimensions]
-    runs: list[Run] = []
-    for trials in stretches:
-        phase = "training" if sequence.in_training[trials[0]] else "test"
-        group = Group(sequence.design.name, sequence.source, sequence.condition, phase)
-        answered = trials[sequence.answered[trials]]
-        judged = answered[sequence.correct[answered] != NONE]
-        run = Run(
-            group=group,
-            participant=sequence.participant,
-            number=1 + sum(earlier.group == group for earlier in runs),
-            first_trial=int(trial_numbers[trials[0]]),
-            last_trial=int(trial_numbers[trials[-1]]),
-            dimensions=tuple(sequence.item_set.dimension_names[place] for place in dimensions),
-            categories=sequence.design.categories,
-            points=values[sequence.items[answered]],
-            responses=sequence.responses[answered],
-            accuracy=float(sequence.correct[judged].mean()) if len(judged) else np.nan,
-        )
-        runs.append(run)
-    return runs
+def _as_run(stretch: Stretch, group: Group, dimensions: np.ndarray, trial_numbers: np.ndarray) -> Run:
+    sequence, number, places = stretch
+    judged = places[sequence.is_judged[places] & (sequence.correct[places] != NONE)]
+    return Run(
+        group=group,
+        participant=sequence.participant,
+        number=number,
+        first_trial=int(trial_numbers[sequence.rows[places[0]]]),
+        last_trial=int(trial_numbers[sequence.rows[places[-1]]]),
+        dimensions=tuple(sequence.item_set.dimension_names[place] for place in dimensions),
+        categories=sequence.design.categories,
+        points=_in_own_units(sequence.item_set)[sequence.items[stretch.answered]][:, dimensions],
+        responses=sequence.responses[stretch.answered],
+        accuracy=float(sequence.correct[judged].mean()) if len(judged) else np.nan,
+    )
 
 
 def _in_own_units(item_set: ItemSet) -> np.ndarray:

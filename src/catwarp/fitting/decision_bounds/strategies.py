@@ -34,7 +34,7 @@ RUNS_IN_A_TASK = 50
 class BoundOptions(NamedTuple):
     trials: int
     criterion: Criterion
-    simulations: int
+    n: int  # simulated participants of each family
     seed: int
 
 
@@ -68,9 +68,10 @@ class GroupStrategies:
 
     @cached_property
     def changes(self) -> pd.DataFrame:
-        """(family of the first run, family of the last): the participants, of those who have several runs."""
-        several = [own for own in self.by_participant.values() if len(own) > 1]
-        first, last = ([own[place].best.family.name for own in several] for place in (0, -1))
+        """(family of the first run, family of the last): the participants, of those who have both."""
+        several = [own for own in self.by_participant.values() if len(own) > 1 and own[0].run.number == 1]
+        first = [own[0].best.family.name for own in several]
+        last = [own[-1].best.family.name for own in several]
         table = self._tallied(first, last)
         return table.loc[[name for name in table.columns if name in first]]
 
@@ -159,7 +160,7 @@ def _fit_runs(runs: list[Run], criterion: Criterion) -> list[FittedRun]:
 
 def _name_among(group: Group, groups: list[Group]) -> str:
     """Such as "easy, training"."""
-    differing = [own for own, *all_values in zip(group, *groups, strict=True) if len(set(all_values)) > 1]
+    differing = [value for place, value in enumerate(group) if any(other[place] != value for other in groups)]
     return ", ".join(dict.fromkeys([*differing, group.phase]))
 
 
@@ -175,8 +176,8 @@ def _with_recovery(
         if not fitted.best.family.is_guessing
     ] or [USUAL_CONSISTENCY]
     recovery = pd.DataFrame()
-    if options.simulations:
-        common = families, stimuli, consistencies, options.criterion, options.seed, options.simulations
+    if options.n:
+        common = families, stimuli, consistencies, options.criterion, options.seed, options.n
         found = workers.map(winners, [(true, *common) for true in families], "Checking recovery")
         names = [family.name for family in families]
         recovery = pd.DataFrame([[own.count(name) / len(own) for name in names] for own in found], names, names)

@@ -85,7 +85,7 @@ def responses_with_bounds(people: Mapping[str, Sequence[FittedRun]], window: Win
         dots.append(corner + FILLED * _in_panel(fitted, window))
         run = fitted.run
         left, top = corner[0], corner[1] + FILLED
-        if run.number == 1:
+        if fitted is people[run.participant][0]:
             names.append(Label(left, top + 0.4, _cut(run.participant, side if is_one_each else side * across)))
         titles.append(Label(left, top + 0.24, f"{run.first_trial}–{run.last_trial}", "0.35"))
         titles.append(Label(left, top + 0.09, _cut(fitted.best.family.name, side)))
