@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import pytest
-from helpers import design_of, notes, replayed
+from helpers import design_of, notes, replayed, said
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import softmax
@@ -65,13 +65,24 @@ def test_only_those_with_much_capacity_extend_the_exclusive_or():
 
 
 def test_a_persons_own_capacity_can_be_fitted_once_the_spread_is_0():
-    design = design_of({(0, 0): "A", (1, 1): "A", (0, 1): "B", (1, 0): "B"})
-    trials = catwarp.simulate_participants(design, "local-attention", n=1, seed=1).trials
+    design = catwarp.load_design("partial-xor")
+    fixed = dict.fromkeys(["decay", "shift_decay", "local_rate"], 0.1) | ALIKE
+    trials = catwarp.simulate_participants(design, "local-attention", fixed | {"capacity": 1.2}, n=5, seed=1).trials
     with pytest.raises(catwarp.CatwarpError, match="With -p local-attention:spread=0"):
         catwarp.fit(trials, "local-attention", design=design)
-    fixed = dict.fromkeys(["decay", "shift_decay", "local_rate"], 0.1) | ALIKE
     with notes():
-        assert catwarp.fit(trials, "local-attention", fixed, design=design).fits.n_parameters.tolist() == [1]
+        fits = catwarp.fit(trials, "local-attention", fixed, design=design).fits
+    assert fits.capacity.median() == pytest.approx(1.2, rel=0.2)
+
+
+def test_a_comparison_says_that_its_default_background_is_a_response_option():
+    design = design_of({(0, 0): "A", (1, 1): "B"})
+    trials = catwarp.simulate_participants(design, "gcm-nw", n=1, seed=1).trials
+    fixed = dict.fromkeys(["decay", "shift_decay", "local_rate"], 0.1) | {"spread": 0, "gamma": 1, "bias": [1, 1]}
+    for background, is_unlike in ({}, True), ({"background": 0}, False):
+        with notes() as texts:
+            catwarp.fit(trials, ["local-attention", "gcm-nw"], fixed | background, design=design)
+        assert bool(said(texts, "unlike response options")) == is_unlike
 
 
 def test_its_defaults_are_the_fit_to_all_studies():

@@ -173,3 +173,31 @@ def test_a_person_gets_the_mean_of_a_models_kinds_and_its_own_participant_gets_t
     assert catwarp.predict(own, OfTwoMinds).p_B.tolist() == own.p_B.tolist()
     others = catwarp.simulate_participants("filtration", "gcm", n=1, seed=1).trials
     assert catwarp.predict(others, OfTwoMinds).p_B.tolist() == pytest.approx([0.3] * 64, abs=0.1)
+
+
+class Noisy(catwarp.Learner):
+    random_if_set = "noise"
+    noise = catwarp.parameter(0.0, fit=(0, 1))
+
+    def evidence(self, item):
+        return [1, 1 + self.noise * catwarp.draw(self.stream)] if self.noise else [1, 1]
+
+    def learn(self, item, category):
+        pass
+
+
+def test_the_parameter_that_makes_a_model_random_is_not_fitted():
+    assert not catwarp.load_model(Noisy).is_free_by_default("noise")
+
+
+@pytest.mark.parametrize(
+    ("declared", "message"),
+    [
+        ({"random_if_set": "nose"}, "Did you mean 'noise'"),
+        ({"response_defaults": {"gama": 2}}, "Did you mean 'gamma'"),
+        ({"response_defaults": {"lapse": 3}}, "response_defaults of Mine: lapse=3 is out of range"),
+    ],
+)
+def test_a_mistaken_declaration_is_named(declared, message):
+    with pytest.raises(catwarp.CatwarpError, match=message):
+        catwarp.load_model(type("Mine", (Noisy,), declared))

@@ -75,8 +75,9 @@ def unlike_responding(free_models: Sequence[FreeParameters]) -> list[str]:
 
 
 def _set_options(free: FreeParameters) -> dict[str, Value]:
-    """Those that the user set, unless to what a model that does not fit them has anyway."""
-    values = {name: free.model.values[name] for name in RESPONDING if name in free.model.values}
+    """Those that the user or the learner set, unless to what a model that does not fit them has anyway."""
+    given = {**free.model.learner.response_defaults, **free.model.values}
+    values = {name: given[name] for name in RESPONDING if name in given and name not in free.bounds}
     return {name: value for name, value in values.items() if not _is_neutral(name, value)}
 
 

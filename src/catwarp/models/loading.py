@@ -12,6 +12,7 @@ from catwarp.models.learners import BUNDLED
 from catwarp.models.model import Model
 from catwarp.models.model_file import learner_in_file
 from catwarp.models.parameters import ByName
+from catwarp.models.responding import RESPONDING
 from catwarp.plumbing.files import PathLike
 from catwarp.plumbing.settings import as_list
 
@@ -36,8 +37,19 @@ def load_model(model: ModelLike, parameters: ByName | None = None) -> Model:
     if not isinstance(model, Model):
         learner = model if isinstance(model, type) else _find_learner(str(model))
         model = Model(learner, edition=new_edition(learner))
+        _check_declarations(model)
     (given,) = settings_by_model(parameters, [model])
     return model.with_values({name: model.parameters[name].checked(name, value) for name, value in given.items()})
+
+
+def _check_declarations(model: Model) -> None:
+    switch = model.learner.random_if_set
+    if switch and switch not in model.parameters:
+        raise CatwarpError(f"random_if_set of {model.name}: {unknown('parameter', switch, model.parameters)}")
+    for name, value in model.learner.response_defaults.items():
+        if name not in RESPONDING:
+            raise CatwarpError(f"response_defaults of {model.name}: {unknown('response option', name, RESPONDING)}")
+        RESPONDING[name].checked(f"response_defaults of {model.name}: {name}", value)
 
 
 def _find_learner(name: str) -> type[Learner]:

@@ -68,7 +68,7 @@ class Model:
         """Whether a fit frees this parameter unless told otherwise."""
         own = _own_parameters(self.learner)
         if name in own:
-            return own[name].free
+            return own[name].free and name != self.learner.random_if_set
         return name in self.learner.free_responding
 
     def all_values(self, design: Design) -> dict[str, Any]:

@@ -28,12 +28,13 @@ def suitability_cautions(
 
 def suits(model: Model, item_set: ItemSet) -> bool:
     """Whether the stimuli are of its kind, whatever their scale."""
-    return not model.learner.reads_cues or _are_cues(item_set.coordinates)
+    return not model.learner.reads_cues or _are_cues(item_set)
 
 
-def _are_cues(coordinates: np.ndarray) -> bool:
-    """An item with no cue at all shows that 0 stands for a value, such as small, and not for nothing."""
-    return bool(np.isin(coordinates, (0, 1)).all() and coordinates.any(axis=1).all())
+def _are_cues(item_set: ItemSet) -> bool:
+    """A training item with no cue at all shows that 0 stands for a value, such as small, and not for nothing."""
+    coordinates = item_set.coordinates
+    return bool(np.isin(coordinates, (0, 1)).all() and coordinates[item_set.trained].any(axis=1).all())
 
 
 def _cue_cautions(stimuli: Mapping[str, ItemSet], model: Model) -> list[str]:
