@@ -98,14 +98,14 @@ def test_peoples_shares_are_those_of_plain_pandas(studies, public_data):
 
 
 def test_the_designs_are_those_that_people_sat_and_span_about_1(studies, public_data):
-    designs = {each.design.name: each.design for study in studies.values() for each in study.conditions}
-    for design in designs.values():
+    for design, _ in (condition for study in studies.values() for condition in study.conditions):
         assert 0.75 <= np.ptp(design.item_set.coordinates, axis=0).max() <= 1
-    bundled, read = catwarp.load_design("partial-xor"), designs["conaway2017-partial"]
+    bundled, read = catwarp.load_design("partial-xor"), studies["conaway-2017"].conditions[1].design
     assert [item.model_dump() for item in read.items] == [item.model_dump() for item in bundled.items]
-    person = pd.read_csv(max((public_data / "crossley").glob("*.csv")))
-    was_told_b = (person.resp == "B") == (person.fb == "Correct")
-    assert designs["crossley"].item_set.categories.tolist() == was_told_b.astype(int).tolist()
+    people = map(pd.read_csv, sorted((public_data / "crossley").glob("*.csv")))
+    for person, (design, _) in zip(people, studies["crossley"].conditions, strict=True):
+        was_told_b = (person.resp == "B") == (person.fb == "Correct")
+        assert design.item_set.categories.tolist() == was_told_b.astype(int).tolist()
 
 
 @pytest.mark.parametrize(

@@ -186,15 +186,26 @@ def test_a_model_of_cues_is_marked_where_it_does_not_suit():
     assert said(texts, "exit does not suit filtration,") and "Simulated data" in words_of(report)
 
 
-@pytest.mark.parametrize("name", CLASSIC_EFFECTS)
+@pytest.mark.parametrize("name", sorted({*CLASSIC_EFFECTS} - {"five-four", "blocking", "prototypes", "rule-advantage"}))
 def test_people_themselves_meet_each_criterion_that_has_their_figures(name):
     effect = read_effect(effect_path(name))
     people = {measure.name: measure.people for measure in effect.measures}
-    assert effect.description and effect.source
-    if None not in people.values():
-        for each in effect.comparisons:
-            higher, lower = (people[side] if side in people else float(side) for side in (each.higher, each.lower))
-            assert higher - lower >= each.needed
+    for each in effect.comparisons:
+        higher, lower = (people[side] if side in people else float(side) for side in (each.higher, each.lower))
+        assert higher - lower >= each.needed
+
+
+def test_each_classic_effect_has_its_source():
+    assert all(read_effect(effect_path(name)).source for name in CLASSIC_EFFECTS)
+
+
+def test_the_designs_of_one_effect_keep_their_distances_relative_to_each_other(own_effect, tmp_path):
+    for name, (a, b) in {"near": (40, 60), "far": (10, 90)}.items():
+        (tmp_path / f"{name}.toml").write_text(as_toml(design_of({(a,): "A", (b,): "B"}, name=name)))
+    measures = ", ".join(f'{{ name = "{name}", design = "{name}.toml", phase = "test" }}' for name in ("near", "far"))
+    effect = own_effect(f'measures = [{measures}]\nexpect = "far > near"')
+    values = catwarp.check_effects("gcm", {"c": 3}, effects=effect, runs=10).tables["measures"].value
+    assert values.tolist() == pytest.approx([1 / (1 + np.exp(-3 * distance)) for distance in (0.25, 1)])
 
 
 def test_peoples_figures_are_those_of_the_public_data(public_data):

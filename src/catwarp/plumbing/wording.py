@@ -63,7 +63,7 @@ def coefficient(r: float) -> str:
 
 def three_places(share: float) -> str:
     """A number below 1 as psychologists print it, such as ".083"."""
-    return f"{share:z.3f}".replace("0.", ".")
+    return re.sub(r"\b0\.", ".", f"{share:z.3f}")
 
 
 def p_value(p: float) -> str:

@@ -65,9 +65,13 @@ class Contest:
 
 
 def digest_of(studies: Sequence[Study]) -> str:
-    """Of people's results, so that stored fits are never scored as if they were of other data."""
-    shares = [sorted(np.round(study.people, 6).tolist()) for study in studies]
-    return checksum(str(shares).encode())
+    """Of people's results and stimuli, in any order, so that stored fits are not taken for those of other data."""
+    content = []
+    for study in studies:
+        points = np.vstack([condition.design.item_set.coordinates for condition in study.conditions])
+        content.append(sorted(zip(study.cells, study.people.round(6).tolist(), strict=True)))
+        content.append(sorted(points.round(6).tolist()))
+    return checksum(str(content).encode())
 
 
 def stored_fits(studies: Sequence[Study]) -> dict[str, Fits]:
@@ -91,7 +95,7 @@ def run_contest(
     known |= refitted([model for model in models if model.name not in known], studies, workers)
     fits = {model.name: known[model.name] for model in models}
     of_bundled = {model.name: fits[model.name] for model in models if _is_as_bundled(model)}
-    to_store = {"data": digest_of(studies), "fits": stored | of_bundled}
+    to_store: dict[str, object] = {"data": digest_of(studies), "fits": stored | of_bundled}
 
     pairs = [(model, study) for model in models for study in studies]
     tasks = [(model, fits[model.name], study, seed, runs) for model, study in pairs]

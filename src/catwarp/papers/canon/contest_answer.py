@@ -2,6 +2,7 @@
 
 from scipy import stats
 
+from catwarp.models.learners import BUNDLED
 from catwarp.papers.canon.contest import Contest
 from catwarp.plumbing.wording import joined, three_places
 
@@ -21,7 +22,7 @@ def contest_answer(contest: Contest) -> list[str]:
     lead = by_study.loc[second] - by_study.loc[best]
     margin = stats.t.ppf(0.975, len(lead) - 1) * lead.sem()
     low, high = lead.mean() - margin, lead.mean() + margin
-    certainty = "so it is unlikely to be chance" if low > 0 else "so other studies could reverse it"
+    certainty = "though that is rough, as the fits share data" if low > 0 else "so other studies could reverse it"
     paragraphs = [
         f"{best} predicts people best, with a mean held-out RMSE of {three_places(means[best])}. Next is {second}, with"
         f" {three_places(means[second])}. {how}",
@@ -31,4 +32,6 @@ def contest_answer(contest: Contest) -> list[str]:
     winners = by_study.idxmin()
     if elsewhere := [f"{model} in {study}" for study, model in winners.items() if model != best]:
         paragraphs.append(f"Other models do best in some studies: {joined(elsewhere)}.")
+    if best in BUNDLED and BUNDLED[best].source.startswith("catwarp"):
+        paragraphs.append(f"We designed {best} with such studies in view, so only new data can test it cleanly.")
     return paragraphs

@@ -48,8 +48,8 @@ def _show_method(page: Page, contest: Contest) -> None:
     page.say(
         f"Every model had the same search, and the response options {joined(RESPONSE_OPTIONS)}. Each stimulus space was"
         f" scaled to span about 1. The fits were then simulated afresh, with {contest.runs:,} participants in each"
-        f" design and the seed {contest.seed}. Leaving a study out protects against overfitted parameters, but not"
-        " against a model that was designed with these studies in view, as catwarp's own were."
+        f" design (fewer for Crossley's) and the seed {contest.seed}. Leaving a study out protects against overfitted"
+        " parameters, but not against a model that was designed with these studies in view, as catwarp's own were."
     )
     models = contest.ranking["model"]
     values = [

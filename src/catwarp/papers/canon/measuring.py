@@ -54,11 +54,12 @@ def prepare(effect: Effect, path: Path, known_designs: dict[str, Design]) -> Pre
         try:
             if measure.design not in designs:
                 design = known_designs.get(measure.design) or design_beside(measure.design, path.parent)
-                designs[measure.design] = rescaled(require_items(design))
+                designs[measure.design] = require_items(design)
             selections[measure.name] = _select(measure, designs[measure.design])
         except CatwarpError as error:
             raise CatwarpError(f"{path}, measure {measure.name}: {error}") from None
-    return PreparedEffect(effect, designs, selections)
+    on_one_scale = {name: rescaled(design, alongside=designs.values()) for name, design in designs.items()}
+    return PreparedEffect(effect, on_one_scale, selections)
 
 
 def _select(measure: Measure, design: Design) -> Selection:

@@ -12,6 +12,8 @@ from catwarp.models.model import Model
 from catwarp.papers.canon.tallies import block_accuracies, item_means, trials_in
 from catwarp.simulate.cohort_run import CohortRun, run_cohort
 
+FEWER_REPLAYS = 8  # times fewer than the runs of an ordinary design
+
 
 class Shares(NamedTuple):
     """Some of people's results in one design. Those that have the same cell are averaged, as the paper did."""
@@ -67,7 +69,7 @@ class Study:
     def simulated(self, model: Model, seed: int, runs: int) -> np.ndarray:
         """(run, cell)"""
         if self.is_replayed:  # long sequences are slow, and only a random model's runs of them differ
-            runs = max(2, runs // 8) if model.is_random else 1
+            runs = max(2, runs // FEWER_REPLAYS) if model.is_random else 1
         columns = []
         for place, (design, own_shares) in enumerate(self.conditions):
             first = place * runs if self.is_replayed else 0  # the few runs of each person should not be the same few
