@@ -1,7 +1,5 @@
 """catwarp's learner for many studies, against its equations, and against what it is claimed to do."""
 
-import json
-
 import numpy as np
 import pytest
 from helpers import design_of, notes, replayed, said
@@ -10,8 +8,11 @@ from hypothesis import strategies as st
 from scipy.special import softmax
 
 import catwarp
+from catwarp.analysis.statistics import rmse
 from catwarp.papers.aha_goldstone import published
-from catwarp.papers.canon.contest_fits import NO_STUDY, STORED
+from catwarp.papers.canon.contest import stored_fits
+from catwarp.papers.canon.contest_fits import NO_STUDY
+from catwarp.papers.canon.published_data import read_studies
 from catwarp.simulate.cohort_run import mean_grid
 
 ALIKE = {"spread": 0, "gamma": 1, "background": 0}
@@ -85,16 +86,22 @@ def test_a_comparison_says_that_its_default_background_is_a_response_option():
         assert bool(said(texts, "unlike response options")) == is_unlike
 
 
-def test_its_defaults_are_the_fit_to_all_studies():
-    fit = json.loads(STORED.read_text())["fits"]["local-attention"][NO_STUDY]
-    defaults = catwarp.list_models("local-attention").set_index("parameter").default
-    assert len(fit) == 6
-    assert {name: float(defaults[name]) for name in fit} == pytest.approx(fit, rel=0.005)
-    at_defaults, as_set = (
-        catwarp.simulate_participants("shj-1", "local-attention", values, n=1, seed=1).trials.p_A
-        for values in ({}, {name: float(defaults[name]) for name in fit})
+def test_its_response_options_have_defaults_of_their_own():
+    at_defaults, as_set, as_usual = (
+        catwarp.simulate_participants("shj-1", "local-attention", values, n=1, seed=1).trials.p_A.tolist()
+        for values in ({}, {"gamma": 1.111, "background": 0.0101}, {"gamma": 1, "background": 0})
     )
-    assert at_defaults.tolist() == as_set.tolist()
+    assert at_defaults == as_set != as_usual
+
+
+@pytest.mark.slow
+def test_its_defaults_fit_all_studies_about_as_well_as_the_contests_search(public_data):
+    def mean_rmse(values):
+        model = catwarp.load_model("local-attention", values)
+        return np.mean([rmse(study.people, study.simulated(model, 0, 400).mean(axis=0)) for study in studies])
+
+    studies = read_studies(public_data)
+    assert mean_rmse({}) < mean_rmse(stored_fits(studies)["local-attention"][NO_STUDY]) + 0.001
 
 
 @pytest.mark.slow

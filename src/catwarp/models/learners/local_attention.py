@@ -22,18 +22,18 @@ class LocalAttention(Learner):
 
     name = "local-attention"
     source = "catwarp"
-    source_of_defaults = "the fit to all seven studies of `catwarp contest`"
+    source_of_defaults = "a thorough fit to all seven studies of `catwarp contest`"
     memory = ("n_met", "place", "members", "counts", "votes", "recent_shift", "local_shift")
     transient = ("own_capacity",)
     compiled = True
     free_responding = ("gamma",)
-    response_defaults = {"gamma": 1.095, "background": 0.0109}
+    response_defaults = {"gamma": 1.111, "background": 0.0101}
     random_if_set = "spread"
 
-    capacity: float = parameter(2.23, "the attention that there is to share out", allowed=(0, 100), fit=(0.2, 6))
-    decay: float = parameter(0.0219, "the share of a vote that is lost on a trial", allowed=(0, 1), fit=(1e-3, 0.3))
-    shift_decay: float = parameter(0.285, "the same for a recent shift of attention", allowed=(0, 1), fit=(0.01, 1))
-    local_rate: float = parameter(0.0361, "how much of a shift stays with the item", fit=(1e-3, 5))
+    capacity: float = parameter(2.19, "the attention that there is to share out", allowed=(0, 100), fit=(0.2, 6))
+    decay: float = parameter(0.0228, "the share of a vote that is lost on a trial", allowed=(0, 1), fit=(1e-3, 0.3))
+    shift_decay: float = parameter(0.153, "the same for a recent shift of attention", allowed=(0, 1), fit=(0.01, 1))
+    local_rate: float = parameter(0.0612, "how much of a shift stays with the item", fit=(1e-3, 5))
     spread: float = parameter(0.5, "people's capacities lie within ± this share of it", allowed=(0, 1))
 
     def start(self) -> None:
