@@ -107,8 +107,8 @@ def test_a_change_of_strategy_is_seen_and_its_absence_too(tmp_path):
     assert changes.to_numpy().tolist() == [["guess", "linear", 2], ["rule_girth", "rule_girth", 1]]
     second = report.tables["strategies"].query("run == 2").set_index("model").share
     assert second[["rule_hue", "rule_girth"]].tolist() == pytest.approx([2 / 3, 1 / 3])
-    assert "of run 1 is guess for 2 and rule_girth for 1" in report.answer
-    assert "last run it is linear for 2 and rule_girth for 1" in report.answer
+    assert "of run 1 is guess (2 participants) and rule_girth (1 participant)" in report.answer
+    assert "last run it is linear (2 participants) and rule_girth (1 participant)" in report.answer
 
 
 @pytest.mark.parametrize(("n", "lengths"), [(250, [100, 100, 50]), (249, [100, 149]), (30, [30])])
@@ -122,6 +122,15 @@ def test_a_trial_without_a_response_keeps_its_place_but_is_not_fitted(tmp_path):
     table.loc[10:14, "said"] = ""
     runs = catwarp.fit_bounds(data_of(tmp_path, table), n=0).tables["bounds"].query("best")
     assert runs[["first_trial", "last_trial", "n_responses"]].to_numpy().tolist() == [[1, 100, 95], [101, 200, 100]]
+
+
+def test_a_learner_whom_no_bound_describes_is_not_passed_off_as_a_guesser(tmp_path):
+    table = person("p", ["guess"], 100)
+    checkerboard = np.where((table.hue // 10 + table.girth // 0.1) % 2, "R", "L")
+    learner, guesser = table.assign(truth=checkerboard, said=checkerboard), table.assign(truth=checkerboard)
+    report = catwarp.fit_bounds(data_of(tmp_path, learner, guesser.assign(who="q")), n=0)
+    assert report.tables["bounds"].query("best").model.str.endswith("guess").tolist() == [True, True]
+    assert "clearly above chance in 1 run" in report.answer
 
 
 def best_runs(tmp_path, table, column):

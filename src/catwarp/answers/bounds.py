@@ -1,7 +1,10 @@
 """What the decision bounds found, in a few sentences."""
 
+import math
+
 import pandas as pd
 
+from catwarp.fitting.decision_bounds.runs import Run
 from catwarp.fitting.decision_bounds.strategies import GroupStrategies, Strategies
 from catwarp.plumbing.wording import counted, joined, percent
 
@@ -27,12 +30,30 @@ def _about(group: GroupStrategies) -> str:
             f"the best bound of run {counts.index[0]} is {_tally(counts.iloc[0])}. In each participant's last run it"
             f" is {_tally(last)}."
         )
-    return f"In {group.name} ({counted(len(group.by_participant), 'participant')}), {found} {_about_recovery(group)}"
+    return " ".join([f"In {group.name}, {found}", *_doubts(group), _about_recovery(group)])
+
+
+def _doubts(group: GroupStrategies) -> list[str]:
+    doubts = []
+    if n_close := sum(fitted.weights.max() < 0.5 for fitted in group.runs):
+        doubts.append(f"In {n_close} of {counted(len(group.runs), 'run')}, the best has under half of the evidence.")
+    guessed = [fitted.run for fitted in group.runs if fitted.best.family.is_guessing]
+    if n_able := sum(_beats_chance(run) for run in guessed):
+        doubts.append(
+            f"Accuracy is clearly above chance in {counted(n_able, 'run')} that guessing fits best. There, that label"
+            " means only that no bound describes the responses well."
+        )
+    return doubts
+
+
+def _beats_chance(run: Run) -> bool:
+    """By more than three standard errors."""
+    return run.accuracy > 0.5 + 3 * 0.5 / math.sqrt(len(run.responses))
 
 
 def _tally(counts: pd.Series) -> str:
     present = counts[counts > 0].sort_values(ascending=False, kind="stable")
-    return joined(f"{family} for {count}" for family, count in present.items())
+    return joined(f"{family} ({counted(count, 'participant')})" for family, count in present.items())
 
 
 def _about_recovery(group: GroupStrategies) -> str:

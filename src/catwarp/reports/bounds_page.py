@@ -17,11 +17,11 @@ MAX_PANELS = 3000  # of a group; more would make the page too large to open
 def bounds_page(strategies: Strategies) -> Page:
     page = Page("Decision bounds", strategies.notices, strategies.cautions)
     first = strategies.groups[0]
-    _show_shares(page, first, strategies)
+    _show_shares(page, first)
     for group in strategies.groups:
         page.heading(group.name)
         if group is not first:
-            _show_shares(page, group, strategies)
+            _show_shares(page, group)
         _show_changes(page, group)
         _show_recovery(page, group, strategies.options.n)
         _show_participants(page, group)
@@ -29,8 +29,9 @@ def bounds_page(strategies: Strategies) -> Page:
     return page
 
 
-def _show_shares(page: Page, group: GroupStrategies, strategies: Strategies) -> None:
-    caption = f"Whom each family fits best in {group.name}, in runs of about {strategies.options.trials} trials."
+def _show_shares(page: Page, group: GroupStrategies) -> None:
+    usual_length = np.median([len(fitted.run.responses) for fitted in group.runs])
+    caption = f"Whom each family fits best in {group.name}, in runs of about {usual_length:.0f} responses."
     page.figure(f"strategies-{group.name}", partial(shares_by_run, group.counts), caption)
 
 
@@ -60,7 +61,7 @@ def _show_recovery(page: Page, group: GroupStrategies, n_simulated: int) -> None
 
 def _show_participants(page: Page, group: GroupStrategies) -> None:
     page.heading("Each participant", level=3)
-    window = Window.around(np.vstack([fitted.run.points for fitted in group.runs]))
+    window = Window.around(group.points)
     people = list(group.by_participant.items())
     most_runs = len(group.counts)
     n_drawn = max(1, MAX_PANELS // most_runs)
@@ -73,13 +74,14 @@ def _show_participants(page: Page, group: GroupStrategies) -> None:
         first, last = next(iter(own)), next(reversed(own))
         with page.folded(first if first == last else f"{first} to {last}", is_open=start == 0):
             name = f"responses-{group.name}-{start // in_a_figure + 1}"
-            page.figure(name, partial(responses_with_bounds, own, window), _caption(group, window))
+            page.figure(name, partial(responses_with_bounds, own, window), _caption(group))
 
 
-def _caption(group: GroupStrategies, window: Window) -> str:
+def _caption(group: GroupStrategies) -> str:
     run = group.runs[0].run
     first, second = run.categories
-    ranges = [f"{name} from {low:.3g} to {high:.3g}" for name, low, high in zip(run.dimensions, *window, strict=True)]
+    by_dimension = zip(run.dimensions, group.points.T, strict=True)
+    ranges = [f"{name} from {values.min():.3g} to {values.max():.3g}" for name, values in by_dimension]
     if len(ranges) == 1:
         axes = f"Across is {ranges[0]}."
     elif len(ranges) == 2:

@@ -128,8 +128,8 @@ def _why_unsuited(group: Group, n_categories: int, n_dimensions: int) -> str:
         return f"A decision bound divides two categories, but {name} has {n_categories}."
     if n_dimensions == 0:
         return (
-            f"In the {group.phase} of {name}, the stimuli have no coordinates that vary. If they should, import the"
-            " data again with [dimensions]."
+            f"In the {group.phase} of {name}, the stimuli have no coordinates that vary. If these data were imported,"
+            " check the mapping's [dimensions]."
         )
     if n_dimensions > MAX_DIMENSIONS:
         return f"Decision bounds take up to {MAX_DIMENSIONS} dimensions, but {name} has {n_dimensions}."

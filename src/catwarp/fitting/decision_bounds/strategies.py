@@ -42,6 +42,7 @@ class FittedRun(NamedTuple):
     run: Run
     fits: list[BoundFit]
     best: BoundFit
+    weights: np.ndarray  # each fit's share of the evidence
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,11 @@ class GroupStrategies:
         for fitted in self.runs:
             grouped[fitted.run.participant].append(fitted)
         return dict(grouped)
+
+    @cached_property
+    def points(self) -> np.ndarray:
+        """(trial, dimension), of all the runs."""
+        return np.vstack([fitted.run.points for fitted in self.runs])
 
     @cached_property
     def counts(self) -> pd.DataFrame:
@@ -108,15 +114,14 @@ class Strategies:
 
     def tables(self) -> Iterator[NamedTable]:
         runs = [fitted for group in self.groups for fitted in group.runs]
-        yield "bounds", pd.DataFrame(row for fitted in runs for row in _fit_rows(fitted, self.options.criterion))
+        yield "bounds", pd.DataFrame(row for fitted in runs for row in _fit_rows(fitted))
         yield "bound_parameters", pd.DataFrame(row for fitted in runs for row in _parameter_rows(fitted))
         for group in self.groups:
             yield from group.tables()
 
 
-def _fit_rows(fitted: FittedRun, criterion: Criterion) -> Iterator[dict[str, Any]]:
-    weights = softmax([-fit.measures[criterion] / 2 for fit in fitted.fits])
-    for fit, weight in zip(fitted.fits, weights, strict=True):
+def _fit_rows(fitted: FittedRun) -> Iterator[dict[str, Any]]:
+    for fit, weight in zip(fitted.fits, fitted.weights, strict=True):
         yield {
             **fitted.run.labels,
             "model": fit.family.name,
@@ -154,7 +159,8 @@ def _fit_runs(runs: list[Run], criterion: Criterion) -> list[FittedRun]:
     fitted = []
     for run in runs:
         fits = fit_families(families_for(run.dimensions), standardised(run.points), run.responses)
-        fitted.append(FittedRun(run, fits, best_of(fits, criterion)))
+        weights = softmax([-fit.measures[criterion] / 2 for fit in fits])
+        fitted.append(FittedRun(run, fits, best_of(fits, criterion), weights))
     return fitted
 
 
