@@ -207,9 +207,9 @@ def test_divas_that_share_a_start_can_be_fitted_to_trials():
     assert fits.rate.median() == pytest.approx(0.2, rel=0.25)
 
 
-def test_each_diva_starts_with_its_own_weights_within_the_spread():
+def test_each_diva_starts_with_its_own_weights_within_the_range():
     design = catwarp.load_design("shj-1").changed(phases=[{"kind": "test"}])
-    simulation = catwarp.simulate_participants(design, "diva", {"spread": 0.3, "hidden": 50}, n=2, seed=1)
+    simulation = catwarp.simulate_participants(design, "diva", {"weight_range": 0.3, "hidden": 50}, n=2, seed=1)
     first, second = (simulation.learned(stream)["output_weights"] for stream in (0, 1))
     assert (first.min(), first.max()) == pytest.approx((-0.3, 0.3), abs=0.01)
     assert abs(np.corrcoef(first.ravel(), second.ravel())[0, 1]) < 0.2

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers import design_of, notes, replayed, said
+from helpers import design_of, notes, replayed, said, words_of
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import softmax
@@ -109,3 +109,13 @@ def test_at_its_defaults_it_agrees_with_both_of_the_papers_grids():
     for design in published.experiments():
         grid = mean_grid(design, catwarp.load_model("local-attention"), 0, 5000)
         assert np.corrcoef(grid[:, 1], published.printed_grid(design)[:, 1])[0, 1] >= 0.88
+
+
+def test_results_say_that_its_defaults_were_fitted_to_people():
+    trials = catwarp.simulate_participants("partial-xor", "gcm", n=2, seed=1).trials
+    with notes():
+        report = catwarp.report(trials, ["gcm", "local-attention"])
+    effects = catwarp.check_effects(["gcm", "local-attention"], effects="blocking", runs=10)
+    for text in report.answer, effects.answer:
+        assert "The defaults of local-attention are a fit to" in text and "The defaults of gcm" not in text
+    assert words_of(report).count("The defaults of local-attention are a fit to") == 2  # in the methods too

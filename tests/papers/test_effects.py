@@ -195,6 +195,20 @@ def test_people_themselves_meet_each_criterion_that_has_their_figures(name):
         assert higher - lower >= each.needed
 
 
+def test_a_comparison_of_training_to_a_criterion_is_warned_of(own_effect):
+    for second, is_warned in ("aha-goldstone-1", True), ("shj-2", False):
+        measures = f'{{ name = "a", design = "shj-1" }}, {{ name = "b", design = "{second}", items = "trained" }}'
+        with notes() as texts:
+            catwarp.check_effects("gcm", effects=own_effect(f'measures = [{measures}]\nexpect = "a > b"'), runs=10)
+        assert bool(said(texts, "ends at a criterion")) == is_warned
+
+
+def test_more_responses_than_a_design_has_trials_are_refused(own_effect):
+    effect = own_effect('measures = [{ name = "a", design = "shj-1", times = [300, 400], at_least = 0.5 }]')
+    with pytest.raises(catwarp.CatwarpError, match="shj-1 has only 256 trials"):
+        catwarp.check_effects("gcm", effects=effect)
+
+
 def test_each_classic_effect_has_its_source():
     assert all(read_effect(effect_path(name)).source for name in CLASSIC_EFFECTS)
 

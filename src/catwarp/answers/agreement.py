@@ -11,6 +11,7 @@ from catwarp.analysis.bootstrap import MIN_TO_RESAMPLE
 from catwarp.analysis.grids import FinalTest
 from catwarp.analysis.groups import GroupNames
 from catwarp.analysis.summary import GroupSummary
+from catwarp.models.learners import our_fitted_defaults
 from catwarp.plumbing.wording import coefficient, joined, points
 
 MAX_GROUPS_NAMED = 3
@@ -27,7 +28,8 @@ def closest_models(groups: Sequence[GroupSummary], names: GroupNames) -> list[st
     if len(clauses) > MAX_GROUPS_NAMED:
         sentences.append("The other groups are in agreement.csv.")
     if any(group.was_taught for group in groups):
-        sentences.append("The parameters were not fitted, so other values could agree better.")
+        sentences.append("The parameters were not fitted here, so other values could agree better.")
+        sentences += our_fitted_defaults(model for group in groups if group.learning for model in group.learning.models)
     else:
         sentences.append("These data have no training trials, so the models had nothing to learn from.")
     return [" ".join(sentences)]

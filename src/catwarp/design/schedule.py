@@ -37,7 +37,7 @@ class Stage(NamedTuple):
     def description(self) -> str:
         phase = self.phase
         what = f"{phase.kind} with changed labels" if self.relabel else phase.kind
-        blocks = f"{counted(phase.blocks, 'block')} of {self.block_length} trials"
+        blocks = f"{counted(phase.blocks, 'block')} of {counted(self.block_length, 'trial')}"
         if phase.criterion:
             return f"{what} until {phase.criterion.description}, in at most {blocks}"
         return f"{what} in {blocks}"

@@ -62,7 +62,7 @@ def unlike_responding(free_models: Sequence[FreeParameters]) -> list[str]:
     are_set_alike = all(_set_options(free) == _set_options(free_models[0]) for free in free_models)
     remedies = []
     if not are_set_alike or any(name in model.values for model, name in lacking):
-        remedies.append("set each option alike in all models, or in none")
+        remedies.append("set each option alike in all models with -p, or in none")
     if any(name not in model.values for model, name in lacking):
         remedies.append("add --same-responding, which fits the same ones in every model")
     if not remedies:

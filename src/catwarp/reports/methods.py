@@ -21,6 +21,7 @@ from catwarp.design.keys import key_in_words
 from catwarp.design.stimulus_range import stimulus_description
 from catwarp.fitting.data_report import DataReport, ReplayedModel
 from catwarp.fitting.fit_table import AT_BOUND, UNCONVERGED, ModelComparison, doubts
+from catwarp.models.learners import our_fitted_defaults
 from catwarp.models.parameters import Value
 from catwarp.plumbing.wording import counted, joined
 from catwarp.reports.design_text import colours_text, has_plain_timeline, items_text, phases_text, timeline_text
@@ -294,6 +295,7 @@ def _model(model: ReplayedModel) -> str:
         sentences.append(f"We set {_settings(model.given)}.")
     if model.defaults:
         sentences.append(f"We kept the defaults, {_settings(model.defaults)}.")
+        sentences += our_fitted_defaults([model.name])
     return " ".join(sentences)
 
 

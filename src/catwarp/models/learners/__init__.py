@@ -1,5 +1,7 @@
 """The bundled learners. docs/models.md gives their equations."""
 
+from collections.abc import Iterable
+
 from catwarp.models.learner import Learner
 from catwarp.models.learners.alcove import Alcove
 from catwarp.models.learners.direction_weights import GcmDw
@@ -41,3 +43,11 @@ BUNDLED: dict[str, type[Learner]] = {
         LocalAttention,
     )
 }
+
+
+def our_fitted_defaults(names: Iterable[str]) -> list[str]:
+    """A sentence for each model whose defaults we fitted to people, since it has a head start on those people."""
+    origins = {name: BUNDLED[name].source_of_defaults for name in names if name in BUNDLED}
+    return [
+        f"The defaults of {name} are {origin}." for name, origin in origins.items() if origin.startswith("a fit to")
+    ]

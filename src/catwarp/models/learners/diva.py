@@ -33,7 +33,7 @@ class Diva(Learner):
     rate: float = parameter(0.15, "the learning rate", fit=(0.005, 1))
     focus: float = parameter(2.0, "the focus on dimensions where the categories differ", fit=(0.01, 30))
     phi: float = parameter(0.05, "how decisively errors become choices", fit=(1e-3, 5))
-    spread: float = parameter(1.0, "weights start within ± this", allowed=(0, 1e6), fit=(0.05, 5), free=False)
+    weight_range: float = parameter(1.0, "weights start within ± this", allowed=(0, 1e6), fit=(0.05, 5), free=False)
     own_start: int = parameter(1, "with 0, all participants start with the same weights", allowed=(0, 1), whole=True)
 
     def prepare(self) -> None:
@@ -52,7 +52,7 @@ class Diva(Learner):
             uniform = np.reshape([draw(self.stream) for _ in range(math.prod(shape))], shape)
         else:
             uniform = np.random.default_rng([SEED_OF_SHARED_START, *shape]).random(shape)
-        return self.spread * (2 * uniform - 1)
+        return self.weight_range * (2 * uniform - 1)
 
     def evidence(self, item: int) -> np.ndarray:
         x = self.inputs[item]

@@ -22,7 +22,7 @@ class LocalAttention(Learner):
 
     name = "local-attention"
     source = "catwarp"
-    source_of_defaults = "a thorough fit to all seven studies of `catwarp contest`"
+    source_of_defaults = "a fit to the seven published studies of catwarp's contest"
     memory = ("n_met", "place", "members", "counts", "votes", "recent_shift", "local_shift")
     transient = ("own_capacity",)
     compiled = True

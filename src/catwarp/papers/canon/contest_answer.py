@@ -24,7 +24,7 @@ def contest_answer(contest: Contest) -> list[str]:
     low, high = lead.mean() - margin, lead.mean() + margin
     certainty = "though that is rough, as the fits share data" if low > 0 else "so other studies could reverse it"
     paragraphs = [
-        f"{best} predicts people best, with a mean held-out RMSE of {three_places(means[best])}. Next is {second}, with"
+        f"{best} has the lowest mean held-out RMSE, {three_places(means[best])}. Next is {second}, with"
         f" {three_places(means[second])}. {how}",
         f"{best} beats {second} in {(lead > 0).sum()} of the {len(lead)} studies. The 95% interval of its lead runs"
         f" from {three_places(low)} to {three_places(high)}, {certainty}.",

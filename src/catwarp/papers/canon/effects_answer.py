@@ -1,5 +1,6 @@
 """What a run of the effects found, in a few sentences."""
 
+from catwarp.models.learners import our_fitted_defaults
 from catwarp.papers.canon.effects_run import FAILED, EffectsRun
 from catwarp.papers.canon.verdicts import REVERSED, SHOWN
 from catwarp.plumbing.wording import counted, joined
@@ -16,10 +17,12 @@ def effects_answer(run: EffectsRun) -> list[str]:
         paragraphs.append(f"The others show {joined(f'{n_shown[model]} ({model})' for model in others)}.")
 
     last = f"Each model had one set of parameters throughout, and {run.runs:,} simulated participants in each design."
-    if n_close := sum(cell.outcome.is_close for cell in run.cells if cell.outcome):
-        last += f" Another seed could change {counted(n_close, 'verdict')}; more --runs may settle that."
+    if close := [f"{cell.model} in {cell.effect}" for cell in run.cells if cell.outcome and cell.outcome.is_close]:
+        last += f" Another seed could change the verdict on {joined(close, at_most=4)}; more --runs may settle that."
     if run.left_out:
         last += f" The table leaves out {joined(run.left_out)}."
+    if fitted := our_fitted_defaults(run.models):
+        paragraphs.append(" ".join([*fitted, "An effect from the same studies is no independent test of them."]))
     return [*paragraphs, last]
 
 

@@ -90,7 +90,8 @@ def _show_criteria(page: Page, run: EffectsRun) -> None:
     page.bullets(
         [
             "A model has learned a design if, in its last block of training, its accuracy is at least a third of the"
-            " way from chance to perfect. Without that, it neither shows nor reverses an effect.",
+            " way from chance to perfect. Where the design has models give their best answer, those answers count."
+            " A model that has not learned neither shows nor reverses an effect.",
             f"An effect is shown if every > holds by at least {points(LEAST_DIFFERENCE)}, and every ≥ is reached.",
             f"It is reversed if any > goes the other way by at least {points(LEAST_DIFFERENCE)}.",
             "A verdict is close if moving every estimate by two Monte Carlo errors would change it.",

@@ -127,6 +127,12 @@ def run_effects(
     tasks = [(effect, model, seed, runs) for effect in effects for model in models]
     cells = list(workers.map(_cell, tasks, "Simulating"))
     cautions = [_how_to_include(left_out)] if left_out else []
+    cautions += [
+        f"{each.effect.name} compares training in designs where it ends at a criterion. Quick learners then sit fewer"
+        " trials, and look no more accurate than slow ones. Give those designs a fixed number of blocks."
+        for each in effects
+        if each.compares_training_to_criterion
+    ]
     for model in models:
         own = [cell for cell in cells if cell.model == model.name]
         if unsuited := [cell.effect for cell in own if not cell.is_suited]:

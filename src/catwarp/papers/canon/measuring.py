@@ -38,6 +38,12 @@ class PreparedEffect:
     def identity(self) -> tuple[str, list[Design]]:
         return self.effect.model_dump_json(), list(self.designs.values())
 
+    @property
+    def compares_training_to_criterion(self) -> bool:
+        designs = {measure.design for measure in self.effect.measures if measure.phase == "training"}
+        stages = [stage for name in designs for stage in self.designs[name].schedule.training]
+        return len(designs) > 1 and any(stage.phase.criterion for stage in stages)
+
 
 class Measured(NamedTuple):
     """Each array has a value for each simulated participant."""
@@ -67,6 +73,8 @@ def _select(measure: Measure, design: Design) -> Selection:
     if not stages or not design.schedule.training:
         lacking = measure.phase if design.schedule.training else "training"
         raise CatwarpError(f"{design.name} has no {lacking} to measure. Change `phase`, or the design.")
+    if measure.times and measure.times[0] > design.schedule.max_trials:
+        raise CatwarpError(f"{design.name} has only {design.schedule.max_trials} trials. Lower `times`.")
     is_counted = np.zeros(len(design.item_set), bool)
     responses = np.full(len(design.item_set), NONE)
     for place, name in enumerate(measure.items):

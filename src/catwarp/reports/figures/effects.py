@@ -70,7 +70,7 @@ def measure_bars(
 ) -> Figure:
     """A panel for people and for each model. People without figures get the order that is `expected`, in words."""
     across = 4 if width > NARROW else 2
-    figure, all_axes = panels(1 + len(models), width, across=4, height=0.65 + BAR_HEIGHT * len(names))
+    figure, all_axes = panels(1 + len(models), width, across=4, height=0.85 + BAR_HEIGHT * len(names))
     titles = ["People", *models]
     for place, (axes, title, bars) in enumerate(zip(all_axes, titles, [people, *models.values()], strict=True)):
         known = {row: bar for row, bar in enumerate(bars) if bar}
