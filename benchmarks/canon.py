@@ -1,4 +1,4 @@
-"""The speed of `bounds` and `effects`, and how good the contest's search is.
+"""The speed of `bounds` and `effects`, how good the contest's search is, and which effects its fits show.
 
 Run: python benchmarks/canon.py FOLDER, where FOLDER has the files that docs/contest.md lists.
 """
@@ -16,6 +16,7 @@ from catwarp.analysis.statistics import rmse
 from catwarp.design.design_file import as_toml
 from catwarp.models.learners import BUNDLED
 from catwarp.papers.canon.contest import stored_fits
+from catwarp.papers.canon.contest_fits import NO_STUDY
 from catwarp.papers.canon.published_data import read_studies
 
 
@@ -55,8 +56,16 @@ def search_gaps(published):
         print(f"search, {name}: median gap {np.median(gaps):.3f}, worst {max(gaps):.3f}", flush=True)
 
 
+def effects_at_the_contests_fits(published):
+    """Defaults come from many places, whereas these values were all found in the same way."""
+    for name, fits in stored_fits(read_studies(published)).items():
+        table = catwarp.check_effects(name, fits[NO_STUDY], data=published).tables["effects"]
+        print(f"at its fit to all studies, {name} shows {table.shown.sum()}: {' '.join(table.effect[table.shown])}")
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         time_bounds(Path(scratch))
         time_effects(Path(scratch), sys.argv[1])
     search_gaps(Path(sys.argv[1]))
+    effects_at_the_contests_fits(Path(sys.argv[1]))

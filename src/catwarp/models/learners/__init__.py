@@ -1,5 +1,6 @@
 """The bundled learners. docs/models.md gives their equations."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 from catwarp.models.learner import Learner
@@ -19,6 +20,7 @@ from catwarp.models.learners.rescorla_wagner import RescorlaWagner
 from catwarp.models.learners.rule_experts import RuleExperts
 from catwarp.models.learners.sustain import Sustain
 from catwarp.models.learners.value_experts import ValueExperts
+from catwarp.plumbing.wording import joined
 
 BUNDLED: dict[str, type[Learner]] = {
     learner.name: learner
@@ -46,8 +48,9 @@ BUNDLED: dict[str, type[Learner]] = {
 
 
 def our_fitted_defaults(names: Iterable[str]) -> list[str]:
-    """A sentence for each model whose defaults we fitted to people, since it has a head start on those people."""
-    origins = {name: BUNDLED[name].source_of_defaults for name in names if name in BUNDLED}
-    return [
-        f"The defaults of {name} are {origin}." for name, origin in origins.items() if origin.startswith("a fit to")
-    ]
+    """Sentences on those models whose defaults we fitted to people, since they have a head start on those people."""
+    by_origin = defaultdict(list)
+    for name in dict.fromkeys(names):
+        if name in BUNDLED and BUNDLED[name].source_of_defaults.startswith("a fit to"):
+            by_origin[BUNDLED[name].source_of_defaults].append(name)
+    return [f"The defaults of {joined(models)} are {origin}." for origin, models in by_origin.items()]

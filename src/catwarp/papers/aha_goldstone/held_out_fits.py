@@ -93,8 +93,8 @@ def seen_deviance(model: Model, fold: int, seeds: Sequence[int], runs: int) -> f
 def fit_fold(model: Model, fold: int) -> Values:
     """One search for every model, and a second on larger cohorts where the first does not hold on fresh runs."""
     first = _searched(model, fold, FIRST_SEARCH)
-    # Larger cohorts of the random learners would take hours.
-    if model.is_random or holds_on_fresh_runs(first, fold):
+    # Larger cohorts of the random learners, or of the rational model's many clusters, would take hours.
+    if model.is_random or model.name == "rational" or holds_on_fresh_runs(first, fold):
         return dict(first.values)
     candidates = [first, _searched(model, fold, LARGER_SEARCH)]
     best = min(candidates, key=lambda fitted: seen_deviance(fitted, fold, FRESH_SEEDS, LARGER_SEARCH.fine_runs))
