@@ -190,6 +190,11 @@ def test_the_parameter_that_makes_a_model_random_is_not_fitted():
     assert not catwarp.load_model(Noisy).is_free_by_default("noise")
 
 
+@pytest.mark.parametrize(("noise", "is_random"), [(0, False), (0.5, True)])
+def test_a_subclass_can_fix_that_parameter(noise, is_random):
+    assert catwarp.load_model(type("Fixed", (Noisy,), {"noise": noise})).is_random == is_random
+
+
 @pytest.mark.parametrize(
     ("declared", "message"),
     [

@@ -35,7 +35,7 @@ COMMANDS = {
     "recover": "recover coin.toml -m gcm-nw -m prototype -p c=1 -p w=1 -n 3 --out page",
     "power": "power coin.toml -m gcm-nw --rival prototype -p c=1 -n 3 --largest 10 --out page",
     "search": "search aha-goldstone-1 -m gcm-nw -m gcm-isw --steps 1 --starts 1 --runs 2 --out page",
-    "bounds": "bounds coins --trials 20 -n 3 --out page",
+    "bounds": "bounds gratings -n 3 --out page",
     "effects": "effects -m gcm -m exit --effect blocking --effect six-types --runs 10 --out page",
     "preview": "designs shj-2 --preview page",
     "decompose": "decompose --figure 1 --out page",
@@ -48,6 +48,8 @@ def test_a_page_opens_with_what_the_command_printed_and_has_all_its_warnings(nam
     curve = pd.DataFrame({"design": "shj-1", "block": [1, 2], "error": [0.4, 0.2], "source": "made up"})
     curve.to_csv(tmp_path / "curve.csv", index=False)
     cli("simulate coin.toml -m gcm-nw -n 2 --seed 1 --out coins")
+    if name == "bounds":
+        cli("simulate ashby-integration -m gcm -n 2 --seed 1 --out gratings")
     if name == "report":
         trials = catwarp.simulate_participants("medin-schaffer-5-4", "gcm", n=2, seed=1).trials
         (tmp_path / "data").mkdir()

@@ -63,7 +63,7 @@ def replicate(
     jobs: options.Jobs = -1,
     scheduler: options.Scheduler = None,
 ) -> None:
-    """Compare every model with the people of Aha & Goldstone (1992)."""
+    """Compare the models with the people of Aha & Goldstone (1992)."""
     result = catwarp.replicate(
         out=out, runs=runs, refit=refit, refit_models=refit_model or (), seed=seed, jobs=jobs, scheduler=scheduler
     )

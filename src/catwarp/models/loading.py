@@ -44,7 +44,7 @@ def load_model(model: ModelLike, parameters: ByName | None = None) -> Model:
 
 def _check_declarations(model: Model) -> None:
     switch = model.learner.random_if_set
-    if switch and switch not in model.parameters:
+    if switch and not hasattr(model.learner, switch):
         raise CatwarpError(f"random_if_set of {model.name}: {unknown('parameter', switch, model.parameters)}")
     for name, value in model.learner.response_defaults.items():
         if name not in RESPONDING:

@@ -40,7 +40,8 @@ class Model:
     def is_random(self) -> bool:
         """Whether the same trials can leave it in different states."""
         if name := self.learner.random_if_set:
-            return bool(self.values.get(name, self.parameters[name].default))
+            declared = getattr(self.learner, name)  # a plain number if a subclass has fixed it
+            return bool(self.values.get(name, declared.default if isinstance(declared, Parameter) else declared))
         return bool(self.learner.random)
 
     @property

@@ -119,14 +119,14 @@ def _show_other_models(page: Page, experiment: Experiment) -> None:
 
 def _show_held_out(page: Page, replication: Replication) -> None:
     held_out = replication.held_out
-    page.heading("All the models on held-out cells")
+    page.heading("The models on held-out cells")
     page.say(_winner(held_out))
     page.say(
         "Each model was fitted to the people of both experiments, with the same search and the same two response"
         " options, gamma and background. Some cells of the grids were held out of the fit, and then predicted. This was"
         f" done {FOLDS} times, so that every cell was predicted by a fit that had not seen it. The design is symmetric,"
         " and Experiment 2 is Experiment 1 turned round, so each cell has up to three others that play the same part."
-        " They were always held out together."
+        " They were always held out together. The models of cues are left out, since they do not suit these stimuli."
     )
     page.say(
         "catwarp's own learners (gcm-dw, gcm-rw, rule-experts, value-experts and local-attention) were designed with"
