@@ -98,9 +98,7 @@ def run_search(design: Design, models: list[Model], options: SearchOptions, work
     verdicts = [_judge(design, places, models, options.seed + 1, FINAL_RUNS) for places in candidates]
     winner = int(np.argmax([verdict.score for verdict in verdicts]))
     if not verdicts[winner].is_learnable:
-        raise CatwarpError(
-            f"No training set was found that {LEARNABLE:.0%} of both models' runs learn. Try more --steps."
-        )
+        raise CatwarpError(_why_none_is_learnable(models, verdicts[winner]))
     first, second = models
     found = _with_critical_items(design, candidates[winner], verdicts[winner]).changed(
         name=f"{design.name}-searched"[-80:],
@@ -110,6 +108,17 @@ def run_search(design: Design, models: list[Model], options: SearchOptions, work
     grids = {model.name: grid for model, grid in zip(models, verdicts[winner].grids, strict=True)}
     table = _candidate_table(design, models, verdicts, winner)
     return DesignSearch(found, grids, table, verdicts[0].is_learnable, cautions)
+
+
+def _why_none_is_learnable(models: list[Model], best: Verdict) -> str:
+    slower = int(np.argmin(best.share_reaching_criterion))
+    name = models[slower].name
+    reached = round(best.share_reaching_criterion[slower] * FINAL_RUNS)
+    return (
+        f"No training set was found that {LEARNABLE:.0%} of both models' runs learn. In the best, {reached} of"
+        f" {FINAL_RUNS} runs of {name} reach the criterion. Use -p to make {name} learn faster or answer more"
+        " decisively, or try more --steps."
+    )
 
 
 def _climb(design: Design, models: list[Model], options: SearchOptions, start: int) -> np.ndarray:
