@@ -117,7 +117,7 @@ def _why_none_is_learnable(models: list[Model], best: Verdict) -> str:
     return (
         f"No training set was found that {LEARNABLE:.0%} of both models' runs learn. In the best, {reached} of"
         f" {FINAL_RUNS} runs of {name} reach the criterion. Use -p to make {name} learn faster or answer more"
-        " decisively, or try more --steps."
+        " decisively, or try more --runs or --steps."
     )
 
 
