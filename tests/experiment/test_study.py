@@ -183,3 +183,12 @@ def test_a_booth_whose_session_is_running_is_not_started_again(lab, cli):
     assert lab("north", person).status == "finished"
     assert len(outputs) >= 6
     assert all(status == 2 and "still running in the booth north" in output for status, output in outputs)
+
+
+def test_the_study_file_does_not_give_away_a_sessions_seed(lab, tmp_path):
+    seeds = []
+    for _ in range(2):  # the same place of the same study, on two computers
+        seeds.append(json.loads(lab("north").path.with_suffix(".json").read_text())["seed"])
+        for folder in "data", ".computers":
+            shutil.rmtree(tmp_path / folder)
+    assert seeds[0] != seeds[1]

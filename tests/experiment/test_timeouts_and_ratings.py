@@ -49,8 +49,6 @@ def test_an_error_among_three_categories_records_no_label_that_was_not_shown(tmp
         trials = pd.read_csv(sit(design, tmp_path / feedback, answering("abab")).path)
         assert "".join(trials.feedback.fillna("-")) == feedback
     assert "did not name the category" in words_of(catwarp.preview_design(three))
-    with pytest.warns(catwarp.CatwarpWarning, match="not told the category after an error"):
-        catwarp.simulate_participants(three, "gcm", n=1)
 
 
 @pytest.mark.parametrize(

@@ -175,11 +175,17 @@ class StudyRecord(RecordPart):
     booth: str = ""
     cell: str = ""
     exclude: dict[str, Any] = {}  # the study's rules at the time
+    roster: tuple[int, int] | None = None  # the study's seed and the booth's place in it. Unset up to catwarp 0.2
 
     @classmethod
     def of(cls, study: Study, file: str, slot: Slot) -> Self:
         return cls(
-            name=study.name, file=file, booth=slot.booth, cell=slot.cell.name, exclude=study.exclude.model_dump()
+            name=study.name,
+            file=file,
+            booth=slot.booth,
+            cell=slot.cell.name,
+            exclude=study.exclude.model_dump(),
+            roster=(study.seed, study.booths.index(slot.booth)),
         )
 
 

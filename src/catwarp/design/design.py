@@ -148,8 +148,9 @@ class Design(Settings):
         return checksum(json.dumps(parts, sort_keys=True).encode())
 
     @property
-    def identity(self) -> tuple[str, str]:
-        return self.name, self.structure
+    def identity(self) -> tuple[str, str, str]:
+        """All that a simulation depends on. The wording decides what a participant is told."""
+        return self.name, self.structure, repr([self.text, *(phase.text for phase in self.phases)])
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Design) and self.model_dump() == other.model_dump()

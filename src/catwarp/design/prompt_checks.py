@@ -22,17 +22,6 @@ def check_prompts(design: Design) -> None:
             )
 
 
-def unseen_labels(design: Design) -> list[str]:
-    """A caution for a simulation, in which feedback cannot depend on the response."""
-    stages = [stage for stage in design.schedule.stages if stage.phase.gives_feedback]
-    if all(Prompts(design, stage).wrong_teaches for stage in stages):
-        return []
-    return [
-        f"In {design.name}, people are not told the category after an error, but simulated participants are. So these"
-        " learn faster than the model would from what people see."
-    ]
-
-
 def _check_placeholders(prompts: Prompts) -> None:
     """Other words in braces are the lab's own text."""
     phase = prompts.phase

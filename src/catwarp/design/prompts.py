@@ -1,5 +1,9 @@
 """The words that a participant reads in one phase, with their categories and keys filled in."""
 
+from functools import cached_property
+
+import numpy as np
+
 from catwarp.design.counterbalancing import response_keys
 from catwarp.design.design import Design
 from catwarp.design.items import NONE
@@ -72,14 +76,44 @@ class Prompts:
     def too_slow(self, category: int) -> str:
         return self._about(self.text.too_slow, category)
 
-    @property
-    def wrong_teaches(self) -> bool:
-        """Whether the feedback on an error reveals the category, as it must if there are only two."""
-        return "{category}" in self.text.wrong or len(self.design.categories) == 2
+    @cached_property
+    def told(self) -> np.ndarray:
+        """The category that a participant is told, as `told[response, label]`, for people and models alike.
+
+        `label` is the category that the protocol means to teach. They are told it if what they read could have come
+        with no other. Otherwise the entry is NONE. Both indices may be NONE too, which picks the last row or column.
+        """
+        categories = range(len(self.design.categories))
+        told = np.full((len(categories) + 1, len(categories) + 1), NONE)
+        for response in [*categories, NONE]:
+            texts = [self._teaching_text(response, label).strip() for label in categories]
+            for label in categories:
+                if texts.count(texts[label]) == 1:
+                    told[response, label] = label
+        return told
+
+    def _teaching_text(self, response: int, label: int) -> str:
+        if not self.phase.teaches:
+            return ""
+        if not self.phase.asks_category:
+            return self.caption(label)
+        if response == NONE:
+            return self.too_slow(label)
+        return self.feedback(label, response == label)
 
     @property
-    def too_slow_teaches(self) -> bool:
-        return "{category}" in self.text.too_slow
+    def right_teaches(self) -> bool:
+        """Whether the feedback on a right answer reveals the category."""
+        return self.told[0, 0] != NONE
+
+    @property
+    def wrong_teaches(self) -> bool:
+        return self.told[0, 1] != NONE
+
+    @property
+    def teaches_unanswered(self) -> bool:
+        """Whether the category is revealed without a response: in observation, or once the deadline has passed."""
+        return self.told[NONE, 0] != NONE
 
     @property
     def captions(self) -> set[str]:

@@ -36,7 +36,7 @@ class Block(NamedTuple):
     trials_done: np.ndarray  # before this block
     items: np.ndarray  # (member, trial)
     categories: np.ndarray  # of every item of the design, as this phase labels them
-    feedback: np.ndarray  # (member, trial): the category to show, or NONE
+    feedback: np.ndarray  # (member, trial): the category to teach, or NONE. `Prompts.told` says if it is
 
     def accuracies(self, p: np.ndarray) -> np.ndarray:
         """Each member's mean probability of the right category, given `p` as (member, trial, category)."""

@@ -110,7 +110,8 @@ class Study(Settings):
                 cells.append(Cell(name, condition.name, counterbalanced(design, keys, features)))
         if len({cell.name for cell in cells}) < len(cells):
             raise CatwarpError(f"The study {self.name} lists an order of keys or features twice. Remove one.")
-        if len({cell.design.identity for cell in cells}) > len({cell.design.name for cell in cells}):
+        designs = {(cell.design.name, cell.design.structure) for cell in cells}
+        if len(designs) > len({name for name, _ in designs}):
             raise CatwarpError(f"The study {self.name} has two different designs of one name. Rename one.")
         return cells
 
@@ -128,7 +129,8 @@ class Study(Settings):
         (order,) = shuffled(np.arange(len(self.cells)), rounds, self.seed, ROSTER, booth_number, np.array([0]))
         return [Slot(booth, number, self.cells[cell]) for number, cell in enumerate(order, start=1)]
 
-    def session_seed(self, slot: Slot, attempt: int) -> int:
+    def derived_seed(self, slot: Slot, attempt: int) -> int:
+        """The seed of a session that catwarp 0.1 or 0.2 began. Later ones have secret seeds."""
         return int(1e9 * uniform(self.seed, self.booths.index(slot.booth), ROSTER, slot.number, attempt + 1))
 
 

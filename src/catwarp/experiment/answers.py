@@ -42,14 +42,13 @@ def _outcome(answer: Answer, trial: Trial, prompts: Prompts) -> dict[str, Any]:
     """What was answered, and which category the participant has been told."""
     phase = trial.phase
     if phase.asks == "nothing":
-        return {"feedback": trial.feedback}
+        return {"feedback": prompts.told[NONE, trial.feedback]}
     if answer.press.key is None:
-        return {"timed_out": 1, "feedback": trial.feedback if prompts.too_slow_teaches else NONE}
+        return {"timed_out": 1, "feedback": prompts.told[NONE, trial.feedback]}
     choice = prompts.keys.index(answer.press.key)
     if phase.asks == "typicality":
         return {"typicality": choice + 1}
     if phase.asks == "recognition":
         return {"recognition": RECOGNITION_ANSWERS[choice]}
     has_appeared = prompts.feedback_is_at_once or answer.durations is not None
-    names_the_category = choice == trial.feedback or prompts.wrong_teaches
-    return {"response": choice, "feedback": trial.feedback if has_appeared and names_the_category else NONE}
+    return {"response": choice, "feedback": prompts.told[choice, trial.feedback] if has_appeared else NONE}

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from catwarp.data.records import PRACTICE, StudyRecord, now, read_record, read_session_record
+from catwarp.data.records import PRACTICE, SessionRecord, StudyRecord, now, read_record, read_session_record
 from catwarp.design.study_file import Study, load_study
 from catwarp.errors import CatwarpError
 from catwarp.experiment.attempts import Attempt, attempts
@@ -125,7 +125,7 @@ def _check_against_study(study: Study, attempt: Attempt) -> None:
     record = read_session_record(attempt.table)
     if record and record.online:
         raise CatwarpError(f"The booth {attempt.slot.booth} is being filled online. Give the lab a booth of its own.")
-    if record and record.seed != study.session_seed(attempt.slot, attempt.number):
+    if record and not _is_of_this_roster(record, study, attempt):
         raise CatwarpError(f"The study's seed or order of booths has changed since {attempt.table}. Restore it.")
     if record and (record.study is None or record.study.cell != attempt.slot.cell.name):
         raise CatwarpError(f"The study's conditions have changed since {attempt.table}. Restore them.")
@@ -134,6 +134,12 @@ def _check_against_study(study: Study, attempt: Attempt) -> None:
             f"{attempt.participant} sat at this computer, but {attempt.table} is gone. Copy the session's files"
             " back; if they are lost, use `catwarp study exclude`."
         )
+
+
+def _is_of_this_roster(record: SessionRecord, study: Study, attempt: Attempt) -> bool:
+    if record.study and record.study.roster:
+        return record.study.roster == (study.seed, study.booths.index(attempt.slot.booth))
+    return record.seed == study.derived_seed(attempt.slot, attempt.number)
 
 
 def _is_to_be_resumed(unfinished: Attempt, resume: bool, abandon: bool, ask: Ask) -> bool:
@@ -170,7 +176,6 @@ def _seat(
             attempt.table.parent,
             screen,
             source,
-            seed=study.session_seed(slot, attempt.number),
             resume=attempt.state != "planned",
             condition=slot.cell.condition,
             study=StudyRecord.of(study, study_file, slot),

@@ -3,7 +3,7 @@
 import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from copy import deepcopy
+from copy import copy, deepcopy
 from typing import Any
 
 import numpy as np
@@ -66,6 +66,13 @@ class Cohort:
     def inherit(self, parents: np.ndarray) -> None:
         """Each member takes over all that its parent holds, and goes on with random numbers of its own."""
         self._memories.inherit(parents, shared=vars(self._unstarted).values())
+
+    def twin(self) -> "Cohort":
+        """A copy that can be shown trials without changing this cohort."""
+        twin = copy(self)
+        twin._memories = copy(self._memories)
+        twin.inherit(np.arange(len(self.participant_numbers)))
+        return twin
 
     def probabilities(
         self, members: np.ndarray, trials_done: np.ndarray, items: np.ndarray, feedback: np.ndarray

@@ -13,7 +13,6 @@ from catwarp.data.sequences.splitting import split_into_sequences
 from catwarp.design.counterbalancing import response_keys
 from catwarp.design.items import NONE
 from catwarp.design.materials import Materials, trials_of
-from catwarp.design.prompt_checks import unseen_labels
 from catwarp.design.randomness import checked_seed
 from catwarp.design.study_file import Slot, Study, load_study
 from catwarp.errors import CatwarpError, warn
@@ -104,7 +103,6 @@ def simulate_study(
     plan = Plan(loaded, Path(study).name, Population(model, varied_ranges(model, to_vary)), checked_seed(seed))
     _check(loaded, Path(out))
     warn(suitability_cautions({cell.design.name: cell.design.item_set for cell in loaded.cells}, model))
-    warn(dict.fromkeys(caution for cell in loaded.cells for caution in unseen_labels(cell.design)))
     slots = [slot for booth in loaded.booths for slot in loaded.roster(booth)]
     summaries = []
     n_unfilled = 0

@@ -186,7 +186,7 @@ def _trial(design: Design, stage: Stage) -> str:
     if timing.deadline:
         text += f" The deadline was {timing.deadline:g} s from the stimulus's onset."
         prompts = Prompts(design, stage)
-        if prompts.too_slow_teaches:
+        if prompts.teaches_unanswered:
             text += f" After it, a message with the right category showed for {timing.feedback:g} s."
         elif prompts.text.too_slow:
             text += f" After it, “{prompts.text.too_slow}” showed for {timing.feedback:g} s."

@@ -8,6 +8,7 @@ import numpy as np
 from catwarp.design.design import Design
 from catwarp.design.fresh_items import items_for
 from catwarp.design.items import NONE
+from catwarp.design.prompts import Prompts
 from catwarp.design.protocol import Block, Outcome, Protocol
 from catwarp.design.randomness import RESPONSES, sampled
 from catwarp.models.cohort import Cohort
@@ -16,7 +17,7 @@ from catwarp.models.responding import only_the_best
 
 
 class AnsweredBlock(NamedTuple):
-    block: Block
+    block: Block  # its `feedback` is what each participant was told
     responses: np.ndarray  # (member, trial); NONE where the phase asks for no category
     p: np.ndarray  # (member, trial, category)
 
@@ -87,17 +88,46 @@ def run_cohort(design: Design, model: Model, seed: int, participants: range) -> 
 def _run_together(design: Design, model: Model, seed: int, participant_numbers: np.ndarray) -> CohortRun:
     cohort = new_cohort(design, model, seed, participant_numbers)
     protocol = Protocol(design, seed, participant_numbers)
+    prompts = {stage.number: Prompts(design, stage) for stage in design.schedule.stages}
     answered = []
     for block in protocol.blocks():
-        p = cohort.probabilities(block.members, block.trials_done, block.items, block.feedback)
-        if block.phase.asks_category:
-            chances = p if block.phase.models_sample else only_the_best(p)
-            responses = sampled(chances, seed, RESPONSES, participant_numbers[block.members], block.trials_done)
-        else:
-            responses = np.full_like(block.items, NONE)
-        protocol.answer(responses)
-        answered.append(AnsweredBlock(block, responses, p))
+        answered.append(_sit(block, cohort, prompts[block.stage], seed))
+        protocol.answer(answered[-1].responses)
     return CohortRun(design, seed, participant_numbers, cohort, None, protocol.outcome, answered)
+
+
+def _sit(block: Block, cohort: Cohort, prompts: Prompts, seed: int) -> AnsweredBlock:
+    """The cohort answers one block, and learns what people who answered so would be told."""
+    if not block.phase.asks_category:
+        told = prompts.told[NONE][block.feedback]
+        p = cohort.probabilities(block.members, block.trials_done, block.items, told)
+        return AnsweredBlock(block._replace(feedback=told), np.full_like(block.items, NONE), p)
+    if prompts.right_teaches != prompts.wrong_teaches:
+        return _sit_trial_by_trial(block, cohort, prompts, seed)
+    told = prompts.told[0][block.feedback]  # the same after any response, so the whole block can be learned first
+    p = cohort.probabilities(block.members, block.trials_done, block.items, told)
+    return AnsweredBlock(block._replace(feedback=told), _responses(p, block, cohort, seed), p)
+
+
+def _sit_trial_by_trial(block: Block, cohort: Cohort, prompts: Prompts, seed: int) -> AnsweredBlock:
+    """A learner judges and learns in one call. So a twin answers first, to find out what it will be told."""
+    responses = np.empty_like(block.items)
+    told = np.empty_like(block.items)
+    p = np.empty((*block.items.shape, len(cohort.design.categories)))
+    for place in range(block.items.shape[1]):
+        now = np.s_[:, place : place + 1]
+        trial = block._replace(trials_done=block.trials_done + place, items=block.items[now].copy())
+        nothing = np.full_like(trial.items, NONE)
+        foreseen = cohort.twin().probabilities(trial.members, trial.trials_done, trial.items, nothing)
+        responses[now] = _responses(foreseen, trial, cohort, seed)
+        told[now] = prompts.told[responses[now], block.feedback[now]]
+        p[now] = cohort.probabilities(trial.members, trial.trials_done, trial.items, told[now].copy())
+    return AnsweredBlock(block._replace(feedback=told), responses, p)
+
+
+def _responses(p: np.ndarray, block: Block, cohort: Cohort, seed: int) -> np.ndarray:
+    chances = p if block.phase.models_sample else only_the_best(p)
+    return sampled(chances, seed, RESPONSES, cohort.participant_numbers[block.members], block.trials_done)
 
 
 def _run_one_by_one(design: Design, model: Model, seed: int, participants: range) -> CohortRun:

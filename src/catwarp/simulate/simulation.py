@@ -9,7 +9,6 @@ import pandas as pd
 from catwarp.data.records import SimulationRecord
 from catwarp.design.design import Design, require_items
 from catwarp.design.design_file import DesignLike, load_design
-from catwarp.design.prompt_checks import unseen_labels
 from catwarp.design.protocol import Outcome
 from catwarp.design.randomness import checked_seed
 from catwarp.errors import check_range, warn
@@ -114,7 +113,7 @@ def simulate_participants(
         trials_as = "table" if out is None else "text"
     limit = MAX_ROWS_IN_MEMORY // design.schedule.max_trials if trials_as == "table" else MAX_PARTICIPANTS
     check_range("n", n, 1, limit)
-    warn(suitability_cautions({design.name: design.item_set}, model) + unseen_labels(design))
+    warn(suitability_cautions({design.name: design.item_set}, model))
 
     with optional_output(out, "simulate", *FILES) as output:
         simulation = _simulate(design, model, seed, n, trials_as, Workers(jobs, scheduler, output))

@@ -70,9 +70,12 @@ def site(tmp_path):
 def test_people_take_the_rosters_places_in_order_until_it_is_full(site):
     sessions = [site.arrive(f"person {number}") for number in range(8)]
     study = load_study(site.file)
-    assert [(each.participant, each.place.cell, each.place.seed) for each in sessions] == [
-        (slot.participant(0), slot.cell.name, study.session_seed(slot, 0)) for slot in study.roster("online")
+    roster = study.roster("online")
+    assert [(each.participant, each.place.cell) for each in sessions] == [
+        (slot.participant(0), slot.cell.name) for slot in roster
     ]
+    seeds = {each.place.seed for each in sessions}
+    assert len(seeds) == 8 and not seeds & {study.derived_seed(slot, 0) for slot in roster}
     with pytest.raises(Refused, match="full"):
         site.arrive("one too many")
     assert list(site.cells().unfinished) == [2] * 4

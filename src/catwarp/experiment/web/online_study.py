@@ -78,9 +78,6 @@ class OnlineStudy:
     def folder_of(self, slot: Slot, data: Path) -> Path:
         return data / slot.booth if self.study else data
 
-    def seed_of(self, slot: Slot, attempt: int) -> int:
-        return self.study.session_seed(slot, attempt) if self.study else checked_seed(self.seed)
-
     def record_of(self, slot: Slot) -> StudyRecord | None:
         return StudyRecord.of(self.study, self.study_file, slot) if self.study else None
 

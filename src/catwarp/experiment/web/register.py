@@ -9,6 +9,7 @@ from pathlib import Path
 
 from catwarp.data.exclusions import exclusion_note
 from catwarp.data.records import PRACTICE, OnlineRecord, SessionRecord, person_of
+from catwarp.design.randomness import checked_seed
 from catwarp.design.study_file import Slot, slot_and_attempt
 from catwarp.errors import CatwarpError
 from catwarp.experiment.attempts import broken_rule
@@ -74,7 +75,7 @@ class Register:
         while any(folder.glob(f"participant-{slot.participant(attempt)}.*")):  # as when only its log was deleted
             attempt += 1
         if seed is None:
-            seed = self.online.seed_of(slot, attempt)
+            seed = checked_seed(self.online.seed)
         header = self._header(arrival, slot.cell.name, host, seed, slot.participant(attempt), self.source)
         if study := self.online.record_of(slot):
             header.record.study = study
