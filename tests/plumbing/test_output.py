@@ -47,7 +47,7 @@ def test_commands_that_share_a_folder_keep_each_others_work(simulated_data, cli)
         assert cli("predict data -m gcm --out shared/a.csv")[0] == cli("predict data -m gcm --out shared/b.csv")[0] == 0
         assert len(list(Path("shared/.unfinished").iterdir())) == 1
         fitting.publish()
-    results = json.loads(Path("shared/.catwarp-results.json").read_text())
+    results = json.loads(Path("shared/.catwarp-results.json").read_text())["files"]
     assert set(results) == set(map(str, visible(Path("shared")))) >= {"fits.csv", "trials.csv", "a.csv", "b.csv"}
 
 

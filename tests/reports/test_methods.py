@@ -54,8 +54,9 @@ def test_a_condition_in_which_everyone_was_excluded_is_still_counted(tmp_path):
     for name in "kept", "gone":
         design = catwarp.load_design("shj-1").changed(name=name, phases=[{"kind": "training"}])
         sit(design, tmp_path / "data", Scripted(knows(design)), name)
-    (tmp_path / "data" / "participant-gone.excluded.txt").write_text("fell asleep")
-    assert "We excluded 1 further participant: 1 for “fell asleep”." in methods(tmp_path, tmp_path / "data")[0]
+    (tmp_path / "data" / "participant-gone.excluded.txt").write_text("one key (Jo Bloggs fell asleep)")
+    text, _ = methods(tmp_path, tmp_path / "data")
+    assert "We excluded 1 further participant: 1 by hand [say why]." in text and "Bloggs" not in text
 
 
 def test_a_labs_own_source_is_never_given_someone_elses_reference(tmp_path):

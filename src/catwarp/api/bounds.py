@@ -57,7 +57,7 @@ def fit_bounds(
     if criterion not in get_args(Criterion):
         raise CatwarpError(unknown("criterion", criterion, get_args(Criterion)))
     options = BoundOptions(int(trials), criterion, int(n), checked_seed(seed))
-    with report_output(out, "bounds") as output:
+    with report_output(out, "bounds", data) as output:
         workers = Workers(jobs, scheduler, output)
         data = read_data(data, design, study=study)
         data.require_responses()

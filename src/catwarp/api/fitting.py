@@ -81,7 +81,7 @@ def fit(
     loaded = load_models(models, parameters)
     free_models = choose_free_parameters(loaded, free, bounds, by_condition, same_responding)
     refuse_random(loaded)
-    with report_output(out, "fit") as output:
+    with report_output(out, "fit", data) as output:
         workers = Workers(jobs, scheduler, output)
         data = read_data(data, design, study=study)
         data.require_responses()
@@ -143,7 +143,7 @@ def fit_counts(
     options = FitOptions(seed=checked_seed(seed), effort=effort, intervals=intervals, runs=int(runs))
     is_published = not isinstance(counts, pd.DataFrame) and str(counts) == "published"
     aggregates = printed_counts(design) if is_published else read_counts(counts, design)
-    return _fit_aggregates(aggregates, free_models, options, out, jobs, scheduler)
+    return _fit_aggregates(counts, aggregates, free_models, options, out, jobs, scheduler)
 
 
 def fit_curves(
@@ -193,10 +193,11 @@ def fit_curves(
     """
     free_models = choose_free_parameters(load_models(models, parameters), free, bounds, by_condition, same_responding)
     options = FitOptions(seed=checked_seed(seed), effort=effort, runs=int(runs))
-    return _fit_aggregates(read_curves(curves, design), free_models, options, out, jobs, scheduler)
+    return _fit_aggregates(curves, read_curves(curves, design), free_models, options, out, jobs, scheduler)
 
 
 def _fit_aggregates(
+    table: Table,
     aggregates: Aggregates,
     free_models: list[FreeParameters],
     options: FitOptions,
@@ -204,7 +205,7 @@ def _fit_aggregates(
     jobs: int,
     scheduler: str | None,
 ) -> FitResult:
-    with report_output(out, "fit") as output:
+    with report_output(out, "fit", table) as output:
         fits = fit_aggregates(aggregates, free_models, options, Workers(jobs, scheduler, output))
         result = FitResult(fits.tables(), aggregate_fits_answer(fits), partial(pages.aggregate_fits, fits))
         if output:

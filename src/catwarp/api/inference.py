@@ -72,7 +72,7 @@ def infer(
     """
     options = FitOptions(phase=phase, seed=checked_seed(seed), effort=effort)
     free_models = choose_free_parameters(load_models(models, parameters), free, bounds, by_condition, same_responding)
-    with report_output(out, "infer") as output:
+    with report_output(out, "infer", data) as output:
         workers = Workers(jobs, scheduler, output)
         data = read_data(data, design, study=study)
         data.require_responses()

@@ -187,12 +187,12 @@ def search_design(
         >>> result.design.name
         'aha-goldstone-1-searched'
     """
-    design = require_items(load_design(design))
+    start = require_items(load_design(design))
     pair = load_models(models, parameters)
     options = SearchOptions(steps, starts, int(runs), checked_seed(seed))
-    check_searchable(design, pair)
-    with report_output(out, "search") as output:
-        search = run_search(design, pair, options, Workers(jobs, scheduler, output))
+    check_searchable(start, pair)
+    with report_output(out, "search", design) as output:
+        search = run_search(start, pair, options, Workers(jobs, scheduler, output))
         result = SearchResult(search.tables(), search_answer(search), partial(pages.search, search), search.design)
         if output:
             save(result, output, {"design.toml": as_toml(search.design)})

@@ -48,7 +48,7 @@ def report(
     """
     seed = checked_seed(seed)
     loaded = load_models(models, parameters)
-    with report_output(out, "report") as output:
+    with report_output(out, "report", data) as output:
         data = read_data(data, design, study=study)
         if not data.has_judgements:
             data.require_responses()

@@ -157,9 +157,9 @@ class SearchResult(Report):
         self.design = design
 
 
-def report_output(out: PathLike | None, command: str) -> AbstractContextManager[Output | None]:
-    """Open this before the work, so that a folder that will not do is refused at once."""
-    return optional_output(out, command, PAGE_FILE)
+def report_output(out: PathLike | None, command: str, *reads: object) -> AbstractContextManager[Output | None]:
+    """Open this before the work, so that a folder that will not do is refused at once. `reads` are the inputs."""
+    return optional_output(out, command, PAGE_FILE, reads=reads)
 
 
 def draw_now(report: Report) -> None:

@@ -50,5 +50,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
             sys.exit(2)
         except OSError as error:
             place = f" ({error.filename})" if error.filename else ""
-            print(f"Error: {error.strerror or error}{place}. Put that right, and try again.", file=sys.stderr)
+            remedy = "Put that right, and try again."
+            if isinstance(error, PermissionError):
+                remedy = "If it is open in another program, such as Excel, close it. Then try again."
+            print(f"Error: {error.strerror or error}{place}. {remedy}", file=sys.stderr)
             sys.exit(2)

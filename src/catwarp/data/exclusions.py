@@ -1,5 +1,6 @@
 """Who is left out of an analysis, and why."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,6 +12,19 @@ from catwarp.errors import CatwarpError
 from catwarp.plumbing.files import read_text
 
 IMPOSSIBLE = "not the protocol"  # of an online session whose trials its design cannot have produced
+BY_HAND = "excluded by hand"
+BROKEN_RULE = (  # as `broken_rules` words each
+    r"missed criterion \(not reached in \d+ blocks\)"
+    r"|fast responses \(\d+% under [\d.e+-]+ s\)"
+    r"|too slow \(\d+% of choices timed out\)"
+    r"|one key \(\d+% of (training|test) responses are [^()]+\)"
+)
+OWN_REASON = f"a practice run|unfinished|abandoned|{IMPOSSIBLE}|(({BROKEN_RULE})(; )?)+"
+
+
+def without_typed_text(reason: str) -> str:
+    """The reason as it may be published. One that someone typed could name a person."""
+    return reason if re.fullmatch(OWN_REASON, reason) else BY_HAND
 
 
 def exclusion_note(table: Path) -> Path:
@@ -23,7 +37,7 @@ def excluded_by_hand(table: Path) -> str:
     note = exclusion_note(table)
     if not note.is_file():
         return ""
-    return read_text(note, 1).strip() or "excluded by hand"
+    return read_text(note, 1).strip() or BY_HAND
 
 
 class Exclusions:

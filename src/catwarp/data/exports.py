@@ -7,7 +7,7 @@ from pathlib import Path
 from catwarp.data.records import EXPORTED_RECORDS
 from catwarp.errors import CatwarpError
 from catwarp.plumbing.files import read_text, to_json
-from catwarp.plumbing.output import results_in
+from catwarp.plumbing.manifest import results_in
 
 CONTENTS = "materials/contents.json"
 DESCRIPTION = "dataset_description.json"

@@ -11,6 +11,7 @@ import pandas as pd
 from catwarp.data import exports
 from catwarp.data.misread_designs import was_misread
 from catwarp.data.records import ImportRecord, Record, SessionRecord, StudyRecord, read_record, record_path
+from catwarp.data.rehearsals import refuse_half_saved_rehearsals
 from catwarp.data.sequences.sequence import ParticipantKey, TrialSequence
 from catwarp.data.sequences.splitting import split_into_sequences
 from catwarp.data.trial_table import checked_trials, complete_columns, known_columns
@@ -22,6 +23,7 @@ from catwarp.plumbing.cells import refuse, require
 from catwarp.plumbing.column_names import respelt
 from catwarp.plumbing.files import Paths, as_paths
 from catwarp.plumbing.output import results_in
+from catwarp.plumbing.replacing import SET_ASIDE
 from catwarp.plumbing.table_reading import SUFFIXES, frame_as_text, read_table
 
 
@@ -84,6 +86,7 @@ def find_tables(paths: Paths) -> list[FoundTable]:
 def _tables_in(folder: Path) -> Iterator[Path]:
     inside = [path for path in sorted(folder.rglob("*")) if not _is_hidden(path.relative_to(folder))]
     folders = [folder, *(path for path in inside if path.is_dir())]
+    refuse_half_saved_rehearsals([folder.resolve().parent, *folders])
     results = {each / name for each in folders for name in results_in(each)}
     for path in inside:
         if path.match("participant-*.json"):
@@ -95,7 +98,7 @@ def _tables_in(folder: Path) -> Iterator[Path]:
 
 def _is_hidden(path: Path) -> bool:
     """Excel's lock files start with a tilde."""
-    return any(part.startswith((".", "~")) for part in path.parts)
+    return any(part.startswith((".", "~", SET_ASIDE)) for part in path.parts)
 
 
 def without_exports(tables: list[FoundTable]) -> list[FoundTable]:

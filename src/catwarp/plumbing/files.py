@@ -4,11 +4,11 @@ import hashlib
 import json
 import os
 import secrets
-import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from filelock import BaseFileLock, FileLock, Timeout
 
@@ -16,6 +16,9 @@ from catwarp.errors import CatwarpError
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
+Result = TypeVar("Result")
+
+WAITS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1)  # seconds between tries at a file that another program holds
 
 
 def as_paths(paths: Paths) -> list[Path]:
@@ -46,9 +49,13 @@ def write_atomically(path: Path, content: str | bytes) -> None:
     try:
         draft.write_bytes(content.encode("utf-8") if isinstance(content, str) else content)
         force_to_disk(draft)
-        draft.replace(path)
+        move(draft, path, known_as=path)
+    except OSError as error:
+        error.filename = str(path)
+        raise
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):  # it has been moved, unless something failed
+            draft.unlink()
     if os.name == "posix":  # the new name is durable only once its folder is
         folder = os.open(path.parent, os.O_RDONLY)
         try:
@@ -57,8 +64,25 @@ def write_atomically(path: Path, content: str | bytes) -> None:
             os.close(folder)
 
 
+def move(source: Path, target: Path, known_as: Path) -> None:
+    """Rename a file. An error names `known_as`, since one of the two paths is a draft that means nothing to users."""
+    try:
+        _patiently(lambda: source.replace(target))
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(known_as)) from None
+
+
+def _patiently(action: Callable[[], Result]) -> Result:
+    """Try again for a while. On Windows, a virus scanner or OneDrive briefly holds each file that was just written."""
+    for seconds in WAITS:
+        with suppress(PermissionError):
+            return action()
+        time.sleep(seconds)
+    return action()
+
+
 def force_to_disk(path: Path) -> None:
-    with path.open("r+b") as file:
+    with _patiently(lambda: path.open("r+b")) as file:
         os.fsync(file.fileno())
 
 
@@ -85,9 +109,11 @@ def existing_folder(folder: PathLike) -> Path:
 
 
 def writable_folder(folder: PathLike) -> Path:
+    trial = Path(folder, f".{secrets.token_hex(8)}.draft")  # on Windows, `tempfile` would retry a refusal for hours
     try:
         Path(folder).mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
+        trial.touch()
+        _patiently(trial.unlink)
     except OSError as error:
         raise CatwarpError(f"Cannot write in {folder}: {error.strerror}. Choose another folder.") from None
     return Path(folder)

@@ -13,6 +13,7 @@ from catwarp.analysis.phase_scores import D_PRIME
 from catwarp.analysis.procedure import Procedure
 from catwarp.analysis.summary import DataSummary, GroupSummary
 from catwarp.answers.data import false_feedback, labels_between_people, unanswered_trials
+from catwarp.data.exclusions import BY_HAND
 from catwarp.data.records import RunRecord, SessionRecord, software
 from catwarp.data.sequences.sequence import Person, is_simulated
 from catwarp.design.counterbalancing import response_keys
@@ -72,7 +73,10 @@ def _participants(summary: DataSummary, names: GroupNames) -> str:
     if summary.n_in_several_groups:
         sentences.append(f"Of the participants, {summary.n_in_several_groups:,} took part in more than one group.")
     if n_excluded := sum(summary.reasons_for_exclusion.values()):
-        reasons = joined(f"{count} for “{reason}”" for reason, count in summary.reasons_for_exclusion.items())
+        reasons = joined(
+            f"{count} by hand [say why]" if reason == BY_HAND else f"{count} for “{reason}”"
+            for reason, count in summary.reasons_for_exclusion.items()
+        )
         sentences.append(f"We excluded {counted(n_excluded, 'further participant')}: {reasons}.")
     if n_unfinished := sum(each.n_unfinished for each in summary.procedures):
         sentences.append(f"The analysis includes {counted(n_unfinished, 'unfinished session')}.")

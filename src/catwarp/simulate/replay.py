@@ -19,8 +19,8 @@ from catwarp.models.loading import ModelLike, load_model
 from catwarp.models.model import Model
 from catwarp.models.parameters import ByName
 from catwarp.models.suitability import suitability_cautions
-from catwarp.plumbing.files import PathLike, writable_folder
-from catwarp.plumbing.output import refuse_others_files, save_result
+from catwarp.plumbing.files import PathLike
+from catwarp.plumbing.output import check_result_file, save_result
 from catwarp.plumbing.table_writing import to_csv
 
 FROM_THE_START = np.zeros(1, np.int64)
@@ -139,7 +139,8 @@ def predict(
     """
     model = load_model(model, parameters)
     if out is not None:
-        refuse_others_files(writable_folder(Path(out).parent), "predict", [Path(out).name])
+        tables = [file.path for file in data.reading.files] if isinstance(data, Data) else data
+        check_result_file(Path(out), "predict", reads=[tables])
     data = read_data(data, design, study=study)
     require_data_for_models(data)
     warn(suitability_cautions(data.stimuli, model))

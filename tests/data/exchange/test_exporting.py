@@ -34,7 +34,7 @@ def test_an_export_is_read_where_it_is_alone_and_once_where_it_is_named_beside_i
     cli("export data --new-ids key.csv --out downloads/osf")
     shutil.copy("key.csv", "downloads")
     with pytest.warns(CatwarpWarning, match="key.csv is not a trial table"):
-        assert list(catwarp.read_data("downloads").participants.participant) == ["S0001", "S0002", "S0003"]
+        assert list(catwarp.read_data("downloads").participants.participant) == sorted(pd.read_csv("key.csv").new_id)
     with pytest.warns(CatwarpWarning, match="are counted once"):
         assert len(catwarp.read_data(["data", "downloads/osf"]).participants) == 3
 
@@ -104,6 +104,7 @@ def test_an_export_stopped_at_any_file_never_reads_as_a_smaller_one(simulated_da
     catwarp.export_data("data", out="whole")
     files, real = len(visible(Path("whole"))), Path.replace
     for allowed in range(1, files + 1):  # the list of results is moved too
+        shutil.rmtree("osf", ignore_errors=True)
         moves = iter(range(files + 1))
 
         def replace(path, target, moves=moves, allowed=allowed):
@@ -133,6 +134,6 @@ def test_an_incomplete_export_of_release_1_says_so(tmp_path, lost):
 def test_the_key_of_other_participants_is_left_alone(simulated_data, cli):
     cli("export data --new-ids key.csv --out osf")
     key = Path("key.csv").read_text()
-    cli("simulate aha-goldstone-1 -m gcm -n 4 --seed 1 --out data")
+    cli("simulate aha-goldstone-1 -m gcm -n 4 --seed 2 --out data")
     assert "not the key of these participants" in cli("export data --new-ids key.csv --out osf")[1]
     assert Path("key.csv").read_text() == key

@@ -1,8 +1,8 @@
 """Writes a Psych-DS data set, which catwarp reads back to the same analysis; or else BIDS events."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +13,13 @@ from catwarp.data.dataset import Data, DataLike, read_data
 from catwarp.data.exchange.bids import write_bids
 from catwarp.data.exchange.file_names import alphanumeric, unused
 from catwarp.data.exchange.new_ids import Ids, choose_new_ids, save_key
-from catwarp.data.exclusions import IMPOSSIBLE
+from catwarp.data.exchange.ways_back import remaining_ways_back, telling_seeds, without_the_booth
+from catwarp.data.exclusions import without_typed_text
 from catwarp.data.records import EXPORTED_RECORDS, PRACTICE, ImportRecord
 from catwarp.data.sequences.sequence import KEY_COLUMNS, ParticipantKey, source_notices
 from catwarp.design.columns import COLUMNS, IMPORTED_COLUMNS, optional_columns
 from catwarp.design.design_file import DesignLike, as_toml
-from catwarp.errors import CatwarpError, unknown
+from catwarp.errors import CatwarpError, unknown, warn
 from catwarp.plumbing.files import PathLike, short_enough, to_json
 from catwarp.plumbing.output import Output, open_output
 
@@ -37,10 +38,6 @@ PRIVATE_FIELDS = {  # by the word that includes them
     "recruitment": ["recruitment_id", "recruitment_details"],
 }
 PARTS = ("runs", "screen", "online", "browser", "interruptions", "later_screens")  # fields that have fields
-STANDARD_REASON = (
-    f"a practice run|unfinished|abandoned|{IMPOSSIBLE}"
-    r"|((missed criterion|fast responses|too slow|one key) \([^()]*\)(; )?)+"
-)
 
 
 def export_data(
@@ -62,8 +59,8 @@ def export_data(
         out: The folder for the data set.
         name: The data set's name.
         description: A sentence or two about it.
-        new_ids: A private file, outside `out`. IDs are then replaced at random, and the key is written there. If it
-            already holds the key of these participants, they get the same IDs again.
+        new_ids: A private file, outside `out`. IDs are then replaced at random, and the key is written there. Those
+            who are in it already keep their new IDs, and others are added.
         include: What to export although it could identify someone: any of "text", "dates", "machines" and
             "recruitment".
         design: The design of any table that has no JSON record beside it.
@@ -85,41 +82,75 @@ def export_data(
             raise CatwarpError(unknown("thing to include", word, PRIVATE_FIELDS))
     if new_ids is not None and Path(new_ids).resolve().is_relative_to(Path(out).resolve()):
         raise CatwarpError(f"The key {new_ids} would be shared with the data. Put it outside {out}.")
-    with open_output(out, "export --bids" if bids else "export", exports.DESCRIPTION) as output:
+    command = "export --bids" if bids else "export"
+    with open_output(out, command, exports.DESCRIPTION, reads=[design], is_shared=True) as output:
         data = read_data(data, design, study=study)
+        output.spare(_tables_in_use(data))
         excluded = data.excluded[data.excluded["source"] != PRACTICE]
         everyone = list(dict.fromkeys(sequence.key for sequence in data.sequences)) + _keys_in(excluded)
-        ids = {who: who.participant for who in everyone} if new_ids is None else choose_new_ids(everyone, Path(new_ids))
+        ids = {who: who.participant for who in everyone}
+        if new_ids is not None:
+            ids = choose_new_ids(everyone, Path(new_ids))
+            warn(remaining_ways_back(data))
+            data = _without_telling_seeds(data)
         excluded = _shareable_exclusions(excluded, ids, with_text="text" in include)
         codebook = _codebook(data, with_unknown="text" in include)
+        rows = _rows_by_participant(data, ids)
 
         about = _description(data, name, description, codebook)
         if bids:
-            write_bids(output, data, _rows_by_participant(data), ids, codebook, about)
+            write_bids(output, data, rows, ids, codebook, about)
         else:
-            _write_psych_ds(output, data, ids, codebook, about, include, excluded)
+            records = {who: _shareable_record(data, who, include, has_new_id=new_ids is not None) for who in rows}
+            _write_psych_ds(output, data, rows, ids, records, codebook, about, excluded)
         if new_ids is not None:
             save_key(ids, Path(new_ids))
         output.publish()
     return output.folder
 
 
+def _tables_in_use(data: Data) -> list[Path]:
+    """An earlier export among the data is not, if it only repeats them."""
+    in_use = {id(record) for record in data.records.values()}
+    return [file.path for file in data.reading.files if id(file.record) in in_use]
+
+
+def _without_telling_seeds(data: Data) -> Data:
+    """They become 0, as in a table that has none."""
+    telling = telling_seeds(data)
+    records = {
+        who: record.model_copy(update={"seed": 0}) if record and who in telling else record
+        for who, record in data.records.items()
+    }
+    seeds = data.trials["seed"].mask(pd.MultiIndex.from_frame(data.trials[KEY_COLUMNS]).isin(telling), 0)
+    return replace(data, records=records, trials=data.trials.assign(seed=seeds))
+
+
 def _write_psych_ds(
     output: Output,
     data: Data,
+    rows: dict[ParticipantKey, list[int]],
     ids: Ids,
+    records: dict[ParticipantKey, dict[str, Any]],
     codebook: dict[str, str],
     about: dict[str, Any],
-    include: Sequence[str],
     excluded: pd.DataFrame,
 ) -> None:
-    contents = output.draft(exports.CONTENTS)  # the first to appear, so that an export cut short is noticed
-    trials_by_file = _write_participants(output, data, ids, list(codebook), include, excluded)
+    output.draft(exports.CONTENTS)  # the first to appear, so that an export cut short is noticed
+    trials_by_file = {}
+    taken: set[str] = set()
+    for who, own_rows in rows.items():
+        stem = unused(f"study-{alphanumeric(who.design)}_subject-{alphanumeric(ids[who])}", taken) + "_data"
+        trials = data.trials.iloc[own_rows][list(codebook)].sort_values("trial")
+        output.table(f"data/{stem}.csv", trials.assign(participant=ids[who]))
+        trials_by_file[f"data/{stem}.csv"] = len(trials)
+        record = records[who] | {"participant": ids[who], "excluded": excluded.to_dict("records")}
+        output.text(f"{EXPORTED_RECORDS}/{stem}.json", to_json(record))
     _write_designs(output, data)
     output.table(exports.CODEBOOK, pd.DataFrame(codebook.items(), columns=["variable", "meaning"]))
     output.table(exports.EXCLUSIONS, excluded)
     output.text(exports.DESCRIPTION, to_json(about))
-    contents.write_text(exports.contents_as_json({file: trials_by_file.get(file) for file in output.names}), "utf-8")
+    output.text(exports.CONTENTS, exports.contents_as_json({file: trials_by_file.get(file) for file in output.drafts}))
 
 
 def _keys_in(table: pd.DataFrame) -> list[ParticipantKey]:
@@ -127,12 +158,9 @@ def _keys_in(table: pd.DataFrame) -> list[ParticipantKey]:
 
 
 def _shareable_exclusions(excluded: pd.DataFrame, ids: Ids, with_text: bool) -> pd.DataFrame:
-    """A reason that someone typed could name a person."""
-    reasons = [
-        reason if with_text or re.fullmatch(STANDARD_REASON, reason) else "excluded by hand"
-        for reason in excluded["reason"]
-    ]
-    return excluded.assign(participant=[ids[who] for who in _keys_in(excluded)], reason=reasons)
+    reasons = excluded["reason"] if with_text else excluded["reason"].map(without_typed_text)
+    shareable = excluded.assign(participant=[ids[who] for who in _keys_in(excluded)], reason=reasons)
+    return shareable.sort_values("participant", kind="stable")  # and no longer in the order of the old IDs
 
 
 def _codebook(data: Data, with_unknown: bool) -> dict[str, str]:
@@ -151,30 +179,19 @@ def _codebook(data: Data, with_unknown: bool) -> dict[str, str]:
     return {name: known.get(name, "From the original files") for name in columns if with_unknown or name in known}
 
 
-def _write_participants(
-    output: Output, data: Data, ids: Ids, columns: list[str], include: Sequence[str], excluded: pd.DataFrame
-) -> dict[str, int]:
-    """A table and a record for each. Returns how many trials each table has."""
+def _shareable_record(data: Data, who: ParticipantKey, include: Sequence[str], has_new_id: bool) -> dict[str, Any]:
     fields = SHARED_FIELDS + [field for word in include for field in PRIVATE_FIELDS[word]]
-    trials_by_file = {}
-    taken: set[str] = set()
-    for who, rows in sorted(_rows_by_participant(data).items(), key=lambda each: ids[each[0]]):
-        new_id = ids[who]
-        stem = unused(f"study-{alphanumeric(who.design)}_subject-{alphanumeric(new_id)}", taken) + "_data"
-        trials = data.trials.iloc[rows][columns].sort_values("trial")
-        output.table(f"data/{stem}.csv", trials.assign(participant=new_id))
-        trials_by_file[f"data/{stem}.csv"] = len(rows)
-        record = data.records.get(who) or ImportRecord.new(data.designs[who.design], source=who.source)
-        content = _only(fields, record.as_dict()) | {"participant": new_id, "excluded": excluded.to_dict("records")}
-        output.text(f"{EXPORTED_RECORDS}/{stem}.json", to_json(content))
-    return trials_by_file
+    record = data.records.get(who) or ImportRecord.new(data.designs[who.design], source=who.source)
+    content = _only(fields, record.as_dict())
+    return without_the_booth(content) if has_new_id and "machines" not in include else content
 
 
-def _rows_by_participant(data: Data) -> dict[ParticipantKey, list[int]]:
+def _rows_by_participant(data: Data, ids: Ids) -> dict[ParticipantKey, list[int]]:
+    """In the order of the exported IDs, so that the files' times do not show that of the old ones."""
     rows: dict[ParticipantKey, list[int]] = defaultdict(list)
     for sequence in data.sequences:
         rows[sequence.key] += sequence.rows.tolist()
-    return rows
+    return {who: rows[who] for who in sorted(rows, key=lambda who: (ids[who], who.design))}
 
 
 def _only(fields: list[str], part: dict[str, Any]) -> dict[str, Any]:
@@ -190,8 +207,8 @@ def _only(fields: list[str], part: dict[str, Any]) -> dict[str, Any]:
 
 def _write_designs(output: Output, data: Data) -> None:
     taken: set[str] = set()
-    for design in data.designs.values():
-        output.text(f"materials/designs/{unused(short_enough(design.name), taken)}.toml", as_toml(design))
+    for name, design in sorted(data.designs.items()):
+        output.text(f"materials/designs/{unused(short_enough(name), taken)}.toml", as_toml(design))
 
 
 def _description(data: Data, name: str, description: str, codebook: dict[str, str]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from catwarp.data.sequences.sequence import KEY_COLUMNS, ParticipantKey
 from catwarp.errors import CatwarpError
-from catwarp.plumbing.files import write_new
+from catwarp.plumbing.files import write_atomically, write_new
 from catwarp.plumbing.table_reading import read_table
 from catwarp.plumbing.table_writing import to_csv
 
@@ -17,27 +17,72 @@ Ids = dict[ParticipantKey, str]
 
 
 def choose_new_ids(everyone: list[ParticipantKey], key_file: Path) -> Ids:
-    """Those in the key, if it exists. Someone who took part in several designs gets one ID."""
-    people = list({(who.source, who.participant) for who in everyone})
+    """An ID for each: the one in the key, or else a random one. Someone who took part in several designs has one."""
+    in_key = _read_key(key_file) if key_file.exists() else {}
     if key_file.exists():
-        return _read_key(key_file, everyone, len(people))
-    secrets.SystemRandom().shuffle(people)  # not from a seed: the order must not be recoverable
-    numbers = {person: number for number, person in enumerate(people, start=1)}
-    return {who: f"S{numbers[who.source, who.participant]:04}" for who in everyone}
+        _check_key(in_key, everyone, key_file)
+    by_person = {_person(who): new_id for who, new_id in in_key.items()}
+    newcomers = list({_person(who) for who in everyone} - by_person.keys())
+    by_person |= zip(newcomers, _unused_ids(len(newcomers), set(in_key.values())), strict=True)
+    return {who: by_person[_person(who)] for who in everyone}
 
 
 def save_key(ids: Ids, key_file: Path) -> None:
+    """Write the key, or add to it. Whatever the lab has put in the file stays as it is."""
+    table = pd.DataFrame([(*who, new_id) for who, new_id in ids.items()], columns=COLUMNS)
     if not key_file.exists():
-        write_new(key_file, to_csv(pd.DataFrame([(*who, new_id) for who, new_id in ids.items()], columns=COLUMNS)))
+        write_new(key_file, to_csv(table))
+        return
+    in_key = _read_key(key_file)
+    added = table[[who not in in_key for who in ids]]
+    if added.empty:
+        return
+    content = key_file.read_bytes()
+    separator = max(",;\t", key=lambda each: content.count(each.encode()))
+    _, _, rows = to_csv(added.reindex(columns=_key_table(key_file).columns), separator).partition("\n")
+    write_atomically(key_file, content + (b"" if content.endswith(b"\n") else b"\n") + rows.encode())
 
 
-def _read_key(key_file: Path, everyone: list[ParticipantKey], n_people: int) -> Ids:
-    table = read_table(key_file, COLUMNS, own_columns=COLUMNS)
+def _person(who: ParticipantKey) -> tuple[str, str]:
+    return who.source, who.participant
+
+
+def _unused_ids(count: int, taken: set[str]) -> list[str]:
+    """They are scattered. Counted on from the last, they would show who came after an earlier export."""
+    digits = max(4, len(str(10 * (count + len(taken)))))
+    ids: set[str] = set()
+    while len(ids) < count:
+        ids |= {f"S{secrets.randbelow(10**digits):0{digits}}"} - taken
+    return secrets.SystemRandom().sample(list(ids), count)
+
+
+def _key_table(key_file: Path) -> pd.DataFrame:
+    return read_table(key_file, COLUMNS, own_columns=COLUMNS)
+
+
+def _read_key(key_file: Path) -> Ids:
+    table = _key_table(key_file)
     rows = table[COLUMNS].to_numpy().tolist() if set(COLUMNS) <= set(table) else []
-    ids = {ParticipantKey(*who): new_id for *who, new_id in rows}
-    distinct_ids = set(ids.values()) - {""}
-    if ids.keys() != set(everyone) or len(distinct_ids) != n_people:
+    return {ParticipantKey(*who): new_id for *who, new_id in rows}
+
+
+def _check_key(in_key: Ids, everyone: list[ParticipantKey], key_file: Path) -> None:
+    absent = {_as_in_a_spreadsheet(who): who for who in in_key.keys() - set(everyone)}
+    for who in everyone:
+        if who not in in_key and (other := absent.get(_as_in_a_spreadsheet(who))):
+            raise CatwarpError(
+                f"{key_file} has the ID {other.participant} where the data have {who.participant}. A spreadsheet may"
+                " have changed it. Correct it in the key, so that this participant keeps their new ID."
+            )
+    if in_key.keys().isdisjoint(everyone):
         raise CatwarpError(
             f"{key_file} exists, and is not the key of these participants. Choose another name for the key."
         )
-    return {who: ids[who] for who in everyone}
+    pairs = {(_person(who), new_id) for who, new_id in in_key.items()}
+    people, new_ids = map(set, zip(*pairs, strict=True))
+    if "" in new_ids or not len(people) == len(new_ids) == len(pairs):
+        raise CatwarpError(f"In {key_file}, each participant must have one new_id of their own. Restore the file.")
+
+
+def _as_in_a_spreadsheet(who: ParticipantKey) -> ParticipantKey:
+    return who._replace(participant=who.participant.casefold().lstrip("0"))
