@@ -65,3 +65,24 @@ def test_among_three_categories_a_model_learns_only_from_its_right_answers(tmp_p
     assert list(training.feedback) == list(training.category.where(training.correct == 1, ""))
     replayed = catwarp.predict(trials, model, design=design)
     assert replayed.p_A.to_numpy() == pytest.approx(trials.p_A.to_numpy())
+
+
+@pytest.mark.filterwarnings("ignore:.*without any feedback")
+@pytest.mark.parametrize(
+    ("phase", "changes", "told"),
+    [
+        (WATCHING, {"text": {"label": ""}}, "----"),
+        (TRAINING, {"text": {"correct": "OK", "wrong": "OK"}}, "----"),
+        (TRAINING, {"text": {"wrong": "Wrong"}, "categories": ["A", "B", "C"]}, "A--B"),
+        (TRAINING, {"text": {"wrong": "Wrong"}}, "AABB"),
+    ],
+)
+def test_labels_that_nobody_saw_are_not_read_from_an_older_session_or_assumed_of_a_table(
+    tmp_path, phase, changes, told
+):
+    design = design_from(SHORT, tmp_path).changed(phases=[phase], **changes)
+    path = sit(design, tmp_path, answering("abab")).path
+    table = pd.read_csv(path, dtype=str)
+    table.assign(feedback=table.category).to_csv(path, index=False)  # as earlier releases wrote it
+    for data in catwarp.read_data(path), catwarp.read_data(table[["phase", "item", "response"]], design):
+        assert "".join(data.trials.feedback.replace("", "-")) == told

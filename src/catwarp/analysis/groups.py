@@ -175,10 +175,6 @@ class Group:
                 curves[row, len(own) :] = own[-1]
         return curves
 
-    @cached_property
-    def test_rts(self) -> np.ndarray:
-        return self.median_rts(answered_in_final_test)
-
     def median_rts(self, trials: Trials) -> np.ndarray:
         """(participant, item): seconds in these trials."""
         seconds = np.full((len(self.sequences), len(self.design.items)), np.nan)
@@ -226,4 +222,5 @@ def groups_of(sequences: Sequence[TrialSequence], models: Mapping[str, ModelFor]
 
 
 def _by_content(sequence: TrialSequence) -> tuple[int, int, bytes, bytes]:
-    return sequence.seed, sequence.stream, sequence.items.tobytes(), sequence.responses.tobytes()
+    seed = sequence.seed if may_be_a_model(sequence.source) else 0  # an export may hide a person's
+    return seed, sequence.stream, sequence.items.tobytes(), sequence.responses.tobytes()

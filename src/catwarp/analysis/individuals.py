@@ -62,7 +62,7 @@ def individuals(
             "participant": [sequence.participant for sequence in group.sequences],
             "blocks": group.training_blocks,
             "reached_criterion": pd.array(group.reached_criterion, dtype="boolean"),
-            "test_rt": _test_rts(group),
+            "test_rt": [_median(sequence.rt[sequence.in_final_test]) for sequence in group.sequences],
         }
     )
     was_tested = group.counts.any(axis=(1, 2))
@@ -91,12 +91,6 @@ def individuals(
     counts = np.array([own[:, labels] for own, labels in zip(group.counts, group.relabellings, strict=True)])
     curves = group.learning_curves
     return Individuals(group.info, measures, counts, group.grids, curves, strategy_counts, strategy_accuracy)
-
-
-def _test_rts(group: Group) -> np.ndarray:
-    if group.shares_items:
-        return mean_of_known(group.test_rts, axis=1)
-    return np.array([_median(sequence.rt[sequence.in_final_test]) for sequence in group.sequences])
 
 
 def _median(seconds: np.ndarray) -> float:

@@ -10,7 +10,7 @@ import pandas as pd
 from catwarp.analysis.conditions import Conditions, compare_conditions
 from catwarp.analysis.critical_items import CriticalItems, analyse_critical_items
 from catwarp.analysis.grids import FinalTest, final_test, interim_tests
-from catwarp.analysis.groups import Group, GroupInfo, ModelFor, answered_in_training, groups_of
+from catwarp.analysis.groups import Group, GroupInfo, ModelFor, answered_in_final_test, answered_in_training, groups_of
 from catwarp.analysis.individuals import Individuals, individuals
 from catwarp.analysis.learning import Learning, learning
 from catwarp.analysis.phases import ByPhase, by_phase
@@ -147,7 +147,7 @@ def _count_shared_ids(data: Data) -> int:
 
 def _response_times(group: Group) -> pd.DataFrame | None:
     """Of each item in the final test, or without one in training."""
-    phase, medians = "test", group.test_rts
+    phase, medians = "test", group.median_rts(answered_in_final_test)
     if np.isnan(medians).all():
         phase, medians = "training", group.median_rts(answered_in_training)
     if np.isnan(medians).all():

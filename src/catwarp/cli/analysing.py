@@ -21,7 +21,7 @@ def decompose(
     exemplars: Annotated[
         str | None, Option(metavar="LIST", help="Such as 0,0.1,0.3,1; in two dimensions, 0:0,0.2:0.5.")
     ] = None,
-    gamma: Annotated[float, Option(help="How many exemplars a hypothesis samples.")] = 4,
+    gamma: Annotated[float | None, Option(help="How many exemplars a hypothesis samples, if not 4.")] = None,
     steepness: Annotated[float, Option("--lambda", help="How steeply similarity falls.")] = 5,
     design: Annotated[
         str | None, Option(metavar="DESIGN", help=f"Take the exemplars from a design. {options.DESIGN}")

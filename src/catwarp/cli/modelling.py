@@ -14,6 +14,12 @@ from catwarp.errors import CatwarpError
 
 app = Commands()
 
+NOT_FOR = {  # the options of `fit` that each kind of data has no use for
+    "trials": ["runs"],
+    "counts": ["study", "phase", "pooled", "folds"],
+    "curves": ["study", "phase", "pooled", "folds", "intervals"],
+}
+
 
 @app.command()
 def designs(
@@ -126,6 +132,7 @@ def predict(
 
 @app.command()
 def fit(
+    context: typer.Context,
     data: options.Data,
     model: options.Models,
     out: options.Out,
@@ -163,12 +170,15 @@ def fit(
         "jobs": jobs,
         "scheduler": scheduler,
     }
+    for option in NOT_FOR[to]:
+        if _was_given(context, option):
+            raise CatwarpError(f"--{option} has no effect in a fit to {to}. Leave it out, or change --to.")
     if to == "trials":
         result = catwarp.fit(
             data, model, fixed, study=study, phase=phase, pooled=pooled, folds=folds, intervals=intervals, **common
         )
-    elif len(data) > 1 or study or folds or phase != "both" or (intervals and to == "curves"):
-        raise CatwarpError(f"--to {to} takes one file, and no --study, --phase or --folds; curves no --intervals.")
+    elif len(data) > 1:
+        raise CatwarpError(f"--to {to} takes one file. Join the tables, with a column `design`.")
     elif to == "counts":
         result = catwarp.fit_counts(data[0], model, fixed, runs=runs, intervals=intervals, **common)
     else:

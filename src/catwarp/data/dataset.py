@@ -18,6 +18,7 @@ from catwarp.data.mixed_timelines import with_one_timeline_for_each_design
 from catwarp.data.quality import doubts, reached_criterion
 from catwarp.data.records import Record, SessionRecord, repeat_takers
 from catwarp.data.sequences.condition_doubts import condition_doubts
+from catwarp.data.sequences.retention import with_memory_carried
 from catwarp.data.sequences.sequence import KEY_COLUMNS, ParticipantKey, TrialSequence
 from catwarp.data.sequences.splitting import split_into_sequences
 from catwarp.data.stimuli import stimuli_of_checked
@@ -72,7 +73,7 @@ class Data:
 
     @cached_property
     def sequences(self) -> list[TrialSequence]:
-        return split_into_sequences(self.trials, self.designs)
+        return with_memory_carried(split_into_sequences(self.trials, self.designs), self.records)
 
     @cached_property
     def participants(self) -> pd.DataFrame:

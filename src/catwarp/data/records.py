@@ -220,6 +220,7 @@ class SessionRecord(Record):
     parameters: dict[str, Any] = {}  # of the model that sat it, in a rehearsal
     varied: dict[str, tuple[float, float]] = {}  # the ranges from which some of those were drawn
     consented: str = ""  # when
+    visit: int | None = None  # which of this person's sessions it was. An export has it in place of the dates
     trials: int | None = None  # this and `sha256` describe the table, once a run has ended
     sha256: str | None = None
     blocks: int | None = None  # of training

@@ -14,7 +14,7 @@ from catwarp.data.records import ImportRecord, Record, SessionRecord, StudyRecor
 from catwarp.data.rehearsals import refuse_half_saved_rehearsals
 from catwarp.data.sequences.sequence import ParticipantKey, TrialSequence
 from catwarp.data.sequences.splitting import split_into_sequences
-from catwarp.data.trial_table import checked_trials, complete_columns, known_columns
+from catwarp.data.trial_table import checked_trials, complete_columns, known_columns, without_unseen_labels
 from catwarp.design.columns import LEADING_COLUMNS, SIMULATED_IN
 from catwarp.design.design import Design
 from catwarp.design.design_file import bundled_designs, load_design
@@ -218,7 +218,10 @@ class TableReader:
             rows = respelt(rows, known_columns(own_design))
             if not own_design.all_items:  # which then cannot say how long a block is
                 require(rows, ["block"], path)
-            files.append(TableFile(path, record, own_design, complete_columns(rows, own_design, path)))
+            rows = complete_columns(rows, own_design, path)
+            if isinstance(record, SessionRecord) and record.runs:  # a rehearsal's model did learn what its table says
+                rows = without_unseen_labels(rows, own_design)
+            files.append(TableFile(path, record, own_design, rows))
         return files
 
     def _with_recorded_id(self, raw: pd.DataFrame, recorded: str, path: Path) -> pd.DataFrame:

@@ -10,6 +10,7 @@ from catwarp.data.numbering import block_lengths_in, numbered, numbered_groups
 from catwarp.data.optional_cells import optional_cells, timeouts_in
 from catwarp.data.records import PRACTICE
 from catwarp.data.stimuli import drawn_levels, item_indices, stimuli_in
+from catwarp.data.unseen_labels import hides_labels, is_unseen
 from catwarp.design.columns import COLUMNS, IMPORTED_COLUMNS, columns_of, probability_columns
 from catwarp.design.design import Design
 from catwarp.design.items import NONE, ItemSet
@@ -62,8 +63,14 @@ def complete_columns(raw: pd.DataFrame, design: Design, path: Path) -> pd.DataFr
     raw = _with_defaults(raw, participant=path.stem, source="unstated", condition=design.name, seed="0", stream="0")
     if "feedback" not in raw:
         teaches = in_teaching_phase(phase_names(raw["phase"]))
-        raw = _with_defaults(raw, feedback=raw["category"].where(teaches, ""))
+        raw = without_unseen_labels(_with_defaults(raw, feedback=raw["category"].where(teaches, "")), design)
     return raw
+
+
+def without_unseen_labels(raw: pd.DataFrame, design: Design) -> pd.DataFrame:
+    if not hides_labels(design):
+        return raw
+    return raw.assign(feedback=raw["feedback"].mask(is_unseen(raw, phase_names(raw["phase"]), design), ""))
 
 
 def _with_defaults(table: pd.DataFrame, /, **defaults: object) -> pd.DataFrame:

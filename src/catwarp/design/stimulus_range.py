@@ -1,21 +1,25 @@
 """What holds for all of a design's stimuli, found from the most extreme of them."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from catwarp.design.design import Design
+from catwarp.design.items import Item
 from catwarp.design.presentation import cue_names, look_at, stimulus_kind
+from catwarp.design.schedule import items_in
 from catwarp.plumbing.files import checksum
 from catwarp.stimuli.kind import Look
 from catwarp.stimuli.shapes import Grating, Picture, Shape
 
 
-def extreme_looks(design: Design) -> list[Look]:
-    """Those of every listed item, and of the ends of the ranges if items are drawn. Every cue has the longest word."""
+def extreme_looks(design: Design, items: Iterable[Item] | None = None) -> list[Look]:
+    """Those of the listed items, and of the ends of the ranges if items are drawn. Every cue has the longest word."""
     longest = max(stimulus_kind(design).settings.words, key=len, default="")
     words = [longest] * len(cue_names(design))
     looks = [
         Look(image=design.folder / item.image) if item.image else look_at(design, item.levels, words)
-        for item in design.items
+        for item in (design.items if items is None else items)
     ]
     if design.draws:
         ends = zip(*(dimension.range for dimension in design.dimensions), strict=True)
@@ -46,11 +50,9 @@ def checksum_of_images(design: Design) -> str:
 
 
 def stimulus_description(design: Design) -> str:
-    """With the values that are shown. Listed items may use only a part of a continuous dimension's range."""
+    """With the values that some phase shows, which may be only a part of those under [stimuli]."""
     kind = stimulus_kind(design)
-    continuous = [each.feature for each in design.dimensions if each.range and each.feature in kind.features]
-    if design.draws or not continuous:
-        return kind.description
-    looks = extreme_looks(design)
-    shown = {feature: tuple(look.values[feature] for look in looks) for feature in continuous}
+    listed = [design.items[item] for item in items_in(design.schedule.stages) if item < len(design.items)]
+    looks = extreme_looks(design, listed)
+    shown = {feature: tuple(kind.value(feature, look) for look in looks) for feature in kind.features}
     return type(kind)(kind.settings.model_copy(update=shown)).description

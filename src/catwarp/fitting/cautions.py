@@ -8,6 +8,7 @@ import pandas as pd
 from catwarp.analysis.statistics import FLOOR
 from catwarp.data.sequences.sequence import TrialSequence, may_be_a_model
 from catwarp.design.items import ItemSet
+from catwarp.design.phases import Asks, in_phase_that_asks
 from catwarp.fitting.fit_table import FAILED, NO_EFFECT, UNCONVERGED, by_model, doubts
 from catwarp.fitting.free_parameters import FreeParameters
 from catwarp.fitting.options import ScoredPhase, is_scored
@@ -15,7 +16,9 @@ from catwarp.fitting.trial_likelihood import TOO_EARLY
 from catwarp.models.parameters import Value
 from catwarp.models.responding import RESPONDING
 from catwarp.models.suitability import suitability_cautions
+from catwarp.plumbing.wording import counted, joined
 
+JUDGEMENTS: tuple[Asks, ...] = ("recognition", "typicality")
 OTHER_FLOORS = (0.5, FLOOR**2)  # a floored response as a coin toss, and as twice the blow that it now is
 POOLED = (
     "A pooled fit treats all participants as identical. If people differ, its intervals are too narrow, and its AIC,"
@@ -44,6 +47,14 @@ def best_answers_scored(sequences: Sequence[TrialSequence], scored: ScoredPhase)
                     " one. To get its parameters back, use --phase test."
                 ]
     return []
+
+
+def judgements_passed_over(trials: pd.DataFrame) -> list[str]:
+    counts = {asks: int(in_phase_that_asks(asks, trials["phase"]).sum()) for asks in JUDGEMENTS}
+    passed_over = [counted(count, f"{asks} trial") for asks, count in counts.items() if count]
+    if not passed_over:
+        return []
+    return [f"Only choices of category are fitted, so the answers on {joined(passed_over)} are not."]
 
 
 def mostly_unscored(fits: pd.DataFrame) -> list[str]:

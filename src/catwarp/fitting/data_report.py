@@ -28,10 +28,19 @@ class ReplayedModel(NamedTuple):
     defaults: dict[str, Value | None]  # all the others; None means equal shares
 
 
+class Fitting(NamedTuple):
+    """What stored fits say of how they were made, beyond their table."""
+
+    version: str
+    folds: int | None
+
+
 @dataclass(frozen=True)
 class DataReport:
     summary: DataSummary
     comparison: ModelComparison | None  # None without fits
+    fitting: Fitting | None
+    remembered: dict[str, str]  # for a design that models met with a memory of another, that other
     models: list[ReplayedModel]
     notices: list[str]
     cautions: list[str]
@@ -61,6 +70,8 @@ def compare_with_models(data: Data, models: Sequence[Model], fitted: FittedModel
     return DataReport(
         summary=summarise(data, replayed, fitted_models, seed),
         comparison=compare_models(fitted.fits, fitted.method, data.designs_of_conditions) if fitted else None,
+        fitting=Fitting(fitted.version, fitted.folds) if fitted else None,
+        remembered={each.design.name: each.remembers for each in data.sequences if each.remembers},
         models=list(described.values()),
         notices=source_notices(sequence.source for sequence in data.sequences),
         cautions=warn(cautions) + data.notes,  # reading the data has warned of its notes

@@ -36,7 +36,7 @@ def best_point(objective: Objective, options: FitOptions, progress: Progress) ->
     with_best_bias = WithBestBias(objective)
     others = search(with_best_bias.loss, objective.space.size - 1)
     x = with_best_bias.completed(others.x)
-    return Best(x, objective.loss(x), others.gap)
+    return Best(x, objective.loss(x), others.gap, (*others.algorithms, "Newton's method for the bias"))
 
 
 def estimate(objective: Objective, options: FitOptions, progress: Progress) -> PointEstimate:
@@ -48,6 +48,7 @@ def estimate(objective: Objective, options: FitOptions, progress: Progress) -> P
         "n_parameters": space.size,
         "converged": best.converged,
         "search_gap": best.gap,
+        "searched_by": ", ".join(best.algorithms),
         "at_bound": " ".join(space.columns_at_bounds(best.x)),
         "no_effect": ", ".join(_without_effect(objective, best)),
         "error": "",

@@ -13,7 +13,7 @@ from catwarp.design.design import Design
 WHO = ["participant", "design", "source"]  # whom a row is about
 MEASURES = ["log_likelihood", "deviance", "sse", "aic", "bic", "cv_log_likelihood"]
 COUNTS = ["n_parameters", "n_responses", "n_unscored", "n_points"]
-DIAGNOSTICS = ["converged", "search_gap", "at_bound", "no_effect", "floored", "cv_floored", "error"]
+DIAGNOSTICS = ["converged", "search_gap", "searched_by", "at_bound", "no_effect", "floored", "cv_floored", "error"]
 TIE = 1e-9
 POOL = "pooled"  # in the place of a participant's ID
 

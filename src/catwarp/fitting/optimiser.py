@@ -28,6 +28,7 @@ class Best(NamedTuple):
     x: np.ndarray
     loss: float
     gap: float  # how much worse the next best search ended
+    algorithms: tuple[str, ...] = ()  # those that ran, as a methods text names them
 
     @property
     def converged(self) -> bool:
@@ -38,11 +39,16 @@ def minimise(loss: Loss, size: int, seed: int, effort: int = 1, landscape: Lands
     """The best of several searches. A smooth loss needs no more than descents, if two end at the same lowest place."""
     if size == 0:
         return Best(np.empty(0), loss(np.empty(0)), gap=0.0)
-    ends = _descents(loss, size, seed, effort) if landscape == "smooth" else []
+    ends = []
+    algorithms = []
+    if landscape == "smooth":
+        ends += _descents(loss, size, seed, effort)
+        algorithms += ["L-BFGS-B"]
     if len(ends) < 2 or not _best_of(ends).converged:
         members = MEMBERS_PER_DIMENSION[landscape] * size * effort
         ends += [race(loss, size, seed, effort), _winnow(loss, size, seed + 1, members)]
-    return _best_of(ends)
+        algorithms += ["differential evolution", "Nelder–Mead"]
+    return _best_of(ends)._replace(algorithms=tuple(algorithms))
 
 
 def expected_evaluations(size: int, effort: int, landscape: Landscape) -> int:

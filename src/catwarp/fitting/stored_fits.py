@@ -43,6 +43,8 @@ class FittedModels:
     method: str
     phase: ScoredPhase | None  # catwarp 0.1 did not store it
     cautions: list[str]
+    version: str  # of the catwarp that fitted them
+    folds: int | None  # of any cross-validation; catwarp 0.1 and 0.2 did not store it
 
     def for_each_participant(self) -> dict[str, ModelFor]:
         return {name: partial(self._model_for, name) for name in self.models}
@@ -62,6 +64,8 @@ class FittedModels:
             "format": FORMAT,
             "method": self.method,
             "phase": self.phase,
+            "version": self.version,
+            "folds": self.folds,
             "cautions": self.cautions,
             "bounds": self.bounds,
             "values": self.values,
@@ -105,7 +109,9 @@ def load_fits(folder: PathLike, sequences: Sequence[TrialSequence], given: Seque
     models = {name: _fitted_model(name, given, path) for name in stored_values}
     values = {name: _under_todays_keys(own, sequences, path) for name, own in stored_values.items()}
     cautions = saved["cautions"] if "cautions" in saved else _cautions_of_release_1(fits, method)
-    return FittedModels(models, values, saved.get("bounds", {}), fits, method, saved.get("phase"), cautions)
+    version = saved.get("version", "0.2.0" if "phase" in saved else "0.1.0")
+    bounds = saved.get("bounds", {})
+    return FittedModels(models, values, bounds, fits, method, saved.get("phase"), cautions, version, saved.get("folds"))
 
 
 def _fitted_model(name: str, given: Sequence[Model], path: Path) -> Model:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from catwarp import __version__
 from catwarp.analysis.grids import FinalTest, final_test
 from catwarp.analysis.groups import GroupInfo, groups_of
 from catwarp.analysis.learning import Learning, learning
@@ -70,6 +71,7 @@ def fit_trials(
 ) -> FittedModels:
     require_data_for_models(data)
     early_cautions = cautions.best_answers_scored(data.sequences, options.phase)
+    early_cautions += cautions.judgements_passed_over(data.trials)
     early_cautions += cautions.before_fitting(free_models, data.stimuli)
     if pooled and data.n_people > 1:
         early_cautions.append(cautions.POOLED)
@@ -91,8 +93,14 @@ def fit_trials(
         raise CatwarpError(f"No fit succeeded. For {fits['participant'][0]}: {fits['error'][0]}")
     late_cautions = warn(cautions.mostly_unscored(fits) + cautions.after_fitting(fits))
     method = _method(fits, options, pooled, free_models)
-    bounds = {free.model.name: free.bounds for free in free_models}
-    return FittedModels(models, values, bounds, fits, method, options.phase, early_cautions + late_cautions)
+    # A list of shares with one entry, such as the attention to a single dimension, has nothing to fit.
+    searched = {(space.model.name, axis.name) for space, _, _ in tasks for axis in space.axes}
+    bounds = {
+        free.model.name: {name: ends for name, ends in free.bounds.items() if (free.model.name, name) in searched}
+        for free in free_models
+    }
+    all_cautions = early_cautions + late_cautions
+    return FittedModels(models, values, bounds, fits, method, options.phase, all_cautions, __version__, options.folds)
 
 
 def summarise_fits(fitted: FittedModels, data: Data, free_models: Sequence[FreeParameters], seed: int) -> TrialFits:
@@ -187,4 +195,6 @@ def _method(fits: pd.DataFrame, options: FitOptions, pooled: bool, free_models: 
         scored += f", with a value of {joined(apart)} for each condition"
     if fits["n_unscored"].any():
         scored += " (training was scored only once each category had had feedback)"
+    if not fits["n_parameters"].any():
+        return f"no free parameter, and a likelihood for {scored}, with probabilities floored at {FLOOR:g}"
     return f"parameters fitted by maximum likelihood to {scored}, with probabilities floored at {FLOOR:g}"

@@ -96,6 +96,7 @@ def infer_groups(
     participants = _participants(data, options.phase)
     populations = _populations(participants, free_models, priors, spread_priors)
     early_cautions = cautions.best_answers_scored(data.sequences, options.phase)
+    early_cautions += cautions.judgements_passed_over(data.trials)
     early_cautions += cautions.before_fitting(free_models, data.stimuli)
     early_cautions += doubts.left_out(data.sequences, participants)
     early_cautions += doubts.few_people(participants, any(free.by_condition for free in free_models))

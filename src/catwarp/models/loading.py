@@ -1,6 +1,7 @@
 """From what users write, such as "gcm" and {"c": 5}, to models."""
 
 from collections.abc import Sequence
+from itertools import combinations
 from typing import Any
 
 import pandas as pd
@@ -75,7 +76,7 @@ def load_models(models: Models, parameters: ByName | None = None) -> list[Model]
 
 
 def settings_by_model(settings: ByName | None, models: Sequence[Model]) -> list[dict[str, Any]]:
-    """For each model, the settings that are its own. `c` is for every model that has it; `gcm:c` for one."""
+    """For each model, the settings that are its own. `gcm:c` is for one model, and `c` for all that have it."""
     by_model: list[dict[str, Any]] = [{} for _ in models]
     general_first = sorted((settings or {}).items(), key=lambda setting: ":" in setting[0])
     for key, value in general_first:
@@ -90,7 +91,23 @@ def settings_by_model(settings: ByName | None, models: Sequence[Model]) -> list[
         for model, own in zip(models, by_model, strict=True):
             if owner in ("", model.name) and name in model.parameters:
                 own[name] = value
+        if not owner:
+            reached = [model for model in models if f"{model.name}:{name}" not in (settings or {})]
+            _refuse_two_meanings(name, [model for model in reached if name in model.parameters])
     return by_model
+
+
+def _refuse_two_meanings(name: str, models: Sequence[Model]) -> None:
+    """Two parameters mean the same if their descriptions do, or if one only adds to the end of the other."""
+    for first, second in combinations(models, 2):
+        shorter, longer = sorted(model.parameters[name].meaning.casefold() for model in (first, second))
+        if shorter != longer and not (shorter and longer.startswith(shorter)):
+            meanings = [
+                f"{each.parameters[name].meaning or 'not described'} in {each.name}" for each in (first, second)
+            ]
+            raise CatwarpError(
+                f"{name} is {meanings[0]}, but {meanings[1]}. Say which model's you mean, as in {first.name}:{name}."
+            )
 
 
 def list_models(model: ModelLike | None = None) -> pd.DataFrame:

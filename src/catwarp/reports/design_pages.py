@@ -11,7 +11,7 @@ from catwarp.design.stimulus_range import room_needed, stimulus_description
 from catwarp.errors import CatwarpError
 from catwarp.planning.design_search import FINAL_RUNS, DesignSearch
 from catwarp.plumbing.wording import percent
-from catwarp.reports.design_text import colours_text, draws_text, phases_text, timeline_text
+from catwarp.reports.design_text import colours_text, draws_text, features_text, phases_text, timeline_text
 from catwarp.reports.figures.stimuli import scatter, sheet
 from catwarp.reports.grid_sections import show_responses, show_structure
 from catwarp.reports.page import Page
@@ -62,7 +62,7 @@ def _show_session(page: Page, design: Design) -> None:
     page.heading("The session, as a methods text will give it")
     page.say(" ".join(phases_text(design)))
     screen = f"The stimuli were {stimulus_description(design)}, on a {design.colours.background} screen."
-    page.say(" ".join([screen, *colours_text(design), *timeline_text(design)]))
+    page.say(" ".join([screen, *features_text([design]), *colours_text(design), *timeline_text(design)]))
     with page.folded("The instructions"):
         for prompts in all_prompts:
             if prompts.phase.instructions:

@@ -7,15 +7,15 @@ from catwarp.design.draws import Draw
 from catwarp.design.fresh_items import CELLS, PROTOTYPE_CELLS
 from catwarp.design.keys import key_label, key_name
 from catwarp.design.prompts import Prompts
-from catwarp.design.schedule import Stage
+from catwarp.design.schedule import Stage, items_in
 from catwarp.design.timeline import Jittered, Timing
 from catwarp.plumbing.wording import counted, joined
 from catwarp.reports.references import POSNER_DISTORTIONS, starts_with_citation
+from catwarp.stimuli import FEATURES
 
 MAX_ITEMS_NAMED = 6
 WHAT_IS_DONE = {
     "category": "a test without feedback",
-    "nothing": "observation, in which each item came with its label and no response was made",
     "typicality": "a rating of each item's typicality",
     "recognition": "a test of recognition, in which an item was old if an earlier phase had taught it",
 }
@@ -28,9 +28,10 @@ ORDERS = {
 
 def items_text(design: Design, is_recorded: bool) -> list[str]:
     trained = [design.all_items[item] for item in design.item_set.trained]
+    shown = counted(len(items_in(design.schedule.stages)), "item")
     sentences = [
-        f"The design {design.name} had {counted(len(design.all_items), 'item')} {_dimensions(design)}, with"
-        f" {len(trained)} for training. The categories were {joined(design.categories)}."
+        f"The design {design.name} had {shown} {_dimensions(design)}, with {len(trained)} for training. The categories"
+        f" were {joined(design.categories)}."
     ]
     if design.draws:
         sentences += draws_text(design)
@@ -61,6 +62,21 @@ def _dimensions(design: Design) -> str:
     if design.n_dots:
         return f"of {counted(design.n_dots, 'dot')}"
     return f"on {counted(len(design.dimensions), 'dimension')} ({joined(design.dimension_names)})"
+
+
+def features_text(designs: Sequence[Design]) -> list[str]:
+    """Which feature showed each dimension in these sessions of one design, unless the dimensions' names say so."""
+    dimensions = [each for design in designs for each in design.dimensions]
+    has_images = any(item.image for design in designs for item in design.items)
+    if has_images or all(each.feature not in FEATURES or each.feature == each.name for each in dimensions):
+        return []
+    ways = dict.fromkeys(
+        joined(f"{each.name} by {str(each.feature).replace('_', ' ')}" for each in design.dimensions)
+        for design in designs
+    )
+    if len(ways) == 1:
+        return [f"The stimuli showed {way}." for way in ways]
+    return [f"The feature that showed each dimension differed between participants, in {len(ways)} ways."]
 
 
 def draws_text(design: Design) -> list[str]:
@@ -116,11 +132,27 @@ def phase_numbers(stages: Sequence[Stage]) -> str:
     return f"{'phase' if len(stages) == 1 else 'phases'} {joined(str(stage.number) for stage in stages)}"
 
 
+def _what_is_done(prompts: Prompts) -> str:
+    phase = prompts.phase
+    if phase.asks == "nothing":
+        return f"observation, in which each item came {_with_label(prompts)} and no response was made"
+    if phase.asks == "typicality":
+        return f"{WHAT_IS_DONE[phase.asks]} from 1 to {phase.scale}"
+    if not phase.gives_feedback:
+        return WHAT_IS_DONE[phase.asks]
+    if prompts.right_teaches or prompts.wrong_teaches:
+        return "training with feedback"
+    return "classification in which participants were told neither the category nor whether they were right"
+
+
+def _with_label(prompts: Prompts) -> str:
+    return "with its label" if prompts.teaches_unanswered else "without its label"
+
+
 def _stage(design: Design, stage: Stage) -> list[str]:
     phase = stage.phase
-    what = "training with feedback" if phase.gives_feedback else WHAT_IS_DONE[phase.asks]
-    if phase.asks == "typicality":
-        what += f" from 1 to {phase.scale}"
+    prompts = Prompts(design, stage)
+    what = _what_is_done(prompts)
     trials = counted(stage.block_length, "trial")
     if phase.criterion is None:
         sentences = [f"Phase {stage.number} was {what}, and had {counted(phase.blocks, 'block')} of {trials}."]
@@ -138,7 +170,7 @@ def _stage(design: Design, stage: Stage) -> list[str]:
         sentences.append("It kept the changed labels.")
     elif phase.teaches and any(earlier.relabel for earlier in design.phases[: stage.number]):
         sentences.append("It had the original labels again.")
-    if phase.gives_feedback and not Prompts(design, stage).wrong_teaches:
+    if prompts.right_teaches and not prompts.wrong_teaches:
         sentences.append("Its feedback did not name the category after an error.")
     if phase.confidence:
         sentences.append(f"After each choice, confidence was rated from 1 to {phase.confidence}.")
@@ -164,11 +196,12 @@ def timeline_text(design: Design) -> list[str]:
 def _trial(design: Design, stage: Stage) -> str:
     phase = stage.phase
     timing = design.timing_in(phase)
+    prompts = Prompts(design, stage)
     parts = [f"a blank of {_seconds(timing, 'blank')}"]
     if timing.fixation:
         parts.append(f"a fixation cross for {_seconds(timing, 'fixation')}")
     if phase.asks == "nothing":
-        parts.append(f"the stimulus with its label for {timing.stimulus:g} s")
+        parts.append(f"the stimulus {_with_label(prompts)} for {timing.stimulus:g} s")
     elif timing.stimulus:
         parts.append(f"the stimulus until the response or for at most {timing.stimulus:g} s")
     else:
@@ -185,7 +218,6 @@ def _trial(design: Design, stage: Stage) -> str:
         text += f" The keys were {old} for old and {new} for new."
     if timing.deadline:
         text += f" The deadline was {timing.deadline:g} s from the stimulus's onset."
-        prompts = Prompts(design, stage)
         if prompts.teaches_unanswered:
             text += f" After it, a message with the right category showed for {timing.feedback:g} s."
         elif prompts.text.too_slow:

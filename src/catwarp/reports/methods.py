@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from catwarp import __version__
 from catwarp.analysis.bootstrap import RESAMPLES
@@ -15,17 +16,24 @@ from catwarp.analysis.summary import DataSummary, GroupSummary
 from catwarp.answers.data import false_feedback, labels_between_people, unanswered_trials
 from catwarp.data.exclusions import BY_HAND
 from catwarp.data.records import RunRecord, SessionRecord, software
-from catwarp.data.sequences.sequence import Person, is_simulated
+from catwarp.data.sequences.sequence import Person, is_simulated, may_be_a_model
 from catwarp.design.counterbalancing import response_keys
 from catwarp.design.design import Design
 from catwarp.design.keys import key_in_words
 from catwarp.design.stimulus_range import stimulus_description
-from catwarp.fitting.data_report import DataReport, ReplayedModel
+from catwarp.fitting.data_report import DataReport, Fitting, ReplayedModel
 from catwarp.fitting.fit_table import AT_BOUND, UNCONVERGED, ModelComparison, doubts
 from catwarp.models.learners import our_fitted_defaults
 from catwarp.models.parameters import Value
 from catwarp.plumbing.wording import counted, joined
-from catwarp.reports.design_text import colours_text, has_plain_timeline, items_text, phases_text, timeline_text
+from catwarp.reports.design_text import (
+    colours_text,
+    features_text,
+    has_plain_timeline,
+    items_text,
+    phases_text,
+    timeline_text,
+)
 from catwarp.reports.references import (
     D_PRIME_CORRECTION,
     POSNER_DISTORTIONS,
@@ -101,7 +109,7 @@ def _procedure(procedure: Procedure, groups: Sequence[GroupSummary], names: Grou
     else:
         sentences = items_text(design, procedure.is_recorded)
     if procedure.is_recorded:
-        sentences += phases_text(design)
+        sentences += _each_way(map(phases_text, procedure.session_designs or [design]))
     else:
         sentences.append("[catwarp has no record of how all these data were collected. Describe the procedure here.]")
     if procedure.is_recorded and procedure.runs:
@@ -109,12 +117,20 @@ def _procedure(procedure: Procedure, groups: Sequence[GroupSummary], names: Grou
     if procedure.simulated_with:
         settings = ", or with ".join(_settings(values) or "its default values" for values in procedure.simulated_with)
         sentences.append(f"The participants were simulated by {procedure.source} with {settings}.")
+    if procedure.is_recorded and may_be_a_model(procedure.source) and (judged := _judgements([design])):
+        sentences.append(f"They chose only categories, and gave no answers in {judged}.")
     if procedure.varied:
         ranges = joined(f"{name} between {low:g} and {high:g}" for name, (low, high) in procedure.varied.items())
         sentences.append(f"Each had their own {ranges}.")
     for group in groups:
         sentences += _criterion(group, names[group.info] if len(names) > 1 else "")
     return " ".join(sentences)
+
+
+def _each_way(accounts: Iterable[list[str]]) -> list[str]:
+    """The sessions of one design can differ in their wording and timing. Each account is given once."""
+    first, *others = dict.fromkeys(" ".join(sentences) for sentences in accounts)
+    return [first, *(f"Other sessions ran as follows. {other}" for other in others)]
 
 
 def _own_items(group: GroupSummary, name: str) -> str:
@@ -146,10 +162,13 @@ def _apparatus(procedure: Procedure) -> list[str]:
     keys = _any_of("/".join(map(key_in_words, response_keys(design))) for design in designs)
     background = _any_of(design.colours.background for design in designs)
     sentences = [f"The stimuli were {stimuli}, shown on a {background} screen{of_size}."]
+    sentences += features_text(designs)
     sentences += dict.fromkeys(sentence for design in designs for sentence in colours_text(design))
     sentences += _timing(designs, keys)
-    if names := procedure.design.text.category_names:
-        sentences.append(f"Participants knew {joined(f'{ours} as “{theirs}”' for ours, theirs in names.items())}.")
+    namings = (design.text.category_names.items() for design in designs)
+    if known := _any_of(joined(f"{ours} as “{theirs}”" for ours, theirs in names) for names in namings if names):
+        whose = "Participants" if all(design.text.category_names for design in designs) else "Some participants"
+        sentences.append(f"{whose} knew {known}.")
     sentences += _markers(runs)
     if in_lab:
         which = "Sessions" if all_in_lab else f"Sessions in the lab, on screens of {resolutions},"
@@ -187,8 +206,7 @@ def _online(sessions: Sequence[SessionRecord]) -> list[str]:
 
 def _timing(designs: Sequence[Design], keys: str) -> list[str]:
     if not all(map(has_plain_timeline, designs)):
-        first, *others = dict.fromkeys(" ".join(timeline_text(design)) for design in designs)
-        sentences = [first, *(f"Other sessions ran as follows. {other}" for other in others)]
+        sentences = _each_way(map(timeline_text, designs))
         if any(phase.asks_category for phase in designs[0].phases):
             sentences.append(f"Categories were chosen with the keys {keys}.")
         return sentences
@@ -245,7 +263,7 @@ def _analysis(report: DataReport) -> str:
         )
         if any(difference.paired for difference in summary.conditions.differences):
             sentences.append("Where groups shared participants, these were resampled with all their values, as pairs.")
-        if report.models:
+        if any(map(_has_intervals_of_correlations, summary.groups)):
             sentences.append("The intervals of correlations were centred on the estimate.")
     if summary.conditions.means_of(D_PRIME):
         sentences.append(
@@ -259,16 +277,50 @@ def _analysis(report: DataReport) -> str:
         )
     if report.models:
         sentences.append("Each model was given the same trials as each participant, in the same order.")
-    if report.comparison:
-        sentences += _fitting(report.comparison)
+        sentences += [f"It began {later} with its memory of {earlier}." for later, earlier in report.remembered.items()]
+    if report.comparison and report.fitting:
+        sentences += _fitting(report.comparison, report.fitting)
+        if judged := _judgements(each.design for each in summary.procedures):
+            sentences.append(f"Only choices of category were fitted, and not {judged}.")
     return " ".join(sentences)
 
 
-def _fitting(comparison: ModelComparison) -> list[str]:
-    sentences = [f"Each fitted model had {comparison.method}. The search used SciPy's differential evolution."]
+def _has_intervals_of_correlations(group: GroupSummary) -> bool:
+    compared = [group.final_test, group.learning.by_item if group.learning else None]
+    return any("r_low" in each.agreement and each.agreement["r_low"].notna().any() for each in compared if each)
+
+
+def _judgements(designs: Iterable[Design]) -> str:
+    """What these designs ask for besides a category, such as "recognition or ratings of confidence"."""
+    phases = [phase for design in designs for phase in design.phases]
+    is_asked = {
+        "recognition": any(phase.asks == "recognition" for phase in phases),
+        "ratings of typicality": any(phase.asks == "typicality" for phase in phases),
+        "ratings of confidence": any(phase.confidence for phase in phases),
+    }
+    return joined((name for name in is_asked if is_asked[name]), conjunction="or")
+
+
+def _searches(fits: pd.DataFrame) -> list[str]:
+    if not fits["n_parameters"].any():
+        return []
+    if "searched_by" not in fits:
+        return ["[These stored fits do not record how the best values were searched for.]"]
+    counts = fits["searched_by"].replace("", None).value_counts()
+    if len(counts) == 1:
+        return [f"The search used {joined(counts.index[0].split(', '))}."]
+    searches = "; ".join(f"{joined(used.split(', '))} in {counted(n, 'fit')}" for used, n in counts.items())
+    return [f"The search used {searches}."]
+
+
+def _fitting(comparison: ModelComparison, fitting: Fitting) -> list[str]:
+    sentences = [f"The fits were made with catwarp {fitting.version}.", f"Each fitted model had {comparison.method}."]
+    sentences += _searches(comparison.fits)
     if len(comparison.table) > 1:
         summed = ", summed over participants" if comparison.is_by_participant else ""
         sentences.append(f"The models were compared by AIC and BIC{summed}.")
+    if "cv_log_likelihood" in comparison.table:
+        sentences.append(f"Each fit was cross-validated in {fitting.folds or '[say how many]'} folds of responses.")
     if comparison.n_left_out:
         sentences.append(
             f"The comparison left out {counted(comparison.n_left_out, 'participant')} for whom a fit failed."

@@ -159,7 +159,7 @@ def _summary(person: dict[Any, Any]) -> str:
     if person["reached_criterion"] is False:
         parts.append("missed the criterion")
     if not np.isnan(person["test_rt"]):
-        parts.append(f"test responses took {person['test_rt']:.2f} s")
+        parts.append(f"the median test response took {person['test_rt']:.2f} s")
     if isinstance(person.get("best_description"), str):
         parts.append(f"the test looks like {person['best_description']} ({percent(person['its_probability'])} sure)")
     return "; ".join(parts) or "no training"

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from catwarp.data.dataset import Data, DataLike, read_data
+from catwarp.data.sequences.retention import retention_doubts
 from catwarp.data.sequences.sequence import Episode, TrialSequence
 from catwarp.design.columns import probability_columns
 from catwarp.design.design_file import DesignLike
@@ -74,6 +75,7 @@ def cohort_for(
 
 
 def require_data_for_models(data: Data) -> None:
+    warn(retention_doubts(data.sequences, data.records))
     for sequence in data.sequences:
         if not sequence.design.dimensions:
             raise CatwarpError(

@@ -31,7 +31,7 @@ class Images(StimulusKind):
 
     @property
     def description(self) -> str:
-        return f"images of {self.settings.image_size_cm:g} cm"
+        return f"images of {self.settings.image_size_cm:g} cm on their longer side"
 
 
 def read_image(path: Path) -> Image.Image:

@@ -60,8 +60,19 @@ class Squares(StimulusKind):
 
     @property
     def description(self) -> str:
-        line = " with a vertical line" if any(self.settings.line_length) else ""
-        return f"outline squares of {span(self.settings.square_size)} cm{line}"
+        settings = self.settings
+        squares = f"outline squares of {span(settings.square_size)} cm"
+        if any(settings.shade):
+            squares = (
+                f"squares of {span(settings.square_size)} cm, filled with a shade {_percent(settings.shade)} of the way"
+                " from the background to the ink,"
+            )
+        if not any(settings.line_length):
+            return squares.removesuffix(",")
+        line = f"its position {_percent(settings.line_position)} of the width from the left"
+        if set(settings.line_length) != {1}:
+            line += f", and its length {_percent(settings.line_length)} of the height"
+        return f"{squares} with a vertical line ({line})"
 
     def _square(self, look: Look) -> Square:
         return Square(
@@ -71,3 +82,7 @@ class Squares(StimulusKind):
             shade=self.value("shade", look),
             stroke=self.settings.stroke_cm,
         )
+
+
+def _percent(shares: tuple[float, ...]) -> str:
+    return f"{span(round(100 * share, 1) for share in shares)}%"

@@ -113,3 +113,12 @@ def test_someone_who_is_alone_in_a_cell_is_pointed_out(run):
     run(1)
     with pytest.warns(catwarp.CatwarpWarning, match="only one participant"):
         catwarp.export_data("data", out="osf", new_ids="key.csv")
+
+
+def test_an_export_without_seeds_gives_the_same_intervals(cli):
+    for number in range(1, 6):
+        screen = Scripted(lambda _, n, every=number: "ab"[n % (every + 1) == 0], rt=number)
+        sit("filtration", Path("data"), screen, f"P{number}", seed=number)
+    cli("export data --new-ids key.csv --out osf")
+    original, exported = (catwarp.report(folder).tables["conditions"] for folder in ("data", "osf"))
+    pd.testing.assert_frame_equal(original, exported)

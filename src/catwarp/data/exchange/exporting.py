@@ -16,6 +16,7 @@ from catwarp.data.exchange.new_ids import Ids, choose_new_ids, save_key
 from catwarp.data.exchange.ways_back import remaining_ways_back, telling_seeds, without_the_booth
 from catwarp.data.exclusions import without_typed_text
 from catwarp.data.records import EXPORTED_RECORDS, PRACTICE, ImportRecord
+from catwarp.data.sequences.retention import visits
 from catwarp.data.sequences.sequence import KEY_COLUMNS, ParticipantKey, source_notices
 from catwarp.design.columns import COLUMNS, IMPORTED_COLUMNS, optional_columns
 from catwarp.design.design_file import DesignLike, as_toml
@@ -80,6 +81,8 @@ def export_data(
     for word in include:
         if word not in PRIVATE_FIELDS:
             raise CatwarpError(unknown("thing to include", word, PRIVATE_FIELDS))
+        if bids and word != "text":
+            raise CatwarpError(f"BIDS events have no records, which would hold the {word}. Leave out --include {word}.")
     if new_ids is not None and Path(new_ids).resolve().is_relative_to(Path(out).resolve()):
         raise CatwarpError(f"The key {new_ids} would be shared with the data. Put it outside {out}.")
     command = "export --bids" if bids else "export"
@@ -102,6 +105,8 @@ def export_data(
             write_bids(output, data, rows, ids, codebook, about)
         else:
             records = {who: _shareable_record(data, who, include, has_new_id=new_ids is not None) for who in rows}
+            for who, visit in visits(data.records).items():
+                records[who]["visit"] = visit
             _write_psych_ds(output, data, rows, ids, records, codebook, about, excluded)
         if new_ids is not None:
             save_key(ids, Path(new_ids))

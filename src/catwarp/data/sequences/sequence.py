@@ -60,6 +60,7 @@ class TrialSequence(NamedTuple):
     first_trial: int  # its number among all of the participant's
     episodes: list[Episode]
     relabelling: np.ndarray | None  # the design's category for each of the participant's; None if they do not match
+    remembers: str = ""  # the name of another design, whose training begins the first episode
 
     @property
     def key(self) -> ParticipantKey:

@@ -13,6 +13,7 @@ from scipy.special import softmax
 from catwarp.data.dataset import Data
 from catwarp.data.sequences.sequence import source_notices
 from catwarp.errors import warn
+from catwarp.fitting.cautions import judgements_passed_over
 from catwarp.fitting.decision_bounds.describing import in_words, parameters_of
 from catwarp.fitting.decision_bounds.families import (
     BoundFit,
@@ -142,7 +143,7 @@ def _parameter_rows(fitted: FittedRun) -> Iterator[dict[str, Any]]:
 
 def find_strategies(data: Data, options: BoundOptions, workers: Workers) -> Strategies:
     runs, cautions = cut_into_runs(data, options.trials)
-    warn(cautions)
+    cautions = warn(cautions + judgements_passed_over(data.trials))
     tasks = [(runs[start : start + RUNS_IN_A_TASK], options.criterion) for start in range(0, len(runs), RUNS_IN_A_TASK)]
     by_group = defaultdict(list)
     for batch in workers.map(_fit_runs, tasks, "Fitting"):

@@ -28,7 +28,7 @@ class Exit(Learner):
     reads_cues = True
     response_scale = "phi"
 
-    c: float = parameter(2.87, "how steeply an exemplar's activation falls", positive=True, fit=(0.1, 40))
+    c: float = parameter(2.87, "how steeply similarity falls with distance", positive=True, fit=(0.1, 40))
     capacity: float = parameter(2.48, "P: higher values let more cues be attended", allowed=(1, 1e6), fit=(1, 20))
     phi: float = parameter(4.42, "how decisively outputs become choices", fit=(0.1, 20))
     shift_rate: float = parameter(4.42, "how far attention shifts after feedback", fit=(0.01, 20))

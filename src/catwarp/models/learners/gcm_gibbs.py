@@ -25,7 +25,13 @@ class GcmGibbs(Learner):
 
     c: float = parameter(10.0, "how steeply similarity falls with distance", positive=True, fit=(0.05, 100))
     w: np.ndarray = parameter(None, "the attention to each dimension", fit=(0, 1), per="dimension")
-    gamma: int = parameter(4, "the number of exemplars in a hypothesis", allowed=(1, 200), fit=(1, 12), whole=True)
+    gamma: int = parameter(
+        4,
+        "response scaling: evidence is raised to this power, the number of exemplars in a hypothesis",
+        allowed=(1, 200),
+        fit=(1, 12),
+        whole=True,
+    )
 
     def start(self) -> None:
         self.rate = np.where(self.w > 0, np.maximum(self.c * self.w, 1e-100), 0)

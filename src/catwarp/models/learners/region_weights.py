@@ -23,7 +23,7 @@ class GcmRw(Learner):
 
     c: float = parameter(11.5, "how steeply similarity falls with distance", positive=True, fit=(0.1, 100))
     radius: float = parameter(0.51, "how far from every region an item must be to found a new one", fit=(0.05, 2))
-    rate: float = parameter(0.12, "the learning rate of a region's weights", allowed=(0, 1), fit=(1e-3, 1))
+    rate: float = parameter(0.12, "how fast a region's weights are learned", allowed=(0, 1), fit=(1e-3, 1))
     floor: float = parameter(0.0001, "the weight that a useless dimension keeps", positive=True, fit=(1e-4, 1))
 
     def start(self) -> None:

@@ -1,0 +1,161 @@
+"""A test that has a design of its own, as on a second day. A model meets it with its memory of the first."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+
+import numpy as np
+
+from catwarp.data.records import Record, SessionRecord
+from catwarp.data.sequences.sequence import Episode, ParticipantKey, TrialSequence
+from catwarp.design.items import NONE, ItemSet
+from catwarp.errors import CatwarpError
+
+Records = Mapping[ParticipantKey, Record | None]
+Visits = dict[ParticipantKey, int]
+
+
+def visits(records: Records) -> Visits:
+    """Which of their sessions each was, from 1, for the people who have several and whose records say."""
+    by_person: dict[tuple[str, str], dict[ParticipantKey, float | None]] = defaultdict(dict)
+    for key, record in records.items():
+        by_person[key.source, key.participant][key] = _when(record)
+    found: Visits = {}
+    for times in by_person.values():
+        known = {key: time for key, time in times.items() if time is not None}
+        if len(known) > 1:
+            found |= {key: sum(other <= time for other in known.values()) for key, time in known.items()}
+    return found
+
+
+def _when(record: Record | None) -> float | None:
+    if not isinstance(record, SessionRecord):
+        return None
+    if record.visit or not record.runs:
+        return record.visit
+    try:
+        return datetime.fromisoformat(record.runs[0].started).timestamp()
+    except ValueError:  # the lab has blanked it
+        return None
+
+
+def with_memory_carried(sequences: Sequence[TrialSequence], records: Records) -> list[TrialSequence]:
+    """The same, but one that begins with a test of what another design taught has that training in its episode."""
+    order = visits(records)
+    carried = {id(sequence): sequence for sequence in sequences}
+    for sequence, earlier in _after_other_designs(sequences, records, order):
+        if training := _its_training(sequence, earlier, order):
+            carried[id(sequence)] = _carried_on(carried[id(training)], sequence)
+    return list(carried.values())
+
+
+def retention_doubts(sequences: Sequence[TrialSequence], records: Records) -> Iterator[str]:
+    """Refuse a test whose training cannot be told, and point out one that is only taken to follow it."""
+    order = visits(records)
+    for sequence, earlier in _after_other_designs(sequences, records, order):
+        name = sequence.design.name
+        if sequence.remembers and sequence.key not in order:
+            yield (
+                f"The data do not say when {name} was run. Models take it as a later test of {sequence.remembers}, for"
+                " everyone with one ID in both. If it came first, analyse it apart."
+            )
+        elif not sequence.remembers and not sequence.in_training.any():
+            raise CatwarpError(
+                f"{sequence.participant} had no training in {name}, and a model cannot tell whether it tests what they"
+                f" learned in {earlier[0].design.name}. For that, it needs the same dimensions, levels and categories"
+                " as exactly one such design. Otherwise analyse it apart, or join the days with `catwarp import`."
+            )
+
+
+def _after_other_designs(
+    sequences: Sequence[TrialSequence], records: Records, order: Visits
+) -> Iterator[tuple[TrialSequence, list[TrialSequence]]]:
+    """Each sequence that begins with a test, in order, with the same person's that may have taught them before."""
+    by_person = defaultdict(list)
+    for sequence in sorted(sequences, key=lambda each: order.get(each.key, 0)):
+        if not _was_simulated_alone(sequence, records):
+            by_person[sequence.source, sequence.participant].append(sequence)
+    for own in by_person.values():
+        for sequence in own:
+            earlier = [other for other in own if _may_have_taught(other, sequence, order)]
+            if earlier and not sequence.in_training[0] and sequence.first_trial == _first_trial(sequence, own):
+                yield sequence, earlier
+
+
+def _was_simulated_alone(sequence: TrialSequence, records: Records) -> bool:
+    """Two simulations only happen to share IDs, and each began with an empty memory."""
+    is_rehearsed = bool(getattr(records.get(sequence.key), "parameters", None))
+    return is_rehearsed or sequence.participant.startswith(f"sim{sequence.seed}-")
+
+
+def _first_trial(sequence: TrialSequence, own: list[TrialSequence]) -> int:
+    return min(other.first_trial for other in own if other.key == sequence.key)
+
+
+def _may_have_taught(other: TrialSequence, sequence: TrialSequence, order: Visits) -> bool:
+    if other.key == sequence.key or not other.in_training.any():
+        return False
+    if other.key in order and sequence.key in order:
+        # Two designs that both have a pretest are more likely those of two groups, whose IDs each start at 1.
+        is_pretested_too = sequence.in_training.any() and _kinds_of_phase(other) == _kinds_of_phase(sequence)
+        return order[other.key] <= order[sequence.key] and not is_pretested_too
+    return not sequence.in_training.any()
+
+
+def _kinds_of_phase(sequence: TrialSequence) -> list[str]:
+    return [phase.kind for phase in sequence.design.phases]
+
+
+def _its_training(sequence: TrialSequence, earlier: list[TrialSequence], order: Visits) -> TrialSequence | None:
+    """The latest in the same task. None if there is none, or if it is not known which was the latest."""
+    same_task = [other for other in earlier if _is_same_task(other, sequence)]
+    is_in_order = len({order.get(other.key, 0) for other in same_task}) == len(same_task)
+    return same_task[-1] if same_task and is_in_order else None
+
+
+def _is_same_task(first: TrialSequence, second: TrialSequence) -> bool:
+    """Whether they have one stimulus space and the same categories, and no item changes its category."""
+    spaces = [[each.model_dump(exclude={"feature"}) for each in own.design.dimensions] for own in (first, second)]
+    if spaces[0] != spaces[1] or set(first.design.categories) != set(second.design.categories):
+        return False
+    then, now = _last_labels(first), _last_labels(second, backwards=True)
+    return all(then[item] == now[item] for item in then.keys() & now.keys())
+
+
+def _last_labels(sequence: TrialSequence, backwards: bool = False) -> dict[tuple[float, ...], str]:
+    """Each item's category when it was last met, or `backwards`, when it was first met."""
+    trials = np.flatnonzero(sequence.categories != NONE)[:: -1 if backwards else 1]
+    points = sequence.item_set.coordinates[sequence.items[trials]].tolist()
+    return dict(zip(map(tuple, points), sequence.design.category_names(sequence.categories[trials]), strict=True))
+
+
+def _carried_on(training: TrialSequence, sequence: TrialSequence) -> TrialSequence:
+    before = training.episodes[-1]
+    own, *others = sequence.episodes
+    item_set, new_rows = _joined_items(before.item_set, own.item_set)
+    as_named_now = np.array([*map(sequence.design.categories.index, training.design.categories), NONE])
+    episode = Episode(
+        item_set=item_set,
+        items=np.concatenate([before.items, new_rows[own.items]]),
+        feedback=np.concatenate([as_named_now[before.feedback], own.feedback]),
+        places_in_episode=own.places_in_episode + len(before.items),
+        places_in_sequence=own.places_in_sequence,
+        memory=own.memory,
+    )
+    return sequence._replace(episodes=[episode, *others], remembers=training.design.name)
+
+
+def _joined_items(first: ItemSet, second: ItemSet) -> tuple[ItemSet, np.ndarray]:
+    """The first's items and then the second's others, and the row that each of the second's has among them."""
+    row_at = {tuple(point): row for row, point in enumerate(first.coordinates.tolist())}
+    rows = np.array([row_at.get(tuple(point), NONE) for point in second.coordinates.tolist()])
+    is_new = rows == NONE
+    rows[is_new] = len(first) + np.arange(is_new.sum())
+    joined = ItemSet.unlabelled(
+        np.concatenate([first.names, second.names[is_new]]),
+        first.dimension_names,
+        np.concatenate([first.levels, second.levels[is_new]]),
+        np.concatenate([first.coordinates, second.coordinates[is_new]]),
+    )
+    return replace(joined, trained=np.union1d(first.trained, rows[second.trained])), rows
