@@ -18,7 +18,7 @@ def test_one_slow_response_does_not_move_a_participants_time():
 @pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::catwarp.CatwarpWarning")
 def test_the_test_times_of_conaway_and_kurtz(tmp_path, public_data):
-    theirs = pd.read_csv(public_data / "conaway2017_e1.csv").query("phase == 'generalization'")
+    theirs = pd.read_csv(public_data / "conaway2017_e1.csv").query("phase == 'generalization' and condition == 'full'")
     table = theirs[["subjectid", "F1", "F2", "response", "rt"]].set_axis(
         ["participant", "x1", "x2", "response", "rt"], axis=1
     )

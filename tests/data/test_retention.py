@@ -63,7 +63,7 @@ def test_a_fit_and_its_methods_use_that_memory(days, tmp_path):
     data = days({"phases": [TRAINING]}, {"phases": [TEST]})
     fixed = {"c": 5, "gamma": 1, "bias": [0.5, 0.5], "w": [1, 0]}
     (log_likelihood,) = catwarp.fit(data, "gcm", fixed).fits.query("design == 'day2'").log_likelihood
-    assert log_likelihood == pytest.approx(4 * -0.0067153, abs=1e-6)  # four times ln(1 / (1 + e^-5))
+    assert log_likelihood == pytest.approx(4 * -0.0788897, abs=1e-6)  # ln(1 / (1 + e^-2.5)), at a distance of ½
     assert "It began day2 with its memory of day1." in catwarp.report(data, "gcm").html
 
 

@@ -67,7 +67,7 @@ def replicate(
 
 def decompose(
     exemplars: Any = None,
-    gamma: float | None = None,
+    gamma: float = 4,
     steepness: float = 5.0,
     *,
     design: DesignLike | None = None,
@@ -83,7 +83,7 @@ def decompose(
 
     Args:
         exemplars: A row of coordinates for each. In one dimension, a plain list will do.
-        gamma: How many exemplars a hypothesis samples. It must be a whole number. Without it, 4.
+        gamma: How many exemplars a hypothesis samples. It must be a whole number. A figure has its own.
         steepness: Navarro's λ: how steeply similarity falls with distance.
         design: Take the exemplars from this design's training items.
         category: Which of the design's categories to take.
@@ -105,8 +105,8 @@ def decompose(
         raise CatwarpError("Give one of --exemplars, --design with --category, and --figure.")
     if category is not None and design is None:
         raise CatwarpError("--category is one of a design's. Give --design, or leave it out.")
-    if figure is not None and gamma not in (None, navarros_figure(figure)[1]):
-        raise CatwarpError(f"Figure {figure} has a gamma of its own. Leave out --gamma, or give --exemplars.")
+    if figure is not None and gamma not in (4, navarros_figure(figure)[1]):
+        raise CatwarpError(f"Figure {figure} has a gamma of its own. Leave out gamma, or give exemplars.")
     strength = None
     names = ["first dimension", "second dimension"]
     if figure is not None:
@@ -115,7 +115,7 @@ def decompose(
         design = require_items(load_design(design))
         exemplars, strength = exemplars_of(design, category)
         names = design.dimension_names
-    mixture = BayesianCategory(exemplars, 4 if gamma is None else gamma, steepness, w=w, r=r, strength=strength)
+    mixture = BayesianCategory(exemplars, gamma, steepness, w=w, r=r, strength=strength)
     with report_output(out, "decompose") as output:
         decomposition = decompose_mixture(mixture, names, sample, checked_seed(seed))
         result = Report(

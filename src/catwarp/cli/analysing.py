@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 import catwarp
 from catwarp.cli import options
@@ -17,11 +17,12 @@ app = Commands()
 
 @app.command()
 def decompose(
+    context: Context,
     out: options.Out,
     exemplars: Annotated[
         str | None, Option(metavar="LIST", help="Such as 0,0.1,0.3,1; in two dimensions, 0:0,0.2:0.5.")
     ] = None,
-    gamma: Annotated[float | None, Option(help="How many exemplars a hypothesis samples, if not 4.")] = None,
+    gamma: Annotated[float, Option(help="How many exemplars a hypothesis samples.")] = 4,
     steepness: Annotated[float, Option("--lambda", help="How steeply similarity falls.")] = 5,
     design: Annotated[
         str | None, Option(metavar="DESIGN", help=f"Take the exemplars from a design. {options.DESIGN}")
@@ -34,6 +35,8 @@ def decompose(
     seed: options.Seed = 0,
 ) -> None:
     """Show GCM-gamma as Navarro's mixture of hypotheses."""
+    if figure is not None and options.was_given(context, "gamma"):
+        raise CatwarpError(f"Figure {figure} has a gamma of its own. Leave out --gamma, or give --exemplars.")
     points = [exemplar.split(":") for exemplar in options.listed(exemplars)]
     result = catwarp.decompose(
         points or None,

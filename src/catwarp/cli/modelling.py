@@ -58,11 +58,6 @@ def models(
             print_rows(rows, "    {parameter:<15} {default:<9} {fitting:<28} {meaning}")
 
 
-def _was_given(context: typer.Context, option: str) -> bool:
-    source = context.get_parameter_source(option)
-    return source is not None and source.name != "DEFAULT"
-
-
 @app.command()
 def simulate(
     context: typer.Context,
@@ -83,7 +78,7 @@ def simulate(
     from catwarp.design.study_file import is_study_file  # here, so that --help need not load numba
 
     if is_study_file(design):
-        if _was_given(context, "n") or not trials:
+        if options.was_given(context, "n") or not trials:
             raise CatwarpError(
                 "A study's roster says who is run, and all their trials are kept. Leave out -n and --no-trials."
             )
@@ -171,7 +166,7 @@ def fit(
         "scheduler": scheduler,
     }
     for option in NOT_FOR[to]:
-        if _was_given(context, option):
+        if options.was_given(context, option):
             raise CatwarpError(f"--{option} has no effect in a fit to {to}. Leave it out, or change --to.")
     if to == "trials":
         result = catwarp.fit(

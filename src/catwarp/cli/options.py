@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from catwarp.errors import CatwarpError
 
@@ -67,6 +67,11 @@ def by_name(given: list[str] | None) -> dict[str, str]:
         if found.setdefault(name, value) != value:
             raise CatwarpError(f"{name} is given twice. Give it once.")
     return found
+
+
+def was_given(context: Context, option: str) -> bool:
+    source = context.get_parameter_source(option)
+    return source is not None and source.name != "DEFAULT"
 
 
 def listed(given: str | None) -> list[str]:
