@@ -184,12 +184,11 @@ def test_an_edit_to_the_trials_counts_even_after_an_analysis():
     assert set(catwarp.predict(data, "gcm").p_B) == {0.5}
 
 
-def test_trials_of_a_changed_design_are_not_read_with_the_bundled_one_in_silence():
+def test_trials_of_a_changed_design_are_read_with_it_and_not_with_the_bundled_one():
     changed = catwarp.load_design(DESIGN).changed(phases=[{"kind": "training"}, {"kind": "test"}])
     trials = catwarp.simulate_participants(changed, "gcm", n=2, seed=1).trials.query("participant == 'sim1-2'")
-    with pytest.warns(CatwarpWarning, match="simulated in a changed aha-goldstone-1"):
-        catwarp.read_data(trials)
-    assert catwarp.read_data(trials, changed).notes == []
+    assert catwarp.read_data(trials).designs[DESIGN].phases[0].criterion is None
+    assert catwarp.read_data(trials, DESIGN).designs[DESIGN].phases[0].criterion is not None
 
 
 def test_the_wrong_kind_of_object_is_named_with_the_right_one(tmp_path):

@@ -156,10 +156,15 @@ class Group:
 
         A trial that timed out is an error, for a model too, so that the two can be compared.
         """
-        return [
-            np.where(right == NONE, np.nan, np.where(sequence.timed_out, 0, own[np.arange(len(right)), right]))
-            for own, right, sequence in zip(values, self.right_answers, self.sequences, strict=True)
-        ]
+        accuracies = []
+        for own, right, sequence in zip(values, self.right_answers, self.sequences, strict=True):
+            accuracy = np.full(len(right), np.nan)
+            accuracy[right != NONE] = np.where(sequence.timed_out[:, None], 0, own)[right != NONE, right[right != NONE]]
+            if values is self.choices:  # which cannot show a response that is no category
+                is_stated = sequence.other_response & (sequence.correct != NONE)
+                accuracy[is_stated] = sequence.correct[is_stated]
+            accuracies.append(accuracy)
+        return accuracies
 
     def curves(self, values: ByTrial) -> np.ndarray:
         """(participant, block): the share that `values` give to the right category.
@@ -207,7 +212,7 @@ def _replayed(sequences: Sequence[TrialSequence], name: str, model_for: ModelFor
 
 def _accuracy_by_block(sequence: TrialSequence, accuracy: np.ndarray) -> np.ndarray:
     training = sequence.in_training_with_feedback
-    counted = (sequence.is_judged & (sequence.right_answers != NONE))[training]
+    counted = sequence.has_accuracy[training]
     _, block = np.unique(sequence.blocks[training], return_inverse=True)
     with np.errstate(invalid="ignore"):
         return np.bincount(block, np.where(counted, accuracy[training], 0)) / np.bincount(block, counted)

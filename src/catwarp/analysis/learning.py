@@ -12,7 +12,6 @@ from catwarp.analysis.grids import agreement_table, item_responses
 from catwarp.analysis.groups import ByTrial, Group, GroupInfo, answered_in_training
 from catwarp.analysis.statistics import mean_of_known, rmse
 from catwarp.data.sequences.sequence import TrialSequence
-from catwarp.design.items import NONE
 from catwarp.plumbing.named_tables import NamedTable, labelled
 
 RIGHT_ANSWER = "right answer"  # in the place of a category, if that differs between an item's trials
@@ -125,7 +124,7 @@ def _training_items(group: Group, peoples_curve: np.ndarray, model_curves: dict[
 
 
 def _scored_in_training(sequence: TrialSequence) -> np.ndarray:
-    return sequence.in_training & sequence.is_judged & (sequence.right_answers != NONE)
+    return sequence.in_training & sequence.has_accuracy
 
 
 def _wrong_and_right(group: Group, values: ByTrial) -> ByTrial:

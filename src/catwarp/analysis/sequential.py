@@ -11,7 +11,7 @@ from catwarp.analysis.groups import Group, groups_of
 from catwarp.analysis.statistics import mean_of_known
 from catwarp.data.dataset import DataLike, read_data
 from catwarp.data.sequences.sequence import TrialSequence
-from catwarp.design.design_file import DesignLike
+from catwarp.design.design_file import Designs
 from catwarp.design.randomness import checked_seed
 from catwarp.errors import CatwarpError
 from catwarp.plumbing.files import PathLike
@@ -21,7 +21,7 @@ NEAR_SHARE = 0.25  # of the pairs
 
 
 def sequential_dependence(
-    data: DataLike, *, design: DesignLike | None = None, study: PathLike | None = None, seed: int = 0
+    data: DataLike, *, design: Designs | None = None, study: PathLike | None = None, seed: int = 0
 ) -> pd.DataFrame:
     """Measure how much more alike two responses in the final test are when they are successive.
 

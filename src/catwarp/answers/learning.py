@@ -39,6 +39,8 @@ def _accuracy(learning: Learning) -> list[str]:
         accuracy = f"Accuracy was {percent(first)} in their first block of training and {percent(last)} in their last"
     if learning.timed_out > MANY_TIMEOUTS:
         return [f"{accuracy}, but {percent(learning.timed_out)} of the training trials timed out."]
+    if np.isnan(_chance(learning)):
+        return [f"{accuracy}."]
     chance = percent(_chance(learning))
     if _is_far_below_chance(learning):
         return [f"{accuracy}, which is far below chance ({chance}).", SWAPPED]
@@ -48,7 +50,8 @@ def _accuracy(learning: Learning) -> list[str]:
 
 
 def _chance(learning: Learning) -> float:
-    return 1 / len(learning.group.design.categories)
+    """NaN if the data say only right and wrong."""
+    return 1 / (len(learning.group.design.categories) or np.nan)
 
 
 def _is_far_below_chance(learning: Learning) -> bool:
@@ -78,7 +81,7 @@ def _criterion(learning: Learning) -> list[str]:
 def groups_compared(groups: Sequence[GroupSummary], conditions: Conditions, names: GroupNames) -> list[str]:
     curves = [group.learning for group in groups if group.learning]
     sentences = _leading_measure(conditions, names)
-    chances = sorted({1 / len(group.info.design.categories) for group in groups})
+    chances = sorted({1 / len(group.info.design.categories) for group in groups if group.info.design.categories})
     if len(chances) > 1:
         sentences.append(
             f"The groups had different numbers of categories, so guessing alone gives them {percent(chances[0])} to"

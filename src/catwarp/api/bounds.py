@@ -7,7 +7,7 @@ from catwarp.answers.bounds import bounds_answer
 from catwarp.api import pages
 from catwarp.api.results import Report, report_output, save
 from catwarp.data.dataset import DataLike, read_data
-from catwarp.design.design_file import DesignLike
+from catwarp.design.design_file import Designs
 from catwarp.design.randomness import checked_seed
 from catwarp.errors import CatwarpError, check_range, unknown
 from catwarp.fitting.decision_bounds.families import Criterion
@@ -23,7 +23,7 @@ def fit_bounds(
     trials: int = 100,
     criterion: Criterion = "bic",
     n: int = 100,
-    design: DesignLike | None = None,
+    design: Designs | None = None,
     study: PathLike | None = None,
     seed: int = 0,
     out: PathLike | None = None,

@@ -10,7 +10,7 @@ from catwarp.api import pages
 from catwarp.api.results import FitResult, report_output, save
 from catwarp.data.aggregates import Table, read_counts, read_curves
 from catwarp.data.dataset import DataLike, read_data
-from catwarp.design.design_file import DesignLike
+from catwarp.design.design_file import Designs
 from catwarp.design.randomness import checked_seed
 from catwarp.fitting import stored_fits
 from catwarp.fitting.aggregate_fits import Aggregates, fit_aggregates
@@ -39,7 +39,7 @@ def fit(
     folds: int = 0,
     intervals: bool = False,
     effort: int = 1,
-    design: DesignLike | None = None,
+    design: Designs | None = None,
     study: PathLike | None = None,
     seed: int = 0,
     out: PathLike | None = None,
@@ -105,7 +105,7 @@ def fit_counts(
     intervals: bool = False,
     runs: int = 100,
     effort: int = 1,
-    design: DesignLike | None = None,
+    design: Designs | None = None,
     seed: int = 0,
     out: PathLike | None = None,
     jobs: int = 1,
@@ -157,7 +157,7 @@ def fit_curves(
     by_condition: Sequence[str] = (),
     runs: int = 100,
     effort: int = 1,
-    design: DesignLike | None = None,
+    design: Designs | None = None,
     seed: int = 0,
     out: PathLike | None = None,
     jobs: int = 1,

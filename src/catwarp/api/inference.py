@@ -8,7 +8,7 @@ from catwarp.answers.inference import inference_answer
 from catwarp.api import pages
 from catwarp.api.results import InferenceResult, report_output, save
 from catwarp.data.dataset import DataLike, read_data
-from catwarp.design.design_file import DesignLike
+from catwarp.design.design_file import Designs
 from catwarp.design.randomness import checked_seed
 from catwarp.fitting.free_parameters import choose_free_parameters
 from catwarp.fitting.options import FitOptions, ScoredPhase
@@ -32,7 +32,7 @@ def infer(
     priors: ByName | None = None,
     spread_priors: ByName | None = None,
     effort: int = 1,
-    design: DesignLike | None = None,
+    design: Designs | None = None,
     study: PathLike | None = None,
     seed: int = 0,
     out: PathLike | None = None,

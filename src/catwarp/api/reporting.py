@@ -6,7 +6,7 @@ from catwarp.answers.data import data_answer
 from catwarp.api import pages
 from catwarp.api.results import Report, report_output, save
 from catwarp.data.dataset import DataLike, read_data
-from catwarp.design.design_file import DesignLike
+from catwarp.design.design_file import Designs
 from catwarp.design.randomness import checked_seed
 from catwarp.fitting.data_report import compare_with_models
 from catwarp.fitting.stored_fits import load_fits
@@ -21,7 +21,7 @@ def report(
     parameters: ByName | None = None,
     *,
     fits: PathLike | None = None,
-    design: DesignLike | None = None,
+    design: Designs | None = None,
     study: PathLike | None = None,
     seed: int = 0,
     out: PathLike | None = None,
@@ -51,7 +51,7 @@ def report(
     with report_output(out, "report", data) as output:
         data = read_data(data, design, study=study)
         if not data.has_judgements:
-            data.require_responses()
+            data.require_responses(or_accuracy=True)
         fitted = None if fits is None else load_fits(fits, data.sequences, loaded)
         findings = compare_with_models(data, loaded, fitted, seed)
         result = Report(findings.tables(), data_answer(findings), partial(pages.data, findings))

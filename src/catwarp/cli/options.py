@@ -17,7 +17,8 @@ StudyData = Annotated[
     Path | None, Option("--data", metavar="FOLDER", help="The folder with the sessions, if not the study's own.")
 ]
 DataDesign = Annotated[
-    str | None, Option("--design", metavar="DESIGN", help=f"For a table without a JSON record. {DESIGN}")
+    list[str] | None,
+    Option("--design", metavar="DESIGN", help=f"For a table without a JSON record, once for each design. {DESIGN}"),
 ]
 Study = Annotated[
     Path | None, Option("--study", metavar="FILE", help="The study file with the exclusion rules, if not found.")

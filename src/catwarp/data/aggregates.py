@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from catwarp.data.stimuli import item_indices
-from catwarp.data.table_files import split_by_bundled_design
+from catwarp.data.table_designs import split_by_design
 from catwarp.data.trial_table import known_columns, source_name
 from catwarp.design.design import Design, require_items
-from catwarp.design.design_file import DesignLike, load_design
+from catwarp.design.design_file import Designs, load_designs
 from catwarp.design.schedule import items_in
-from catwarp.errors import CatwarpError
+from catwarp.errors import CatwarpError, warn
 from catwarp.plumbing.cells import numbers, proportions, refuse, require, whole_numbers
 from catwarp.plumbing.column_names import respelt
 from catwarp.plumbing.files import PathLike
@@ -33,36 +33,37 @@ class LearningCurve(NamedTuple):
     errors: np.ndarray  # the share of errors in each training block; NaN where it is not known
 
 
-def read_counts(table: Table, design: DesignLike | None) -> list[ResponseCounts]:
+def read_counts(table: Table, design: Designs | None) -> list[ResponseCounts]:
     """One for each design in the table."""
     source, parts = _read(table, design)
     return [ResponseCounts(source, own_design, _counts(rows, own_design)) for own_design, rows in parts]
 
 
-def read_curves(table: Table, design: DesignLike | None) -> list[LearningCurve]:
+def read_curves(table: Table, design: Designs | None) -> list[LearningCurve]:
     """One for each design in the table."""
     source, parts = _read(table, design)
     return [LearningCurve(source, own_design, _errors(rows, own_design)) for own_design, rows in parts]
 
 
-def _read(table: Table, design: DesignLike | None) -> tuple[str, list[tuple[Design, pd.DataFrame]]]:
+def _read(table: Table, design: Designs | None) -> tuple[str, list[tuple[Design, pd.DataFrame]]]:
     """The table's source, and its rows for each design."""
-    given = None if design is None else require_items(load_design(design))
+    given = load_designs(design)
     if isinstance(table, pd.DataFrame):
         path = Path("table")
         rows = frame_as_text(table, known_columns(None))
     else:
         path = Path(table)
-        dimensions = given.dimension_names if given else []
-        rows = read_table(path, ["design", "source", "item", "block", "error", "n", *dimensions])
+        dimensions = [name for each in given for name in each.dimension_names]
+        rows = read_table(
+            path, ["design", "source", "item", "block", "error", "correct", "n", *dimensions], percent_signs=True
+        )
     if rows.empty:
         raise CatwarpError(f"{path} has no rows. Check that it is the right file.")
+    if {"data", "condition"} <= set(rows) and "source" not in rows:  # as a report's tables have it
+        rows = rows.rename(columns={"data": "source"})
     _refuse_a_second(rows, "source")
     source = source_name(rows["source"].iloc[0] if "source" in rows else "")
-    if given is None:
-        return source, split_by_bundled_design(rows, path)
-    _refuse_a_second(rows, "design")
-    return source, [(given, rows)]
+    return source, [(require_items(own), own_rows) for own, own_rows in split_by_design(rows, path, given)]
 
 
 def _refuse_a_second(rows: pd.DataFrame, name: str) -> None:
@@ -78,11 +79,16 @@ def _counts(rows: pd.DataFrame, design: Design) -> np.ndarray:
     by_category = _responses_by_category(rows, design)
     items = item_indices(rows, design)
     first_column = rows.iloc[:, 0]
-    refuse(first_column, pd.Index(items).duplicated(), "this row's item came before. Give each item one row.")
+    people = rows.get("participant", pd.Series("", rows.index))
+    is_repeat = pd.MultiIndex.from_arrays([people, items]).duplicated()
+    refuse(first_column, is_repeat, "this row's item came before. Give each item one row.")
+    if len(set(items)) < len(items):
+        _refuse_a_second(rows, "condition")
+        warn(["The participants' counts were added up. That is wrong if their labels were counterbalanced."])
     problem = f"the final test of {design.name} does not have this row's item. Remove the row."
     refuse(first_column, ~np.isin(items, items_in(design.schedule.final_tests)), problem)
     counts = np.zeros((len(design.item_set), len(design.categories)))
-    counts[items] = np.column_stack([by_category[category] for category in design.categories])
+    np.add.at(counts, items, np.column_stack([by_category[category] for category in design.categories]))
     return counts
 
 
@@ -131,12 +137,15 @@ def _count(column: pd.Series) -> np.ndarray:
 
 
 def _errors(rows: pd.DataFrame, design: Design) -> np.ndarray:
-    require(rows, ["block", "error"], _file_of(rows))
+    name = "correct" if "correct" in rows and "error" not in rows else "error"
+    require(rows, ["block", name], _file_of(rows))
     blocks = whole_numbers(rows["block"])
-    values = proportions(rows["error"])
+    values = proportions(rows[name]) if name == "error" else 1 - proportions(rows[name])
     last = design.schedule.max_training_blocks
     refuse(rows["block"], (blocks < 1) | (blocks > last), f"{design.name} has blocks 1 to {last}, not {{value}}.")
-    refuse(rows["block"], pd.Index(blocks).duplicated(), "block {value} came before. Give each design's block one row.")
+    refuse(
+        rows["block"], pd.Index(blocks).duplicated(), "block {value} came before. Keep one row for each design's block."
+    )
     errors = np.full(last, np.nan)
     errors[blocks - 1] = values
     return errors

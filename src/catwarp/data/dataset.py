@@ -22,9 +22,10 @@ from catwarp.data.sequences.retention import with_memory_carried
 from catwarp.data.sequences.sequence import KEY_COLUMNS, ParticipantKey, TrialSequence
 from catwarp.data.sequences.splitting import split_into_sequences
 from catwarp.data.stimuli import stimuli_of_checked
+from catwarp.data.table_designs import with_designs
 from catwarp.data.table_files import ParticipantCopy, TableFile, TableReader, is_of_design, joined_trials
 from catwarp.design.design import Design
-from catwarp.design.design_file import DesignLike, load_design
+from catwarp.design.design_file import Designs, load_designs
 from catwarp.design.items import ItemSet
 from catwarp.design.phases import in_phase_that_asks
 from catwarp.design.study_file import Study, load_study
@@ -51,7 +52,8 @@ class Data:
 
     Attributes:
         trials: The trial table, without excluded participants and practice runs. If you edit it in place, analyses
-            follow the edit, but do not check it. To have it checked, pass the edited table itself.
+            follow the edit, but do not check it. To have it checked, pass the edited table itself, or
+            any subset of its rows. It carries its designs with it.
         participants: A row for each participant who was read and not excluded, and for each of their conditions.
         excluded: A row for each participant who was left out, with the `reason`.
         designs: Each design in the data, by its name.
@@ -120,9 +122,16 @@ class Data:
         phases = self.trials["phase"]
         return bool(np.any(in_phase_that_asks("typicality", phases) | in_phase_that_asks("recognition", phases)))
 
-    def require_responses(self) -> None:
-        """A table without responses serves `predict`, but nothing that scores them."""
+    def require_responses(self, or_accuracy: bool = False) -> None:
+        """Refuse a table that serves only `predict`. With `or_accuracy`, to know right from wrong is enough."""
         if (self.trials["response"] == "").all():
+            if any(sequence.other_response.any() for sequence in self.sequences):
+                if or_accuracy:
+                    return
+                raise CatwarpError(
+                    "These data say only whether each response was right, and not what it was. They serve for a report."
+                    " For anything else, import them with `response`."
+                )
             if not any(sequence.asks_category.any() for sequence in self.sequences):
                 raise CatwarpError("No phase of these data asks for a category, so there are no responses to score.")
             raise CatwarpError(f"There are no responses in these data. {_lacks_responses(self.reading.files[0])}")
@@ -134,12 +143,13 @@ class Data:
 DataLike: TypeAlias = Data | pd.DataFrame | Paths
 
 
-def read_data(data: DataLike, design: DesignLike | None = None, *, study: PathLike | None = None) -> Data:
+def read_data(data: DataLike, design: Designs | None = None, *, study: PathLike | None = None) -> Data:
     """Read and check trial tables, and apply the study's exclusions.
 
     Args:
         data: A file, a folder to search, a list of files and folders, one DataFrame, or data that were read before.
         design: The design of any table that has no JSON record beside it and does not name a bundled design.
+            Give a list if its column `design` names several.
         study: The study file with the exclusion rules, if it is not in a folder above the data.
 
     Returns:
@@ -150,16 +160,16 @@ def read_data(data: DataLike, design: DesignLike | None = None, *, study: PathLi
         >>> len(catwarp.read_data("simulated").participants)
         3
     """
-    given_design = None if design is None else load_design(design)
+    given = load_designs(design)
     if isinstance(data, Data):
-        if given_design:
-            _refuse_another_design(data, given_design)
+        if given:
+            _refuse_another_design(data, given)
         if study is None:
             return replace(data) if data.was_edited else data  # a copy works out its sequences afresh
         _refuse_changed_trials(data)
         reading = data.reading
     else:
-        reading = _read(data, given_design)
+        reading = _read(data, given)
     result = _checked(reading, None if study is None else load_study(study))
     if result.notes:
         warn([_as_one_message(result.notes)])
@@ -173,11 +183,11 @@ def _as_one_message(notes: list[str]) -> str:
     return "\n".join(lines)
 
 
-def _refuse_another_design(data: Data, given: Design) -> None:
+def _refuse_another_design(data: Data, given: list[Design]) -> None:
     for file in data.reading.files:
-        if not is_of_design(file.record, file.design, given):
+        if not any(is_of_design(file.record, file.design, each) for each in given):
             raise CatwarpError(
-                f"These data were read with the design {file.design.name}, and the {given.name} given here differs"
+                f"These data were read with the design {file.design.name}, and the {given[0].name} given here differs"
                 " from it. Leave out `design`, or give the files or the DataFrame, so that they are read afresh."
             )
 
@@ -190,8 +200,8 @@ def _refuse_changed_trials(data: Data) -> None:
         )
 
 
-def _read(data: pd.DataFrame | Paths, design: Design | None) -> Reading:
-    reader = TableReader(design)
+def _read(data: pd.DataFrame | Paths, designs: list[Design]) -> Reading:
+    reader = TableReader(designs)
     if isinstance(data, pd.DataFrame):
         place = "the table"
         files = reader.read_frame(data)
@@ -245,6 +255,7 @@ def _checked(reading: Reading, study: Study | None) -> Data:
     for copy in included:
         designs.setdefault(copy.key.design, copy.file.design)
     records = {copy.key: copy.file.record for copy in included}
+    trials = with_designs(trials, designs.values())
     return Data(trials, designs, excluded, list(dict.fromkeys(notes)), records, reading, trials.copy(deep=False))
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 from catwarp.design.columns import optional_columns
 from catwarp.design.design import Design
 from catwarp.design.items import NONE
-from catwarp.plumbing.cells import choices, numbers, refuse
+from catwarp.plumbing.cells import choices, is_missing, numbers, refuse
 
 TEXTS = ("draw", "words")
 YES_OR_NO = ("timed_out", "old")
@@ -37,6 +37,13 @@ def timeouts_in(raw: pd.DataFrame, design: Design) -> np.ndarray:
     if "timed_out" not in raw or "timed_out" not in optional_columns(design):
         return np.zeros(len(raw), bool)
     return _flags(raw["timed_out"]) == 1
+
+
+def other_responses_in(table: pd.DataFrame, design: Design) -> np.ndarray:
+    """For each row: whether import marked it as answered, although `response` is empty."""
+    if "other_response" not in table or "other_response" in design.dimension_names:
+        return np.zeros(len(table), bool)
+    return (table["other_response"].isin(["1", "1.0", "1,0"]) & is_missing(table["response"])).to_numpy()
 
 
 def _flags(column: pd.Series) -> np.ndarray:

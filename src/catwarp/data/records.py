@@ -23,6 +23,7 @@ from catwarp.design.presentation import stimulus_settings
 from catwarp.design.protocol import Outcome
 from catwarp.design.study_file import Slot, Study
 from catwarp.errors import CatwarpError
+from catwarp.plumbing.compressed import unpacked_name
 from catwarp.plumbing.files import read_text, to_json
 from catwarp.plumbing.wording import counted
 
@@ -319,7 +320,7 @@ def record_path(table: Path) -> Path:
     exported = table.absolute().parent.parent / EXPORTED_RECORDS / f"{table.stem}.json"
     if table.stem.endswith("_data") and exported.is_file():
         return exported
-    return table.with_suffix(".json")
+    return unpacked_name(table).with_suffix(".json")
 
 
 def read_record(table: Path) -> Record | None:

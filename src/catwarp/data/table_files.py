@@ -14,17 +14,19 @@ from catwarp.data.records import ImportRecord, Record, SessionRecord, StudyRecor
 from catwarp.data.rehearsals import refuse_half_saved_rehearsals
 from catwarp.data.sequences.sequence import ParticipantKey, TrialSequence
 from catwarp.data.sequences.splitting import split_into_sequences
+from catwarp.data.table_designs import designs_carried_by, split_by_design
 from catwarp.data.trial_table import checked_trials, complete_columns, known_columns, without_unseen_labels
-from catwarp.design.columns import LEADING_COLUMNS, SIMULATED_IN
+from catwarp.design.columns import LEADING_COLUMNS
 from catwarp.design.design import Design
-from catwarp.design.design_file import bundled_designs, load_design
 from catwarp.errors import CatwarpError
-from catwarp.plumbing.cells import refuse, require
+from catwarp.plumbing.cells import is_missing, refuse, require
 from catwarp.plumbing.column_names import respelt
+from catwarp.plumbing.compressed import kind_of, unpacked_name
 from catwarp.plumbing.files import Paths, as_paths
 from catwarp.plumbing.output import results_in
 from catwarp.plumbing.replacing import SET_ASIDE
 from catwarp.plumbing.table_reading import SUFFIXES, frame_as_text, read_table
+from catwarp.plumbing.wording import joined
 
 
 class TableFile(NamedTuple):
@@ -88,11 +90,14 @@ def _tables_in(folder: Path) -> Iterator[Path]:
     folders = [folder, *(path for path in inside if path.is_dir())]
     refuse_half_saved_rehearsals([folder.resolve().parent, *folders])
     results = {each / name for each in folders for name in results_in(each)}
+    tables = {path for path in inside if kind_of(path) in SUFFIXES}
+    records = {record_path(table) for table in tables}
     for path in inside:
+        is_backup = unpacked_name(path) != path and unpacked_name(path) in tables
         if path.match("participant-*.json"):
-            if not any(path.with_suffix(suffix).exists() for suffix in SUFFIXES):
+            if path not in records:
                 yield path.with_suffix(".csv")  # so that its loss is noticed
-        elif path.suffix.lower() in SUFFIXES and (path not in results or record_path(path).is_file()):
+        elif path in tables and not is_backup and (path not in results or record_path(path).is_file()):
             yield path
 
 
@@ -109,16 +114,6 @@ def without_exports(tables: list[FoundTable]) -> list[FoundTable]:
 def is_of_design(record: Record | None, used: Design, given: Design) -> bool:
     """Whether data that were read with one design can be said to be of another."""
     return used.structure == given.structure or was_misread(record, used, given)
-
-
-def split_by_bundled_design(raw: pd.DataFrame, path: Path) -> list[tuple[Design, pd.DataFrame]]:
-    """The rows of each bundled design that the table's `design` column names."""
-    if "design" not in raw or raw.empty:
-        raise CatwarpError(f"{path} has no JSON record beside it, and no `design` column. Add --design.")
-    names = raw["design"].str.casefold()
-    problem = "{value} is not a bundled design. Correct it, or give its file with --design."
-    refuse(raw["design"], ~names.isin(bundled_designs()), problem)
-    return [(load_design(name), rows) for name, rows in raw.groupby(names, sort=False)]
 
 
 def joined_trials(files: Sequence[TableFile]) -> tuple[pd.DataFrame, list[ParticipantCopy]]:
@@ -138,10 +133,10 @@ def joined_trials(files: Sequence[TableFile]) -> tuple[pd.DataFrame, list[Partic
 
 
 class TableReader:
-    """Reads tables one by one, and collects notes on them. `design` is for those that have no record."""
+    """Reads tables one by one, and collects notes on them. `designs` are for those that have no record."""
 
-    def __init__(self, design: Design | None = None) -> None:
-        self.design = design
+    def __init__(self, designs: Sequence[Design] = ()) -> None:
+        self.designs = designs
         self.notes: list[str] = []
         self._parsed_designs: list[tuple[dict[str, Any], Design]] = []
 
@@ -173,10 +168,11 @@ class TableReader:
     def read(self, path: Path, named: bool) -> list[TableFile]:
         """One for each design in the file. A table that was not `named` outright may turn out not to be of trials."""
         record = read_record(path)
-        design = self._recorded_design(record, path) if record else self.design
+        designs = [self._recorded_design(record, path)] if record else self.designs
+        known = [name for design in designs for name in known_columns(design)] or known_columns(None)
         is_unfinished = isinstance(record, SessionRecord) and record.status != "finished"
-        raw = read_table(path, known_columns(design), own_columns=LEADING_COLUMNS, may_be_cut=is_unfinished)
-        if raw.attrs.pop("was_cut"):
+        raw = read_table(path, known, own_columns=LEADING_COLUMNS, may_be_cut=is_unfinished)
+        if raw.attrs.pop("was_cut", False):
             self.notes.append(f"{path.name}: its half-written last row is left out.")
         if not (record or named or "phase" in raw or "response" in raw):
             self.notes.append(f"{path.name} is not a trial table and was passed over.")
@@ -185,43 +181,43 @@ class TableReader:
             self.notes += record.assumptions
         if isinstance(record, SessionRecord):
             raw = self._with_recorded_id(raw, record.participant, path)
-        return self._completed(raw, design, record, path)
+        return self._completed([(designs[0], raw)] if record else split_by_design(raw, path, designs), record, path)
 
     def read_frame(self, frame: pd.DataFrame) -> list[TableFile]:
-        files = self._completed(frame_as_text(frame, known_columns(None)), self.design, None, Path("table"))
-        if self.design is None and len(files) == 1:
-            bundled = files[0].design
-            if frame.attrs.get(SIMULATED_IN, bundled.structure) != bundled.structure:
-                self.notes.append(
-                    f"These trials were simulated in a changed {bundled.name}, but are read with the bundled one, so"
-                    " results may be wrong. Give the changed one as `design`."
-                )
-        return files
+        path = Path("table")
+        raw = frame_as_text(frame, known_columns(None))
+        if raw.empty:
+            return []
+        return self._completed(split_by_design(raw, path, self.designs, designs_carried_by(frame)), None, path)
 
     def _recorded_design(self, record: Record, path: Path) -> Design:
         design = next((design for content, design in self._parsed_designs if content == record.design), None)
         if design is None:
             design = Design.parse(record.design, path.with_suffix(".json"))
             self._parsed_designs.append((record.design, design))
-        if self.design and not is_of_design(record, design, self.design):
-            raise CatwarpError(f"{path} was recorded with another design than {self.design.name}. Leave out --design.")
+        if self.designs and not any(is_of_design(record, design, given) for given in self.designs):
+            names = joined((given.name for given in self.designs), conjunction="or")
+            raise CatwarpError(f"{path} was recorded with another design than {names}. Leave out --design.")
         return design
 
     def _completed(
-        self, raw: pd.DataFrame, design: Design | None, record: Record | None, path: Path
+        self, parts: list[tuple[Design, pd.DataFrame]], record: Record | None, path: Path
     ) -> list[TableFile]:
-        parts = [(design, raw)] if design else split_by_bundled_design(raw, path)
         files = []
-        for own_design, rows in parts:
-            if not record and "design" in rows:
-                self._check_design_column(rows["design"], own_design)
-            rows = respelt(rows, known_columns(own_design))
-            if not own_design.all_items:  # which then cannot say how long a block is
+        for design, rows in parts:
+            called = next(iter(rows.get("design", ())), design.name)
+            if not record and called.casefold() != design.name.casefold():
+                self.notes.append(f"Rows that name the design {called!r} are read as {design.name}.")
+            rows = respelt(rows, known_columns(design))
+            if len(parts) > 1:  # the columns of the other designs
+                others = {name for other, _ in parts for name in known_columns(other)} - set(known_columns(design))
+                rows = rows.drop(columns=[name for name in others if name in rows and is_missing(rows[name]).all()])
+            if not design.all_items:  # which then cannot say how long a block is
                 require(rows, ["block"], path)
-            rows = complete_columns(rows, own_design, path)
+            rows = complete_columns(rows, design, path)
             if isinstance(record, SessionRecord) and record.runs:  # a rehearsal's model did learn what its table says
-                rows = without_unseen_labels(rows, own_design)
-            files.append(TableFile(path, record, own_design, rows))
+                rows = without_unseen_labels(rows, design)
+            files.append(TableFile(path, record, design, rows))
         return files
 
     def _with_recorded_id(self, raw: pd.DataFrame, recorded: str, path: Path) -> pd.DataFrame:
@@ -234,11 +230,3 @@ class TableReader:
             problem = f"{{value}} is not the recorded ID, {recorded!r}. Restore the file."
             refuse(raw["participant"], raw["participant"].isin(others - mangled), problem)
         return raw.assign(participant=pd.Series(recorded, raw.index, object))
-
-    def _check_design_column(self, column: pd.Series, design: Design) -> None:
-        names = column.str.casefold()
-        if names.nunique() > 1:
-            refuse(column, names == "", "it is empty. Fill it in, or remove the row if it is not a trial.")
-            refuse(column, names != names.iloc[0], "{value} is a second design. Split the file, or leave out --design.")
-        if len(names) and names.iloc[0] != design.name.casefold():
-            self.notes.append(f"Rows that name the design {column.iloc[0]!r} are read as {design.name}.")

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from catwarp.data.numbering import block_lengths_in, numbered, numbered_groups
-from catwarp.data.optional_cells import optional_cells, timeouts_in
+from catwarp.data.optional_cells import optional_cells, other_responses_in, timeouts_in
 from catwarp.data.records import PRACTICE
 from catwarp.data.stimuli import drawn_levels, item_indices, stimuli_in
 from catwarp.data.unseen_labels import hides_labels, is_unseen
@@ -16,6 +16,7 @@ from catwarp.design.design import Design
 from catwarp.design.items import NONE, ItemSet
 from catwarp.design.phases import PHASE_KINDS, in_phase_that_asks, in_teaching_phase
 from catwarp.plumbing.cells import (
+    MAY_BE_NAMES,
     MISSING_NAME,
     choices,
     each_without_zero_decimals,
@@ -27,6 +28,7 @@ from catwarp.plumbing.cells import (
     whole_numbers,
 )
 from catwarp.plumbing.column_names import normalised
+from catwarp.plumbing.compressed import unpacked_name
 
 LIKE_AN_ID = r"(participant|subject|subj|sub|person|pp)_?(id|nr|no|number|code)?|p?id"
 RIGHT = ("true", "yes", "right", "correct")
@@ -60,7 +62,9 @@ def complete_columns(raw: pd.DataFrame, design: Design, path: Path) -> pd.DataFr
         items = item_indices(raw, design)
         levels = {name: values.astype(str) for name, values in design.item_set.level_columns(items).items()}
         raw = _with_defaults(raw, **levels, category=design.category_names(design.item_set.categories[items]))
-    raw = _with_defaults(raw, participant=path.stem, source="unstated", condition=design.name, seed="0", stream="0")
+    raw = _with_defaults(
+        raw, participant=unpacked_name(path).stem, source="unstated", condition=design.name, seed="0", stream="0"
+    )
     if "feedback" not in raw:
         teaches = in_teaching_phase(phase_names(raw["phase"]))
         raw = without_unseen_labels(_with_defaults(raw, feedback=raw["category"].where(teaches, "")), design)
@@ -175,9 +179,17 @@ def _responses_and_feedback(
     )
     refuse(raw["response"], (response != NONE) & ~asks_category, problem)
     refuse(raw["response"], (response != NONE) & timed_out, "{value} is on a trial that timed out. Correct the row.")
-    is_scored = (category != NONE) & ((response != NONE) | (timed_out & asks_category))
-    correct = (response == category).astype(np.int64)
     claimed = correctness(raw["correct"])
+    is_other = other_responses_in(raw, design)
+    if MAY_BE_NAMES & {name.casefold() for name in design.categories}:
+        problem = (
+            "it is empty, although `correct` is filled. pandas takes the category None for an empty cell, so read the"
+            " table with keep_default_na=False."
+        )
+        refuse(raw["response"], (raw["response"] == "") & (claimed == 1) & ~is_other, problem)
+    is_scored = (category != NONE) & ((response != NONE) | is_other | (timed_out & asks_category))
+    is_scored |= is_other & (claimed != NONE)
+    correct = np.where(is_other, claimed == 1, response == category).astype(np.int64)
     problem = (
         "{value} disagrees with this row's response and category. Correct it, or remove the column. If it is what"
         " people were told, import it as `told`."

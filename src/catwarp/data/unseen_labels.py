@@ -10,6 +10,8 @@ from catwarp.plumbing.cells import choices, numbers
 
 
 def hides_labels(design: Design) -> bool:
+    if not design.categories:  # imported data that say only right and wrong
+        return False
     return any(_hides_labels(Prompts(design, stage)) for stage in design.schedule.training)
 
 

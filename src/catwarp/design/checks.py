@@ -17,10 +17,13 @@ if TYPE_CHECKING:
 
 MAX_TRIALS = 50_000
 MAX_DISTANCES = 20_000_000  # items × trained items × dimensions: learners tabulate them
-RESERVED_NAMES = (*COLUMNS, "size", "file", "row", "model", "n")
+RESERVED_NAMES = (*COLUMNS, "model", "n")
 
 
 def check_design(design: "Design") -> None:
+    is_unrecorded = design.own_items and not design.categories and not design.items  # only right and wrong are known
+    if len(design.categories) < 2 and not is_unrecorded:
+        raise ValueError(f"categories lists {len(design.categories)}, but needs at least 2. Add to it.")
     check_draws(design)
     _check_names(design)
     _check_keys(design)

@@ -55,9 +55,10 @@ OPTIONAL_COLUMNS = {
 IMPORTED_COLUMNS = {
     "session": "Which of the participant's sessions this is",
     "told": "1 if the participant was told that the response was right, 0 if wrong",
+    "other_response": "1 if there was a response, but it was no category, or only whether it was right is known",
     "model_memory": "A model has one memory for all of a participant's trials with the same number",
 }
-SIMULATED_IN = "simulated_in"  # in the `attrs` of a simulation's DataFrame, which has no record: its design's structure
+UNRECORDED = "unrecorded"  # the item of an imported trial whose files do not name its stimulus
 LEADING_COLUMNS = ("participant", "source", "design", "condition", "phase", "stage", "block", "trial", "item")
 
 

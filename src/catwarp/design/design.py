@@ -12,7 +12,7 @@ from catwarp.design.checks import check_design
 from catwarp.design.draws import Draw, DrawnItem, drawn_items
 from catwarp.design.items import MAX_DIMENSIONS, MAX_ITEMS, Dimension, Item, ItemSet
 from catwarp.design.markers import MarkerSettings
-from catwarp.design.names import Name
+from catwarp.design.names import CategoryName, Name
 from catwarp.design.phases import Phase
 from catwarp.design.relabelling import relabelled_items
 from catwarp.design.schedule import Schedule, Stage, items_in
@@ -39,9 +39,10 @@ class Design(Settings):
     name: Name
     description: str = ""
     source: str = ""
-    categories: Annotated[tuple[Name, ...], Field(min_length=2, max_length=26)]
+    categories: Annotated[tuple[CategoryName, ...], Field(max_length=26)]
     keys: tuple[str, ...] = ()
     own_items: bool = False  # whether the trials, and not `items`, say what each participant met
+    only_for_reading: str = added("")  # why a design that import derived is not the experiment that people sat
     dimensions: Annotated[tuple[Dimension, ...], Field(max_length=MAX_DIMENSIONS)]
     items: Annotated[tuple[Item, ...], Field(max_length=MAX_ITEMS)]
     draws: Annotated[tuple[Draw, ...], Field(max_length=200)] = added(())
@@ -73,7 +74,7 @@ class Design(Settings):
             settings: Top-level keys of the design file, with values as the file would have them.
 
         Returns:
-            The new design, which keeps its name. So give it as `design` when you analyse a DataFrame of its trials.
+            The new design, which keeps its name. So give it as `design` for a table of its trials without a record.
 
         Example:
             >>> design = catwarp.load_design("aha-goldstone-1")
@@ -103,7 +104,7 @@ class Design(Settings):
     @cached_property
     def item_set(self) -> ItemSet:
         """A drawn item has NaN for its levels here. `fresh_items.items_for` gives a participant's."""
-        require_items(self)
+        _refuse_without_items(self)
         trained = items_in(self.schedule.training)
         return ItemSet.from_items(self.all_items, self.dimensions, self.categories, trained)
 
@@ -163,10 +164,21 @@ class Design(Settings):
 
 
 def require_items(design: Design) -> Design:
-    """For whatever needs more of a design than to read its data."""
+    """The design, for whatever runs, simulates or shows it. One that serves only to read its data is refused."""
+    _refuse_without_items(design)
+    if design.only_for_reading or design.own_items:
+        reason = design.only_for_reading or "its participants did not all have the same items"
+        raise CatwarpError(
+            f"The design {design.name} is not an experiment that people sat, because {reason}. It serves only to read"
+            " their trials. Import one condition alone with `keep`. Or correct the items and phases in a copy of the"
+            " design, and remove its lines own_items and only_for_reading."
+        )
+    return design
+
+
+def _refuse_without_items(design: Design) -> None:
     if not design.all_items:
         raise CatwarpError(
             f"The design {design.name} lists no items, because each participant's trials say what they were shown. It"
             " serves only to read those trials. Give a design that lists its items."
         )
-    return design

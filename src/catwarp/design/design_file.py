@@ -1,5 +1,6 @@
 """Designs as TOML files, bundled or a user's."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +13,13 @@ from catwarp.design.items import Item, ItemSet
 from catwarp.design.shorthands import cues_as_dimensions, dots_as_dimensions
 from catwarp.errors import CatwarpError, unknown
 from catwarp.plumbing.files import PathLike, read_text, write_new
-from catwarp.plumbing.settings import LIMIT_MB, read_toml
+from catwarp.plumbing.settings import LIMIT_MB, as_list, read_toml
 
 BUNDLED = Path(__file__).parent / "designs"
 TEMPLATES = Path(__file__).parent / "templates"
 WRITTEN_IN_FULL = {"dimensions", "draws", "phases"}  # their defaults depend on their other keys
 DesignLike = Design | PathLike
+Designs = DesignLike | Sequence[DesignLike]
 
 
 def load_design(design: DesignLike) -> Design:
@@ -44,6 +46,14 @@ def load_design(design: DesignLike) -> Design:
     if "grid" in content or "marks" in content:
         content = grid_as_items(content, path)
     return Design.parse(content, path)
+
+
+def load_designs(designs: Designs | None) -> list[Design]:
+    """None, one or several, which their names must tell apart."""
+    loaded = [] if designs is None else list(dict.fromkeys(load_design(design) for design in as_list(designs)))
+    if len({design.name.casefold() for design in loaded}) < len(loaded):
+        raise CatwarpError("Two of these designs have the same name. Give each its own `name`.")
+    return loaded
 
 
 def list_designs(design: DesignLike | None = None) -> pd.DataFrame:

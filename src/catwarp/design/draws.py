@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from catwarp.design.items import MAX_ITEMS, Coordinate, Item
-from catwarp.design.names import ColumnName, Name
+from catwarp.design.names import CategoryName, ColumnName
 from catwarp.plumbing.settings import OneOrMore, Settings
 
 # Posner, Goldsmith & Welton (1967): by bits per dot, the chance that a dot moves to each ring of cells around it.
@@ -27,7 +27,7 @@ RING_CHANCES = {
 
 class Draw(Settings):
     name: ColumnName = "drawn"
-    category: Annotated[tuple[Name, ...], OneOrMore] = ()
+    category: Annotated[tuple[CategoryName, ...], OneOrMore] = ()
     count: Annotated[int, Field(ge=1, le=MAX_ITEMS)] = 1  # for each of its categories
     frequency: Annotated[int, Field(ge=0, le=1000)] = 0
     mean: Annotated[tuple[Coordinate, ...], OneOrMore] = ()  # without it, a prototype that is itself drawn

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import Field, model_validator
 
-from catwarp.design.names import ColumnName, Name
+from catwarp.design.names import CategoryName, ColumnName, Name
 from catwarp.errors import unknown
 from catwarp.plumbing.settings import Settings, Share, added, in_proper_case
 from catwarp.stimuli import FEATURES, PARTS
@@ -74,7 +74,7 @@ def name_by_levels(levels: Iterable[Any]) -> str:
 class Item(Settings):
     levels: tuple[Coordinate, ...]
     name: Name = ""
-    category: Name | None = None
+    category: CategoryName | None = None
     frequency: Annotated[int, Field(ge=0, le=1000)] = 0  # times in each shuffle of training
     feedback: dict[str, Share] | None = None  # the chance of each label
     coordinates: tuple[Coordinate, ...] | None = None

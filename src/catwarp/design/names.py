@@ -23,7 +23,7 @@ def _plain_name(name: str) -> str:
     return _checked_name(name, MISSING)
 
 
-def _condition_name(name: str) -> str:
+def _name_that_may_be_none(name: str) -> str:
     return _checked_name(name, MISSING_NAME)
 
 
@@ -42,6 +42,7 @@ def _booth_name(name: str) -> str:
 
 
 Name = Annotated[str, AfterValidator(_plain_name)]
-ConditionName = Annotated[str, AfterValidator(_condition_name)]
+ConditionName = Annotated[str, AfterValidator(_name_that_may_be_none)]
+CategoryName = ConditionName
 ColumnName = Annotated[str, AfterValidator(_column_name)]
 BoothName = Annotated[str, AfterValidator(_booth_name)]

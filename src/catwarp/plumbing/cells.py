@@ -9,14 +9,17 @@ import pandas as pd
 from catwarp.errors import CatwarpError, unknown
 from catwarp.plumbing.wording import joined
 
-MISSING_NAME = frozenset({"", "na", "n/a", "nan", "#n/a", "<na>"})  # a condition may well be called none or null
-MISSING = MISSING_NAME | {"none", "null"}
+MISSING_NAME = frozenset({"", "na", "n/a", "nan", "#n/a", "<na>"})
+MAY_BE_NAMES = frozenset({"none", "null"})  # of a condition or a category
+MISSING = MISSING_NAME | MAY_BE_NAMES
 SPREADSHEET_ERRORS = ("#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!")
 
 NUMBER = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
 LIKE_812 = r"[-+]?\d{3}"
 LIKE_1_COMMA_250 = r"[-+]?[1-9]\d{0,2}(,\d{3})+"
 LIKE_1_POINT_250 = r"[-+]?[1-9]\d?\.\d{3}"
+# The first group is the mark between thousands, and the second any decimals.
+GROUPED = re.compile(r"[-+−]?[1-9]\d{0,2}([,.'’\s])\d{3}(?:\1\d{3})*((?!\1)[.,]\d+)?")
 
 
 def refuse(column: pd.Series, bad: np.ndarray | pd.Series, problem: str) -> None:
@@ -57,8 +60,12 @@ def each_without_zero_decimals(column: pd.Series) -> pd.Series:
 def numbers(column: pd.Series) -> np.ndarray:
     """Floats, with NaN for missing. A comma or a point is a decimal mark unless it could mark thousands."""
     codes, values = pd.factorize(column)
+    plain = column
+    if any(map(_sure_mark_of_thousands, values)):
+        plain = column.groupby(level=0).transform(_without_thousands)
+        codes, values = pd.factorize(plain)
     if any("," in value or re.fullmatch(LIKE_1_POINT_250, value) for value in values):
-        for file, cells in column.groupby(level=0):
+        for file, cells in plain.groupby(level=0):
             _refuse_thousands(cells, str(file))
     parsed = np.array([_number(value) for value in values], dtype=float)[codes]
     refuse(column, np.isinf(parsed), "{value} is not a number. Correct it; an empty cell is a missing value.")
@@ -71,6 +78,27 @@ def _number(text: str) -> float:
         return np.nan
     text = text.replace(",", ".").replace("−", "-")
     return float(text) if re.fullmatch(NUMBER, text) else np.inf
+
+
+def _sure_mark_of_thousands(text: str) -> str:
+    """As in 1,383.0, 1.250.000 and 1 250. It is empty for 1,250, whose comma could be a decimal mark."""
+    match = GROUPED.fullmatch(text)
+    if match and (match[2] or match[1] not in ",." or text.count(match[1]) > 1):
+        return match[1]
+    return ""
+
+
+def _without_thousands(cells: pd.Series) -> pd.Series:
+    """One cell that is sure of its mark settles it for the others of its file, unless they use it otherwise."""
+    for mark in sorted({_sure_mark_of_thousands(value) for value in cells.unique()} - {""}):
+        plain = {}
+        for value in cells.unique():
+            match = GROUPED.fullmatch(value)
+            plain[value] = value.replace(mark, "") if match and match[1] == mark else value
+        problem = f"{{value}} has {mark!r} where other numbers have it between thousands. Write them all in one way."
+        refuse(cells, cells.isin([value for value in plain if mark in plain[value]]), problem)
+        cells = cells.map(plain).astype(object)
+    return cells
 
 
 def _refuse_thousands(cells: pd.Series, file: str) -> None:

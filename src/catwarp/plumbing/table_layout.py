@@ -37,12 +37,17 @@ def _short_number(cell: str) -> str:
 def guess_separator(text: str, known: Iterable[str]) -> str:
     """The one that makes the best header of some line near the top."""
     names = {normalised(name) for name in known}
-    lines = text.lstrip()[:100_000].split("\n")[:MAX_TITLE_ROWS]
+    lines = QUOTED_CELL.sub(_without_json, text.lstrip()[:100_000]).split("\n")[:MAX_TITLE_ROWS]
 
     def best_score(separator: str) -> tuple[int, int, int]:
         return max(_header_score(row, names) for line in lines for row in split_rows(line + "\n", separator))
 
     return max(SEPARATORS, key=best_score)
+
+
+def _without_json(quoted_cell: re.Match[str]) -> str:
+    """JSON is full of words and separators, so it would make a good header."""
+    return "{}" if quoted_cell[0].startswith(('"{', '"[')) else quoted_cell[0]
 
 
 def is_aligned(text: str) -> bool:

@@ -4,6 +4,7 @@ Everything is read as text, indexed by (file, row), so that nothing is retyped a
 """
 
 import csv
+import re
 import sys
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,7 +16,11 @@ import pandas as pd
 
 from catwarp.errors import CatwarpError
 from catwarp.plumbing.column_names import respelt, spelt_as
-from catwarp.plumbing.files import read_text
+from catwarp.plumbing.compressed import kind_of, unpacked_text
+from catwarp.plumbing.matlab_files import matlab_tables
+from catwarp.plumbing.r_files import r_tables
+from catwarp.plumbing.spss_files import spss_tables
+from catwarp.plumbing.stored_tables import chosen_rows
 from catwarp.plumbing.table_layout import (
     SPACES,
     Row,
@@ -32,6 +37,15 @@ from catwarp.plumbing.workbooks import sheet_rows
 LIMIT_MB = 300
 MAX_COLUMNS = 2000
 SUFFIXES = (".csv", ".tsv", ".xlsx")
+READERS = {
+    ".mat": matlab_tables,
+    ".rds": r_tables,
+    ".rdata": r_tables,
+    ".rda": r_tables,
+    ".sav": spss_tables,
+    ".zsav": spss_tables,
+}
+QUOTED_JSON = re.compile(r'"[\[ ]?\{ *""')
 
 
 def read_table(
@@ -44,26 +58,30 @@ def read_table(
     may_be_cut: bool = False,
     index_is_data: bool = False,
     may_be_aligned: bool = False,
+    percent_signs: bool = False,
 ) -> pd.DataFrame:
     """Read a table as text.
 
     Args:
-        path: A file of separated values, or an Excel workbook.
+        path: A file of separated values, which may be compressed, or a file of Excel, MATLAB, R or SPSS.
         known: The column names to expect. They get this spelling, and show where the header is.
         own_columns: The columns with which catwarp begins such a file. Nothing is guessed of one that begins so.
         header: The column names, for a file that has none.
         encoding: Of a text file.
-        may_be_cut: Whether to leave out a half-written last row. `attrs["was_cut"]` then says if there was one.
+        may_be_cut: Whether to leave out a half-written last row. `attrs` then has "was_cut" if there was one.
         index_is_data: Whether to keep a first column of numbers that has no heading.
         may_be_aligned: Whether spaces may separate the cells. Not everywhere, or a file of notes would be split too.
+        percent_signs: Whether a workbook's cell that shows 12.5% is read so, and not as the 0.125 that it stores.
     """
     known = list(known)
+    if reader := READERS.get(kind_of(path)):
+        return records_as_table(path, chosen_rows(path, reader(path, LIMIT_MB)), known, header)
     is_own = False
     was_cut = False
-    if path.suffix.lower() == ".xlsx" and path.is_file():
-        rows = sheet_rows(path, LIMIT_MB)
+    if kind_of(path) == ".xlsx":
+        rows = sheet_rows(path, LIMIT_MB, percent_signs)
     else:
-        text = unicodedata.normalize("NFC", read_text(path, LIMIT_MB, encoding))
+        text = unicodedata.normalize("NFC", unpacked_text(path, LIMIT_MB, encoding))
         is_own = bool(own_columns) and text.startswith(",".join(own_columns))
         separator = "," if is_own else _separator_of(path, text, known, may_be_aligned)
         rows = _text_rows(path, text, separator)
@@ -84,13 +102,17 @@ def read_table(
         # Files that were joined repeat the header.
         by_number = {number: row for number, row in by_number.items() if number > top and row != header}
     table = _as_frame(path, spelt_as(header, known), by_number, index_is_data)
-    table.attrs["was_cut"] = was_cut
+    if was_cut:
+        table.attrs["was_cut"] = True
     return table
 
 
-def records_as_table(path: Path, rows: list[Row], known: Iterable[str]) -> pd.DataFrame:
-    """From a header and the rows of a database or of JSON, which count from 1."""
+def records_as_table(path: Path, rows: list[Row], known: Iterable[str], names: Sequence[str] = ()) -> pd.DataFrame:
+    """From the header and the rows of a stored table, which count from 1. `names` replace its first headings."""
     header, *records = rows
+    if len(names) > len(header):
+        raise CatwarpError(f"{path} has {len(header)} columns, but the header names {len(names)}. Correct it.")
+    header = [*names, *header[len(names) :]]
     if not records:
         raise CatwarpError(f"{path} has no rows. Check that it is the right file.")
     return _as_frame(path, spelt_as(header, known), dict(enumerate(records, start=1)), index_is_data=False)
@@ -98,10 +120,12 @@ def records_as_table(path: Path, rows: list[Row], known: Iterable[str]) -> pd.Da
 
 def columns_without_header(path: Path, known: Sequence[str], encoding: str = "utf-8-sig") -> int:
     """How many columns a file has that seems to have no header. 0 if it has one."""
-    if path.suffix.lower() == ".xlsx" and path.is_file():
+    if kind_of(path) in READERS:  # a matrix gets numbered columns there
+        return 0
+    if kind_of(path) == ".xlsx":
         rows = sheet_rows(path, LIMIT_MB)
     else:
-        text = read_text(path, LIMIT_MB, encoding)
+        text = unpacked_text(path, LIMIT_MB, encoding)
         rows = _text_rows(path, text, _separator_of(path, text, known, may_be_aligned=True))
     rows = [row for row in rows if any(row)]
     if not rows or not lacks_header(rows, known):
@@ -118,20 +142,26 @@ def frame_as_text(frame: pd.DataFrame, known: Iterable[str]) -> pd.DataFrame:
 
 
 @contextmanager
-def _as_a_table(path: Path) -> Iterator[None]:
+def _as_a_table(path: Path, text: str) -> Iterator[None]:
+    """A very long cell comes from an unclosed quote, unless it holds JSON, which can be a whole session."""
+    longest_cell = csv.field_size_limit()
+    if QUOTED_JSON.search(text):
+        csv.field_size_limit(longest_cell + len(text))
     try:
         yield
     except csv.Error as error:
         raise CatwarpError(f"{path} is not a table ({error}). Look for an unclosed quote.") from None
+    finally:
+        csv.field_size_limit(longest_cell)
 
 
 def _separator_of(path: Path, text: str, known: Sequence[str], may_be_aligned: bool) -> str:
-    with _as_a_table(path):
+    with _as_a_table(path, text):
         return SPACES if may_be_aligned and is_aligned(text) else guess_separator(text, known)
 
 
 def _text_rows(path: Path, text: str, separator: str) -> list[Row]:
-    with _as_a_table(path):
+    with _as_a_table(path, text):
         # Interned, so that a value that fills a column is in memory only once.
         return [[sys.intern(unescaped(cell.strip())) for cell in row] for row in split_rows(text, separator)]
 

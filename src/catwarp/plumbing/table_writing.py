@@ -16,7 +16,10 @@ def to_csv(table: pd.DataFrame, separator: str = ",") -> str:
         if formulas:
             safe[name] = column.mask(column.isin(formulas), column.map(formulas))
     safe.columns = [escaped(str(name)) for name in safe.columns]
-    return safe.to_csv(sep=separator, index=False, lineterminator="\n")
+    # Python quotes a cell for a carriage return only if rows end in one. Every second piece is outside quotes.
+    pieces = safe.to_csv(sep=separator, index=False, lineterminator="\r\n").split('"')
+    pieces[::2] = [piece.replace("\r\n", "\n") for piece in pieces[::2]]
+    return '"'.join(pieces)
 
 
 def escaped(text: str) -> str:

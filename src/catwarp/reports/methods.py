@@ -137,6 +137,8 @@ def _own_items(group: GroupSummary, name: str) -> str:
     """`name` is empty for the only group."""
     design = group.info.design
     subject = f"The group {name}" if name else f"The design {design.name}"
+    if not design.categories or not (design.items or design.dimensions):
+        return f"[{subject} has no list of its stimuli. Describe them and their categories here.]"
     items = counted(len(design.items), "item") if design.items else "stimuli that were seldom repeated"
     if design.dimensions:
         items += f" on {counted(len(design.dimensions), 'dimension')} ({joined(design.dimension_names)})"

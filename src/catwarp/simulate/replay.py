@@ -11,7 +11,7 @@ from catwarp.data.dataset import Data, DataLike, read_data
 from catwarp.data.sequences.retention import retention_doubts
 from catwarp.data.sequences.sequence import Episode, TrialSequence
 from catwarp.design.columns import probability_columns
-from catwarp.design.design_file import DesignLike
+from catwarp.design.design_file import Designs
 from catwarp.design.items import NONE
 from catwarp.design.protocol import COHORT_OF_ONE
 from catwarp.errors import CatwarpError, warn
@@ -117,7 +117,7 @@ def predict(
     model: ModelLike,
     parameters: ByName | None = None,
     *,
-    design: DesignLike | None = None,
+    design: Designs | None = None,
     study: PathLike | None = None,
     out: PathLike | None = None,
 ) -> pd.DataFrame:

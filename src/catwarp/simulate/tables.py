@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from catwarp.design.columns import SIMULATED_IN, optional_columns, probability_columns
+from catwarp.data.table_designs import with_designs
+from catwarp.design.columns import optional_columns, probability_columns
 from catwarp.design.design import Design
 from catwarp.design.items import NONE
 from catwarp.design.materials import draw_names, taught_before
@@ -58,8 +59,7 @@ def trial_table(run: CohortRun) -> pd.DataFrame:
     }
     by_participant = np.argsort(member, kind="stable")
     table = pd.DataFrame(columns).iloc[by_participant].reset_index(drop=True)
-    table.attrs[SIMULATED_IN] = design.structure
-    return table
+    return with_designs(table, [design])
 
 
 def _optional_cells(design: Design, stage: np.ndarray, items: np.ndarray, levels: np.ndarray) -> dict[str, object]:

@@ -95,8 +95,9 @@ def test_missing_responses_and_impossible_times_are_kept_and_counted(tmp_path):
     )
     with pytest.raises(CatwarpError, match=r"row 4, column response: 'space' is not under \[values\]"):
         imported(tmp_path, files, mapping + '[values]\nresponse = { f = "A" }')
-    with pytest.warns(catwarp.CatwarpWarning, match="no response on 50%"):
+    with notes() as texts:
         result = imported(tmp_path, files, mapping + '[values]\nresponse = { f = "A", "*" = "" }')
+    assert said(texts, "no response on 50%") and said(texts, "a response time, but no response, on 1 trial")
     assert list(result.trials.response) == ["", "", "", "A", "A", "A"]
     assert list(result.trials.rt.dropna()) == [2]
     assert list(result.rows.reason[1:]) == ["no response"] * 3 + ["rt of zero or less left empty"] * 2 + [""]

@@ -68,6 +68,8 @@ def test_conaway_and_kurtz(tmp_path, public_data):
     with notes() as texts:
         data = imported(tmp_path, file, CONAWAY + 'category = "response"\nresponse = "correctresponse"')
     assert said(texts, "under 10 ms on 1,420 trials")
+    with pytest.raises(catwarp.CatwarpError, match="not an experiment that people sat"):  # full and partial XOR
+        catwarp.simulate_participants(tmp_path / "out" / "design.toml", "gcm", n=1, seed=1)
     theirs = pd.read_csv(file, dtype={"subjectid": str}).rename(columns={"subjectid": "who", "accuracy": "right"})
     in_training = theirs.phase == "training"
     assert_like_pandas(data, theirs.assign(block=((theirs.trialnumber - 1) // 8 + 1).where(in_training)))

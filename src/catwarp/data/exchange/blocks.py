@@ -6,6 +6,7 @@ import pandas as pd
 from catwarp.data.exchange.mapping import ImportMapping
 from catwarp.data.numbering import block_lengths_in
 from catwarp.data.sequences.own_items import frequencies
+from catwarp.design.columns import UNRECORDED
 from catwarp.design.design import Design
 from catwarp.design.phases import in_teaching_phase
 from catwarp.plumbing.cells import is_missing
@@ -36,6 +37,8 @@ def block_lengths(table: pd.DataFrame, design: Design, mapping: ImportMapping, a
 
 def _guess(training: pd.DataFrame, design: Design) -> int:
     """One round of a condition's items, unless they hardly come round again."""
+    if (training["item"] == UNRECORDED).all():
+        return WITH_NEW_STIMULI
     if design.own_items:
         rounds = [
             frequencies(items.value_counts().to_numpy()).sum() for _, items in training.groupby("participant")["item"]

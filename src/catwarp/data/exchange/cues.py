@@ -16,6 +16,7 @@ from catwarp.plumbing.cells import MISSING, is_missing, refuse, refuse_spreadshe
 from catwarp.plumbing.wording import in_natural_order, joined
 
 BETWEEN_CUES = r"\s*[,;+|]\s*"
+NUMBERED_CUES = ("size", "file", "row")  # the designs of stored imports call these as in cue2_size
 DASHES = "-\N{EN DASH}\N{EM DASH}._"  # typed where there is no cue
 
 
@@ -61,7 +62,7 @@ def with_cue_dimensions(
             " so with `cues` under [columns]; or, if they are levels, give each a number under [values]."
         )
     rows = rows.drop(columns=columns)
-    names = _column_names(cues, taken=[*rows, *RESERVED_NAMES, *IMPORTED_COLUMNS])
+    names = _column_names(cues, taken=[*rows, *RESERVED_NAMES, *IMPORTED_COLUMNS, *NUMBERED_CUES])
     for cue, name in zip(cues, names, strict=True):
         levels = {own: "1" if cue in own.split("+") else "0" for own in present.unique()}
         rows[name] = present.map(levels).astype(object)

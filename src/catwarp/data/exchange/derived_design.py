@@ -36,7 +36,7 @@ def derive_design(
     }
     phases = [{"kind": kind} for kind in PHASE_KINDS if (rows["phase"] == kind).any()]
     unlisted = Design.parse(content | {"own_items": True, "phases": phases}, ORIGIN)
-    if items.max() >= MAX_ITEMS or levels.columns.empty or levels.isna().any(axis=None):
+    if not categories or items.max() >= MAX_ITEMS or levels.columns.empty or levels.isna().any(axis=None):
         return unlisted
     counts = label_counts(items, choices(rows["category"], categories), items.max() + 1, len(categories))
     if np.any(np.count_nonzero(counts, axis=1) > 1):
@@ -61,9 +61,13 @@ def _dimension(name: str, values: np.ndarray) -> dict[str, Any]:
 
 
 def _all_had_the_same_training(rows: pd.DataFrame, task: np.ndarray, items: np.ndarray) -> bool:
+    """Whether everyone trained on the same items, and each condition had them in the same proportions."""
     in_training = in_teaching_phase(rows["phase"])
     trained = pd.Series(items).where(in_training)
-    return bool((trained.groupby(task).nunique() == trained.nunique()).all())
+    if not (trained.groupby(task).nunique() == trained.nunique()).all():
+        return False
+    times_trained = pd.crosstab(rows["condition"].to_numpy()[in_training], items[in_training]).to_numpy()
+    return len({tuple(frequencies(of_condition)) for of_condition in times_trained}) <= 1
 
 
 def _items(

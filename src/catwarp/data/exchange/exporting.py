@@ -19,7 +19,7 @@ from catwarp.data.records import EXPORTED_RECORDS, PRACTICE, ImportRecord
 from catwarp.data.sequences.retention import visits
 from catwarp.data.sequences.sequence import KEY_COLUMNS, ParticipantKey, source_notices
 from catwarp.design.columns import COLUMNS, IMPORTED_COLUMNS, optional_columns
-from catwarp.design.design_file import DesignLike, as_toml
+from catwarp.design.design_file import Designs, as_toml
 from catwarp.errors import CatwarpError, unknown, warn
 from catwarp.plumbing.files import PathLike, short_enough, to_json
 from catwarp.plumbing.output import Output, open_output
@@ -49,7 +49,7 @@ def export_data(
     description: str = "",
     new_ids: PathLike | None = None,
     include: Sequence[str] = (),
-    design: DesignLike | None = None,
+    design: Designs | None = None,
     study: PathLike | None = None,
     bids: bool = False,
 ) -> Path:

@@ -8,11 +8,16 @@ import numpy as np
 import pandas as pd
 
 from catwarp.data.exchange import responses
+from catwarp.data.exchange.as_sat import difference_from
 from catwarp.data.exchange.blocks import block_lengths
 from catwarp.data.exchange.cues import with_cue_dimensions
 from catwarp.data.exchange.derived_design import derive_design
 from catwarp.data.exchange.mapping import ImportMapping, load_mapping
+from catwarp.data.exchange.none_as_category import with_none_settled
 from catwarp.data.exchange.originals import original_files
+from catwarp.data.exchange.response_times import doubts_about_times, seconds_in
+from catwarp.data.exchange.right_and_wrong import categories_from_accuracy, with_responses_from_accuracy
+from catwarp.data.exchange.saved_twice import copies_among
 from catwarp.data.exchange.sessions import (
     doubts_about_conditions,
     in_order_of_sessions,
@@ -21,10 +26,13 @@ from catwarp.data.exchange.sessions import (
 )
 from catwarp.data.exchange.stimulus_table import read_stimulus_table
 from catwarp.data.exchange.translation import ANSWERED_WITHOUT_STIMULUS, translate
+from catwarp.data.exchange.wrong_answers import with_wrong_answers
 from catwarp.data.numbering import numbered, numbered_groups
 from catwarp.data.records import ImportRecord
 from catwarp.data.stimuli import distinct_rows
+from catwarp.data.table_designs import with_designs
 from catwarp.data.trial_table import complete_columns, conditions, converted, in_standard_order
+from catwarp.design.columns import UNRECORDED
 from catwarp.design.design import Design
 from catwarp.design.design_file import as_toml, design_beside
 from catwarp.design.phases import in_phase_that_asks
@@ -35,8 +43,6 @@ from catwarp.plumbing.output import Output, optional_output
 from catwarp.plumbing.progress import with_progress
 from catwarp.plumbing.wording import counted, percent
 
-TOO_QUICK = 0.01  # seconds
-TOO_SLOW = 100
 MOSTLY_UNANSWERED = 0.4  # a row for each fixation or feedback would make it half
 FILES = ("trials.csv", "trials.json", "design.toml", "rows.csv")
 
@@ -99,25 +105,20 @@ def import_data(files: Paths, mapping: PathLike, *, out: PathLike | None = None)
 
 
 def _imported(paths: list[Path], mapping: ImportMapping, mapping_path: Path, assumptions: list[str]) -> ImportResult:
-    stimuli = read_stimulus_table(mapping, assumptions)
-    translations = [translate(path, mapping, stimuli) for path in with_progress(paths, len(paths), "Importing")]
-    if all(translation.trials.empty for translation in translations):
-        raise CatwarpError(
-            f"No row is a trial under {mapping_path}. Check `keep`, and the columns of the phase and the stimulus."
-        )
-    rows = pd.concat([translation.trials for translation in translations])
-    account = pd.concat([translation.account for translation in translations])
+    named_design = design_beside(mapping.design, mapping.folder) if mapping.design else None
+    rows, account = _rows_of_trials(paths, mapping, mapping_path, assumptions)
+    rows = with_none_settled(rows, named_design, assumptions)
+    if "rt" in rows:
+        seconds = seconds_in(rows, mapping, assumptions)
+        account.loc[rows.index[seconds <= 0], "reason"] = "rt of zero or less left empty"
+        rows["rt"] = pd.Series(np.where(seconds > 0, seconds, np.nan).astype(str), rows.index, object)
     account.loc[other_ids_than_in_names(rows, mapping), "reason"] = "another ID than in the file's name"
 
-    if n_lost := np.sum(account["reason"] == ANSWERED_WITHOUT_STIMULUS):
-        assumptions.append(
-            f"Import set aside {counted(n_lost, 'row')} with a response and a category or feedback, but no stimulus."
-            " If they are trials, map the columns of their stimuli, or import their task apart. Otherwise use `keep`."
-        )
-
-    named_design = design_beside(mapping.design, mapping.folder) if mapping.design else None
     rows = _with_conditions(rows, mapping, default=named_design.name if named_design else mapping.name)
     rows = in_order_of_sessions(rows, mapping, assumptions)
+    if not mapping.names_stimuli:
+        rows["item"] = pd.Series(UNRECORDED, rows.index, object)
+        assumptions.append("The mapping names no stimuli. If the files have them, give [dimensions] or `item`.")
     if mapping.dimensions or mapping.columns.cues:  # these say which item it is, and their name is kept beside ours
         rows = rows.rename(columns={"item": "stimulus"})
     rows, dimensions = with_cue_dimensions(rows, mapping, assumptions)
@@ -129,33 +130,57 @@ def _imported(paths: list[Path], mapping: ImportMapping, mapping_path: Path, ass
     table = converted(complete_columns(rows, design, mapping_path), design, person)
     lengths = block_lengths(table, design, mapping, assumptions)
     table = numbered(table, design, person, lengths, sessions_in_order=mapping.states_sessions)
-    account.loc[table.index[table["response"] == ""], "reason"] = "no response"
-    trials = in_standard_order(table, design).reset_index(drop=True)
+    account.loc[table.index[~_is_answered(table)], "reason"] = "no response"
+    trials = with_model_memory(in_standard_order(table, design).reset_index(drop=True), mapping)
     assumptions += doubts_about_conditions(trials, mapping)
     assumptions += _doubts_about_responses(trials)
-    return ImportResult(with_model_memory(trials, mapping), design, account.rename_axis(["file", "row"]).reset_index())
+    assumptions += doubts_about_times(trials)
+    if design.items and not named_design:
+        difference = difference_from(design, trials)
+        design = design.changed(only_for_reading=difference, own_items=design.own_items and bool(difference))
+    trials = with_designs(trials, [design])
+    return ImportResult(trials, design, account.rename_axis(["file", "row"]).reset_index())
+
+
+def _rows_of_trials(
+    paths: list[Path], mapping: ImportMapping, mapping_path: Path, assumptions: list[str]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Each trial once, as text under our names, and the account of every row."""
+    stimuli = read_stimulus_table(mapping, assumptions)
+    translations = [translate(path, mapping, stimuli) for path in with_progress(paths, len(paths), "Importing")]
+    if all(translation.trials.empty for translation in translations):
+        raise CatwarpError(
+            f"No row is a trial under {mapping_path}. Check `keep`, and the columns of the phase and the stimulus."
+        )
+    rows = pd.concat([translation.trials for translation in translations])
+    account = pd.concat([translation.account for translation in translations])
+    if n_lost := np.sum(account["reason"] == ANSWERED_WITHOUT_STIMULUS):
+        assumptions.append(
+            f"Import set aside {counted(n_lost, 'row')} with a response and a category or feedback, but no stimulus."
+            " If they are trials, map the columns of their stimuli, or import their task apart. Otherwise use `keep`."
+        )
+    is_copy = copies_among(rows, [translation.likeness for translation in translations], mapping)
+    account.loc[rows.index[is_copy]] = ("set aside", "saved twice")
+    if is_copy.any() and not mapping.repeated_rows:
+        assumptions.append(
+            f"Import set aside the second copy of {counted(is_copy.sum(), 'row')} that had been saved twice. Say so"
+            ' with repeated_rows = "set aside", or give "keep" if they are trials.'
+        )
+    return rows[~is_copy], account
+
+
+def _is_answered(trials: pd.DataFrame) -> pd.Series:
+    return (trials["response"] != "") | (trials.get("other_response") == "1")
 
 
 def _doubts_about_responses(trials: pd.DataFrame) -> Iterator[str]:
     asked = trials[in_phase_that_asks("category", trials["phase"])]
-    for phase, share in (asked["response"] == "").groupby(asked["phase"]).mean().items():
+    for phase, share in (~_is_answered(asked)).groupby(asked["phase"]).mean().items():
         if share > MOSTLY_UNANSWERED:
             yield (
                 f"There is no response on {percent(share)} of the {phase} trials. Use `keep` if these rows are not"
                 " trials, or [columns_in_test] if the test has its responses in another column."
             )
-    if n_too_quick := np.sum(trials["rt"] < TOO_QUICK):
-        yield (
-            f"The response time is under {1000 * TOO_QUICK:g} ms on {counted(n_too_quick, 'trial')}, which is too quick"
-            " for a response. These times were kept, so check how they were recorded before you report any."
-        )
-    too_slow = trials["participant"][trials["rt"] > TOO_SLOW]
-    if len(too_slow):
-        yield (
-            f"The response time is over {TOO_SLOW} s on {counted(len(too_slow), 'trial')} of"
-            f" {counted(too_slow.nunique(), 'participant')}. These times were kept, so check whether they are"
-            " milliseconds, or a code for a missing time."
-        )
 
 
 def _with_conditions(rows: pd.DataFrame, mapping: ImportMapping, default: str) -> pd.DataFrame:
@@ -189,25 +214,29 @@ def _with_responses_and_design(
     for name in dimensions:
         if levels[name].isna().all():
             raise CatwarpError(f"The dimension {name} is empty on every trial. Correct or remove it in {mapping_path}.")
-    items = distinct_rows(levels)[1] if dimensions else numbered_groups(rows["item"])
+    if dimensions:
+        items = distinct_rows(levels)[1]
+    else:  # stimuli that are not recorded may all differ
+        items = numbered_groups(rows["item"]) if mapping.names_stimuli else np.arange(len(rows))
     task = numbered_groups(rows["participant"], rows["condition"])
     responses.refuse_verdicts_as_feedback(rows)
-    categories = design.categories if design else responses.categories_in(rows)
-    responses.refuse_unknown_labels(rows, categories, bool(mapping.columns.told))
+    categories = design.categories if design else responses.categories_in(rows, mapping)
     if mapping.columns.told and "feedback" not in rows:
         rows = rows.assign(feedback=pd.Series("", rows.index, object))
     if design and not design.own_items:
         rows = complete_columns(rows, design, mapping_path)
+    rows = with_wrong_answers(rows, categories, task, mapping, assumptions)
+    responses.refuse_unknown_labels(rows, categories, bool(mapping.columns.told))
     if mapping.columns.told:
         rows = responses.with_feedback_as_told(rows, categories, task, assumptions)
     if "feedback" in rows and (design is None or design.own_items):
         rows = responses.with_categories_from_feedback(rows, categories, task, items, assumptions)
+    if "category" not in rows and (rows["correct"] != "").any():
+        rows = rows.assign(category=categories_from_accuracy(rows, categories, task, items))
     require(rows, ["category"], mapping_path, "Map it under [columns].")
-    lacks_response = mapping.lacks_response(rows["phase"])
-    rows.loc[lacks_response, "response"] = responses.responses_from_accuracy(rows[lacks_response], categories)
+    rows = with_responses_from_accuracy(rows, mapping.lacks_response(rows["phase"]), categories, assumptions)
     responses.refuse_swapped_columns(rows, categories, task, items)
     assumptions += responses.doubts_about_categories(rows, categories, task, items)
-    assumptions += responses.doubts_about_errors(rows[lacks_response])
     if mapping.columns.told:
         responses.refuse_errors_without_category(rows)
     return rows, design or derive_design(rows, mapping.name, categories, levels, task, items)

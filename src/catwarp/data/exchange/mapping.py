@@ -1,16 +1,18 @@
 """A mapping file: what another program's columns and values mean. docs/importing.md describes every key."""
 
-import re
+import os
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
+from catwarp.data.exchange.patterns import names_in, parts_of
 from catwarp.design.names import Name
 from catwarp.design.phases import PHASE_KINDS, PhaseName, in_teaching_phase
 from catwarp.errors import CatwarpError, unknown
+from catwarp.plumbing.compressed import unpacked_name
 from catwarp.plumbing.files import PathLike
 from catwarp.plumbing.settings import OneOrMore, Settings, read_toml
 
@@ -18,7 +20,7 @@ Texts = Annotated[tuple[str, ...], OneOrMore]
 Memory = Literal["afresh", "carry on"]
 
 RECODABLE = ("condition", "session", "phase", "block", "category", "response", "correct", "feedback", "told")
-IN_A_NAME = {"{id}": "participant", "{session}": "session", "{condition}": "condition"}
+IN_A_NAME = {"id": "participant", "session": "session", "condition": "condition"}
 
 
 class Columns(Settings):
@@ -38,6 +40,11 @@ class Columns(Settings):
     feedback: Texts = ()
     told: Texts = ()
     rt: Texts = ()
+
+    @field_validator("*")
+    @classmethod
+    def _without_empty_names(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(name for name in names if name)
 
 
 class ColumnsInTest(Settings):
@@ -60,8 +67,9 @@ class ImportMapping(Settings):
     pattern: str = ""
     encoding: str = "utf-8-sig"
     header: tuple[str, ...] = ()
-    table: str = ""
+    table: Texts = ()
     query: str = ""
+    trials_in: str = ""
     participant_in_name: str = ""
     between_subjects: bool = False
     stimulus_table: str = ""
@@ -74,6 +82,9 @@ class ImportMapping(Settings):
     at_new_condition: Memory = "afresh"
     at_new_session: Memory = "carry on"
     keep: dict[str, Texts] = {}
+    repeated_rows: Literal["keep", "set aside", ""] = ""
+    wrong_answers: Texts = ()
+    parts: dict[str, str] = {}  # their column = its pattern
     columns: Columns = Columns()
     columns_in_test: ColumnsInTest = ColumnsInTest()
     dimensions: dict[str, Texts] = {}
@@ -82,13 +93,22 @@ class ImportMapping(Settings):
     values: dict[str, dict[str, str]] = {}  # their value = ours. An empty text is none, and "*" is every other value
     folder: Path = Field(Path(), exclude=True)  # where its paths start
 
+    @classmethod
+    def with_defaults(cls, given: dict[str, Any]) -> dict[str, Any]:
+        if given.get("between_subjects") == "?":  # as a starter mapping has it
+            raise ValueError(
+                "The same IDs are in several conditions. Set between_subjects to true if the IDs start again in each"
+                " condition, or to false if each ID is one person."
+            )
+        return given
+
     @model_validator(mode="after")
     def _check(self) -> Self:
         self._check_who()
         self._check_trials()
         self._check_stimuli()
         self._check_values()
-        if self.table and self.query:
+        if any(self.table) and self.query:
             raise ValueError("Give one of `table` and `query`.")
         return self
 
@@ -98,7 +118,10 @@ class ImportMapping(Settings):
             raise ValueError(
                 'Give `participant` under [columns], or `participant_in_name` with {id}, as in "sub_{id}_*".'
             )
-        parts = re.findall(r"\{.*?\}", in_name)
+        parts = names_in(in_name)
+        for part in parts:
+            if part not in IN_A_NAME:
+                raise ValueError(f"participant_in_name: {unknown('part', part, IN_A_NAME)}")
         if in_name and (not parts or len(set(parts)) < len(parts)):
             raise ValueError('participant_in_name needs {id} once, as in "sub_{id}_*".')
         for name in "session", "condition":
@@ -111,8 +134,8 @@ class ImportMapping(Settings):
                 'Say in one way which phase each row is of. If all are of training, put phase = "training" at the top.'
                 " Otherwise give `phase` under [columns], or `phase_if_filled`."
             )
-        if not (self.columns.response or self.columns.correct):
-            raise ValueError("Give `response` or `correct` under [columns].")
+        if not {"response", "correct"} & {*self.theirs_by_ours, *self.theirs_by_ours_in_test}:
+            raise ValueError("Give `response` or `correct` under [columns], or under [columns_in_test].")
         if self.columns.told and not self.columns.response:
             raise ValueError("`told` needs `response` under [columns], to know what people were told about.")
         for name in "feedback", "told":
@@ -122,11 +145,10 @@ class ImportMapping(Settings):
             raise ValueError("Give one of `block` under [columns] and `block_length`.")
 
     def _check_stimuli(self) -> None:
-        if not (self.dimensions or self.columns.item or self.columns.cues):
-            raise ValueError(
-                "Give [dimensions], or `item` or `cues` under [columns]. If the files name no stimuli, give the column"
-                " of the category as `item`."
-            )
+        if self.design and not self.names_stimuli:
+            raise ValueError("`design` needs [dimensions], or `item` or `cues` under [columns], to find its items.")
+        if len(set(self.part_names)) < len(self.part_names) or not all(map(names_in, self.parts.values())):
+            raise ValueError('Each pattern under [parts] needs names of its own, as in picture = "{kind}_{size}.png".')
         if self.stimulus_table and not self.columns.item:
             raise ValueError("stimulus_table needs `item` under [columns], to find each row's stimulus.")
         for name in self.dimensions:
@@ -160,6 +182,14 @@ class ImportMapping(Settings):
         return [name for theirs in self.dimensions.values() for name in theirs]
 
     @property
+    def names_stimuli(self) -> bool:
+        return bool(self.dimensions or self.columns.item or self.columns.cues)
+
+    @property
+    def part_names(self) -> list[str]:
+        return [name for pattern in self.parts.values() for name in names_in(pattern)]
+
+    @property
     def states_sessions(self) -> bool:
         return bool(self.columns.session) or "{session}" in self.participant_in_name
 
@@ -176,18 +206,17 @@ class ImportMapping(Settings):
         return [*(name for theirs in self.theirs_by_ours.values() for name in theirs), *self.columns.cues, *in_test]
 
     def read_name(self, path: Path) -> dict[str, str]:
-        """What a file's name says, by our names for the columns."""
+        """What the names of a file and of its folders say, by our names for the columns."""
         if not self.participant_in_name:
             return {}
-        pattern = re.escape(self.participant_in_name).replace(r"\*", ".*")
-        for placeholder, column in IN_A_NAME.items():
-            pattern = pattern.replace(re.escape(placeholder), f"(?P<{column}>.+?)")
-        match = re.fullmatch(pattern, path.stem, re.IGNORECASE)
-        if not match:
+        patterns = self.participant_in_name.replace("\\", "/").split("/")
+        names = [*Path(os.path.abspath(path)).parent.parts, unpacked_name(path).stem][-len(patterns) :]
+        found = [parts_of(name, pattern) for name, pattern in zip(names, patterns, strict=False)]
+        if len(names) < len(patterns) or None in found:
             raise CatwarpError(
                 f"The name of {path} does not match participant_in_name, {self.participant_in_name!r}. Change one."
             )
-        return match.groupdict()
+        return {IN_A_NAME[name]: part for parts in found if parts for name, part in parts.items()}
 
 
 def load_mapping(path: PathLike) -> ImportMapping:

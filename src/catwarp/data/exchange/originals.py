@@ -6,18 +6,24 @@ from pathlib import Path
 
 import pandas as pd
 
-from catwarp.errors import CatwarpError, unknown, warn
+from catwarp.errors import CatwarpError, warn
 from catwarp.plumbing import databases
-from catwarp.plumbing.files import Paths, as_paths, read_text
-from catwarp.plumbing.json_rows import json_rows
+from catwarp.plumbing.cells import require
+from catwarp.plumbing.column_names import normalised, respelt
+from catwarp.plumbing.compressed import kind_of, unpacked_name, unpacked_text
+from catwarp.plumbing.files import Paths, as_paths
+from catwarp.plumbing.json_cells import with_a_row_for_each_trial, with_fields_of
+from catwarp.plumbing.json_rows import json_tables
 from catwarp.plumbing.output import results_in
-from catwarp.plumbing.settings import in_proper_case
-from catwarp.plumbing.table_reading import LIMIT_MB, MAX_COLUMNS, SUFFIXES, read_table, records_as_table
+from catwarp.plumbing.stored_tables import Tables, chosen_names, chosen_rows
+from catwarp.plumbing.table_reading import LIMIT_MB, MAX_COLUMNS, READERS, SUFFIXES, read_table, records_as_table
 from catwarp.plumbing.wording import joined, natural_key
 
 JSON_SUFFIXES = (".json", ".jsonl")
 # A folder gives its files of the first of these kinds that it has, so that a README.txt is not taken for data.
-KINDS_IN_A_FOLDER = (SUFFIXES, JSON_SUFFIXES, databases.SUFFIXES, (".dat",), (".txt",))
+KINDS_IN_A_FOLDER = (SUFFIXES, JSON_SUFFIXES, databases.SUFFIXES, (".dat",), (".txt",), *((kind,) for kind in READERS))
+E_PRIME_SUFFIXES = (".edat", ".edat2", ".edat3", ".emrg", ".emrg2", ".emrg3")
+E_PRIME_LOG = b"*** Header Start ***"
 NOT_DATA = "read.?me|licen[cs]e|codebook|description"
 
 
@@ -46,14 +52,15 @@ def _may_be_data(path: Path) -> bool:
 def _wanted(paths: list[Path], pattern: str) -> list[Path]:
     if pattern:
         return [path for path in paths if path.match(pattern)]
-    by_kind = ([path for path in paths if path.suffix.lower() in kind] for kind in KINDS_IN_A_FOLDER)
+    paths = [path for path in paths if unpacked_name(path) == path or not unpacked_name(path).exists()]
+    by_kind = ([path for path in paths if kind_of(path) in kind] for kind in KINDS_IN_A_FOLDER)
     wanted, *of_other_kinds = [each for each in by_kind if each] or [[]]
-    stems = {path.stem for path in wanted}
+    stems = {unpacked_name(path).stem for path in wanted}
     passed_over = [
         path.name
         for kind in of_other_kinds
         for path in sorted(kind)
-        if path.stem not in stems and not re.search(NOT_DATA, path.stem.casefold())
+        if unpacked_name(path).stem not in stems and not re.search(NOT_DATA, path.stem.casefold())
     ]
     if passed_over:
         warn([f"Import passed over {joined(passed_over, 4)}, as another kind of file. Name any that hold trials."])
@@ -66,26 +73,76 @@ def is_database(path: Path) -> bool:
 
 def is_json(path: Path, encoding: str) -> bool:
     """JATOS gives its JSON the ending .txt."""
-    if path.suffix.lower() == ".txt":
-        return bool(re.match(r'\s*(\[\s*)?\{\s*"', read_text(path, LIMIT_MB, encoding)))
-    return path.suffix.lower() in JSON_SUFFIXES
+    if kind_of(path) == ".txt":
+        return bool(re.match(r'\s*(\[\s*)?\{\s*"', unpacked_text(path, LIMIT_MB, encoding)))
+    return kind_of(path) in JSON_SUFFIXES
+
+
+def refuse_unreadable_kinds(path: Path) -> None:
+    """Those that would otherwise be taken for text that is not UTF-8."""
+    if kind_of(path) in databases.SUFFIXES and not is_database(path):
+        raise CatwarpError(f"{path} is a compressed database. Unpack it first.")
+    is_log = False
+    if path.suffix.lower() == ".txt" and path.is_file():
+        with path.open("rb") as file:
+            is_log = E_PRIME_LOG in file.read(60).replace(b"\0", b"")  # it is mostly UTF-16
+    if is_log or path.suffix.lower() in E_PRIME_SUFFIXES:
+        raise CatwarpError(
+            f"{path} is E-Prime's {'raw log' if is_log else 'own data file'}, and not a table. Open the session's .edat"
+            " file in E-DataAid, or make one from the log with E-Recovery. Export it there as tab-delimited text, into"
+            " a folder of its own, and import that. If you tick Unicode, its encoding is utf-16."
+        )
+
+
+def stored_tables(path: Path, encoding: str) -> Tables:
+    """Those of JSON, MATLAB, R or SPSS. Any other file gives none."""
+    if kind_of(path) in READERS:
+        return READERS[kind_of(path)](path, LIMIT_MB)
+    if is_json(path, encoding):
+        return json_tables(path, unpacked_text(path, LIMIT_MB, encoding), MAX_COLUMNS)
+    return {}
 
 
 def read_original(
-    path: Path, known: Sequence[str], encoding: str, header: Sequence[str] = (), table: str = "", query: str = ""
+    path: Path,
+    known: Sequence[str],
+    encoding: str,
+    header: Sequence[str] = (),
+    tables: Sequence[str] = (),
+    query: str = "",
+    trials_in: str = "",
 ) -> pd.DataFrame:
-    if is_database(path) or table or query:
-        return records_as_table(path, databases.query_rows(path, query or _query_for(table, path)), known)
-    if is_json(path, encoding):
-        return records_as_table(path, json_rows(path, read_text(path, LIMIT_MB, encoding), MAX_COLUMNS), known)
-    return read_table(path, known, header=header, encoding=encoding, may_be_aligned=True)
+    """The other arguments are the mapping's keys. `known` may name fields of the JSON in a column."""
+    refuse_unreadable_kinds(path)
+    tables = [name for name in tables if name]
+    known = [*known, trials_in] if trials_in else known
+    if query:
+        table = records_as_table(path, databases.query_rows(path, query), known)
+    elif stored := stored_tables(path, encoding):
+        names = header if kind_of(path) in READERS else ()
+        table = records_as_table(path, chosen_rows(path, stored, tables), known, names)
+    elif is_database(path) or tables:
+        names = chosen_names(path, databases.table_names(path), tables)
+        stored = {name: databases.query_rows(path, databases.whole_table(name)) for name in names}
+        table = records_as_table(path, chosen_rows(path, stored, names), known)
+    else:
+        table = read_table(path, known, header=header, encoding=encoding, may_be_aligned=True)
+    if trials_in:
+        table = _with_json_fields(table, [trials_in])
+        require(table, [trials_in], path, "Correct trials_in.")
+        table = respelt(with_a_row_for_each_trial(table, trials_in), known)
+    return _with_json_fields(table, [name for name in known if name != trials_in])
 
 
-def _query_for(table: str, path: Path) -> str:
-    names = databases.table_names(path)
-    if not table and len(names) > 1:
-        raise CatwarpError(f"{path} has several tables ({', '.join(names)}). Give `table` or `query` in the mapping.")
-    table = in_proper_case(table or names[0], names)
-    if table not in names:
-        raise CatwarpError(f"{path}: {unknown('table', table, names)}")
-    return databases.whole_table(table)
+def _with_json_fields(table: pd.DataFrame, wanted: Sequence[str]) -> pd.DataFrame:
+    """A name such as `data.rt`, which no column has, is a field of the JSON in the column `data`."""
+    opened = set()
+    for name in wanted:
+        while name not in table:
+            around = {normalised(name[:place]) for place, letter in enumerate(name) if letter == "."}
+            columns = [column for column in table if normalised(column) in around and column not in opened]
+            if not columns:
+                break
+            opened.add(columns[0])
+            table = respelt(with_fields_of(table, columns[0]), wanted)
+    return table

@@ -8,8 +8,9 @@ import pandas as pd
 
 from catwarp.data.exchange.responses import says_right_or_wrong
 from catwarp.data.trial_table import LIKE_AN_ID
-from catwarp.plumbing.cells import is_missing
+from catwarp.plumbing.cells import MISSING, is_missing, without_zero_decimals
 from catwarp.plumbing.column_names import normalised
+from catwarp.plumbing.spss_files import LABEL
 
 USUAL_NAMES = {  # in lower case, without _ . or spaces
     "participant": LIKE_AN_ID + "|who|ss?|(worker|prolific|sona)p?id",
@@ -28,22 +29,68 @@ USUAL_NAMES = {  # in lower case, without _ . or spaces
 NOT_A_DIMENSION = r".*(trial|index|number|time|date|age|counterbal|experiment|seed|this|frame|start|stop|version).*"
 NOT_A_TRIAL = r"fixation|^feedback$|instruction|^iti$|blank|welcome|survey|preload|fullscreen|debrief"
 PHASE_WORDS = {"training": "train|learn|study|acquisition", "test": "test|transfer|general"}
+FLAG = r"(is|in)?(train(ing)?|learn(ing)?|test(ing)?|transfer|generali[sz]ation)(trial|phase|block)?"
+YES = {"1", "true", "yes", "y", "t", "x"}
+NO = {"0", "false", "no", "n", "f", *MISSING}
 
 
 def columns_by_name(table: pd.DataFrame) -> dict[str, str]:
     """Their column for each of ours. One that has our very name comes first."""
     plain = {name: normalised(name).replace("_", "") for name in table}
+    fields = {name: normalised(name.rpartition(".")[2]).replace("_", "") for name in table if "." in name}
+    fields = {name: field for name, field in fields.items() if not name.endswith(LABEL)}
     found = {ours: theirs for theirs, name in plain.items() for ours in USUAL_NAMES if name == ours}
-    for ours, usual in USUAL_NAMES.items():
-        free = [theirs for theirs, name in plain.items() if re.fullmatch(usual, name) and theirs not in found.values()]
-        if free:
-            found.setdefault(ours, free[0])
+    if "phase" not in found and (marked := _column_that_marks_a_test(table)):
+        found = {ours: theirs for ours, theirs in found.items() if theirs != marked} | {"phase": marked}
+    for names in plain, fields:  # a field counts without what is around it, as `rt` does in `data.rt`
+        for ours, usual in USUAL_NAMES.items():
+            free = [each for each, name in names.items() if re.fullmatch(usual, name) and each not in found.values()]
+            if free:
+                found.setdefault(ours, free[0])
+    for together in ["phase"], ["condition"], [ours for ours in ("category", "response", "feedback") if ours in found]:
+        if all(ours in found and found[ours] + LABEL in table for ours in together):  # SPSS has words for their codes
+            found |= {ours: found[ours] + LABEL for ours in together}
     categories = _words(table[found["category"]]) if "category" in found else set()
     if "feedback" in found and says_right_or_wrong(table[found["feedback"]], categories):
         found["told"] = found.pop("feedback")
     if "trial" in found and table.duplicated([found[ours] for ours in ("participant", "trial") if ours in found]).any():
         del found["trial"]  # it restarts, and the order of rows will do
     return found
+
+
+def _column_that_marks_a_test(table: pd.DataFrame) -> str:
+    """One such as `is_test`, or else one that has words for both training and test."""
+    for name in table:
+        if _phases_by_flag(table[name]):
+            return name
+    for name in table:
+        if table[name].nunique() <= 8 and {"training", "test"} <= set(phases_by_word(table[name]).values()):
+            return name
+    return ""
+
+
+def _phases_by_flag(column: pd.Series) -> dict[str, str]:
+    """Ours for each value of a column such as `test`, which says yes or no. Empty for any other column."""
+    name = normalised(str(column.name).rpartition(".")[2]).replace("_", "")
+    if not re.fullmatch(FLAG, name) or is_missing(column).all():
+        return {}
+    if_yes, if_no = ("test", "training") if re.search(PHASE_WORDS["test"], name) else ("training", "test")
+    meanings = dict.fromkeys(YES, if_yes) | dict.fromkeys(NO, if_no)
+    phases = {cell: meanings.get(without_zero_decimals(cell).casefold(), "?") for cell in column.unique()[:20]}
+    names_a_group = if_yes == "training" and phases[column.iloc[0]] != "training"  # as in training = blocked
+    return {} if names_a_group else phases
+
+
+def may_have_a_test(table: pd.DataFrame, named: dict[str, str]) -> bool:
+    """Whether anything says that the rows are not all of training."""
+    if "phase" in named:
+        return True
+    if "category" not in named:
+        return "correct" not in named or bool(is_missing(table[named["correct"]]).any())
+    if is_missing(table[named["category"]]).any():
+        return True
+    without_feedback = [is_missing(table[named[ours]]).mean() for ours in ("feedback", "told") if ours in named]
+    return max(without_feedback, default=0) > 0.1
 
 
 def rows_to_keep(table: pd.DataFrame) -> dict[str, list[str]]:
@@ -98,7 +145,8 @@ def columns_by_content(table: pd.DataFrame, named: dict[str, str]) -> dict[str, 
 
 def _numbers_if_any(column: pd.Series) -> pd.Series:
     """NaN for other cells. A sample is never refused, as `numbers` would do."""
-    return pd.to_numeric(column.str.replace(",", "."), errors="coerce")
+    without_thousands = column.mask(column.str.contains(".", regex=False), column.str.replace(",", ""))
+    return pd.to_numeric(without_thousands.str.replace(",", "."), errors="coerce")
 
 
 def _numeric(table: pd.DataFrame) -> pd.DataFrame:
@@ -131,3 +179,7 @@ def phases_by_word(column: pd.Series) -> dict[str, str]:
         matches = [ours for ours, usual in PHASE_WORDS.items() if re.search(usual, word.casefold())]
         meanings[word] = matches[0] if len(matches) == 1 else "?"
     return meanings
+
+
+def phases_in(column: pd.Series) -> dict[str, str]:
+    return _phases_by_flag(column) or phases_by_word(column)

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
+from catwarp.data.exchange.mapping import ImportMapping
 from catwarp.data.numbering import numbered_groups
 from catwarp.data.sequences.labels import commonest, label_counts, relabelled, shared_labels
 from catwarp.data.sequences.own_items import items_recur
@@ -15,24 +16,27 @@ from catwarp.data.trial_table import RIGHT, WRONG, correctness
 from catwarp.design.items import NONE
 from catwarp.design.phases import in_teaching_phase
 from catwarp.errors import CatwarpError
-from catwarp.plumbing.cells import choices, is_missing, refuse, refuse_spreadsheet_errors
+from catwarp.plumbing.cells import MAY_BE_NAMES, MISSING_NAME, choices, is_missing, refuse, refuse_spreadsheet_errors
 from catwarp.plumbing.wording import counted
 
 MOSTLY = 2 / 3  # well above the half that random feedback gets wrong
 
 
-def categories_in(rows: pd.DataFrame) -> list[str]:
-    """Each in its commonest letter case."""
-    columns = [name for name in ("category", "feedback") if name in rows]
-    if "told" in rows and "category" not in rows:
-        columns.append("response")
-    if not columns:
-        raise CatwarpError(
-            "A design cannot be derived without categories. Map `category` under [columns], or give a `design`."
-        )
+def categories_in(rows: pd.DataFrame, mapping: ImportMapping) -> list[str]:
+    """Each in its commonest letter case. There are none if the files say only right and wrong."""
+    columns = [rows[name] for name in ("category", "feedback") if name in rows]
+    verdicts = "told" if "told" in rows else "correct"
+    if "category" not in rows and ("told" in rows or not columns):
+        if verdicts not in mapping.theirs_by_ours | mapping.theirs_by_ours_in_test:
+            raise CatwarpError(
+                "A design cannot be derived without categories. Map `category` or `correct` under [columns], or give a"
+                " `design`."
+            )
+        ever_right = rows["response"][correctness(rows[verdicts]) == 1]
+        columns.append(ever_right if len(_labels(ever_right)) > 1 else rows["response"])
     spellings: dict[str, str] = {}
-    for name in columns:
-        for label in _labels(rows[name]):
+    for column in columns:
+        for label in _labels(column):
             spellings.setdefault(label.casefold(), label)
     return sorted(spellings.values())
 
@@ -40,12 +44,13 @@ def categories_in(rows: pd.DataFrame) -> list[str]:
 def _labels(column: pd.Series) -> list[str]:
     """The commonest first."""
     refuse_spreadsheet_errors(column)
-    return list(column[~is_missing(column)].str.replace(r"(?<=\d)\.0+$", "", regex=True).value_counts().index)
+    labels = column[~is_missing(column, MISSING_NAME)]
+    return list(labels.str.replace(r"(?<=\d)\.0+$", "", regex=True).value_counts().index)
 
 
 def says_right_or_wrong(feedback: pd.Series, categories: set[str]) -> bool:
     """`categories` are in lower case. They may well be called right and left, or 0 and 1."""
-    shown = {label.casefold() for label in _labels(feedback)}
+    shown = {label.casefold() for label in _labels(feedback)} - MAY_BE_NAMES
     return shown <= {*RIGHT, *WRONG, "0", "1"} and not shown <= categories
 
 
@@ -72,12 +77,12 @@ def as_text(labels: np.ndarray, categories: Sequence[str], rows: pd.DataFrame) -
     return pd.Series(np.array([*categories, ""], object)[labels], rows.index, object)
 
 
-def _the_other(labels: np.ndarray, rows: pd.DataFrame, categories: Sequence[str]) -> np.ndarray:
+def the_other(labels: np.ndarray, rows: pd.DataFrame, categories: Sequence[str]) -> np.ndarray:
     """The second category of each row's condition. NONE if that has more than two."""
     other = np.full(len(labels), NONE)
     columns = [choices(rows[name], categories) for name in ("category", "response") if name in rows]
     for own in rows.groupby("condition").indices.values():
-        in_use = np.setdiff1d([column[own] for column in columns], [NONE]) if len(categories) > 2 else np.arange(2)
+        in_use = np.setdiff1d([column[own] for column in columns], [NONE]) if len(categories) != 2 else np.arange(2)
         if len(in_use) == 2:
             other[own] = np.where(labels[own] == NONE, NONE, in_use.sum() - labels[own])
     return other
@@ -89,7 +94,7 @@ def with_feedback_as_told(
     """To be told "wrong" is to be told the other category. Where `feedback` names a category, that counts."""
     told = correctness(rows["told"])
     response = choices(rows["response"], categories)
-    implied = np.select([told == 1, told == 0], [response, _the_other(response, rows, categories)], NONE)
+    implied = np.select([told == 1, told == 0], [response, the_other(response, rows, categories)], NONE)
     named = choices(rows["feedback"], categories)
     feedback = np.where(named == NONE, implied, named)
     if n_silent := np.sum((told == 0) & (response != NONE) & (feedback == NONE)):
@@ -129,8 +134,9 @@ def refuse_errors_without_category(rows: pd.DataFrame) -> None:
         "this response was called wrong, but with more than two categories nothing says which was right, so accuracy"
         " would be too high. Map `category` or `feedback`, or give a `design`."
     )
-    is_error = (rows["told"] == "0") & ~is_missing(rows["response"]) & in_teaching_phase(rows["phase"])
-    refuse(rows["response"], is_error & is_missing(rows["category"]), problem)
+    is_answered = ~is_missing(rows["response"], MISSING_NAME) | (rows.get("other_response") == "1")
+    is_error = (rows["told"] == "0") & is_answered & in_teaching_phase(rows["phase"])
+    refuse(rows["response"], is_error & is_missing(rows["category"], MISSING_NAME), problem)
 
 
 def with_categories_from_feedback(
@@ -176,27 +182,6 @@ def _commonest_feedback(
 def _varies(labels: np.ndarray, task: np.ndarray, items: np.ndarray) -> np.ndarray:
     """For each row: whether that person has more than one label for its stimulus."""
     return (pd.Series(labels).where(labels != NONE).groupby([task, items]).transform("nunique") > 1).to_numpy()
-
-
-def responses_from_accuracy(rows: pd.DataFrame, categories: Sequence[str]) -> pd.Series:
-    correct = correctness(rows["correct"])
-    category = choices(rows["category"], categories)
-    other = _the_other(category, rows, categories)
-    problem = "with more than two categories, an error does not tell the response. Map `response`."
-    refuse(rows["correct"], (correct == 0) & (category != NONE) & (other == NONE), problem)
-    return as_text(np.select([correct == 1, correct == 0], [category, other], NONE), categories, rows)
-
-
-def doubts_about_errors(rows: pd.DataFrame) -> Iterator[str]:
-    """Of rows in which `correct` stands in for the response. Programs also give a 0 to a trial without any."""
-    if "rt" not in rows:
-        return
-    is_untimed = is_missing(rows["rt"])
-    if not is_untimed.all() and (n_errors := np.sum(is_untimed & (correctness(rows["correct"]) == 0))):
-        yield (
-            f"There is no response time for {counted(n_errors, 'error')}. If no response was given there, map"
-            " `response`, or empty those cells of `correct`, so that they do not count as the wrong category."
-        )
 
 
 def _in_training(rows: pd.DataFrame, name: str, categories: Sequence[str]) -> np.ndarray:

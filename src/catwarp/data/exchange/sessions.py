@@ -152,7 +152,8 @@ def doubts_about_conditions(trials: pd.DataFrame, mapping: ImportMapping) -> Ite
     if goes_back and "at_new_condition" not in mapping.model_fields_set:
         yield (
             "People went back and forth between conditions. These were taken for separate tasks, and a model has a"
-            ' memory for each. Say so with at_new_condition = "afresh", or give "carry on" if they are one task.'
+            ' memory for each. Say so with at_new_condition = "afresh", or give "carry on" if they are one task. If'
+            " they are different people, whose IDs start again in each condition, give between_subjects = true."
         )
     # If IDs only start again in each condition, then all seem to have done the conditions in one order.
     steps = {step for order in orders for step in pairwise(order)}

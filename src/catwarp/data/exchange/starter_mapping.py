@@ -2,18 +2,20 @@
 
 import json
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
 
 from catwarp.data.exchange import proposals
+from catwarp.data.exchange.id_proposals import ids_in_conditions, pattern_for_names
 from catwarp.data.exchange.mapping import Columns
-from catwarp.data.exchange.originals import is_database, is_json, original_files, read_original
+from catwarp.data.exchange.originals import original_files, read_original
+from catwarp.data.exchange.sample import Sample, read_sample
 from catwarp.design.checks import RESERVED_NAMES
-from catwarp.plumbing.cells import is_missing
-from catwarp.plumbing.databases import table_names
+from catwarp.errors import CatwarpError, warn
+from catwarp.plumbing.compressed import unpacked_name
 from catwarp.plumbing.files import PathLike, Paths, write_new
-from catwarp.plumbing.table_reading import columns_without_header
 
 MAX_VALUES_SHOWN = 10
 STARTER = """\
@@ -27,6 +29,7 @@ source = "human"  # or the name of whatever simulated the data
 {reading}
 # pattern = "*.txt"  # the files to take from a folder, if it has others too
 {in_name}
+{between_subjects}
 # stimulus_table = "stimuli.csv"  # its first column names the items, and its others join the data
 {rt_unit}
 {all_training}phase = "training"  # if all rows are of one phase
@@ -40,12 +43,15 @@ source = "human"  # or the name of whatever simulated the data
 [columns]  # ours = "theirs"; or ["one", "another"] if each row fills one of them
 {columns}
 
+[parts]  # "their column" = its pattern; each name in braces becomes a column
+# picture = "{{kind}}_{{width}}.png"
+
 [dimensions]  # the design's name = "their column"
 # square_size = "size"
 {dimensions}
-[values]  # "theirs" = "ours"; "" is none, and "*" is every other value
+[values]  # "theirs" = "ours"; "" is none, and a * stands for anything
 {phases}
-# response = {{ f = "A", j = "B", "*" = "" }}
+# response = {{ f = "A", j = "B" }}
 # category = {{ 1 = "A", 2 = "B" }}
 """
 
@@ -64,8 +70,9 @@ def start_mapping(files: Paths, mapping: PathLike, *, encoding: str = "utf-8-sig
     Example:
         >>> catwarp.start_mapping("raw", "mapping.toml")  # doctest: +SKIP
     """
-    path = original_files(files)[0]
-    table, reading = _read_sample(path, encoding)
+    paths = original_files(files)
+    sample = read_sample(paths[0], encoding)
+    table = sample.table
     keep = proposals.rows_to_keep(table)
     trials = table
     for name, values in keep.items():
@@ -73,15 +80,16 @@ def start_mapping(files: Paths, mapping: PathLike, *, encoding: str = "utf-8-sig
     named = proposals.columns_by_name(trials)
     guessed = proposals.columns_by_content(trials, named)
     cues = proposals.cue_columns(trials)
-    always_has_category = "category" in named and not is_missing(trials[named["category"]]).any()
     likely = named | guessed
     in_ms = "rt" in likely and proposals.are_milliseconds(table[likely["rt"]])
+    in_name = _in_name_line(paths, trials[likely["participant"]] if "participant" in likely else None)
     text = STARTER.format(
         rows=len(table),
         listing="\n".join(_listing(table[name]) for name in table),
-        reading="\n".join(reading),
-        in_name=_in_name_line(path, trials[likely["participant"]] if "participant" in likely else None),
-        all_training="" if always_has_category and "phase" not in named else "# ",
+        reading="\n".join(_reading_lines(sample, encoding)),
+        in_name=in_name,
+        between_subjects=_between_subjects_line(_who_did_what(paths, sample, encoding, likely), in_name),
+        all_training="# " if proposals.may_have_a_test(trials, named) else "",
         keep=_keep_line(keep),
         rt_unit='rt_unit = "ms"' if in_ms else '# rt_unit = "ms"',
         columns="\n".join(_column_line(ours, named, guessed, cues) for ours in Columns.model_fields),
@@ -91,34 +99,58 @@ def start_mapping(files: Paths, mapping: PathLike, *, encoding: str = "utf-8-sig
     return write_new(mapping, text)
 
 
-def _read_sample(path: Path, encoding: str) -> tuple[pd.DataFrame, list[str]]:
-    """The table, and the lines of a mapping that read it so."""
+def _reading_lines(sample: Sample, encoding: str) -> list[str]:
+    """The lines of a mapping that read the files as the sample was read."""
     lines = ['# encoding = "utf-16"  # if not UTF-8' if encoding == "utf-8-sig" else f"encoding = {_quoted(encoding)}"]
-    if is_database(path):
-        largest, *others = table_names(path)
-        also = f"it also has {', '.join(map(_quoted, others))}; " if others else ""
-        lines = [f'table = {_quoted(largest)}  # {also}or give query = "SELECT …"']
-        return read_original(path, (), encoding, table=largest), lines
-    n_columns = 0 if is_json(path, encoding) else columns_without_header(path, (), encoding)
-    header = [f"column_{number + 1}" for number in range(n_columns)]
-    if header:
-        lines.append(f"header = {json.dumps(header)}  # the sample seems to have none")
+    if sample.tables:
+        also = f"  # it also has {', '.join(map(_quoted, sample.other_tables))}" if sample.other_tables else ""
+        lines.append(f"table = {_quoted(sample.tables if len(sample.tables) > 1 else sample.tables[0])}{also}")
+    if sample.header:
+        lines.append(f"header = {_quoted(sample.header)}  # the sample seems to have none")
     else:
         lines.append('# header = ["phase", "size", "key"]  # only for files that have none')
-    return read_original(path, (), encoding, header), lines
+    if sample.trials_in:
+        lines.append(f"trials_in = {_quoted(sample.trials_in)}  # each of its cells holds many trials")
+    return lines
 
 
-def _in_name_line(path: Path, ids: pd.Series | None) -> str:
+def _who_did_what(paths: list[Path], sample: Sample, encoding: str, likely: dict[str, str]) -> pd.DataFrame | None:
+    """The ID, condition, session and trial of the rows of every file that is like the sample."""
+    if not {"participant", "condition"} <= likely.keys():
+        return None
+    ours = {likely[name]: name for name in ("participant", "condition", "session", "trial") if name in likely}
+    tables = [sample.table]
+    for path in paths[1:]:
+        with suppress(CatwarpError):  # import will say what is wrong with it
+            tables.append(read_original(path, list(ours), encoding, sample.header, sample.tables, "", sample.trials_in))
+    rows = pd.concat(table[list(ours)] for table in tables if ours.keys() <= set(table)).rename(columns=ours)
+    rows = rows[(rows["participant"] != "") & (rows["condition"] != "")]
+    return None if rows.empty else rows
+
+
+def _between_subjects_line(rows: pd.DataFrame | None, in_name_line: str) -> str:
+    """A question mark makes import stop until someone has answered it."""
+    meaning = "one person each" if rows is None else ids_in_conditions(rows)
+    if meaning == "start again":
+        warn(
+            [
+                "The IDs start again in each condition, so the mapping takes them for different people. If each ID is"
+                " one person, change between_subjects to false."
+            ]
+        )
+        return "between_subjects = true  # the IDs seem to start again in each condition; false if each is one person"
+    if meaning == "unclear" or "{condition}" in in_name_line:
+        return 'between_subjects = "?"  # true if the IDs start again in each condition, false if each is one person'
+    return "# between_subjects = true  # if the IDs start again in each condition"
+
+
+def _in_name_line(paths: list[Path], ids: pd.Series | None) -> str:
     """Where both the name and the rows have the ID, import compares them."""
-    remark = '# as in "sub_{id}_day{session}"'
-    day = re.fullmatch(r".+?([-_ ]?(?:day|ses|sess|session)[-_ ]?)\d+(.?).*", path.stem, re.IGNORECASE)
-    if ids is None and day:
-        word_for_day, next_character = day.groups()
-        ending = f"{next_character}*" if next_character else ""
-        return f"participant_in_name = {_quoted('{id}' + word_for_day + '{session}' + ending)}"
+    remark = '# as in "sub_{id}_day{session}", or with its folder "sub_{id}/*"'
     if ids is None:
-        return f'participant_in_name = "{{id}}"  {remark}'
-    parts = re.split(rf"(?<![^\W_])0*{re.escape(ids.iloc[0])}(?![^\W_])", path.stem) if ids.nunique() == 1 else []
+        return f"participant_in_name = {_quoted(pattern_for_names(paths))}  {remark}"
+    stem = unpacked_name(paths[0]).stem
+    parts = re.split(rf"(?<![^\W_])0*{re.escape(ids.iloc[0])}(?![^\W_])", stem) if ids.nunique() == 1 else []
     if len(parts) == 2 and ids.iloc[0]:
         pattern = re.sub(r"\d+", "*", parts[0]) + "{id}" + (parts[1][:1] + "*" if parts[1] else "")
         return f"# participant_in_name = {_quoted(pattern)}  # to check the ID in the rows against the file's name"
@@ -128,7 +160,7 @@ def _in_name_line(path: Path, ids: pd.Series | None) -> str:
 def _keep_line(keep: dict[str, list[str]]) -> str:
     if not keep:
         return '# keep = { trial_type = ["stimulus"] }'
-    rules = ", ".join(f"{_quoted(name)} = {json.dumps(values, ensure_ascii=False)}" for name, values in keep.items())
+    rules = ", ".join(f"{_quoted(name)} = {_quoted(values)}" for name, values in keep.items())
     return f"keep = {{ {rules} }}"
 
 
@@ -140,7 +172,7 @@ def _dimension_line(theirs: str) -> str:
 
 
 def _phases_line(column: pd.Series | None) -> str:
-    meanings = {} if column is None else proposals.phases_by_word(column)
+    meanings = {} if column is None else proposals.phases_in(column)
     if all(theirs.casefold() == ours for theirs, ours in meanings.items()):
         return '# phase = { learn = "training", transfer = "test", practice = "" }'
     pairs = ", ".join(f"{_quoted(theirs)} = {_quoted(ours)}" for theirs, ours in meanings.items())
@@ -157,7 +189,7 @@ def _listing(column: pd.Series) -> str:
 
 def _column_line(ours: str, named: dict[str, str], guessed: dict[str, str], cues: list[str]) -> str:
     if ours == "cues" and cues:
-        return f"cues = {json.dumps(cues, ensure_ascii=False)}"
+        return f"cues = {_quoted(cues)}"
     if ours in named:
         return f"{ours} = {_quoted(named[ours])}"
     if ours in guessed:
@@ -165,5 +197,5 @@ def _column_line(ours: str, named: dict[str, str], guessed: dict[str, str], cues
     return f'# {ours} = ""'
 
 
-def _quoted(text: str) -> str:
+def _quoted(text: str | list[str]) -> str:
     return json.dumps(text, ensure_ascii=False)

@@ -10,11 +10,23 @@ import pandas as pd
 
 from catwarp.data.exchange.cues import cues_in
 from catwarp.data.exchange.mapping import ImportMapping
+from catwarp.data.exchange.none_as_category import LABELS
 from catwarp.data.exchange.originals import read_original
+from catwarp.data.exchange.patterns import STAR, parts_of, with_parts_of_cells
+from catwarp.data.exchange.saved_twice import Likeness, likeness_in
 from catwarp.data.exchange.stimulus_table import key_of
 from catwarp.data.trial_table import phase_names
 from catwarp.design.phases import in_teaching_phase
-from catwarp.plumbing.cells import MISSING, MISSING_NAME, is_missing, numbers, refuse, require, without_zero_decimals
+from catwarp.plumbing.cells import (
+    MAY_BE_NAMES,
+    MISSING,
+    MISSING_NAME,
+    is_missing,
+    numbers,
+    refuse,
+    require,
+    without_zero_decimals,
+)
 
 ANSWERED_WITHOUT_STIMULUS = "no stimulus, although it was answered"
 
@@ -22,12 +34,17 @@ ANSWERED_WITHOUT_STIMULUS = "no stimulus, although it was answered"
 class Translation(NamedTuple):
     trials: pd.DataFrame
     account: pd.DataFrame  # `outcome` and `reason`, for every row of the file
+    likeness: Likeness
 
 
 def translate(path: Path, mapping: ImportMapping, stimuli: pd.DataFrame | None) -> Translation:
-    wanted = [*mapping.their_columns, *mapping.keep, *mapping.phase_if_filled.values()]
-    table = read_original(path, wanted, mapping.encoding, mapping.header, mapping.table, mapping.query)
-    require(table, [name for name in wanted if stimuli is None or name not in stimuli], path, "Correct the mapping.")
+    named = [*mapping.their_columns, *mapping.keep, *mapping.phase_if_filled.values(), *mapping.parts]
+    wanted = [name for name in named if name not in mapping.part_names]
+    table = read_original(
+        path, wanted, mapping.encoding, mapping.header, mapping.table, mapping.query, mapping.trials_in
+    )
+    in_file = [name for name in wanted if stimuli is None or name not in stimuli or name in mapping.parts]
+    require(table, in_file, path, "Correct the mapping.")
     last_row = table.index[-1][1] if len(table) else 1
     every_row = pd.MultiIndex.from_product([[str(path)], range(1, last_row + 1)])
     account = pd.DataFrame({"outcome": "set aside", "reason": "header, title or empty row"}, every_row)
@@ -35,51 +52,61 @@ def translate(path: Path, mapping: ImportMapping, stimuli: pd.DataFrame | None) 
     table = _only_trials(table, mapping, account)
     if stimuli is not None:
         table = _joined_to_stimuli(table, mapping, stimuli)
-    trials = _under_our_names(table, mapping, mapping.read_name(path))
+    trials = _under_our_names(table, mapping, mapping.read_name(path)).astype(object)
     account.loc[trials.index] = ("kept", "")
-    if "rt" in trials:
-        answer = trials["response"].mask(mapping.lacks_response(trials["phase"]), trials["correct"])
-        seconds = _seconds(trials["rt"].mask(is_missing(answer), ""), mapping.rt_unit)
-        account.loc[trials.index[seconds <= 0], "reason"] = "rt of zero or less left empty"
-        trials["rt"] = np.where(seconds > 0, seconds, np.nan).astype(str)
-    return Translation(trials.astype(object), account)
+    return Translation(trials, account, likeness_in(table, trials))
 
 
 def _only_trials(table: pd.DataFrame, mapping: ImportMapping, account: pd.DataFrame) -> pd.DataFrame:
-    """The rows that are trials. Each other row gets its reason in `account`."""
+    """The rows that are trials, with the parts of their cells. Each other row gets its reason in `account`."""
 
     def set_aside(rows: pd.DataFrame, unwanted: np.ndarray, reason: str) -> pd.DataFrame:
         account.loc[rows.index[unwanted], "reason"] = reason
         return rows[~unwanted]
 
-    for name, values in mapping.keep.items():
-        is_kept = table[name].map(_plain).isin([_plain(value) for value in values]).to_numpy()
-        table = set_aside(table, ~is_kept, f"{name} is not {' or '.join(values)}")
-    has_no_stimulus = ~_has_any(table, _stimulus_columns(mapping))
+    def kept(rows: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
+        for name in names:
+            values = mapping.keep[name]
+            is_kept = rows[name].map(_plain).isin([_plain(value) for value in values]).to_numpy()
+            rows = set_aside(rows, ~is_kept, f"{name} is not {' or '.join(values)}")
+        return rows
+
+    table = kept(table, [name for name in mapping.keep if name not in mapping.part_names])
+    table = with_parts_of_cells(table, mapping.parts)
+    table = kept(table, [name for name in mapping.keep if name in mapping.part_names])
     columns = mapping.columns
-    is_answered = _has_any(table, columns.response + columns.correct)
+    in_test = mapping.columns_in_test
+    is_answered = _has_any(table, columns.response + columns.correct + in_test.response + in_test.correct)
     is_judged = _has_any(table, columns.category + columns.feedback + columns.told)
-    looks_like_a_trial = table.index[has_no_stimulus & is_answered & is_judged]
-    table = set_aside(table, has_no_stimulus, "no stimulus")
-    account.loc[looks_like_a_trial, "reason"] = ANSWERED_WITHOUT_STIMULUS
+    if not mapping.names_stimuli:
+        is_trial = is_answered | is_judged | _has_any(table, columns.category + columns.feedback, MISSING - {"none"})
+        table = set_aside(table, ~is_trial, "neither a response nor a category")
+    else:
+        has_no_stimulus = ~_has_stimulus(table, mapping)
+        looks_like_a_trial = table.index[has_no_stimulus & is_answered & is_judged]
+        table = set_aside(table, has_no_stimulus, "no stimulus")
+        account.loc[looks_like_a_trial, "reason"] = ANSWERED_WITHOUT_STIMULUS
     return set_aside(table, (_phases(table, mapping) == "").to_numpy(), "in neither training nor test")
 
 
-def _stimulus_columns(mapping: ImportMapping) -> Sequence[str]:
-    """A row shows a stimulus if it fills any of these."""
+def _has_stimulus(table: pd.DataFrame, mapping: ImportMapping) -> np.ndarray:
     columns = mapping.columns
     if mapping.stimulus_table or not (mapping.dimensions or columns.cues):
-        return columns.item
+        return _has_any(table, columns.item, MISSING - {"none"} if columns.item == columns.category else MISSING)
+    has_stimulus = np.zeros(len(table), bool)
+    for name, theirs in mapping.dimensions.items():  # a level may be called none
+        levels = {_plain(word) for word, level in mapping.values.get(name, {}).items() if level}
+        has_stimulus |= _has_any(table, theirs, MISSING - (levels & MAY_BE_NAMES))
     if columns.cues:  # that no cue is present can be a stimulus too
-        return [*mapping.dimension_columns, *columns.cues, *columns.category, *columns.feedback, *columns.told]
-    return mapping.dimension_columns
+        has_stimulus |= _has_any(table, [*columns.cues, *columns.category, *columns.feedback, *columns.told])
+    return has_stimulus
 
 
-def _has_any(table: pd.DataFrame, names: Sequence[str]) -> np.ndarray:
+def _has_any(table: pd.DataFrame, names: Sequence[str], missing: frozenset[str] = MISSING) -> np.ndarray:
     """Some of these columns may be the stimulus table's."""
     has_any = np.zeros(len(table), bool)
     for name in table.columns.intersection(names):
-        has_any |= ~is_missing(table[name])
+        has_any |= ~is_missing(table[name], missing)
     return has_any
 
 
@@ -105,7 +132,7 @@ def _under_our_names(table: pd.DataFrame, mapping: ImportMapping, in_name: dict[
         trials["cues"] = cues_in(table, mapping.columns.cues)
     for name, values in mapping.values.items():
         if name in trials and name != "phase":
-            trials[name] = _recoded(trials[name], values)
+            trials[name] = _recoded(trials[name], values, mapping.wrong_answers if name == "response" else ())
     for name in mapping.add_to_levels | mapping.divide_levels:
         levels = (numbers(trials[name]) + mapping.add_to_levels.get(name, 0)) / mapping.divide_levels.get(name, 1)
         trials[name] = levels.astype(str)
@@ -128,20 +155,36 @@ def _merged(table: pd.DataFrame, names: tuple[str, ...], missing: frozenset[str]
         is_empty = is_missing(merged, missing)
         disagrees = ~is_empty & ~is_missing(other, missing) & (other != merged)
         refuse(other, disagrees, f"{{value}} disagrees with {names[0]}. Map only one of them.")
-        merged = merged.mask(is_empty, other)
+        merged = merged.mask(is_empty & ~is_missing(other, MISSING_NAME), other)
     return merged
 
 
-def _recoded(column: pd.Series, values: Mapping[str, str]) -> pd.Series:
+def _recoded(column: pd.Series, values: Mapping[str, str], as_they_are: Sequence[str] = ()) -> pd.Series:
     """Their values as ours. One that is already ours stays."""
     if not values:
         return column
-    meaning = dict.fromkeys(_missing_words(str(column.name)), "")
-    meaning |= {_plain(ours): ours for ours in values.values()}
+    meaning = {_plain(ours): ours for ours in [*values.values(), *as_they_are]}
+    is_label = column.name in LABELS
+    # Whether a label None is a category is settled later, unless the category has another word in their files.
+    undecided = MAY_BE_NAMES - set(meaning) if is_label else set()
+    meaning |= {word: word.capitalize() if word in undecided else "" for word in _missing_words(str(column.name))}
     meaning |= {_plain(theirs): ours for theirs, ours in values.items()}
-    recoded = column.map({cell: meaning.get(_plain(cell), values.get("*")) for cell in column.unique()})
-    refuse(column, recoded.isna(), '{value} is not under [values] in the mapping. Add it; "" means none.')
-    return recoded.astype(object)
+    patterns = {theirs: ours for theirs, ours in values.items() if STAR in theirs and theirs.strip(STAR)}
+    recoded = {}
+    for cell in column.unique():
+        if _plain(cell) in meaning:
+            recoded[cell] = meaning[_plain(cell)]
+            continue
+        matches = {ours for theirs, ours in patterns.items() if parts_of(cell, theirs) is not None}
+        if len(matches) > 1:
+            refuse(column, column == cell, "{value} matches several patterns under [values]. Make them stricter.")
+        if matches or STAR in values:
+            recoded[cell] = matches.pop() if matches else values[STAR]
+    problem = '{value} is not under [values] in the mapping. Add it; "" means none.'
+    if column.name == "response":
+        problem += " If it is an answer that is never right, list it in wrong_answers, so that it counts as an error."
+    refuse(column, ~column.isin(recoded), problem)
+    return column.map(recoded).astype(object)
 
 
 def _plain(text: str) -> str:
@@ -162,17 +205,3 @@ def _phases(table: pd.DataFrame, mapping: ImportMapping) -> pd.Series:
         is_given = ~is_missing(given)
         phases[is_given] = phase_names(given[is_given])
     return phases
-
-
-def _seconds(rt: pd.Series, unit: str) -> np.ndarray:
-    times = numbers(rt)
-    if unit == "s":
-        return times
-    is_timed = times > 0
-    if is_timed.any() and np.median(times[is_timed]) < 10 and np.any(times[is_timed] % 1):
-        problem = (
-            "{value} is ambiguous, because most of these RTs would be under 10 ms. If they are seconds, change rt_unit;"
-            " if the mark separates thousands, remove it."
-        )
-        refuse(rt, is_timed & (times < 10), problem)
-    return times / 1000

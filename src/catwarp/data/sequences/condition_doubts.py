@@ -43,7 +43,7 @@ def condition_doubts(sequences: Sequence[TrialSequence]) -> Iterator[str]:
             yield (
                 f"In {condition}, chance and the models count {joined(never_right)} among the possible answers,"
                 " although no trial has such a category. If the task did not offer it, import this condition alone,"
-                ' with `keep`, and translate a stray response to "" under [values].'
+                " with `keep`. A stray response then counts as an error."
             )
 
 

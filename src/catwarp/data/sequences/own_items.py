@@ -9,6 +9,7 @@ import numpy as np
 
 from catwarp.data.sequences.labels import label_counts, labels_in_force, relabelled, shared_labels
 from catwarp.data.sequences.sequence import Episode, ParticipantKey, TrialSequence
+from catwarp.design.columns import UNRECORDED
 from catwarp.design.design import Design
 from catwarp.design.items import MAX_ITEMS, NONE, Item, ItemSet
 from catwarp.design.phases import PHASE_KINDS
@@ -59,7 +60,7 @@ def _with_design_of_condition(sequences: list[TrialSequence]) -> list[TrialSeque
     design = _unchecked(design, items=(), dimensions=tuple(design.dimensions[place] for place in dimensions))
 
     all_items = np.concatenate([sequence.items for sequence in sequences])
-    if items_recur(all_items):
+    if design.categories and items_recur(all_items) and set(stimuli.names) != {UNRECORDED}:
         return _with_listed_items(sequences, design, np.unique(all_items), dimensions)
     with_own = []
     for sequence in sequences:

@@ -50,6 +50,7 @@ class TrialSequence(NamedTuple):
     correct: np.ndarray  # 1, 0 or NONE
     recorded_rt: np.ndarray
     timed_out: np.ndarray
+    other_response: np.ndarray  # whether there was one that is no category, or of which only `correct` is known
     asks_category: np.ndarray  # whether the trial's phase does
     in_training: np.ndarray  # whether the trial's phase teaches
     in_final_test: np.ndarray  # whether it is a test trial that follows all training
@@ -78,12 +79,17 @@ class TrialSequence(NamedTuple):
     @property
     def is_judged(self) -> np.ndarray:
         """The trials that count for accuracy, if they have a right answer."""
-        return self.answered | (self.timed_out & self.asks_category)
+        return self.answered | self.other_response | (self.timed_out & self.asks_category)
+
+    @property
+    def has_accuracy(self) -> np.ndarray:
+        """The trials that count for accuracy."""
+        return self.is_judged & ((self.right_answers != NONE) | (self.correct != NONE))
 
     @property
     def rt(self) -> np.ndarray:
         """Programs write a deadline or a code where there was no response."""
-        return np.where(self.answered, self.recorded_rt, np.nan)
+        return np.where(self.answered | self.other_response, self.recorded_rt, np.nan)
 
     @property
     def had_feedback(self) -> np.ndarray:
@@ -119,6 +125,8 @@ class TrialSequence(NamedTuple):
             content = np.concatenate((self.items, self.feedback, self.responses, times)).tobytes()
         if self.design.draws:
             content += self.item_set.levels[self.items].tobytes()
+        if self.other_response.any():
+            content += self.correct[self.other_response].tobytes()
         lengths = [len(episode.items) for episode in self.episodes]
         if lengths != [len(self.items)]:
             content += str(lengths).encode()

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from catwarp.data.numbering import numbered_groups, sessions_in
+from catwarp.data.optional_cells import other_responses_in
 from catwarp.data.sequences.labels import agreement, best_relabelling, label_counts, n_unmatched
 from catwarp.data.sequences.own_items import with_own_items
 from catwarp.data.sequences.sequence import Episode, TrialSequence
@@ -43,6 +44,7 @@ def _sequences_in(design: Design, table: pd.DataFrame, rows: np.ndarray, files: 
     timed_out = np.zeros(len(table), bool)
     if "timed_out" in table and "timed_out" in optional_columns(design):
         timed_out = table["timed_out"].to_numpy(bool, na_value=False)
+    other_response = other_responses_in(table, design)
     in_interim_test = np.isin(column["stage"], [stage.number for stage in design.schedule.interim_tests])
     sessions = sessions_in(table, design)
     conditions = numbered_groups(table["condition"])
@@ -71,6 +73,7 @@ def _sequences_in(design: Design, table: pd.DataFrame, rows: np.ndarray, files: 
                 correct=correct[own],
                 recorded_rt=rt[own],
                 timed_out=timed_out[own],
+                other_response=other_response[own],
                 asks_category=asks_category[own],
                 in_training=in_training[own],
                 in_final_test=after_training & asks_category[own] & ~in_interim_test[own],

@@ -8,7 +8,7 @@ import pandas as pd
 
 from catwarp.data.aggregates import ResponseCounts
 from catwarp.design.design import Design
-from catwarp.design.design_file import DesignLike, load_design
+from catwarp.design.design_file import Designs, load_design, load_designs
 from catwarp.errors import CatwarpError
 
 DATA = Path(__file__).parent / "data"
@@ -39,9 +39,9 @@ def printed_grid(design: Design, source: str = "human") -> np.ndarray:
     return np.column_stack([1 - p_b, p_b])
 
 
-def printed_counts(design: DesignLike | None) -> list[ResponseCounts]:
+def printed_counts(design: Designs | None) -> list[ResponseCounts]:
     """People's responses in this experiment, or else in both."""
-    designs = experiments() if design is None else [load_design(design)]
+    designs = load_designs(design) or experiments()
     if any(each.name not in EXPERIMENTS for each in designs):
         raise CatwarpError(f"The published grids are of {' and '.join(EXPERIMENTS)}. Name one, or none.")
     return [ResponseCounts("human", each, PEOPLE * printed_grid(each)) for each in designs]
