@@ -49,6 +49,8 @@ def test_your_own_parameter_goes_by_its_description():
         ("fit curves.csv --to curves -m gcm --intervals", "--intervals has no effect"),
         ("decompose --figure 1 --gamma 9", "Leave out --gamma"),
         ("decompose --figure 1 --category A", "Give --design"),
+        ("import raw --mapping m.toml --start", "Leave out --out"),
+        ("import raw --mapping m.toml --encoding utf-16", "set `encoding` in the mapping"),
         ("export data --bids --include dates", "Leave out --include dates"),
     ],
 )

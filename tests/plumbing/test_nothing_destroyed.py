@@ -5,7 +5,20 @@ import shutil
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, SHORT, Killed, Scripted, design_from, knows, sit, visible
+from helpers import (
+    LAB_MAPPING,
+    ROOT,
+    SHORT,
+    XOR,
+    Killed,
+    Scripted,
+    design_from,
+    import_table,
+    knows,
+    lab_table,
+    sit,
+    visible,
+)
 
 import catwarp
 from catwarp.plumbing import files
@@ -123,6 +136,16 @@ def test_no_other_command_does(simulated_data, cli, first, second):
     before = visible(Path())
     assert "would write over it" in cli(second)[1]
     assert visible(Path()) == before
+
+
+@pytest.mark.filterwarnings("ignore::catwarp.CatwarpWarning")
+def test_an_import_never_replaces_the_design_that_its_mapping_names(cli):
+    mapping = LAB_MAPPING.replace("[columns]", 'design = "out/design.toml"\n[columns]')
+    import_table(Path(), lab_table("p", XOR))
+    Path("map.toml").write_text(mapping)
+    before = visible(Path("out"))
+    assert "would write over it" in cli("import raw --mapping map.toml --out out")[1]
+    assert visible(Path("out")) == before
 
 
 @pytest.mark.parametrize("held", ["a", "b", "c"])

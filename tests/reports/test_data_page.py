@@ -59,7 +59,7 @@ def test_the_tables_agree_with_sums_done_in_pandas(report, folder):
     assert report.tables["rt"].rt[0] == 4
     assert list(report.tables["participants"].best_description[:6]) == ["a rule in each region"] * 6
     assert "8 mostly went by regional weights and 0 by equal weights, so regional weights are clearly" in report.answer
-    assert "We excluded 1 further participant: 1 for" in (folder / "report" / "methods.txt").read_text()
+    assert "We excluded 1 further participant: 1 by hand" in (folder / "report" / "methods.txt").read_text()
 
 
 def test_every_figure_and_table_is_also_a_file_and_text_is_no_formula(report, folder):
@@ -87,7 +87,7 @@ def test_the_page_of_sessions_can_be_read_on_a_desk_on_a_phone_and_on_paper(repo
     browser.assert_readable(report)
     paper = browser.printed_words()
     assert paper.count("line two") == 8  # what each participant typed, although their lines were closed
-    assert all(f"test responses took {0.5 + n:.2f} s" in paper for n in range(8))
+    assert all(f"median test response took {0.5 + n:.2f} s" in paper for n in range(8))
 
 
 @pytest.mark.filterwarnings("ignore::catwarp.CatwarpWarning")

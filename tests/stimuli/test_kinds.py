@@ -20,7 +20,9 @@ def test_a_square_is_an_outline_its_inside_and_a_line():
         Rectangle(-1.5, -1.5, 3, 3, shade=0),
         Rectangle(-1.25, -2, 0.5, 4, shade=1),
     ]
-    assert squares.description == "outline squares of 4 to 8 cm with a vertical line"
+    assert squares.description == (
+        "outline squares of 4 to 8 cm with a vertical line (its position 25 to 75% of the width from the left)"
+    )
 
 
 @pytest.mark.parametrize("pixels_per_cm", [0.9, 10.3, 36.57])

@@ -127,6 +127,7 @@ def report(
 
 @app.command("import")
 def import_(
+    context: Context,
     files: Annotated[list[Path], Argument(metavar="FILE", help="Another program's files, or their folder.")],
     mapping: Annotated[Path, Option(metavar="FILE", help="The TOML file that says what their columns mean.")],
     out: Annotated[Path | None, Option(metavar="FOLDER", help="The folder for the trial table.")] = None,
@@ -136,6 +137,10 @@ def import_(
     ] = "utf-8-sig",
 ) -> None:
     """Turn other programs' files into a trial table."""
+    if start and out is not None:
+        raise CatwarpError("--start only writes a mapping. Leave out --out until you have edited that.")
+    if not start and options.was_given(context, "encoding"):
+        raise CatwarpError("--encoding is for --start. Leave it out, and set `encoding` in the mapping.")
     if start:
         written = catwarp.start_mapping(files, mapping, encoding=encoding)
         print(f"Wrote {written}. Edit it, then give --out instead of --start.")

@@ -23,7 +23,7 @@ from catwarp.plumbing.cells import is_missing, refuse, require
 from catwarp.plumbing.column_names import respelt
 from catwarp.plumbing.compressed import kind_of, unpacked_name
 from catwarp.plumbing.files import Paths, as_paths
-from catwarp.plumbing.output import results_in
+from catwarp.plumbing.manifest import results_in
 from catwarp.plumbing.replacing import SET_ASIDE
 from catwarp.plumbing.table_reading import SUFFIXES, frame_as_text, read_table
 from catwarp.plumbing.wording import joined

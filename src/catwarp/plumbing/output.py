@@ -10,7 +10,6 @@ from pathlib import Path
 import pandas as pd
 
 from catwarp.plumbing.files import PathLike, lock_or_refuse, writable_folder
-from catwarp.plumbing.manifest import results_in as results_in
 from catwarp.plumbing.replacing import (
     earlier_results,
     refuse_changed_files,

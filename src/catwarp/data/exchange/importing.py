@@ -94,7 +94,8 @@ def import_data(files: Paths, mapping: PathLike, *, out: PathLike | None = None)
         [3, 2]
     """
     settings = load_mapping(mapping)
-    with optional_output(out, "import", *FILES) as output:
+    named = [files, settings.folder / settings.design, settings.folder / settings.stimulus_table]
+    with optional_output(out, "import", *FILES, reads=named) as output:
         paths = original_files(files, settings.pattern, but=(settings.folder / settings.stimulus_table).resolve())
         assumptions: list[str] = []  # each step adds what it had to guess, or has doubts about
         result = _imported(paths, settings, Path(mapping), assumptions)

@@ -14,7 +14,7 @@ from catwarp.plumbing.compressed import kind_of, unpacked_name, unpacked_text
 from catwarp.plumbing.files import Paths, as_paths
 from catwarp.plumbing.json_cells import with_a_row_for_each_trial, with_fields_of
 from catwarp.plumbing.json_rows import json_tables
-from catwarp.plumbing.output import results_in
+from catwarp.plumbing.manifest import results_in
 from catwarp.plumbing.stored_tables import Tables, chosen_names, chosen_rows
 from catwarp.plumbing.table_reading import LIMIT_MB, MAX_COLUMNS, READERS, SUFFIXES, read_table, records_as_table
 from catwarp.plumbing.wording import joined, natural_key
