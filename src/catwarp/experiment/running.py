@@ -1,6 +1,5 @@
 """Starts or resumes a session. Every check comes before the window opens."""
 
-import platform
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ from catwarp.design.prompt_checks import check_prompts
 from catwarp.design.randomness import checked_seed
 from catwarp.design.stimulus_range import checksum_of_images
 from catwarp.errors import CatwarpError, warn
+from catwarp.experiment import machine
 from catwarp.experiment.endings import recorded_ending
 from catwarp.experiment.lab.calibration import calibrated_screen
 from catwarp.experiment.markers.sending import Markers, MarkersTo, open_markers
@@ -191,7 +191,7 @@ def _begin_run(files: SessionFiles, screen: Screen, markers: Markers) -> None:
         started=now(),
         status="running",
         first_trial=len(files.rows) + 1,
-        machine=platform.node(),
+        machine=machine.name(),
         screen=screen.description,
         software=dict(software()),
     )
