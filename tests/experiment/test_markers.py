@@ -8,7 +8,7 @@ import threading
 
 import pandas as pd
 import pytest
-from helpers import ROOT, SHORT, answering, design_from, notes, said, sit
+from helpers import SHORT, answering, design_from, notes, said, sit
 
 import catwarp
 from catwarp import CatwarpError
@@ -143,18 +143,17 @@ print(json.dumps({"refusal": refusal, "samples": [sample for sample, _ in sample
 
 
 @pytest.mark.slow
-def test_lsl_waits_for_a_recorder_and_stamps_each_marker_with_its_moment(design, tmp_path):
+def test_lsl_waits_for_a_recorder_and_sends_each_marker_as_one_value_with_its_moment(design, tmp_path):
     """liblsl listens on every interface whatever it is told, so it runs where there is only loopback."""
     if subprocess.run(["unshare", "-rn", "true"], capture_output=True).returncode:
         pytest.skip("This computer allows no network namespace")
     (tmp_path / "lsl.cfg").write_text("[multicast]\nResolveScope = machine\n")
     (tmp_path / "recorder.py").write_text(RECORDER)
-    environment = os.environ | {"LSLAPICFG": str(tmp_path / "lsl.cfg"), "PYTHONPATH": str(ROOT / "tests")}
+    environment = os.environ | {"LSLAPICFG": str(tmp_path / "lsl.cfg"), "PYTHONPATH": os.pathsep.join(sys.path)}
     command = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$0" recorder.py', sys.executable]
     ended = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=200)
     assert ended.returncode == 0, ended.stderr
     found = json.loads(ended.stdout)
     assert "No program records the LSL stream unheard" in found["refusal"]
-    assert [name for name, _ in found["samples"]] == NAMES
-    assert [trial for _, trial in found["samples"]] == list("011122233444")
+    assert sum(found["samples"], []) == NAMES  # as EEGLAB reads them: the nth value is the nth event
     assert pd.Series(found["errors"]).abs().median() < 0.001

@@ -1,7 +1,6 @@
 """Where markers go. Opening a device gives a function that sends one, and raises an error if it cannot."""
 
 import importlib
-import platform
 import runpy
 import sys
 import time
@@ -13,6 +12,7 @@ from typing import NamedTuple
 
 from catwarp.design.markers import MarkerSettings
 from catwarp.errors import CatwarpError
+from catwarp.experiment import machine
 
 WRITE_SECONDS = 0.1  # without a limit, a serial port with a full buffer would wait for ever
 
@@ -51,9 +51,10 @@ def open_device(device: str, settings: MarkerSettings, folder: Path, to_close: E
 
 def _lsl(stream: str, wait: float) -> Send:
     pylsl = _library("pylsl")
-    # With a source ID, a recorder finds the stream again when a session is resumed.
-    info = pylsl.StreamInfo(stream, "Markers", 2, pylsl.IRREGULAR_RATE, "string", f"{stream}@{platform.node()}")
-    info.set_channel_labels(["marker", "trial"])
+    source_id = f"{stream}@{machine.name()}"  # by which a recorder finds the stream again when a session is resumed
+    # One channel, because EEGLAB takes the nth value of such a stream for its nth event.
+    info = pylsl.StreamInfo(stream, "Markers", 1, pylsl.IRREGULAR_RATE, "string", source_id)
+    info.set_channel_labels(["marker"])
     outlet = pylsl.StreamOutlet(info)
     print(f"Waiting up to {wait:g} s for a program to record the LSL stream {stream}.", file=sys.stderr)
     give_up = time.monotonic() + wait
@@ -66,7 +67,7 @@ def _lsl(stream: str, wait: float) -> Send:
 
     def send(marker: Marker) -> None:
         seconds_ago = time.perf_counter() - marker.time
-        outlet.push_sample([marker.name, str(marker.trial)], pylsl.local_clock() - seconds_ago)
+        outlet.push_sample([marker.name], pylsl.local_clock() - seconds_ago)
         if not outlet.have_consumers():
             raise ConnectionError("no program is recording the stream")
 
