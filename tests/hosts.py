@@ -2,7 +2,6 @@
 
 import json
 import re
-import resource
 import select
 import socket
 import socketserver
@@ -18,6 +17,7 @@ from mimetypes import guess_type
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
+import psutil
 from helpers import notes
 
 import catwarp
@@ -90,10 +90,13 @@ class Server(Host):
     def fill_disk(self, room=40):
         """Each log can then grow by only part of a line."""
         size = max(log.stat().st_size for log in self.data.rglob("*.log")) + room
-        resource.prlimit(self.process.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+        self._limit_files(size)
 
     def free_disk(self):
-        resource.prlimit(self.process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY, resource.RLIM_INFINITY))
+        self._limit_files(psutil.RLIM_INFINITY)
+
+    def _limit_files(self, size):
+        psutil.Process(self.process.pid).rlimit(psutil.RLIMIT_FSIZE, (size, psutil.RLIM_INFINITY))
 
     def collect(self):
         return self.data

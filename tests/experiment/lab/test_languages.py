@@ -7,7 +7,7 @@ import numpy as np
 import pixels
 import pytest
 from helpers import SHORT
-from robot import WIDTH, saved, start, virtual_screen
+from robot import WIDTH, Robot, saved, start, virtual_screen
 
 from catwarp.experiment.lab.lettering import lettering
 
@@ -20,6 +20,14 @@ from catwarp.experiment.lab import keyboard
 keyboard.BACKEND = "{}"
 from catwarp.cli import main
 main()
+"""
+NAMES_OF_CODES = """
+from catwarp.experiment.lab.psychopy_import import import_psychopy
+import_psychopy()
+from psychopy.hardware import keyboard
+keyboard.KeyboardDevice._backend = "ptb"
+for keyboard.keyNames, codes in (keyboard.keyNamesWin, [0xA0, 0xA1]), (keyboard.keyNamesMac, [0xE1, 0xE5, 0x39]):
+    print(*(keyboard.KeyPress(code, 0).name for code in codes))
 """
 
 
@@ -116,6 +124,13 @@ def test_a_participant_can_answer_and_quit_under_any_layout(tmp_path, backend, l
     assert (status, record["status"]) == (1, "quit"), output
     assert record["runs"][0]["screen"]["keyboard"] == backend
     assert (list(trials.response), list(trials.key)) == (["B", "A"], keys.split(",")[::-1])
+
+
+@in_a_window
+def test_the_shift_keys_have_their_own_names_on_windows_and_macos(display, tmp_path):
+    """The codes are Windows's VK_LSHIFT and VK_RSHIFT, and USB's for the two Shift keys and Caps Lock."""
+    with Robot(display, tmp_path, program=("-c", NAMES_OF_CODES)) as robot:
+        assert "lshift rshift\nlshift rshift capslock\n" in robot.finish()[1]
 
 
 @in_a_window

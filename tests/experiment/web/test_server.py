@@ -2,6 +2,7 @@
 
 import re
 import signal
+import socket
 import sys
 
 import psutil
@@ -154,7 +155,16 @@ def test_a_mistake_in_starting_it_is_named(server, cli, monkeypatch):
     assert "Give another --port" in cli("serve shj-1 --data data --port", server.port)[1]
     assert "Stop it first" in cli("serve shj-1 --port 0 --data", server.data)[1]
     monkeypatch.setitem(sys.modules, "uvicorn", None)
-    assert "needs the extra `web`" in cli("serve shj-1 --data data")[1]
+    assert 'pip install ".[web]"' in cli("serve shj-1 --data data")[1]  # cmd.exe knows no other quotes
+
+
+def test_a_busy_port_is_named_in_the_words_of_windows(cli, monkeypatch):
+    def busy(*_):
+        raise OSError(10048, "Only one usage of each socket address is normally permitted")
+
+    monkeypatch.setattr(socket.socket, "bind", busy)
+    status, output = cli("serve shj-1 --data data")
+    assert (status, "Only one usage of each socket address is normally permitted. Give" in output) == (2, True)
 
 
 def test_silent_sessions_are_given_up_and_ctrl_c_stops_it_quietly(tmp_path):

@@ -16,6 +16,10 @@ from catwarp.experiment.lab.key_names import SILENT_KEYS, US_PLACES, KeyPress, o
 BACKEND = "iohub" if sys.platform == "linux" else "ptb"
 TEXT_SECONDS = 0.03  # within which a window is told what a key typed
 
+# PsychoPy's tables call both of these keys lshift.
+keyboard.keyNamesWin[161] = "rshift"
+keyboard.keyNamesMac[57] = "capslock"
+
 
 class Key(NamedTuple):
     name: str

@@ -1,7 +1,6 @@
 """`catwarp serve`: a study on the lab's own web server."""
 
 import ipaddress
-import os
 import socket
 from contextlib import suppress
 from importlib.util import find_spec
@@ -43,7 +42,7 @@ def serve(
         >>> catwarp.serve("aha-goldstone-1", data="data")  # doctest: +SKIP
     """
     if not (find_spec("starlette") and find_spec("uvicorn")):
-        raise CatwarpError("Serving needs the extra `web`. Install it in catwarp's folder: pip install '.[web]'")
+        raise CatwarpError('Serving needs the extra `web`. In the catwarp folder, run: pip install ".[web]"')
     import uvicorn
 
     from catwarp.experiment.web.routes import Routes
@@ -73,7 +72,7 @@ def _listening(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
-        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "there is no such address"
+        cause = str(error.strerror).partition(" (while")[0]  # Python adds the address
         raise CatwarpError(f"Cannot listen on {host}, port {port}: {cause}. Give another --port or --host.") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each reply waits 40 ms for its second half
     return listener
