@@ -17,6 +17,8 @@ from Xlib.ext import xtest
 
 WIDTH, HEIGHT, WIDTH_CM = 1024, 768, 28.0
 PIXELS_PER_CM = WIDTH / WIDTH_CM
+PAGE_TURNERS = {"space", "Return", "y", "n"}
+DOUBLE_TAP_SECONDS = 0.55  # for which a new page ignores those keys, and a little more
 
 
 class Square(NamedTuple):
@@ -157,6 +159,8 @@ class Robot:
     def pages(self, *keys):
         for key in keys:
             self.read()
+            if key in PAGE_TURNERS:
+                time.sleep(DOUBLE_TAP_SECONDS)
             self.press(key)
 
     def square(self):

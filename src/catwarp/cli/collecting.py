@@ -60,12 +60,17 @@ def run(
 @app.command()
 def calibrate(
     ruler_cm: Annotated[float | None, Option(help="Match this length on a ruler, not a bank card.")] = None,
-    test_only: Annotated[bool, Option("--test-only", help="Run the self-test, and store nothing.")] = False,
+    test_only: Annotated[bool, Option("--test-only", help="Test timing and keys, and store nothing.")] = False,
     screen: Annotated[int, Option(help="Which monitor, from 1. Sessions then use it too.")] = 1,
 ) -> None:
-    """Measure this screen, and test its timing."""
-    for name, value in catwarp.calibrate(ruler_cm=ruler_cm, test_only=test_only, screen=screen).items():
-        print(f"{name.replace('_', ' ')}: {value}")
+    """Measure this screen, and test its timing. Exits with 1 if that needs attention."""
+    calibration = catwarp.calibrate(ruler_cm=ruler_cm, test_only=test_only, screen=screen)
+    for name, value in calibration.items():
+        if name != "problems":
+            print(f"{name.replace('_', ' ')}: {value}")
+    for problem in calibration["problems"]:
+        print(f"PROBLEM  {problem}")
+    raise typer.Exit(1 if calibration["problems"] else 0)
 
 
 @study.command("new")

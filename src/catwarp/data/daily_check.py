@@ -14,6 +14,7 @@ from catwarp.data.online_faults import online_faults
 from catwarp.data.quality import broken_rules
 from catwarp.data.records import PRACTICE, read_record
 from catwarp.data.table_files import TableReader, find_tables, joined_trials, without_exports
+from catwarp.data.timing_faults import timing_faults
 from catwarp.design.study_file import ExclusionRules, load_study
 from catwarp.errors import CatwarpError, unknown
 from catwarp.plumbing.files import PathLike, Paths, as_paths
@@ -23,6 +24,7 @@ ACCEPTABLE = (
     "design",
     "software",
     "calibration",
+    "timing",
     "markers",
     "missed criterion",
     "fast responses",
@@ -78,6 +80,7 @@ def check_data(data: Paths, *, study: PathLike | None = None, accept: Sequence[s
     findings += faults.own_faults(distinct, by_hand)
     findings += online_faults(distinct, by_hand)
     findings += faults.lost_markers(included)
+    findings += timing_faults(included)
     findings += faults.differences(included)
     findings += faults.imbalances(distinct, included, exclusions)
     table = pd.DataFrame(list(dict.fromkeys(findings)), columns=Finding._fields)

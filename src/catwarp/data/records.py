@@ -30,6 +30,7 @@ from catwarp.plumbing.wording import counted
 FORMAT = 1
 PRACTICE = "practice"  # the source of a practice run, and the folder that it is saved in
 EXPORTED_RECORDS = "materials/records"  # in Psych-DS, a JSON beside a table means something else
+FASTEST_SCREEN_HZ = 1000
 
 
 class RecordPart(BaseModel):
@@ -103,6 +104,7 @@ class ScreenRecord(RecordPart):
     width_cm: float
     calibrated: str | None = None  # when; None if the width was given by hand
     refresh_hz: float | None = None
+    vsync: bool | None = None  # in the lab: whether drawing waited for the screen's refresh
     keyboard: str = ""
     number: int = 1  # which of the computer's screens
     card_was_adjusted: bool | None = None  # online: whether they pressed any arrow before they accepted its size
@@ -110,6 +112,11 @@ class ScreenRecord(RecordPart):
     @property
     def resolution(self) -> str:
         return "×".join(map(str, self.pixels))
+
+    @property
+    def lacks_vsync(self) -> bool:
+        """Where that was not measured, an impossible rate still shows it."""
+        return self.vsync is False or (self.refresh_hz or 0) > FASTEST_SCREEN_HZ
 
 
 class Pause(RecordPart):

@@ -7,7 +7,7 @@ import numpy as np
 import pixels
 import pytest
 from helpers import SHORT
-from robot import WIDTH, Robot, saved, start, virtual_screen
+from robot import DOUBLE_TAP_SECONDS, WIDTH, Robot, saved, start, virtual_screen
 
 from catwarp.experiment.lab.lettering import lettering
 
@@ -76,7 +76,7 @@ def test_long_instructions_in_any_script_stay_on_the_screen(tmp_path):
         for _ in pages:
             robot.read()
             seen.append(np.asarray(robot.picture())[:, :, 1] < 128)
-            robot.press("space")
+            robot.press_place(65, after=DOUBLE_TAP_SECONDS)
     chinese, hebrew = (pixels.lines_of(is_ink) for is_ink in seen)
     assert not seen[0][[0, -1]].any() and max(line.shape[1] for line in chinese) < 0.92 * WIDTH
     letter = len(chinese[0])
@@ -106,7 +106,7 @@ def test_a_participant_can_answer_and_quit_under_any_layout(tmp_path, backend, l
             display, tmp_path, tmp_path / "d.toml", "--keys", keys, program=("-c", WITH_BACKEND.format(backend))
         ) as robot:
             robot.read()
-            robot.press_place(65)  # the space bar
+            robot.press_place(65, after=DOUBLE_TAP_SECONDS)  # the space bar
             for place in first, second:
                 robot.read()
                 robot.press_place(place)
@@ -118,7 +118,7 @@ def test_a_participant_can_answer_and_quit_under_any_layout(tmp_path, backend, l
                 robot.square()
                 robot.press_place(9, after=0.1)  # Escape
                 robot.read()
-                robot.press_place(PLACES[answer])
+                robot.press_place(PLACES[answer], after=DOUBLE_TAP_SECONDS)
             status, output = robot.finish()
     trials, record = saved(tmp_path)
     assert (status, record["status"]) == (1, "quit"), output

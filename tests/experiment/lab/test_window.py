@@ -66,6 +66,8 @@ def test_a_whole_session_of_experiment_1_by_a_user_who_is_not_root(display, tmp_
     assert set(trials.source) == {"robot"}
     assert (trials.rt > 0).all()
     assert trials.onset.is_monotonic_increasing
+    assert record["runs"][0]["screen"]["vsync"] is False
+    assert "no vsync" in catwarp.check_data(tmp_path / "data").findings.set_index("fault").detail["timing"]
     assert "Simulated" in catwarp.report(tmp_path / "data", "gcm-isw").html
 
 
@@ -134,7 +136,7 @@ def test_calibration_serves_a_double_click_until_the_resolution_changes(display,
         steps = round(8.56 * PIXELS_PER_CM) - WIDTH // 5
         robot.press(*["Up"] * (steps // 10), *["Right"] * (steps % 10), "Return")
         status, output = robot.finish()
-    assert status == 0, output
+    assert (status, "PROBLEM  the screen has no vsync" in output) == (1, True), output  # as Xvfb has none
     assert all(line in output for line in ("width cm: 28.0", "refresh hz", "dropped frames", "keyboard: iohub"))
 
     # Pictures, consent and a lab's own words, through the script that assistants start.

@@ -28,7 +28,7 @@ from catwarp.plumbing.output import Output, open_output
 SHARED_FIELDS = [
     *("catwarp", "format", "source", "condition", "seed", "status", "complete", "trials", "blocks"),
     *("reached_criterion", "parameters", "assumptions", "software", "design", "runs", "first_trial"),
-    *("screen", "pixels", "width_cm", "refresh_hz", "keyboard", "words", "varied"),
+    *("screen", "pixels", "width_cm", "refresh_hz", "vsync", "keyboard", "words", "varied"),
     *("online", "host", "browser", "pixel_ratio", "full_screen", "interruptions", "trial", "cause", "later_screens"),
     *("webdriver", "untrusted_events", "pastes", "card_was_adjusted"),
 ]

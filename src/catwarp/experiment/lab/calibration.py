@@ -5,19 +5,22 @@ from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from typing import Any, NotRequired, TypedDict
 
-import numpy as np
-
 from catwarp.data.records import ScreenRecord, now
+from catwarp.data.timing_faults import NO_VSYNC
 from catwarp.design.design import Design
 from catwarp.errors import CatwarpError, check_range
 from catwarp.experiment import machine
 from catwarp.experiment.lab.psychopy_import import import_psychopy
 from catwarp.experiment.lab.readiness import check_images_and_letters, check_room
+from catwarp.experiment.lab.refresh import Refresh, measure_refresh
 from catwarp.experiment.screen import Screen, Stopped
 
 CARD_CM = (8.56, 5.398)  # ISO/IEC 7810 ID-1
 PLAUSIBLE_WIDTH_CM = (10, 250)
 FRAMES_TESTED = 300
+MOST_DROPPED = 3  # of those frames
+KEYS_TESTED = {"space": "the space bar", "y": "Y", "n": "N"}  # which every session needs
+KEY_SECONDS = 20
 
 
 class Calibration(TypedDict):
@@ -27,9 +30,11 @@ class Calibration(TypedDict):
     pixels: list[int]
     date: str
     refresh_hz: float
+    vsync: bool
     frames: int
     dropped_frames: int
     keyboard: str
+    problems: list[str]
     width_cm: NotRequired[float]
 
 
@@ -38,11 +43,12 @@ def calibrate(*, ruler_cm: float | None = None, test_only: bool = False, screen:
 
     Args:
         ruler_cm: Match this length on a ruler in place of a bank card.
-        test_only: Run the test of timing alone, and store nothing.
+        test_only: Test the timing, ask for three keys to test the keyboard, and store nothing.
         screen: Which monitor, counted from 1. Sessions then use it too.
 
     Returns:
-        A dict with `screen`, `pixels`, `date`, `refresh_hz`, `frames`, `dropped_frames`, `keyboard` and `width_cm`.
+        A dict with `screen`, `pixels`, `date`, `refresh_hz`, `vsync`, `frames`, `dropped_frames`, `keyboard` and
+        `width_cm`. Its list of `problems` is empty if the computer is fit for sessions.
 
     Example:
         >>> catwarp.calibrate(ruler_cm=20)["width_cm"]  # doctest: +SKIP
@@ -60,18 +66,20 @@ def calibrate(*, ruler_cm: float | None = None, test_only: bool = False, screen:
     from catwarp.experiment.lab.window import open_window
 
     with open_window(screen) as window:
-        intervals = window.frame_intervals(FRAMES_TESTED)
-        usual_interval = float(np.median(intervals))
+        refresh = measure_refresh(window.flip, FRAMES_TESTED)
         calibration = Calibration(
             screen=screen,
             pixels=window.pixels,
             date=now(),
-            refresh_hz=round(1 / usual_interval, 1),
-            frames=len(intervals),
-            dropped_frames=int(np.sum(intervals > 1.5 * usual_interval)),
+            refresh_hz=refresh.hz,
+            vsync=refresh.vsync,
+            frames=FRAMES_TESTED,
+            dropped_frames=refresh.dropped_frames,
             keyboard=BACKEND,
+            problems=_timing_problems(refresh),
         )
         if test_only:
+            calibration["problems"] += _keyboard_problems(window.ask)
             return calibration
         try:
             matched_pixels = window.match_rectangle(thing, thing_height / thing_width)
@@ -81,6 +89,21 @@ def calibrate(*, ruler_cm: float | None = None, test_only: bool = False, screen:
     check_range("The matched screen's width in cm", calibration["width_cm"], *PLAUSIBLE_WIDTH_CM)
     machine.remember("calibration", dict(calibration))
     return calibration
+
+
+def _timing_problems(refresh: Refresh) -> list[str]:
+    if not refresh.vsync:
+        return [NO_VSYNC]
+    if refresh.dropped_frames > MOST_DROPPED:
+        return [f"{refresh.dropped_frames} of {FRAMES_TESTED} frames were late. Close other programs, and try again."]
+    return []
+
+
+def _keyboard_problems(ask: Callable[[str, list[str], float], str]) -> list[str]:
+    for key, label in KEYS_TESTED.items():
+        if ask(f"To test the keyboard, press {label}.", [key, "escape"], KEY_SECONDS) != key:
+            return [f"no press of {label} arrived. Check the keyboard, and on macOS the Input Monitoring permission."]
+    return []
 
 
 def calibrated_screen(
@@ -115,7 +138,8 @@ def _open_screen(width_cm: float | None, screen: int | None, design: Design) -> 
             pixels=window.pixels,
             width_cm=width_cm,
             calibrated=stored.get("date"),
-            refresh_hz=round(1 / window.frame_seconds, 1),
+            refresh_hz=window.refresh.hz,
+            vsync=window.refresh.vsync,
             keyboard=BACKEND,
             number=screen,
         )

@@ -34,11 +34,21 @@ def lettering(text: str, family: str, letter_height: float, width: float, right_
     return _even(_trimmed(np.vstack([_paragraph(each or " ", font, width, right_to_left) for each in paragraphs])))
 
 
+def cut_between_lines(opacity: np.ndarray, most_rows: int) -> list[np.ndarray]:
+    """Lettering in parts of up to `most_rows`."""
+    parts = []
+    while opacity[most_rows:].any():
+        ink_from_below = opacity[most_rows : most_rows * 3 // 4 : -1].sum(axis=1)
+        cut = most_rows - int(ink_from_below.argmin())
+        parts.append(_even(opacity[:cut]))
+        opacity = opacity[cut:]
+    return [*parts, _even(opacity[:most_rows])]
+
+
 def _paragraph(text: str, font: QFont, width: float, right_to_left: bool) -> np.ndarray:
     option = QTextOption(Qt.AlignmentFlag.AlignCenter)
     option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
-    # Otherwise its first letter decides. A default that was left in English would read as a reversed scale.
-    if right_to_left and any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in text):
+    if _runs_from_the_right(text, right_to_left):
         option.setTextDirection(Qt.LayoutDirection.RightToLeft)
     margin = math.ceil(MARGIN * font.pixelSize())
     nowhere = QImage(1, 1, QImage.Format.Format_Alpha8)
@@ -53,6 +63,15 @@ def _paragraph(text: str, font: QFont, width: float, right_to_left: bool) -> np.
     memory: Any = image.constBits()
     rows = np.frombuffer(memory.asstring(image.sizeInBytes()), np.uint8).reshape(image.height(), -1)
     return rows[:, : image.width()]
+
+
+def _runs_from_the_right(paragraph: str, design_does: bool) -> bool:
+    """Its first letter decides, so that a default left in English does not read backwards.
+
+    In a design that runs from the right, any Hebrew or Arabic is enough. `client/direction.js` has the same rule.
+    """
+    letters = [unicodedata.bidirectional(each) for each in paragraph if each.isalpha()]
+    return not {"R", "AL"}.isdisjoint(letters if design_does else letters[:1])
 
 
 def _trimmed(opacity: np.ndarray) -> np.ndarray:

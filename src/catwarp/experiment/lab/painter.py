@@ -11,12 +11,17 @@ from psychopy import visual
 
 from catwarp.design.text import Text
 from catwarp.design.timeline import RGB, Palette
-from catwarp.experiment.lab.lettering import lettering
+from catwarp.experiment.lab.lettering import cut_between_lines, lettering
 from catwarp.stimuli.images import read_image
-from catwarp.stimuli.shapes import Disc, Grating, Picture, Rectangle, Shape, Word
+from catwarp.stimuli.shapes import CAPTION_ROOM, Disc, Grating, Picture, Rectangle, Shape, Word
 
-LETTER_HEIGHT = 0.035  # as a share of the window's
-SMALLEST_LETTERS = 0.01
+# As shares of the window's height.
+LETTER_HEIGHT = 0.035
+READABLE_LETTERS = 0.026
+SMALLEST_LETTERS = 0.009
+PAGE_ROOM = 0.9
+PART_ROOM = 0.82  # for a part of a long page, above its footer
+CAPTION_MARGINS = 0.028  # above and below, together
 
 Draw = Callable[[], None]  # draws something for the next flip
 
@@ -37,15 +42,47 @@ class Painter:
         self.win.color = _signed(palette.background)
         self.win.clearBuffer()
 
-    def words(self, text: str, y: float = 0, room: float = 0.9) -> Draw:
+    def words(self, text: str, y: float = 0, room: float = PAGE_ROOM) -> Draw:
         """Text that shrinks until it fits in `room`. That and `y` are shares of the window's height."""
+        return self._drawing(self._fitted(text, room, SMALLEST_LETTERS)[-self.height :], y)
+
+    def caption(self, text: str, top: float) -> Draw:
+        """Text under a stimulus that reaches down to `top`. It may take all the room that is left."""
+        opacity = self._fitted(text, 0.5 + top - CAPTION_MARGINS, SMALLEST_LETTERS)
+        room = max(CAPTION_ROOM, len(opacity) / self.height + CAPTION_MARGINS)
+        return self._drawing(opacity, top - room / 2)
+
+    def screenfuls(self, text: str) -> list[Draw]:
+        """A page of text. If it is too long for readable letters, it comes in parts that each say how to go on."""
+        opacity = self._fitted(text, PAGE_ROOM, READABLE_LETTERS)
+        if len(opacity) <= PAGE_ROOM * self.height:
+            return [self._drawing(opacity, 0)]
+        *earlier, last = cut_between_lines(opacity, round(PART_ROOM * self.height))
+        footers = [f"{self.text.go_on} ({number}/{len(earlier) + 1})" for number in range(1, len(earlier) + 1)]
+        return [self._part(part, footer) for part, footer in zip([*earlier, last], [*footers, ""], strict=True)]
+
+    def _part(self, opacity: np.ndarray, footer: str) -> Draw:
+        body = self._drawing(opacity, (PAGE_ROOM - len(opacity) / self.height) / 2)
+        foot = self.words(footer, y=-PAGE_ROOM / 2 + 0.02, room=PAGE_ROOM - PART_ROOM)
+
+        def draw() -> None:
+            body()
+            foot()
+
+        return draw
+
+    def _fitted(self, text: str, room: float, smallest: float) -> np.ndarray:
+        """In the largest letters with which it fits, or else in the `smallest`."""
         letter_height = LETTER_HEIGHT
         wrap_at = min(1.2 * self.height, 0.9 * self.width)
         while True:
             opacity = self._lettering(text, letter_height * self.height, wrap_at)
-            if len(opacity) <= room * self.height or letter_height < SMALLEST_LETTERS:
-                return partial(self._paint_text, self._stencil(opacity[-self.height :]), y * self.height)
-            letter_height *= 0.85
+            if len(opacity) <= room * self.height or letter_height <= smallest:
+                return opacity
+            letter_height = max(smallest, 0.85 * letter_height)
+
+    def _drawing(self, opacity: np.ndarray, y: float) -> Draw:
+        return partial(self._paint_text, self._stencil(opacity), y * self.height)
 
     def paint(self, shapes: Sequence[Shape]) -> None:
         """Slow the first time that it meets a picture or a word, so paint each once beforehand."""

@@ -21,7 +21,7 @@ class TextEntry:
         self.is_finished = False
 
     def run(self, prompt: str) -> None:
-        question = self.window.painter.words(prompt, y=0.35, room=0.25)
+        question = self.window.painter.words(prompt, y=0.28, room=0.4)
         self.window.flip()  # so that the last response is not typed
         handle = self.window.win.winHandle
         handle.push_handlers(on_text=self._on_text, on_key_press=self._on_key, on_text_motion=self._on_motion)
@@ -31,7 +31,7 @@ class TextEntry:
                 if self.text != shown:
                     self.keep(self.text)
                     shown = self.text
-                    answer = self.window.painter.words(self.text + "|", y=-0.13, room=0.65)
+                    answer = self.window.painter.words(self.text + "|", y=-0.2, room=0.52)
                 question()
                 answer()
                 self.window.flip()
@@ -59,7 +59,7 @@ class TextEntry:
         self.events.extend(characters)
 
     def _on_key(self, symbol: int, modifiers: int) -> None:
-        if symbol in (symbols.RETURN, symbols.NUM_ENTER) and modifiers & symbols.MOD_CTRL:
+        if symbol in (symbols.RETURN, symbols.NUM_ENTER) and modifiers & (symbols.MOD_CTRL | symbols.MOD_COMMAND):
             self.events.append(FINISH)
         elif symbol == symbols.ESCAPE:
             self.events.append(ESCAPE)

@@ -16,7 +16,7 @@ from catwarp.experiment.lab.text_entry import TextEntry
 from catwarp.experiment.lab.window import Window
 from catwarp.experiment.screen import Durations, OnFlip, Press, Rating, View
 from catwarp.stimuli.kind import Look
-from catwarp.stimuli.shapes import CAPTION_ROOM, fixation_cross
+from catwarp.stimuli.shapes import fixation_cross
 
 KEY_DELAY = 0.005  # the seconds that a press can take to be reported
 READING_KEYS = 0.05  # the seconds that asking for keys can take, while a key's label is awaited
@@ -42,18 +42,19 @@ class TrialScreen:
         # The moments of the latest trial.
         self.onset = 0.0
         self.offset: float | None = None  # None while its stimulus shows
+        self.ends_at: float | None = None  # if nobody answers it
         self.answered_at = 0.0
         self.last_key = 0.0
 
     def _prepare(self, design: Design) -> None:
         """Make and paint once all that a trial can show, so that no trial waits for it."""
         _, stimulus_cm = room_needed(design)
-        under_stimulus = -(stimulus_cm * self.pixels_per_cm / self.window.height + CAPTION_ROOM) / 2
+        under_stimulus = -stimulus_cm * self.pixels_per_cm / self.window.height / 2
         prompts = [Prompts(design, stage) for stage in design.schedule.stages]
         for text in {text for own in prompts for text in own.messages}:
             self.messages[text] = self.painter.words(text)
         for text in {text for own in prompts for text in own.captions}:
-            self.captions[text] = self.painter.words(text, y=under_stimulus, room=0.8 * CAPTION_ROOM)
+            self.captions[text] = self.painter.caption(text, under_stimulus)
         for draw in [*self.messages.values(), *self.captions.values()]:
             draw()
         for look in [*extreme_looks(design), Look(words=self.kind.settings.words)]:
@@ -73,9 +74,8 @@ class TrialScreen:
         if self.escaped:
             self._confirm_quit()
         self.blank_since = None
-        draw = self.painter.words(text)
         while True:
-            key = self.window.ask(draw, [*keys, "escape"], seconds)
+            key = self.window.ask(text, [*keys, "escape"], seconds)
             if key != "escape" or "escape" in keys:
                 return key
             self._confirm_quit()
@@ -113,7 +113,7 @@ class TrialScreen:
         timing = view.timing
         while True:
             blank_since = self.blank_since or self.window.flip()
-            due = blank_since + timing.blank
+            due = blank_since + max(timing.blank, self.window.frame_seconds)  # even a blank of 0 takes a frame
             cross_since = None
             if timing.fixation:
                 self.painter.paint(fixation_cross(self.pixels_per_cm))
@@ -140,6 +140,7 @@ class TrialScreen:
         deadline = timing.deadline or math.inf
         end = self.onset + deadline + KEY_DELAY
         hide_at = self.onset + (timing.stimulus or math.inf)
+        self.ends_at = None if view.keys else hide_at
         key = self.window.wait_for(keys, lambda: self._paint(view), min(end, hide_at - self.window.frame_seconds / 2))
         if key is None and view.keys and hide_at < self.onset + deadline:
             question = self.captions.get(view.caption, _nothing)
@@ -177,6 +178,8 @@ class TrialScreen:
         if delay:
             self._hold(self.last_key + delay)
             shown = self._flip_due_at(self.last_key + delay)
+        elif self.ends_at:
+            shown = self._flip_due_at(self.ends_at)
         else:
             shown = self.window.flip()
         on_flip(shown)
@@ -217,7 +220,7 @@ class TrialScreen:
         return shown
 
     def _count_lateness(self, due: float, shown: float) -> None:
-        self.dropped_frames += max(0, round((shown - due) / self.window.frame_seconds))
+        self.dropped_frames += self.window.refresh.frames_late(shown - due)
 
     def _confirm_quit(self) -> None:
         self.escaped = False

@@ -16,11 +16,15 @@ from catwarp.errors import CatwarpError
 from catwarp.experiment.lab.keyboard import Key, Keyboard, open_keyboard
 from catwarp.experiment.lab.lettering import start_qt
 from catwarp.experiment.lab.painter import Draw, Painter
+from catwarp.experiment.lab.refresh import measure_refresh
 from catwarp.experiment.screen import Stopped
 from catwarp.stimuli.shapes import Rectangle
 
 REPAINT_SECONDS = 0.25  # in case another window has passed over this one
 ARROW_STEPS = {"right": 1, "left": -1, "up": 10, "down": -10}  # in pixels
+PAGE_TURNERS = ("space", "return", "y", "n")
+DOUBLE_TAP_SECONDS = 0.5  # for which a new page ignores those keys
+WAYS_OUT = ("n", "escape")  # which need no reading to the end
 
 
 @contextmanager
@@ -57,14 +61,12 @@ class Window:
         self.keyboard = keyboard
         self.painter = painter
         self.width, self.height = painter.width, painter.height  # in pixels
-        self.frame_seconds = float(np.median(self.frame_intervals(20)))
+        self.refresh = measure_refresh(self.flip, 20)
+        self.frame_seconds = self.refresh.frame_seconds
 
     @property
     def pixels(self) -> list[int]:
         return [self.width, self.height]
-
-    def frame_intervals(self, count: int) -> np.ndarray:
-        return np.diff([self.flip() for _ in range(count + 1)])
 
     def flip(self) -> float:
         self.win.flip()
@@ -90,13 +92,31 @@ class Window:
                 painted = self.flip()
             time.sleep(0.001)
 
-    def ask(self, draw: Draw, keys: Sequence[str], seconds: float = math.inf) -> str:
+    def ask(self, text: str, keys: Sequence[str], seconds: float = math.inf) -> str:
+        """Show text until one of `keys` is pressed. It returns "" once the text's end has shown for `seconds`."""
+        screenfuls = self.painter.screenfuls(text)
+        place = 0
+        while True:
+            steps = {"up": -1} if place and "up" not in keys else {}
+            if place == len(screenfuls) - 1:
+                key = self._show(screenfuls[place], [*keys, *steps], seconds)
+            else:
+                steps["space"] = 1
+                key = self._show(screenfuls[place], [*(key for key in keys if key in WAYS_OUT), *steps], math.inf)
+            if key not in steps:
+                return key
+            place += steps[key]
+
+    def _show(self, draw: Draw, keys: Sequence[str], seconds: float) -> str:
         draw()
-        key = self.wait_for(keys, draw, until=self.reveal() + seconds)
-        return key.name if key else ""
+        until = self.reveal() + seconds
+        while key := self.wait_for(keys, draw, until):
+            if key.name not in PAGE_TURNERS or key.rt >= DOUBLE_TAP_SECONDS:
+                return key.name
+        return ""
 
     def confirm_quit(self) -> None:
-        if self.ask(self.painter.words(self.painter.text.stop), ["y", "n"]) == "y":
+        if self.ask(self.painter.text.stop, ["y", "n"]) == "y":
             raise Stopped("quit")
 
     def match_rectangle(self, thing: str, aspect: float) -> int:

@@ -1,0 +1,47 @@
+"""Whether a screen keeps time: how often it refreshes, and whether a flip waits for that."""
+
+import math
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from catwarp.data.records import FASTEST_SCREEN_HZ
+
+DAWDLE = 0.4  # in frames
+
+
+class Refresh(NamedTuple):
+    frame_seconds: float
+    vsync: bool
+    dropped_frames: int
+
+    @property
+    def hz(self) -> float:
+        return round(1 / self.frame_seconds, 1)
+
+    def frames_late(self, seconds_late: float) -> int:
+        """A change that falls due between two frames is up to half a frame late, although none was dropped."""
+        return max(0, math.floor(seconds_late / self.frame_seconds + 0.25))
+
+
+def measure_refresh(flip: Callable[[], float], n_frames: int) -> Refresh:
+    """Time `n_frames` flips, and as many after a short wait. `flip` returns its moment.
+
+    The rate alone does not show vsync, since a slow computer without it may draw at 60 Hz too. But only with vsync does
+    the wait leave a frame as long as it was.
+    """
+    prompt: list[float] = []
+    dawdling = []
+    began = flip()
+    for _ in range(n_frames):  # in turn, so that both meet the same load
+        flipped = flip()
+        prompt.append(flipped - began)
+        time.sleep(DAWDLE * float(np.median(prompt)))
+        began = flip()
+        dawdling.append(began - flipped)
+    frame_seconds = float(np.median(prompt))
+    keeps_its_pace = np.median(dawdling) < (1 + DAWDLE / 2) * frame_seconds
+    vsync = bool(keeps_its_pace and 1 / frame_seconds <= FASTEST_SCREEN_HZ)
+    return Refresh(frame_seconds, vsync, sum(interval > 1.5 * frame_seconds for interval in prompt))
