@@ -107,6 +107,7 @@ class Jatos(Host):
 
     def __init__(self, home, study, **options):
         self.home, self.study, self.data, self.port = home, study, home / "data", 0
+        options = {"robot": True} | options
         with notes(), zipfile.ZipFile(catwarp.pack(study, out=home / "study.jzip", **options)) as archive:
             (jas,) = [name for name in archive.namelist() if "/" not in name]
             self.properties = json.loads(archive.read(jas))["data"]
@@ -116,6 +117,7 @@ class Jatos(Host):
         self.results = defaultdict(list)  # by run: a text for each time that its page was loaded
         self.batch = {"version": 1, "data": {}}
         self.is_full = False
+        self.statuses = {}  # of the requests that fail, by name. "batch" stands for the web socket
         self.lock = threading.Lock()
 
     def start(self):
@@ -153,7 +155,7 @@ class Jatos(Host):
 class JatosHandler(BaseHTTPRequestHandler):
     def do_GET(self):
         jatos, link = self.server.jatos, urlsplit(self.path)
-        if link.path == "/publix/code":
+        if link.path in ("/publix/code", "/publix/run"):  # the second is that of a "Confirm First" link
             jatos.runs.append(dict(parse_qsl(link.query)))
             self.reply(b"", 303, Location=f"/publix/{len(jatos.runs) - 1}/component/start")
             return
@@ -161,6 +163,9 @@ class JatosHandler(BaseHTTPRequestHandler):
             self.reply(b"The end.")
             return
         _, _, run, _, name = link.path.split("/", 4)
+        if name in jatos.statuses:
+            self.reply(b"", jatos.statuses[name])
+            return
         if name == "start":
             jatos.results[run].append("")
             name = jatos.properties["componentList"][0]["htmlFilePath"]
@@ -178,6 +183,8 @@ class JatosHandler(BaseHTTPRequestHandler):
         with jatos.lock:
             if jatos.is_full:
                 self.reply(b"", 500)
+            elif name in jatos.statuses:
+                self.reply(b"", jatos.statuses[name])
             elif name == "resultData":
                 jatos.results[run][-1] += body.replace("\n", "")
                 self.reply(b"")

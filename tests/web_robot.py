@@ -2,11 +2,12 @@
 
 import os
 import shutil
+import time
 from contextlib import suppress
 
 import psutil
 from hosts import wait_for
-from robot import HEIGHT, WIDTH, Robot
+from robot import DOUBLE_TAP_SECONDS, HEIGHT, PAGE_TURNERS, WIDTH, Robot
 from selenium import webdriver
 
 CARD = ("Down", "Left", "Return")  # from 324 pixels to 313, which is 8.56 cm of the robot's screen
@@ -24,6 +25,13 @@ FLAGS = [
     "--window-position=-1,-1",  # Chromium would take a pixel off a window that is just the screen's size
     f"--window-size={WIDTH + 2},{HEIGHT + 2}",
 ]
+LINES_IN_VIEW = """
+return [...document.querySelectorAll("p")].filter((line) => {
+  const { left, right, top, bottom } = line.getBoundingClientRect();
+  const topmostAt = (y) => document.elementsFromPoint((left + right) / 2, y).find((each) => each.tagName !== "MAIN");
+  return topmostAt(top + 2) === line && topmostAt(bottom - 2) === line;
+}).map((line) => line.textContent);
+"""
 
 
 class WebRobot(Robot):
@@ -81,6 +89,8 @@ class WebRobot(Robot):
 
     def on(self, words, *keys):
         self.until(words)
+        if keys[0] in PAGE_TURNERS:
+            time.sleep(DOUBLE_TAP_SECONDS)
         self.press(*keys)
 
     def measure(self, keys=CARD):
@@ -95,6 +105,16 @@ class WebRobot(Robot):
     def check_keys(self, *keys):
         for category, key in zip("ABC", keys, strict=False):
             self.on(f"key for category {category}", key)
+
+    def check_other_keys(self, *keys):
+        """Each is its label and its name for xdotool, or one that is both."""
+        for key in keys:
+            label, name = (key, key) if isinstance(key, str) else key
+            self.on(f"this key: {label}", name)
+
+    def lines_in_view(self):
+        """The lines of text that are wholly on the screen, and that nothing clips or covers."""
+        return self.driver.execute_script(LINES_IN_VIEW)
 
     def errors(self):
         return [line["message"] for line in self.driver.get_log("browser") if line["source"] != "network"]

@@ -161,3 +161,20 @@ def test_a_drawn_item_that_was_edited_stops_the_resume(design, tmp_path):
     table.write_text(table.read_text().replace(orientation, "45.0"))
     with pytest.raises(CatwarpError, match="row 2 is not what the session wrote"):
         sit(design, tmp_path, None, resume=True)
+
+
+def test_every_key_is_checked_once_before_its_first_use_and_again_after_a_break(tmp_path):
+    def checks(screen):
+        return "".join(page[-1] for page in screen.pages if page.startswith("Press"))
+
+    def quit_in_recognition(kind):
+        if kind == "present" and first.presented == 12:
+            raise Stopped("quit")
+
+    phases = [{"kind": "training", "confidence": 3}, {"kind": "test"}, {"kind": "typicality", "scale": 5}]
+    design = design_from(SHORT, tmp_path).changed(phases=[*phases, {"kind": "recognition"}])
+    keys = "abab" * 2 + "1111" + "oooo"
+    first, second = answering(keys, on_event=quit_in_recognition), answering(keys, done=12)
+    sit(design, tmp_path / "data", first)
+    sit(design, tmp_path / "data", second, resume=True)
+    assert (checks(first), checks(second)) == ("AB12345ON", "ON")

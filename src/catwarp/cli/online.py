@@ -43,9 +43,10 @@ def pack(
     ] = None,
     participants: Participants = None,
     seed: Seed = None,
+    robot: Annotated[bool, Option("--robot", help="A program will press the keys, so it needs no consent.")] = False,
 ) -> None:
     """Write an archive to import into JATOS."""
-    print(f"Wrote {catwarp.pack(study, out=out, data=data, participants=participants, seed=seed)}")
+    print(f"Wrote {catwarp.pack(study, out=out, data=data, participants=participants, seed=seed, robot=robot)}")
 
 
 @app.command()

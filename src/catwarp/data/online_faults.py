@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from catwarp.data.faults import CheckedSession, Finding
 from catwarp.data.records import SessionRecord, repeat_takers
+from catwarp.design.online import is_prolific_preview
 from catwarp.plumbing.wording import joined
 
 MANY_INTERRUPTIONS = 5
@@ -32,6 +33,8 @@ def _doubts(record: SessionRecord) -> dict[str, str]:
     doubts = {}
     if record.source == "human" and record.signs_of_automation:
         doubts["automation"] = joined(record.signs_of_automation)
+    if record.online and is_prolific_preview(record.online.recruitment_details):
+        doubts["preview"] = "its link was that of a researcher's preview on Prolific. Use `catwarp study exclude`."
     n_interruptions = sum(len(browser.interruptions) for browser in record.browsers)
     if n_interruptions >= MANY_INTERRUPTIONS:
         doubts["interruptions"] = f"the task was paused {n_interruptions} times"

@@ -1,23 +1,33 @@
 """What only a study in a browser needs: a design's [text.online], and a study's [online]. See docs/online.md."""
 
 import re
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, Any
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field
 
-from catwarp.plumbing.settings import Settings
+from catwarp.plumbing.settings import OneOrMore, Settings, added
 
 ONLINE_BOOTH = "online"
+# A real submission's SESSION_ID has 24 hexadecimal digits, as the study's ID does. A preview's is like 035orbpf1pk3.
+PROLIFIC_PREVIEW = {"STUDY_ID": "^[0-9a-f]{24}$", "SESSION_ID": "^0[0-9a-z]{8,14}$"}
+
+
+def is_prolific_preview(details: Mapping[Any, str]) -> bool:
+    """`details` are the other parameters of a link."""
+    return all(re.match(pattern, details.get(name, "")) for name, pattern in PROLIFIC_PREVIEW.items())
 
 
 class OnlineText(Settings):
-    consent: str = (  # for a design that has none of its own
+    consent: str = (  # as it stands, only practice runs and robots get this
         "This study records your key presses and their timing, anything that you type, and details of your browser"
         " and screen. You may stop at any time by closing this page."
     )
     declined: str = "You have chosen not to take part, and nothing was recorded. You may close this page."
     no_id: str = "This link does not say who you are. Please go back, and use the link that you were given."
+    not_open: str = added("This study is not open to participants yet. Please tell the researcher.")
+    not_loaded: str = added("The study could not be loaded. Please check your connection, and open your link again.")
     no_keyboard: str = "This study needs a computer with a keyboard.\n\nIf this device has one, press the space bar."
     no_storage: str = "This browser cannot keep your progress. Please allow it to store site data, or use another."
     full_screen: str = "This study uses the whole screen.\n\nPress the space bar to go on."
@@ -73,5 +83,6 @@ class OnlineSettings(Settings):
     completion_link: Annotated[str, AfterValidator(_link)] = ""
     declined_link: Annotated[str, AfterValidator(_link)] = ""
     consent: str = ""  # in place of the designs' own
+    preview_ids: Annotated[tuple[str, ...], OneOrMore] = added(())  # the researchers' own, which start practice runs
     idle_minutes: Annotated[float, Field(gt=0, le=10_000)] = 30.0  # after which a silent session loses its place
     arrivals_per_address: Annotated[int, Field(ge=1, le=100_000)] = 250  # in an hour. A classroom may share one

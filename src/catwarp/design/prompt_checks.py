@@ -25,7 +25,8 @@ def check_prompts(design: Design) -> None:
 def _check_placeholders(prompts: Prompts) -> None:
     """Other words in braces are the lab's own text."""
     phase = prompts.phase
-    texts = [*map(prompts.instruction, phase.instructions), prompts.key_check(0), *prompts.captions, *prompts.messages]
+    key_checks = [page for _, page in prompts.key_checks]
+    texts = [*map(prompts.instruction, phase.instructions), *key_checks, *prompts.captions, *prompts.messages]
     for text in sorted(texts):
         for word in re.findall(r"\{([^{}]{1,20})\}", text):
             if get_close_matches(word.strip().lower(), PLACEHOLDERS, cutoff=0.8):

@@ -52,8 +52,16 @@ class Prompts:
             return self.caption(NONE).rpartition("\n")[2]
         return ", ".join(self._about_key(self.text.key_for_category, k) for k in range(len(self.category_keys)))
 
-    def key_check(self, category: int) -> str:
-        return self._about_key(self.text.key_check, category)
+    @property
+    def key_checks(self) -> list[tuple[str, str]]:
+        """Each key that this phase takes, with the page that asks for it beforehand."""
+        checks = [(key, self._other_key_check(key)) for key in self.keys]
+        if self.phase.asks_category:
+            checks = [(key, self._about_key(self.text.key_check, category)) for category, key in enumerate(self.keys)]
+        return checks + [(key, self._other_key_check(key)) for key in rating_keys(self.phase.confidence or 0)]
+
+    def _other_key_check(self, key: str) -> str:
+        return fill(self.text.other_key_check, key=self._label(key))
 
     def caption(self, category: int) -> str:
         """What stands under the item."""

@@ -29,7 +29,7 @@ class Attempt(NamedTuple):
     state: State
     reason: str
     recruitment_id: str = ""
-    finished: bool = False  # whether they came to the very end, whatever their answers were
+    finished: bool = False  # whether they answered every trial, however well
 
     @property
     def participant(self) -> str:
@@ -60,7 +60,7 @@ def attempts(study: Study, booth: str, data: Path) -> Iterator[Attempt]:
             if state == "planned" and not is_last:
                 continue  # its files were deleted
             recruitment_id = record.recruitment_id if record else ""
-            finished = record is not None and record.status == "finished"
+            finished = record is not None and record.complete
             yield Attempt(slot, number, table, state, reason, recruitment_id, finished)
             is_taken = is_taken or state != "excluded"
             if is_taken and is_last:

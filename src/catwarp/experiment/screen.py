@@ -65,7 +65,7 @@ class Screen(Protocol):
         """Show whatever follows in these colours."""
 
     def page(self, text: str, keys: Sequence[str], seconds: float = ...) -> str:
-        """Show text until one of `keys` is pressed, and return it."""
+        """Show all of a text, until one of `keys` is pressed, and return that. A double tap counts once."""
 
     def present(self, view: View, on_flip: OnFlip) -> Press:
         """Let the feedback, the blank and the fixation run out, then show the item until a key or the deadline."""

@@ -1,5 +1,7 @@
 """A person's way through the protocol: the screens around their trials, and what the record gets when."""
 
+import sys
+
 from catwarp.data.records import now
 from catwarp.design.materials import Materials
 from catwarp.design.prompts import Prompts
@@ -10,8 +12,6 @@ from catwarp.experiment.saving import persist
 from catwarp.experiment.screen import Screen, Stopped
 from catwarp.experiment.session_files import SessionFiles
 from catwarp.experiment.trial_run import TrialRun
-
-THANKS_SECONDS = 5.0
 
 
 class Session:
@@ -26,19 +26,18 @@ class Session:
         self.screen = screen
         self.markers = markers
         self.instructed_stage: int | None = None  # the last whose instructions this run has shown
-        self.has_checked_keys = False
+        self.passed_key_checks: set[tuple[str, str]] = set()
 
     def run(self) -> None:
         if self.text.consent and not self.record.consented:
             self._ask_for_consent()
         self._run_trials()
         self.screen.use(self.design.colours.palette)
-        if self.text.strategy:
-            prompt = f"{self.text.strategy}\n{self.text.finish_typing}"
-            self.screen.take_text(prompt, self.record.strategy, self._keep_strategy)
+        if question := self.text.closing_question(on_mac=sys.platform == "darwin"):
+            self.screen.take_text(question, self.record.strategy, self._keep_strategy)
         self.record.end_run("finished")
         self._save_record()
-        self.screen.page(self.text.thanks, ["space", "return", "escape"], THANKS_SECONDS)
+        self.screen.page(self.text.thanks, ["space", "return", "escape"], self.text.thanks_seconds)
 
     def _ask_for_consent(self) -> None:
         if self.screen.page(f"{self.text.consent}\n\n{self.text.agree}", ["y", "n"]) == "n":
@@ -69,10 +68,10 @@ class Session:
         starts_the_run = self.instructed_stage is None
         for page in prompts.latest_instructions if starts_the_run else phase.instructions:
             self.screen.page(prompts.instruction(page), ["space"])
-        if phase.asks_category and not self.has_checked_keys:
-            for category, key in enumerate(prompts.keys):
-                self.screen.page(prompts.key_check(category), [key])
-            self.has_checked_keys = True
+        for key, page in prompts.key_checks:
+            if (key, page) not in self.passed_key_checks:
+                self.screen.page(page, [key])
+                self.passed_key_checks.add((key, page))
         self.instructed_stage = prompts.stage.number
 
     def _keep_strategy(self, typed: str) -> None:

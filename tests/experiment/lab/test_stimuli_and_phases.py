@@ -71,6 +71,10 @@ def note(marker):
 """
 
 
+def is_yellow_page(picture):
+    return picture[0, 0].tolist() == [0, 0, 128] and picture[:, :, 0].any()
+
+
 def test_every_kind_of_phase_with_its_timeline_colours_keys_and_markers(display, tmp_path):
     (tmp_path / "log.py").write_text(LOG)
     with start(display, tmp_path, written(tmp_path, EVERY_PHASE)) as robot:
@@ -78,7 +82,7 @@ def test_every_kind_of_phase_with_its_timeline_colours_keys_and_markers(display,
         robot.press("slash")  # nobody answers in observation
         robot.pixels(pixels.of_size(7))
         robot.pixels(lambda picture: not pixels.size_with_caption(picture))
-        robot.pages("Shift_L", "slash")
+        robot.pages("Shift_L", "slash", *"123")
         robot.pixels(pixels.is_cross)
         robot.square()
         robot.wait_until(lambda seen: not isinstance(seen, Square))
@@ -86,7 +90,10 @@ def test_every_kind_of_phase_with_its_timeline_colours_keys_and_markers(display,
         robot.read()
         robot.press("4", "2")  # the scale ends at 3
         robot.pixels(pixels.is_cross)  # and this trial gets no answer
+        for key in "4567":
+            robot.answer_pixels(is_yellow_page, key)
         rated = [robot.answer_pixels(pixels.of_size(size), key) for size, key in [(3, "7"), (7, "KP_1")]]
+        robot.pages("Left", "Return")
         judged = [
             robot.answer_pixels(pixels.of_size(size), key) for size, key in [(3, "Left"), (5, "Return"), (7, "Return")]
         ]

@@ -159,13 +159,16 @@ def test_every_kind_of_phase_with_its_timeline_colours_and_keys(robot, tmp_path)
         robot.press("slash")  # nobody answers in observation
         robot.pixels(pixels.of_size(7))
         robot.check_keys("Shift_L", "slash")
+        robot.check_other_keys(*"123")
         robot.pixels(pixels.is_cross)
         robot.square()
         robot.wait_until(lambda seen: not isinstance(seen, Square))
         robot.press("Shift_L")  # after the stimulus has gone
         robot.on("How sure", "4", "2")  # the scale ends at 3
         robot.pixels(pixels.is_cross)  # and this trial gets no answer
+        robot.check_other_keys(*"4567")
         rated = [robot.answer_pixels(pixels.of_size(size), key) for size, key in [(3, "7"), (7, "KP_1")]]
+        robot.check_other_keys(("LEFT", "Left"), ("ENTER", "Return"))
         judged = [
             robot.answer_pixels(pixels.of_size(size), key) for size, key in [(3, "Left"), (5, "Return"), (7, "Return")]
         ]
@@ -239,8 +242,7 @@ def test_leaving_the_page_pauses_it_and_is_recorded_as_are_scripts_and_pasting(r
         robot.square()
         zoom = {"width": WIDTH // 2 + 200, "height": HEIGHT // 2 + 100, "deviceScaleFactor": 2, "mobile": False}
         robot.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", zoom)
-        robot.until("paused")
-        robot.press("space")
+        robot.on("paused", "space")
         robot.until("bank card")
         robot.driver.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
         wait_for(lambda: robot.driver.execute_script("return devicePixelRatio == 1"))
@@ -270,24 +272,17 @@ def test_leaving_the_page_pauses_it_and_is_recorded_as_are_scripts_and_pasting(r
     assert (browser["untrusted_events"], browser["pastes"], record["strategy"]) == (1, 1, "xx")
 
 
-def test_feedback_says_what_the_table_says_and_a_long_page_is_read_to_its_end(robot, tmp_path):
-    lines = r"Read this line.\n" * 60
+def test_feedback_says_what_the_table_says(robot, tmp_path):
     text = (
         SHORT.partition("timing")[0]
-        + f"""
-    timing = {{ feedback = 0.7, blank = 0.1, deadline = 2.5 }}
-    text.too_slow = "Too slow for {{category}}"
-    phases = [{{ kind = "training", order = "as listed", instructions = "{lines}" }}]
+        + """
+    timing = { feedback = 0.7, blank = 0.1, deadline = 2.5 }
+    text.too_slow = "Too slow for {category}"
+    phases = [{ kind = "training", order = "as listed" }]
     """
     )
     with Server(tmp_path, written(tmp_path, text)) as host:
         robot.arrive(link(host))
-        robot.until("Read this line")
-        presses = 0
-        while "Read this line" in robot.words():
-            robot.press("space")
-            presses += 1
-            time.sleep(0.3)
         robot.check_keys("a", "b")
         messages = []
         for key in "b", "a", None, "a":
@@ -296,7 +291,6 @@ def test_feedback_says_what_the_table_says_and_a_long_page_is_read_to_its_end(ro
                 robot.answer(lambda _, key=key: key)
             messages.append(wait_for(robot.words))
         robot.until("Thank you")
-    assert presses > 2
     assert messages == ["Wrong. It was category A.", "Correct", "Too slow for B", "Wrong. It was category B."]
     assert list(saved(host)[0].feedback) == ["A", "A", "B", "B"]
 

@@ -1,5 +1,7 @@
 """Parts of the client, run by themselves in Chromium: the protocol, key names, and places on JATOS."""
 
+import base64
+import io
 import math
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -9,6 +11,7 @@ import pytest
 from hosts import running
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from PIL import Image
 
 from catwarp.design.design import Design
 from catwarp.design.items import NONE
@@ -16,6 +19,7 @@ from catwarp.design.keys import NAMED_KEYS, PUNCTUATION
 from catwarp.design.materials import Materials, trials_of
 from catwarp.design.protocol import COHORT_OF_ONE, Protocol
 from catwarp.design.randomness import MAX_SEED
+from catwarp.experiment.lab.lettering import lettering
 from catwarp.experiment.web.client_files import CLIENT
 from catwarp.experiment.web.pictures import Pictures
 from catwarp.experiment.web.script import script_of
@@ -50,7 +54,7 @@ const [wanted, claims, nPeople, done] = arguments;
 const tickets = [...Array(99).keys()].map((seed) => ({ seed }));
 const cells = wanted.map((wanted, name) => ({ name, wanted, tickets }));
 const realFetch = fetch;
-window.fetch = async () => Response.json({ idle_minutes: 30, cells });
+window.fetch = async () => Response.json({ idle_minutes: 30, cells, stages: [] });
 let version = 0;
 window.jatos = { batchSession: { getAll: () => structuredClone(claims) } };
 jatos.batchSession.set = async (name, claim) => {
@@ -63,12 +67,30 @@ jatos.batchSession.set = async (name, claim) => {
 import("./jatos_host.js").then(async ({ JatosHost }) => {
   const arrive = (n) => new JatosHost().join({ arrival: { id: `person ${n}`, token: `${n}`, practice: null } }).then(
     ({ place }) => [place.cell, place.seed],
-    (error) => (error.message === "stale" ? arrive(n) : error.message),
+    (error) => error.message,
   );
   const places = await Promise.all([...Array(nPeople).keys()].map(arrive));
   window.fetch = realFetch;
   done(places);
 });
+"""
+# Words and pictures are painted in black on white, and come back as rows of ink from 0 to 255.
+PAINT = """
+const [shape, is_right_to_left, done] = arguments;
+// Like Firefox, this skips pixels if it shrinks an image by more than half.
+window.realDrawImage ??= CanvasRenderingContext2D.prototype.drawImage;
+CanvasRenderingContext2D.prototype.drawImage = function (image, left, top, width, height) {
+  this.imageSmoothingEnabled = image.width <= 2 * width;
+  realDrawImage.call(this, image, left, top, width, height);
+};
+import("./painter.js").then(async ({ Painter }) => {
+  const painter = new Painter();
+  await painter.prepare({ items: [[shape]], is_right_to_left });
+  const canvas = Object.assign(document.createElement("canvas"), { width: 200, height: 60 });
+  painter.paint(canvas, [shape], 1, { ink: [0, 0, 0], background: [1, 1, 1] });
+  const { data } = canvas.getContext("2d").getImageData(0, 0, 200, 60);
+  done([...Array(200 * 60).keys()].map((pixel) => (data[4 * pixel + 3] * (255 - data[4 * pixel])) / 255));
+}).catch((error) => done(String(error)));
 """
 
 
@@ -192,3 +214,36 @@ def test_a_crowd_on_jatos_fills_the_cells_evenly_and_replaces_those_who_have_gon
     places = run_in_client(CROWD, [5, 5, 5], claims, 7)
     assert sorted(places) == [[0, 2], [1, 2], [1, 3], [1, 4], [2, 0], [2, 1], [2, 2]]
     assert run_in_client(CROWD, [5, 5, 5], claims, 16).count("full") == 3
+
+
+@pytest.mark.parametrize(
+    ("word", "design_runs_from_the_right", "side"),
+    [
+        ("יייי!", True, "left"),
+        ("יייי!", False, "left"),
+        ("יייי H", False, "left"),
+        ("H יייי", True, "right"),
+        ("H יייי", False, "left"),
+        ("mmmm!", True, "right"),
+    ],
+)
+def test_a_word_runs_in_its_own_direction_as_in_the_window(run_in_client, word, design_runs_from_the_right, side):
+    """Of these letters, only H and ! are tall."""
+
+    def side_of_the_tallest(ink):
+        columns = np.flatnonzero(ink.any(axis=0))
+        top_row = ink[np.flatnonzero(ink.any(axis=1))[0]]
+        return "left" if np.flatnonzero(top_row).mean() < (columns[0] + columns[-1]) / 2 else "right"
+
+    shape = {"shape": "word", "text": word, "y": 0, "height": 30}
+    in_browser = np.reshape(run_in_client(PAINT, shape, design_runs_from_the_right), (60, 200))
+    in_window = lettering(word, "DejaVu Sans", 30, 200, design_runs_from_the_right)
+    assert (side_of_the_tallest(in_browser > 128), side_of_the_tallest(in_window > 128)) == (side, side)
+
+
+def test_fine_lines_in_a_picture_blend_where_the_browser_would_skip_pixels(run_in_client):
+    file = io.BytesIO()
+    Image.fromarray(np.tile(np.uint8([0, 255, 255, 255]), (500, 125))).save(file, "png")
+    link = "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
+    ink = np.reshape(run_in_client(PAINT, {"shape": "picture", "file": link, "longer_side": 48}, False), (60, 200))
+    assert ink[10:50, 80:120] == pytest.approx(255 / 4, abs=12)

@@ -75,8 +75,11 @@ class Sitting:
         pd.testing.assert_frame_equal(
             without_times(table).drop(columns=others), without_times(in_lab.path).drop(columns=others)
         )
-        findings = catwarp.check_data(self.host.data, accept="fast responses").findings
+        findings = catwarp.check_data(self.host.data, accept=["fast responses", "timing"]).findings
         assert findings["settled"].all(), findings
+
+
+only_on_jatos = pytest.mark.parametrize("sitting", [Jatos], indirect=True)
 
 
 @pytest.fixture(params=[Server, Jatos])
@@ -129,7 +132,7 @@ def test_lost_replies_a_killed_server_and_a_full_disk(sitting):
     robot.open(sitting.link)
     robot.until("Y to agree")
     network.loses_replies_to = b"POST"  # so the first that is lost is the one that gives a place
-    robot.press("y")
+    robot.on("Y to agree", "y")
     robot.measure()
     wait_for(lambda: network.lost_replies)
     network.loses_replies_to = None
@@ -232,3 +235,48 @@ def test_an_id_is_not_enough_in_another_browser_and_whoever_stops_frees_their_pl
     }
     if isinstance(sitting.host, Jatos):
         assert "second" not in json.dumps(sitting.host.batch)
+
+
+def claims(sitting):
+    return list(sitting.host.batch["data"].values())
+
+
+@only_on_jatos
+def test_jatos_that_fails_to_load_says_so_and_a_blocked_or_dropped_socket_costs_no_place(sitting):
+    robot, host = sitting.robot, sitting.host
+    for failing in "jatos.js", "init":
+        host.statuses = {failing: 500}
+        robot.open(sitting.link)
+        robot.until("could not be loaded", seconds=5)
+    host.statuses = {"batch": 502}
+    robot.open(sitting.link.replace(f"code?{QUERY}", "run?code=GwtCkuCY4bM"))  # "Confirm First", without an ID
+    robot.until("does not say who you are", seconds=5)
+
+    sitting.begin()
+    sitting.answer(2)
+    host.statuses = {}
+    wait_for(lambda: claims(sitting), seconds=10)
+    sitting.answer(8)
+    host.statuses = {"batch": 502}
+    sitting.answer(2)
+    robot.on("keep this page open", "space")
+    time.sleep(1)
+    host.statuses = {}
+    wait_for(lambda: "/done" in robot.driver.current_url)
+    assert [claim["until"] > 1000 * (time.time() + 10**9) for claim in claims(sitting)] == [True]
+    sitting.assert_all_saved([1] * 12)
+
+
+@only_on_jatos
+def test_results_that_are_too_large_are_sent_once_and_leave_as_a_download(sitting, tmp_path):
+    robot, host = sitting.robot, sitting.host
+    sitting.begin()
+    sitting.answer(2)
+    host.statuses = {"resultData": 413}
+    sitting.answer(10)
+    robot.until("press D", seconds=5)
+    robot.press("d")
+    wait_for((robot.downloads / "answers-a_b_c.txt").exists)
+    assert sum("413" in line["message"] for line in robot.driver.get_log("browser")) == 1
+    assert catwarp.unpack(tmp_path / "study.toml", robot.downloads / "answers-a_b_c.txt", robot=True).problems == []
+    sitting.assert_all_saved([1] * 12)

@@ -241,6 +241,16 @@ def test_what_comes_before_a_place_suits_every_cell(tmp_path):
     site = Site(tmp_path, text + 'online.consent = "Ours"')
     welcome = json.loads(site.reception.welcome)
     assert (welcome["consent"].partition("\n")[0], welcome["needs"]["height_cm"]) == ("Ours", 12)
-    assert site.reception.online.cautions == []
+    assert site.reception.online.cautions(for_robots=False) == []
     with pytest.raises(CatwarpError, match="sets its own seed"):
         load_online_study(site.file, seed=1)
+
+
+def test_whoever_leaves_at_the_closing_question_is_on_the_list_to_pay(tmp_path):
+    site = Site(tmp_path)
+    for name, n_missing in ("at the question", 1), ("before the last trial", 2):
+        session = site.arrive(name)
+        site.reception.save(session, parsed(entries_of(session.design, session.place.seed)[:-n_missing]))
+        site.fall_silent(session)
+    roster = catwarp.study_status(site.file).roster
+    assert list(roster.recruitment_id[roster.finished]) == ["at the question"]

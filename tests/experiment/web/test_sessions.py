@@ -33,6 +33,8 @@ MEASURED = ["fixation_before", "stimulus_duration", "feedback_delay"]
 
 
 def begin(design, folder, source="robot", recruitment_id="5f3a9c", **details):
+    if source == "human":
+        design = design.changed(text={"consent": "May we?"})
     reception = reception_of(design, folder / "data", source, seed=SEED)
     arrival = arrival_of(recruitment_id, details=details)
     reception.join(Joining(arrival=arrival), "address")

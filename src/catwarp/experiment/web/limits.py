@@ -16,6 +16,7 @@ STATUSES = {  # of HTTP, for each reason to refuse
     "malformed": 400,
     "unknown session": 403,
     "wrong practice link": 403,
+    "no consent": 403,
     "not found": 404,
     "too slow": 408,
     "other browser": 409,

@@ -8,12 +8,13 @@ from pathlib import Path
 from catwarp.data.records import StudyRecord
 from catwarp.design.design import Design, require_items
 from catwarp.design.design_file import DesignLike, load_design
-from catwarp.design.online import ONLINE_BOOTH, OnlineSettings
+from catwarp.design.online import ONLINE_BOOTH, OnlineSettings, OnlineText, is_prolific_preview
 from catwarp.design.prompt_checks import check_prompts
 from catwarp.design.randomness import checked_seed
 from catwarp.design.stimulus_range import checksum_of_images
 from catwarp.design.study_file import Cell, Slot, Study, is_study_file, load_study
 from catwarp.errors import CatwarpError, check_range
+from catwarp.experiment.web.entries import Arrival
 from catwarp.plumbing.files import PathLike, checksum
 
 PLACES_OF_A_DESIGN = 500
@@ -45,13 +46,18 @@ class OnlineStudy:
         return len(self.slots) // len(self.cells)
 
     @property
-    def own_consent(self) -> str:
-        """The lab's text, if it has written one."""
-        return self.settings.consent or self.designs[0].text.consent
-
-    @property
     def consent(self) -> str:
-        return self.own_consent or self.designs[0].text.online.consent
+        """The lab's text, or else the general one."""
+        text = self.designs[0].text
+        return self.settings.consent or text.consent or text.online.consent
+
+    def admits_participants(self, for_robots: bool) -> bool:
+        """People need a consent text of the lab's own, because no ethics board has approved the general one."""
+        return for_robots or self.consent.strip() not in ("", OnlineText().consent)
+
+    def is_preview(self, arrival: Arrival) -> bool:
+        """Whether this is a researcher who looks at the study from a recruitment site."""
+        return arrival.id in self.settings.preview_ids or is_prolific_preview(arrival.details)
 
     @cached_property
     def versions(self) -> dict[str, str]:
@@ -81,14 +87,13 @@ class OnlineStudy:
     def record_of(self, slot: Slot) -> StudyRecord | None:
         return StudyRecord.of(self.study, self.study_file, slot) if self.study else None
 
-    @property
-    def cautions(self) -> list[str]:
+    def cautions(self, for_robots: bool) -> list[str]:
         """For whoever is about to invite people."""
         cautions = []
-        if not self.own_consent:
+        if not self.admits_participants(for_robots):
             cautions.append(
-                f"{self.name} has no consent text, so a general one is shown. Before you invite people, put your"
-                " approved one under [text] in the design, or under [online] in the study."
+                f"{self.name} has no consent text, so it takes only practice runs, and turns participants away."
+                " Put your approved one under [text] in the design, or under [online] in the study."
             )
         if any(design.markers.to for design in self.designs):
             cautions.append("A browser sends no markers, so the design's [markers] are passed over.")

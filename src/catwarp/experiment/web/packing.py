@@ -33,6 +33,7 @@ def pack(
     data: PathLike | None = None,
     participants: int | None = None,
     seed: int | None = None,
+    robot: bool = False,
 ) -> Path:
     """Write a design or a study as an archive to import into JATOS.
 
@@ -42,6 +43,7 @@ def pack(
         data: A folder of unpacked sessions. The archive then fills only the places that they leave open.
         participants: For a design, how many good sessions are wanted. Without it, 500.
         seed: For a design, the seed of every session. Without it, each gets a fresh one.
+        robot: A program will press the keys, so no consent text is needed. Say so to `unpack` too.
 
     Returns:
         The path of the archive.
@@ -58,14 +60,14 @@ def pack(
     online = load_online_study(study, participants, seed)
     open_places = _open_places(online, data)
     writable_folder(out.parent)
-    warn([*online.cautions, *_too_long(online)])
+    warn([*online.cautions(for_robots=robot), *_too_long(online)])
 
     identity = str(uuid.uuid4())  # a fresh one, or JATOS would overwrite the study that was packed before
     folder = f"catwarp-{identity[:8]}"
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr(f"{folder}.jas", json.dumps(_properties(online, identity, folder), indent=1))
-        for name, file in _assets(online, identity, open_places).items():
+        for name, file in _assets(online, welcome_of(online, identity, robot), open_places).items():
             archive.writestr(f"{folder}/{name}", file)
     write_atomically(out, content.getvalue())
     return out
@@ -95,10 +97,10 @@ def _too_long(online: OnlineStudy) -> list[str]:
     ]
 
 
-def _assets(online: OnlineStudy, identity: str, open_places: dict[str, int]) -> dict[str, bytes]:
+def _assets(online: OnlineStudy, welcome: dict[str, Any], open_places: dict[str, int]) -> dict[str, bytes]:
     files = client_files()
     files["index.html"] = files["index.html"].replace(PLACE_FOR_JATOS, b'<script src="jatos.js"></script>')
-    files["welcome.json"] = _json(welcome_of(online, identity))
+    files["welcome.json"] = _json(welcome)
     pictures = Pictures()
     n_seeds = min(SEEDS_FOR_EACH_PLACE * max(open_places.values()), math.ceil(MAX_SEEDS / len(online.cells)))
     cells = []

@@ -31,7 +31,8 @@ class Reception:
         self.register = register
         self.online = register.online
         self.practice_key = _key_of(register.data)
-        self.welcome = json.dumps(welcome_of(self.online, identity=checksum(self.practice_key.encode())[:16]))
+        self.for_robots = register.source == "robot"
+        self.welcome = json.dumps(welcome_of(self.online, checksum(self.practice_key.encode())[:16], self.for_robots))
         self.pictures = Pictures()
         for design in self.online.designs:  # so that nobody waits while images are converted, or code is compiled
             script_of(design, 0, self.pictures)
@@ -84,14 +85,20 @@ class Reception:
                 self.register.holds_a_place(session)  # judged now, so that no arrival waits for it
 
     def _begin(self, arrival: Arrival, address: str) -> OnlineSession:
-        session = self._begin_practice(arrival) if arrival.practice is not None else self._admit(arrival, address)
+        if self.online.is_preview(arrival):
+            self.arrivals.check(address)
+            session = self._begin_practice(arrival)
+        elif arrival.practice is None:
+            session = self._admit(arrival, address)
+        elif secrets.compare_digest(arrival.practice.encode(), self.practice_key.encode()):
+            session = self._begin_practice(arrival)
+        else:
+            raise Refused("wrong practice link")
         report(session, f"began in {session.place.cell}, with the ID {session.recruitment_id!r}")
         return session
 
     def _begin_practice(self, arrival: Arrival) -> OnlineSession:
         """Practice runs take the cells in turn."""
-        if not secrets.compare_digest(str(arrival.practice).encode(), self.practice_key.encode()):
-            raise Refused("wrong practice link")
         n_runs = len(self.register.practice_runs)
         if n_runs >= limits.MAX_PRACTICE_RUNS:
             raise Refused("full")
@@ -102,6 +109,8 @@ class Reception:
 
     def _admit(self, arrival: Arrival, address: str) -> OnlineSession:
         self.arrivals.check(address)
+        if not self.online.admits_participants(self.for_robots):
+            raise Refused("no consent")
         if person_of(arrival.id) in self.register.by_person:
             say(f"{arrival.id!r} was turned away, because that ID has been used in another browser.")
             raise Refused("other browser")

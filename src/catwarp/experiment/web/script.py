@@ -10,6 +10,7 @@ from catwarp.design.columns import optional_columns
 from catwarp.design.design import Design
 from catwarp.design.items import NONE
 from catwarp.design.materials import Materials
+from catwarp.design.online import PROLIFIC_PREVIEW
 from catwarp.design.presentation import stimulus_kind
 from catwarp.design.prompts import Prompts, has_captions, rating_keys
 from catwarp.design.schedule import Stage
@@ -20,7 +21,7 @@ from catwarp.experiment.web.pictures import Pictures
 from catwarp.stimuli.shapes import CAPTION_ROOM, FIXATION_CROSS, MIN_PIXELS_IN_A_CYCLE, Picture, Shape, Word
 
 
-def welcome_of(online: OnlineStudy, identity: str) -> dict[str, Any]:
+def welcome_of(online: OnlineStudy, identity: str, for_robots: bool) -> dict[str, Any]:
     """What comes before a place is given, and so is the same in every cell. Browsers keep progress by `identity`."""
     first = online.designs[0]
     return {
@@ -28,9 +29,12 @@ def welcome_of(online: OnlineStudy, identity: str) -> dict[str, Any]:
         "revision": online.revision,
         "version": __version__,
         "id_parameter": online.settings.id_parameter,
+        "preview_ids": online.settings.preview_ids,
+        "prolific_preview": PROLIFIC_PREVIEW,
+        "admits_participants": online.admits_participants(for_robots),
         "declined_link": online.settings.declined_link,
         "consent": f"{online.consent}\n\n{first.text.agree}",
-        "text": first.text.online.model_dump() | {"stop": first.text.stop},
+        "text": dict(first.text.online) | {"stop": first.text.stop, "go_on": first.text.go_on},
         "font": first.text.font,
         "is_right_to_left": first.text.direction != "LTR",
         "needs": _needs(online.designs),
@@ -65,8 +69,10 @@ def script_of(design: Design, seed: int, pictures: Pictures) -> dict[str, Any]:
         "palette": design.colours.palette._asdict(),
         "font": text.font,
         "is_right_to_left": text.direction != "LTR",
-        "strategy": f"{text.strategy}\n{text.finish_typing}" if text.strategy else "",
+        "strategy": text.closing_question(on_mac=False),
+        "strategy_on_mac": text.closing_question(on_mac=True),
         "thanks": text.thanks,
+        "thanks_seconds": text.thanks_seconds,
     }
 
 
@@ -99,7 +105,7 @@ def _presentation(design: Design, stage: Stage) -> dict[str, Any]:
     return {
         "asks": phase.asks,
         "keys": prompts.keys,
-        "key_checks": [prompts.key_check(category) for category in categories],
+        "key_checks": [page for _, page in prompts.key_checks],
         "instructions": [prompts.instruction(page) for page in phase.instructions],
         "latest_instructions": [prompts.instruction(page) for page in prompts.latest_instructions],
         "rest": prompts.instruction(prompts.text.rest),

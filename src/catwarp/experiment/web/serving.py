@@ -33,7 +33,7 @@ def serve(
         host: The address to listen on. The default can be reached only from this computer.
         participants: For a design, how many good sessions are wanted. Without it, 500.
         seed: For a design, the seed of every session. Without it, each gets a fresh one.
-        robot: Mark the data as simulated, because a program presses the keys.
+        robot: Mark the data as simulated, because a program presses the keys. It then needs no consent text.
 
     Returns:
         Nothing, once the server has stopped.
@@ -52,7 +52,7 @@ def serve(
     source = "robot" if robot else "human"
     with _listening(host, port) as listener, open_register(online, folder, source) as register:
         reception = Reception(register)
-        warn(online.cautions)
+        warn(online.cautions(for_robots=robot))
         _announce(reception, listener)
         config = uvicorn.Config(
             Routes(reception).app(),
@@ -88,5 +88,6 @@ def _announce(reception: Reception, listener: socket.socket) -> None:
     name = "localhost" if address.is_unspecified else f"[{host}]" if address.version == 6 else host
     link = f"http://{name}:{port}/"
     say(f"Serving {reception.online.name}, and saving in {reception.register.data}. Press Ctrl+C to stop.")
-    say(f"Participants: {link}?{reception.online.settings.id_parameter}=ID")
+    if reception.online.admits_participants(reception.for_robots):
+        say(f"Participants: {link}?{reception.online.settings.id_parameter}=ID")
     say(f"To try it:    {link}?practice={reception.practice_key}")

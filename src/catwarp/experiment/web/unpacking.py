@@ -93,7 +93,7 @@ def _session_for(received: Received, register: Register) -> OnlineSession | None
         return register.by_secret[arrival.secret]
     if register.online.versions.get(place.cell) != place.version:
         return None
-    if arrival.practice is not None:
+    if arrival.practice is not None or register.online.is_preview(arrival):
         return register.enrol_for_practice(arrival, place.cell, host, place.seed)
     return register.enrol(arrival, register.emptiest_slot(place.cell), host, place.seed)
 

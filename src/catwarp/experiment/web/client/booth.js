@@ -8,6 +8,9 @@ const SMALLEST_CARD = 120;
 const SMALLEST_PAGE = [640, 400]; // CSS pixels, for the text
 /** @type {Record<string, number>} */
 const ARROW_STEPS = { right: 1, left: -1, up: 10, down: -10 };
+const RESIZING_SECONDS = 1;
+const PAGE_TURNERS = ["space", "return", "y", "n"];
+const DOUBLE_TAP = 500; // the milliseconds for which a new page ignores those keys
 
 /** The participant has pressed Escape, and confirmed it. */
 export class Quit extends Error {}
@@ -21,7 +24,7 @@ export class Booth {
   /** Is told of interruptions and new measurements. Until it is set, nothing pauses. @type {((fields: { kind: string, [field: string]: unknown }) => void) | null} */
   note = null;
   #cardWasAdjusted = false; // in this run
-  #measuredOn = "";
+  #measuredOn = currentScreen();
   #wantsFullScreen = false;
 
   /** @param {import("./display.js").Display} display @param {import("./keyboard.js").Keyboard} keyboard @param {Welcome} welcome */
@@ -41,10 +44,7 @@ export class Booth {
   async page(text, keys) {
     for (;;) {
       await this.pauseIfInterrupted();
-      this.display.say(text);
-      this.keyboard.listen(keys);
-      let press = await this.nextPress();
-      while (press?.name === "space" && this.display.scrollOn()) press = await this.nextPress();
+      const press = await this.#read(text, keys, () => this.nextPress());
       if (press) return press;
     }
   }
@@ -69,6 +69,12 @@ export class Booth {
   async pauseIfInterrupted() {
     this.#checkScreen();
     if (!this.interruption) return false;
+    if (this.interruption === "size") {
+      // A browser may shrink the page before it says that full screen has ended.
+      this.display.clear();
+      await sleep(RESIZING_SECONDS);
+      if (this.#hasLeftFullScreen()) this.interruption = "full screen";
+    }
     // In full screen, the browser keeps Escape for itself.
     const wantsToStop = ["escape", "full screen"].includes(this.interruption) && document.hasFocus();
     if (wantsToStop) {
@@ -77,7 +83,9 @@ export class Booth {
       await this.#ask(this.text.paused, ["space"]);
     }
     await this.#enterFullScreen();
+    if (this.#screenHasChanged()) await sleep(RESIZING_SECONDS); // the window may still be growing
     if (this.#screenHasChanged()) {
+      this.#allowForZoom();
       await this.#measure();
       this.note?.({ kind: "screen", screen: this.screen });
     }
@@ -93,15 +101,33 @@ export class Booth {
 
   /** A page that nothing interrupts. @param {string} text @param {string[]} keys */
   async #ask(text, keys) {
-    this.display.say(text);
-    this.keyboard.listen(keys);
-    return this.#nextKey();
+    const press = await this.#read(text, keys, () => this.#nextKey());
+    return press?.name;
+  }
+
+  /**
+   * Until all of the text has shown, the space bar scrolls, and of `keys` only N counts.
+   * @param {string} text @param {string[]} keys @param {() => Promise<import("./keyboard.js").Press | undefined>} next
+   */
+  async #read(text, keys, next) {
+    const { display } = this;
+    display.showPage(text);
+    this.keyboard.listen([...keys, "space"]);
+    let shown = performance.now();
+    for (let press = await next(); press; press = await next()) {
+      if (PAGE_TURNERS.includes(press.name) && press.moment < shown + DOUBLE_TAP) continue;
+      if (keys.includes(press.name) && (!display.hasUnread || press.name === "n")) return press;
+      if (press.name === "space" && display.hasUnread) {
+        display.readOn();
+        shown = performance.now();
+      }
+    }
   }
 
   async #nextKey() {
     for (;;) {
       const press = this.keyboard.take();
-      if (press) return press.name;
+      if (press) return press;
       await this.keyboard.changed();
     }
   }
@@ -125,8 +151,8 @@ export class Booth {
   async #measure() {
     for (;;) {
       await this.#matchCard();
-      this.#measuredOn = screenSignature();
       await this.#enterFullScreen(); // they may have left it while they looked for a card
+      this.#measuredOn = currentScreen();
       this.display.clear();
       const pixels = [innerWidth, innerHeight].map((side) => Math.round(side * devicePixelRatio));
       const width_cm = Math.round((10 * pixels[0]) / this.scale) / 10;
@@ -139,16 +165,21 @@ export class Booth {
 
   /** The card starts at its last size in real pixels, which a zoom does not change. */
   async #matchCard() {
-    this.display.say(this.text.card);
-    this.display.card.hidden = false;
     this.keyboard.listen([...Object.keys(ARROW_STEPS), "return"], performance.now(), true);
-    for (let key = ""; key !== "return"; key = await this.#nextKey()) {
+    for (let key = ""; key !== "return"; key = (await this.#nextKey()).name) {
       if (key) this.#cardWasAdjusted = true;
       const before = this.scale ? (this.scale * CARD_CM) / devicePixelRatio : USUAL_CARD;
       const width = Math.max(SMALLEST_CARD, Math.min(before + (ARROW_STEPS[key] ?? 0), innerWidth));
       this.display.card.style.width = `${width}px`;
+      this.display.say(this.text.card, this.display.card);
       this.scale = (width * devicePixelRatio) / CARD_CM;
     }
+  }
+
+  /** Safari's zoom leaves `devicePixelRatio` alone, so a centimetre then has another number of its pixels. */
+  #allowForZoom() {
+    const [before, now] = [this.#measuredOn, currentScreen()];
+    if (before.monitor === now.monitor && before.isFull && now.isFull) this.scale *= now.width / before.width;
   }
 
   #hasRoom() {
@@ -163,13 +194,17 @@ export class Booth {
   }
 
   #screenHasChanged() {
-    return screenSignature() !== this.#measuredOn || !this.#hasRoom();
+    const { monitor, width } = currentScreen();
+    return monitor !== this.#measuredOn.monitor || width !== this.#measuredOn.width || !this.#hasRoom();
+  }
+
+  #hasLeftFullScreen() {
+    return this.#wantsFullScreen && !document.fullscreenElement;
   }
 
   #checkScreen() {
     // Leaving full screen resizes the page too, and is reported as that.
-    const hasLeftFullScreen = this.#wantsFullScreen && !document.fullscreenElement;
-    if (this.note && !hasLeftFullScreen && this.#screenHasChanged()) this.#interrupt("size");
+    if (this.note && !this.#hasLeftFullScreen() && this.#screenHasChanged()) this.#interrupt("size");
   }
 
   /** @param {string} cause */
@@ -182,6 +217,7 @@ export class Booth {
 }
 
 /** A zoom or another monitor changes this. */
-function screenSignature() {
-  return [devicePixelRatio, screen.width, screen.height].join();
+function currentScreen() {
+  const monitor = [devicePixelRatio, screen.width, screen.height].join();
+  return { monitor, width: innerWidth, isFull: Boolean(document.fullscreenElement) };
 }

@@ -21,9 +21,17 @@ export function isDue(moment, due) {
   return moment >= due - frameLength / 2;
 }
 
-/** @param {number} moment @param {number} due */
+/**
+ * A change that falls due between two frames is up to half a frame late, although none was dropped.
+ * @param {number} moment @param {number} due
+ */
 export function framesLate(moment, due) {
-  return Math.max(0, Math.round((moment - due) / frameLength));
+  return Math.max(0, Math.floor((moment - due) / frameLength + 0.25));
+}
+
+/** When what began at `moment` is due to end. Even 0 seconds take a frame. @param {number} moment @param {number} seconds */
+export function dueAfter(moment, seconds) {
+  return moment + Math.max(1000 * seconds, frameLength);
 }
 
 export async function measureRefreshRate() {

@@ -50,7 +50,8 @@ export class Keyboard {
 
   /** Two characters can share a key, with and without Shift. They then go by their labels. @param {Press} press */
   learn(press) {
-    this.#learned.set(press.code, press.code && !this.#learned.has(press.code) ? press.name : "");
+    const isShared = (this.#learned.get(press.code) ?? press.name) !== press.name;
+    this.#learned.set(press.code, press.code && !isShared ? press.name : "");
   }
 
   /** @param {KeyboardEvent} event */

@@ -15,18 +15,20 @@ import { ServerHost } from "./server_host.js";
 import { Session } from "./session.js";
 import { Overtaken, Store } from "./store.js";
 
-const THANKS_SECONDS = 5;
-const SHORT_THANKS = 100; // characters
-const CHARACTERS_IN_A_SECOND = 12;
-const PATIENT_SECONDS = 10; // after which unsaved answers are offered as a download
+const PATIENT_SECONDS = 10; // after which a wait is called a failure
 /** @type {Record<string, TextName>} */
-const TEXT_FOR_REFUSAL = { full: "full", "other browser": "other_browser", "wrong practice link": "no_id" };
+const TEXT_FOR_REFUSAL = {
+  full: "full",
+  "no consent": "not_open",
+  "other browser": "other_browser",
+  "wrong practice link": "no_id",
+};
 
-const host = "jatos" in globalThis ? new JatosHost() : new ServerHost();
+const host = document.querySelector('script[src="jatos.js"]') ? new JatosHost() : new ServerHost();
 /** @type {Welcome} */
 const welcome = await persistently(() => fetchJson("welcome.json"));
 const { text } = welcome;
-const display = new Display();
+const display = new Display(text.go_on);
 const keyboard = new Keyboard();
 const painter = new Painter();
 const booth = new Booth(display, keyboard, welcome);
@@ -38,7 +40,7 @@ display.useLettering(welcome);
 takePart().catch(endWith);
 
 async function takePart() {
-  const arrival = arrivalBy(await host.open(welcome.id_parameter), welcome.id_parameter);
+  const arrival = arrivalBy(await openHost(), welcome);
   const { store, earlierVisit, entries } = await takeOver(arrival);
   const visit = earlierVisit?.place ? earlierVisit : await greet(earlierVisit?.arrival ?? arrival);
   if (hasEnded) return; // another tab has taken over, and this one must store nothing
@@ -59,8 +61,15 @@ async function takePart() {
   await waitUntilSaved(box);
   if (arrival.practice !== null) await store.clear(); // so that the link starts a new run
   if (status === "quit") throw new Ending("stopped");
-  await sayThanks(box.link ? `${admission.script.thanks}\n\n${text.returning}` : admission.script.thanks);
+  const { thanks, thanks_seconds } = admission.script;
+  await sayThanks(box.link ? `${thanks}\n\n${text.returning}` : thanks, thanks_seconds);
   host.leave(filledIn(box.link, visit.arrival));
+}
+
+/** Returns the parameters of the link. A host that is merely slow can still come. */
+async function openHost() {
+  const complaint = setTimeout(() => display.say(text.not_loaded), 1000 * PATIENT_SECONDS);
+  return host.open(welcome.id_parameter).finally(() => clearTimeout(complaint));
 }
 
 /** The newest tab has the session, and tells any other to stop. @param {Arrival} arrival */
@@ -80,6 +89,7 @@ async function takeOver(arrival) {
 
 /** All that comes before a place is given. @param {Arrival} arrival @returns {Promise<Visit>} */
 async function greet(arrival) {
+  if (!welcome.admits_participants && arrival.practice === null) throw new Ending("not_open");
   const hasOnlyTouch = matchMedia("(pointer: coarse)").matches && !matchMedia("(any-pointer: fine)").matches;
   if (hasOnlyTouch) await booth.page(text.no_keyboard, ["space"]);
   const consent = arrival.practice === null ? welcome.consent : `${text.practice}\n\n${welcome.consent}`;
@@ -103,7 +113,7 @@ async function join(box, store) {
     visit.ticket = admission.ticket;
     box.keepVisit();
     box.start(admission);
-    await persistently(() => painter.loadPictures(admission.script));
+    await persistently(() => painter.prepare(admission.script));
     return admission;
   } catch (error) {
     // The consent may have changed while it was being read, or a practice run's files may have been deleted.
@@ -125,8 +135,8 @@ async function sit(session) {
     await session.run(welcome.version);
     return "finished";
   } catch (error) {
-    if (error instanceof Quit) return "quit";
-    throw error;
+    if (!(error instanceof Quit)) throw error;
+    return session.protocol.trial ? "quit" : "finished"; // whoever has answered every trial has earned the link
   }
 }
 
@@ -147,10 +157,14 @@ async function waitUntilSaved(box) {
   timers.forEach(clearTimeout);
 }
 
-/** A long text, such as a debriefing, stays for as long as it takes to read. @param {string} thanks */
-async function sayThanks(thanks) {
-  const seconds = Math.max(THANKS_SECONDS, (thanks.length - SHORT_THANKS) / CHARACTERS_IN_A_SECOND);
-  await Promise.race([booth.page(thanks, ["space", "return"]), sleep(seconds)]);
+/** The seconds count from when its end has shown. @param {string} thanks @param {number} seconds */
+async function sayThanks(thanks, seconds) {
+  const runOut = async () => {
+    do await sleep(0.1);
+    while (display.hasUnread);
+    await sleep(seconds);
+  };
+  await Promise.race([booth.page(thanks, ["space", "return"]), runOut()]);
 }
 
 /** @param {Outbox} box */

@@ -24,6 +24,8 @@ export class Outbox {
   #sending = Promise.resolve();
   #storing = Promise.resolve();
   #isClosed = false;
+  /** The host takes no more. The session goes on, and its answers leave as a download. */
+  #hostIsFull = false;
   #onFailure;
 
   /**
@@ -71,10 +73,11 @@ export class Outbox {
     if (!this.#isClosed) this.#store.keepVisit(this.visit).catch(() => {});
   }
 
-  /** Resolves once the host has every entry, and never if it refuses. */
+  /** Resolves once the host has every entry. It throws if the host is full, and never ends after another refusal. */
   async emptied() {
     await this.#storing;
     await this.#sending;
+    if (this.#hostIsFull) throw new Refusal("too large");
     if (!this.link && !this.#isClosed) this.#sending = this.#send([]); // for a link that went to an earlier page
     await this.#sending;
     if (this.#isClosed) await new Promise(() => {});
@@ -108,7 +111,9 @@ export class Outbox {
   /** One request at a time, each with whatever is waiting by then. */
   #sendSoon() {
     this.#sending = this.#sending.then(async () => {
-      while (this.#saved < this.#mayBeSent && !this.#isClosed) await this.#send(this.#nextBatch());
+      while (this.#saved < this.#mayBeSent && !this.#isClosed && !this.#hostIsFull) {
+        await this.#send(this.#nextBatch());
+      }
     });
   }
 
@@ -122,7 +127,8 @@ export class Outbox {
       if (receipt.saved === this.#saved) throw new Refusal("conflict");
       this.#saved = receipt.saved;
     } catch (error) {
-      this.#fail(error);
+      if (error instanceof Refusal && error.message === "too large") this.#hostIsFull = true;
+      else this.#fail(error);
     }
   }
 

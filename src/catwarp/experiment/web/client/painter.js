@@ -1,11 +1,15 @@
 // Paints the shapes of stimuli/shapes.py, and knows nothing else of a stimulus.
 
+import { directionOf } from "./direction.js";
+
 export class Painter {
+  #isRightToLeft = false;
   /** Kept for the whole session, or Safari would fetch them again. @type {Map<string, HTMLImageElement>} */
   #pictures = new Map();
 
   /** @param {Script} script */
-  async loadPictures(script) {
+  async prepare(script) {
+    this.#isRightToLeft = script.is_right_to_left;
     const files = script.items.flat().flatMap((shape) => (shape.shape === "picture" ? [shape.file] : []));
     const load = async (/** @type {string} */ file) => {
       const image = new Image();
@@ -30,7 +34,7 @@ export class Painter {
       if (shape.shape === "rectangle") paintRectangle(context, shape, scale, palette);
       if (shape.shape === "disc") paintDisc(context, shape, scale);
       if (shape.shape === "grating") paintGrating(context, shape, scale);
-      if (shape.shape === "word") paintWord(context, shape, scale);
+      if (shape.shape === "word") paintWord(context, shape, scale, this.#isRightToLeft);
       if (shape.shape === "picture") this.#paintPicture(context, shape, scale);
     }
   }
@@ -39,15 +43,23 @@ export class Painter {
   #paintPicture(context, picture, scale) {
     const image = /** @type {HTMLImageElement} */ (this.#pictures.get(picture.file));
     const zoom = (picture.longer_side * scale) / Math.max(image.width, image.height);
-    context.imageSmoothingQuality = "high";
-    context.drawImage(
-      image,
-      (-zoom * image.width) / 2,
-      (-zoom * image.height) / 2,
-      zoom * image.width,
-      zoom * image.height,
-    );
+    const [width, height] = [zoom * image.width, zoom * image.height];
+    context.drawImage(halvedTowards(width, image), -width / 2, -height / 2, width, height);
   }
+}
+
+/**
+ * Firefox would skip pixels if it shrank an image by more than half at once.
+ * @param {number} width @param {HTMLImageElement | HTMLCanvasElement} image
+ * @returns {HTMLImageElement | HTMLCanvasElement}
+ */
+function halvedTowards(width, image) {
+  if (image.width < 2 * Math.max(1, width)) return image;
+  const half = document.createElement("canvas");
+  half.width = Math.ceil(image.width / 2);
+  half.height = Math.ceil(image.height / 2);
+  half.getContext("2d")?.drawImage(image, 0, 0, half.width, half.height);
+  return halvedTowards(width, half);
 }
 
 /** @param {number[]} rgb Each from 0 to 1. */
@@ -102,8 +114,12 @@ function paintGrating(context, grating, scale) {
   context.putImageData(patch, context.canvas.width / 2 - half, context.canvas.height / 2 - half);
 }
 
-/** @param {CanvasRenderingContext2D} context @param {WordShape} word @param {number} scale */
-function paintWord(context, word, scale) {
+/**
+ * @param {CanvasRenderingContext2D} context @param {WordShape} word @param {number} scale
+ * @param {boolean} designIsRightToLeft
+ */
+function paintWord(context, word, scale, designIsRightToLeft) {
+  context.direction = directionOf(word.text, designIsRightToLeft);
   context.font = `${word.height * scale}px ${getComputedStyle(document.body).fontFamily}`;
   context.textAlign = "center";
   context.textBaseline = "middle";

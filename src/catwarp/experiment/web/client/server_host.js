@@ -28,7 +28,7 @@ export class ServerHost {
   }
 }
 
-/** Only catwarp's own reply counts, and not a page from a proxy. @param {string} path @param {object} content @param {string} token */
+/** A proxy's page counts only if it refuses the size. @param {string} path @param {object} content @param {string} token */
 async function post(path, content, token) {
   const response = await fetch(path, {
     method: "POST",
@@ -36,7 +36,7 @@ async function post(path, content, token) {
     body: JSON.stringify(content),
     signal: AbortSignal.timeout(20_000),
   });
-  const reply = await response.json();
+  const reply = await response.json().catch(() => (response.status === 413 ? { refused: "too large" } : {}));
   if (reply.refused && !WORTH_ANOTHER_TRY.includes(reply.refused)) throw new Refusal(reply.refused);
   if (typeof reply.saved !== "number") throw new Error(reply.refused ?? "The reply is not catwarp's.");
   return reply;

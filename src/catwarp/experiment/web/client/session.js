@@ -7,7 +7,7 @@ import { takeText } from "./typing.js";
 export class Session {
   /** The last whose instructions this run has shown. @type {Stage | null} */
   #instructedStage = null;
-  #hasCheckedKeys = false;
+  #passedKeyChecks = new Set();
 
   /**
    * @param {Admission} admission @param {import("./booth.js").Booth} booth
@@ -44,7 +44,8 @@ export class Session {
     }
     await this.screen.endFeedback();
     await this.screen.use(this.script.palette);
-    if (this.script.strategy) await takeText(this.booth, this.script.strategy, this.outbox);
+    const question = navigator.platform.startsWith("Mac") ? this.script.strategy_on_mac : this.script.strategy;
+    if (question) await takeText(this.booth, question, this.outbox);
   }
 
   /** @param {Stage} stage */
@@ -53,11 +54,11 @@ export class Session {
     for (const page of this.#instructedStage ? stage.instructions : stage.latest_instructions) {
       await this.screen.page(page, ["space"]);
     }
-    if (stage.asks === "category" && !this.#hasCheckedKeys) {
-      for (const [category, key] of stage.keys.entries()) {
-        this.booth.keyboard.learn(await this.screen.page(stage.key_checks[category], [key]));
-      }
-      this.#hasCheckedKeys = true;
+    for (const [place, key] of [...stage.keys, ...stage.confidence_keys].entries()) {
+      const page = stage.key_checks[place];
+      if (this.#passedKeyChecks.has(`${key} ${page}`)) continue;
+      this.booth.keyboard.learn(await this.screen.page(page, [key]));
+      this.#passedKeyChecks.add(`${key} ${page}`);
     }
     this.#instructedStage = stage;
   }

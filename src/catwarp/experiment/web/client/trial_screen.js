@@ -1,6 +1,6 @@
 // The timing of each trial, as experiment/lab/trial_screen.py does it in the lab.
 
-import { frame, framesLate, isDue, secondsBetween } from "./clock.js";
+import { dueAfter, frame, framesLate, isDue, secondsBetween } from "./clock.js";
 
 const KEY_DELAY = 10; // the milliseconds that a press can take to be reported
 const CROSS_ROOM_CM = 1;
@@ -127,7 +127,7 @@ export class TrialScreen {
       this.#blankSince = null;
       this.display.clear();
       this.#paintUnseen(view);
-      const blankEnd = await this.#frameDueAt(blankSince + 1000 * blank);
+      const blankEnd = await this.#frameDueAt(dueAfter(blankSince, blank));
       let onset = blankEnd;
       if (fixation) {
         this.display.cross.hidden = false;

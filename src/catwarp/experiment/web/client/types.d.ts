@@ -22,6 +22,9 @@ interface Welcome extends Lettering {
   revision: string;
   version: string;
   id_parameter: string;
+  preview_ids: string[];
+  prolific_preview: Record<string, string>;
+  admits_participants: boolean;
   declined_link: string;
   consent: string;
   text: Record<TextName, string>;
@@ -30,6 +33,9 @@ interface Welcome extends Lettering {
 
 type TextName =
   | "declined"
+  | "go_on"
+  | "not_loaded"
+  | "not_open"
   | "no_id"
   | "no_keyboard"
   | "no_storage"
@@ -58,7 +64,9 @@ interface Script extends Lettering {
   reports_durations: boolean;
   palette: Palette;
   strategy: string;
+  strategy_on_mac: string;
   thanks: string;
+  thanks_seconds: number;
 }
 
 interface Stage {
@@ -73,7 +81,7 @@ interface Stage {
   feedback_chances: number[][] | null;
   asks: "category" | "typicality" | "recognition" | "nothing";
   keys: string[];
-  key_checks: string[];
+  key_checks: string[]; // for those keys, and then for the keys of confidence
   instructions: string[];
   latest_instructions: string[];
   rest: string;
@@ -152,11 +160,20 @@ interface Places {
 }
 
 /** One person in JATOS's batch session, which every participant can read. */
-type Claim = { token: string; cell: number; ticket: number; until: number; saved?: number; bookmark?: number[] };
+type Claim = {
+  token: string;
+  cell: number;
+  ticket: number;
+  until: number;
+  saved?: number;
+  bookmark?: number[];
+  is_finished?: boolean;
+};
 
 declare const jatos: {
   onLoad(callback: () => void): void;
-  urlQueryParameters: Record<string, string>;
+  urlQueryParameters?: Record<string, string>;
+  studyCode?: string;
   workerType?: string;
   workerId?: number;
   appendResultData(data: string): PromiseLike<unknown>;

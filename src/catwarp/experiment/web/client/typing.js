@@ -5,7 +5,7 @@ const DRAFT_SECONDS = 5;
 const MAX_DRAFTS = 20; // that are sent in one run. The browser itself keeps every change
 
 /**
- * Let the participant type on from where they were, until Ctrl and Enter.
+ * Let the participant type on from where they were, until Enter with Ctrl or Command.
  * @param {import("./booth.js").Booth} booth @param {string} prompt @param {import("./outbox.js").Outbox} outbox
  */
 export async function takeText(booth, prompt, outbox) {
@@ -38,6 +38,7 @@ export async function takeText(booth, prompt, outbox) {
   box.onkeydown = (event) => {
     if (event.key === "Tab") event.preventDefault(); // there is nowhere else to go
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
+      event.preventDefault(); // or macOS opens a menu
       isFinished = true;
       keyboard.wake();
     }
@@ -49,9 +50,8 @@ export async function takeText(booth, prompt, outbox) {
     while (!isFinished) {
       if (booth.interruption) sendDraft();
       await booth.pauseIfInterrupted();
-      display.say(prompt);
+      display.say(prompt, box);
       keyboard.listen([]);
-      box.hidden = false;
       box.focus();
       await keyboard.changed();
     }
