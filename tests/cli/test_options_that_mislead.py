@@ -57,3 +57,7 @@ def test_your_own_parameter_goes_by_its_description():
 def test_an_option_that_would_mislead_or_be_ignored_is_refused(cli, command, message):
     status, output = cli(command, "--out out")
     assert (status, message in output) == (2, True)
+
+
+def test_a_self_test_takes_no_ruler(cli):
+    assert "Leave out --ruler-cm" in cli("calibrate --test-only --ruler-cm 15")[1]

@@ -122,3 +122,12 @@ def test_an_export_without_seeds_gives_the_same_intervals(cli):
     cli("export data --new-ids key.csv --out osf")
     original, exported = (catwarp.report(folder).tables["conditions"] for folder in ("data", "osf"))
     pd.testing.assert_frame_equal(original, exported)
+
+
+def test_sessions_from_an_older_jatos_archive_make_that_private(tmp_path):
+    lab = shutil.copytree(ROOT / "tests" / "samples" / "online", tmp_path / "lab")
+    catwarp.unpack(lab / "study.toml", lab / "jatos_results.txt", data=tmp_path / "data", robot=True)
+    with notes() as texts:
+        catwarp.export_data(tmp_path / "data", out=tmp_path / "osf", new_ids=tmp_path / "key.csv")
+    assert said(texts, "JATOS archive is as private as the key") and not said(texts, "study file is as private")
+    assert set(catwarp.read_data(tmp_path / "osf").trials.seed) == {0}

@@ -212,7 +212,9 @@ def test_a_crowd_on_jatos_fills_the_cells_evenly_and_replaces_those_who_have_gon
     finished, gone = {"cell": 0, "until": 9e15}, {"cell": 1, "until": 1}
     claims = {"a": finished, "b": finished, "c": gone, "d": gone}
     places = run_in_client(CROWD, [5, 5, 5], claims, 7)
-    assert sorted(places) == [[0, 2], [1, 2], [1, 3], [1, 4], [2, 0], [2, 1], [2, 2]]
+    assert sorted(cell for cell, _ in places) == [0, 1, 1, 1, 2, 2, 2]
+    assert len(set(map(tuple, places))) == 7  # nobody shares a seed
+    assert max(seed for _, seed in places) > 4  # and the seeds do not show who came first
     assert run_in_client(CROWD, [5, 5, 5], claims, 16).count("full") == 3
 
 

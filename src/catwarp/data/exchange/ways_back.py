@@ -15,7 +15,7 @@ SAME_IN_EVERY_BOOTH = ("catwarp", "psychopy")  # of a record's `software`. A met
 def telling_seeds(data: Data) -> set[ParticipantKey]:
     """Whose seed follows from their ID."""
     sessions = _sessions(data)
-    return _seeded_by_their_study(sessions) | _seeded_by_hand(sessions)
+    return _seeded_by_their_study(sessions) | _seeded_by_their_archive(sessions) | _seeded_by_hand(sessions)
 
 
 def without_the_booth(record: dict[str, Any]) -> dict[str, Any]:
@@ -41,6 +41,11 @@ def remaining_ways_back(data: Data) -> list[str]:
             f" {counted(len(older), 'session')} begun by catwarp 0.2 or earlier, that seed decided the order of trials,"
             " which therefore gives away the old ID."
         )
+    if packed := _seeded_by_their_archive(sessions):
+        cautions.append(
+            f"The JATOS archive is as private as the key. In {counted(len(packed), 'session')} packed by catwarp 0.2,"
+            " people got its seeds in the order in which they came, so the order of trials gives away the old ID."
+        )
     in_cell = Counter((each.study.name, each.study.cell) for each in sessions.values() if each.study)
     if n_alone := list(in_cell.values()).count(1):
         cautions.append(
@@ -64,11 +69,16 @@ def _sessions(data: Data) -> dict[ParticipantKey, SessionRecord]:
 
 
 def _seeded_by_their_study(sessions: dict[ParticipantKey, SessionRecord]) -> set[ParticipantKey]:
-    return {
-        who
-        for who, record in sessions.items()
-        if record.study and not record.study.roster and not (record.online and record.online.host == "JATOS")
-    }
+    return {who for who, each in sessions.items() if each.study and not each.study.roster and not _ran_on_jatos(each)}
+
+
+def _seeded_by_their_archive(sessions: dict[ParticipantKey, SessionRecord]) -> set[ParticipantKey]:
+    on_jatos = {who: each.runs[0] for who, each in sessions.items() if each.runs and _ran_on_jatos(each)}
+    return {who for who, first_run in on_jatos.items() if str(first_run.software.get("catwarp")).startswith("0.2.")}
+
+
+def _ran_on_jatos(session: SessionRecord) -> bool:
+    return session.online is not None and session.online.host == "JATOS"
 
 
 def _seeded_by_hand(sessions: dict[ParticipantKey, SessionRecord]) -> set[ParticipantKey]:

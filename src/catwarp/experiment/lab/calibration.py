@@ -54,6 +54,8 @@ def calibrate(*, ruler_cm: float | None = None, test_only: bool = False, screen:
         >>> catwarp.calibrate(ruler_cm=20)["width_cm"]  # doctest: +SKIP
         52.7
     """
+    if test_only and ruler_cm is not None:
+        raise CatwarpError("--test-only measures no length. Leave out --ruler-cm.")
     if ruler_cm is None:
         thing = "a bank card held against the screen"
         thing_width, thing_height = CARD_CM

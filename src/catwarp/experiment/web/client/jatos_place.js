@@ -105,7 +105,15 @@ function freePlace(cells, claims) {
   const most = Math.max(...lacking);
   if (most <= 0) throw new Refusal("full");
   const cell = anyOf([...lacking.keys()].filter((each) => lacking[each] === most));
-  return { cell, ticket: inCell(cell).length };
+  return { cell, ticket: freeTicket(cells[cell].tickets.length, inCell(cell)) };
+}
+
+/** At random, or the archive would show who came when. @param {number} nTickets @param {Claim[]} claims */
+function freeTicket(nTickets, claims) {
+  const uses = Array(nTickets).fill(0);
+  for (const { ticket } of claims) uses[ticket % nTickets] += 1;
+  const fewest = Math.min(...uses);
+  return anyOf([...uses.keys()].filter((ticket) => uses[ticket] === fewest));
 }
 
 /** @param {number[]} choices */
