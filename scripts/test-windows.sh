@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
 # Tries catwarp on Windows's Python 3.11, under Debian 12's Wine 8: the README's install, the tests of files and
 # sessions, and a session in a real window that is killed and resumed. With arguments, it only gives those to pytest.
-# It needs micromamba on the PATH, and installs 2.3 GB in .wine.
+# It needs micromamba on the PATH, and installs 2.3 GB in ~/.cache/catwarp-wine.
 source "$(dirname "$0")/setup.sh"
 
 checkout=$PWD
-place=$checkout/.wine
+place=${XDG_CACHE_HOME:-$HOME/.cache}/catwarp-wine # not in the checkout, since Wine links to the whole disk
 export WINEPREFIX=$place/prefix WINEDEBUG=-all WINEPATH='C:\python;C:\python\Library\bin'
 export LC_ALL=C.UTF-8 # for Wine's file names. Python's pipes are still in cp1252, as on Windows
 # Wine's C runtime lacks functions that NumPy calls, so use the one that comes with Python.
@@ -25,7 +25,7 @@ install_python() {
         echo "This needs micromamba, which fetches Windows's Python from conda-forge. Install it first." >&2
         exit 2
     fi
-    rm -rf "$place" && mkdir "$place"
+    rm -rf "$place" && mkdir -p "$place"
     DISPLAY='' wine winecfg -v win10 # this also makes the prefix
     wineserver -w
     micromamba create -y -q -r "$place/cache" -p "$python_folder" --platform win-64 \
