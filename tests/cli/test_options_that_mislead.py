@@ -12,6 +12,7 @@ from catwarp.models.loading import load_models
         ("r", ["gcm", "sustain"]),
         ("capacity", ["exit", "local-attention"]),
         ("exemplar_rate", ["gcm-isw", "exit"]),
+        ("phi", ["alcove", "diva"]),
         ("rate", ["gcm-rw", "diva"]),
     ],
 )
@@ -22,7 +23,7 @@ def test_a_bare_name_with_two_meanings_is_refused(name, models):
     assert [model.values[name] for model in load_models(models, {name: 1, f"{models[1]}:{name}": 0.5})] == [1, 0.5]
 
 
-@pytest.mark.parametrize("name", ["c", "gamma", "lapse", "phi", "weight_rate", "gate_c"])
+@pytest.mark.parametrize("name", ["c", "gamma", "lapse", "weight_rate", "gate_c"])
 def test_a_bare_name_with_one_meaning_reaches_every_model_that_has_it(name):
     having = catwarp.list_models().query("parameter == @name").model.tolist()
     assert len(having) > 1 and all(model.values == {name: 1} for model in load_models(having, {name: 1}))

@@ -5,6 +5,7 @@ import platform
 import shutil
 import subprocess
 import sys
+import uuid
 
 import machineid
 import pytest
@@ -53,6 +54,17 @@ def test_memories_without_an_id_are_taken_over_and_clones_keep_their_own(become,
         become(host_name, "one disk")
         widths.append(width())
     assert widths == [28, 28, 50, 28]
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="A Mac's ID cannot be cloned")
+def test_a_clone_under_a_new_name_does_not_take_the_originals_booth(become, monkeypatch):
+    become("booth-a", "one disk")
+    monkeypatch.setattr(uuid, "getnode", lambda: 0x001122334455)
+    machine.remember("calibration", {"width_cm": 30})
+    become("booth-b", "one disk")
+    assert width() == 30
+    monkeypatch.setattr(uuid, "getnode", lambda: 0x001122334466)
+    assert width() is None
 
 
 @pytest.mark.slow

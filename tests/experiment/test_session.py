@@ -128,6 +128,7 @@ def test_resuming_is_refused_if_the_design_or_the_file_has_changed(design, tmp_p
         sit(design, tmp_path, None, resume=True)
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows lets nobody delete the folder of a running session")
 def test_a_lost_folder_pauses_the_session_and_loses_nothing(design, tmp_path):
     def on_event(kind):
         if kind == "present" and screen.presented == 5:
@@ -161,20 +162,24 @@ def test_quitting_on_a_full_disk_rescues_the_trials(design, tmp_path, monkeypatc
     assert len(pd.read_csv(f"{rescued}/participant-p1.csv")) == 3
 
 
+without_a_display = pytest.mark.skipif(os.name == "nt", reason="On Windows, PsychoPy would open a window")
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
         ("aha-goldstone-3 --participant p --data d", "Did you mean 'aha-goldstone-2'"),
         ("shj-1 --participant ../p --data d", "cannot be a participant's ID"),
-        ("shj-1 --participant p --data /proc/d", "Cannot write in /proc/d"),
+        ("shj-1 --participant p --data file/d --screen-width-cm 40", "Cannot write in file"),
         ("shj-1 --participant p --data d", "catwarp calibrate"),
         ("shj-1 --participant p --data d --screen-width-cm 1920", "must be from 10 to 250"),
-        ("shj-1 --participant p --data d --screen-width-cm 40", "no display"),
+        pytest.param("shj-1 --participant p --data d --screen-width-cm 40", "no display", marks=without_a_display),
         ("shj-1 --participant p --data d --resume", "no session"),
     ],
 )
 def test_mistakes_are_named_before_anyone_is_seated(cli, tmp_path, monkeypatch, arguments, message):
     monkeypatch.delenv("DISPLAY", raising=False)
+    (tmp_path / "file").touch()
     status, output = cli("run", arguments)
     assert (status, output.count("\n")) == (2, 1)
     assert message in output
@@ -193,6 +198,7 @@ def test_without_psychopy_it_says_what_to_install(tmp_path):
     assert 'pip install ".[lab]"' in subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stderr
 
 
+@without_a_display
 def test_text_that_no_font_can_draw_is_refused(cli, tmp_path):
     (tmp_path / "d.toml").write_text(SHORT.replace("Learn.", "Learn \U00016fe1."), "utf-8")
     assert "No installed font has" in cli("run d.toml --participant p --data d --screen-width-cm 40")[1]

@@ -1,6 +1,7 @@
 """A rerun destroys nothing that catwarp did not write itself, and no command writes over what it reads."""
 
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -214,3 +215,29 @@ def test_a_task_whose_checkpoint_is_damaged_is_done_again(tmp_path, damage):
         (checkpoint,) = (tmp_path / ".unfinished").iterdir()
         checkpoint.write_bytes(damage(checkpoint.read_bytes()))
         assert list(Workers(output=output).map(abs, [(-7,)], "Fitting")) == [7]
+
+
+def test_ctrl_c_while_publishing_leaves_the_earlier_results(tmp_path, monkeypatch):
+    publish(tmp_path, a="1", b="2")
+    with pytest.raises(KeyboardInterrupt):
+        failing_moves(monkeypatch, lambda number, *_: number == 3, KeyboardInterrupt)
+        publish(tmp_path, a="3", b="4")
+    assert visible(tmp_path) == {Path("a"): b"1", Path("b"): b"2"}
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Links need an administrator")
+@pytest.mark.parametrize("edit", [lambda old: old + b"mine", lambda old: old[:-20]])
+def test_an_edit_behind_a_link_or_at_the_end_of_an_exported_file_is_safe(simulated_data, cli, edit):
+    cli("export data --out osf")
+    Path("osf/materials").rename("elsewhere")
+    Path("osf/materials").symlink_to(Path("elsewhere").resolve())
+    codebook = Path("elsewhere/codebook.csv")
+    edited = edit(codebook.read_bytes())
+    codebook.write_bytes(edited)
+    assert "is not as" in cli("export data --out osf")[1] and codebook.read_bytes() == edited
+
+
+def test_a_labs_own_folder_of_earlier_results_is_read(cli):
+    for seed, name in enumerate(["earlier-results-pilot", "main"]):
+        cli(f"simulate shj-1 -m gcm -n 2 --seed {seed} --out data/{name}")
+    assert len(catwarp.read_data("data").participants) == 4

@@ -85,3 +85,11 @@ def test_what_looks_contradictory_is_explained_where_it_occurs(monkeypatch):
     words = words_of(catwarp.report(trials.assign(source="robot"), "gcm"))
     assert "far above" not in words and "land above it" not in words
     assert group_sections.RMSE in words
+
+
+def test_the_sheet_and_the_methods_keep_a_hebrew_cue_running_from_the_right(tmp_path):
+    design = catwarp.load_design("blocking")
+    design = design.changed(stimuli={"words": ["חום גבוה!", "rash", "cough", "ache"]})
+    marked = "\N{RIGHT-TO-LEFT EMBEDDING}חום גבוה!\N{POP DIRECTIONAL FORMATTING}\N{LEFT-TO-RIGHT MARK}"
+    assert {marked, "rash"} <= {text.get_text() for text in catwarp.stimulus_sheet(design).axes[0].texts}
+    assert f"“{marked}”, “rash”" in catwarp.preview_design(design, out=tmp_path).html

@@ -19,6 +19,7 @@ NO_COORDINATES = (
     "No model can be set beside these data, because their stimuli have no coordinates. A model answers by how similar"
     " a stimulus is to earlier ones. To use one, import the data again with [dimensions]."
 )
+NO_RESPONSES = "No model can be set beside these data, because they say only whether each response was right."
 JUDGEMENTS = {"typicality": "how typical the items seem", "recognition": "how well they are recognised"}
 
 
@@ -38,7 +39,9 @@ def data_answer(report: DataReport) -> list[str]:
     else:
         behaviour = groups_compared(groups, summary.conditions, names)
     models = comparison_answer(report.comparison) if report.comparison else closest_models(groups, names)
-    if any(not group.info.design.dimensions for group in groups):
+    if any(len(group.info.design.categories) < 2 for group in groups):
+        models = [NO_RESPONSES]
+    elif any(not group.info.design.dimensions for group in groups):
         models = [NO_COORDINATES]
     return [opening, " ".join([_who(summary), *behaviour, *_what_is_unusual(summary)]), *models]
 

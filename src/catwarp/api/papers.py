@@ -22,6 +22,8 @@ from catwarp.plumbing.files import PathLike, to_json
 from catwarp.plumbing.settings import as_list
 from catwarp.plumbing.workers import Workers
 
+GAMMA = 4  # of a decomposition, unless it is given
+
 
 def replicate(
     *,
@@ -67,7 +69,7 @@ def replicate(
 
 def decompose(
     exemplars: Any = None,
-    gamma: float = 4,
+    gamma: float = GAMMA,
     steepness: float = 5.0,
     *,
     design: DesignLike | None = None,
@@ -105,8 +107,8 @@ def decompose(
         raise CatwarpError("Give one of --exemplars, --design with --category, and --figure.")
     if category is not None and design is None:
         raise CatwarpError("--category is one of a design's. Give --design, or leave it out.")
-    if figure is not None and gamma not in (4, navarros_figure(figure)[1]):
-        raise CatwarpError(f"Figure {figure} has a gamma of its own. Leave out gamma, or give exemplars.")
+    if figure is not None and gamma not in (GAMMA, navarros_figure(figure)[1]):
+        raise CatwarpError(f"Figure {figure} has a gamma of its own. Leave out --gamma, or give --exemplars.")
     strength = None
     names = ["first dimension", "second dimension"]
     if figure is not None:

@@ -17,7 +17,6 @@ app = Commands()
 
 @app.command()
 def decompose(
-    context: Context,
     out: options.Out,
     exemplars: Annotated[
         str | None, Option(metavar="LIST", help="Such as 0,0.1,0.3,1; in two dimensions, 0:0,0.2:0.5.")
@@ -35,8 +34,6 @@ def decompose(
     seed: options.Seed = 0,
 ) -> None:
     """Show GCM-gamma as Navarro's mixture of hypotheses."""
-    if figure is not None and options.was_given(context, "gamma"):
-        raise CatwarpError(f"Figure {figure} has a gamma of its own. Leave out --gamma, or give --exemplars.")
     points = [exemplar.split(":") for exemplar in options.listed(exemplars)]
     result = catwarp.decompose(
         points or None,

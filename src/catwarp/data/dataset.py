@@ -15,6 +15,7 @@ from catwarp.data.exclusions import Exclusions
 from catwarp.data.exported_copies import without_exported_copies
 from catwarp.data.misread_designs import same_for_people, was_misread
 from catwarp.data.mixed_timelines import with_one_timeline_for_each_design
+from catwarp.data.online_ids import with_one_id_for_each_person
 from catwarp.data.quality import doubts, reached_criterion
 from catwarp.data.records import Record, SessionRecord, repeat_takers
 from catwarp.data.sequences.condition_doubts import condition_doubts
@@ -209,7 +210,8 @@ def _read(data: pd.DataFrame | Paths, designs: list[Design]) -> Reading:
         paths = _paths_of(data)
         place = ", ".join(map(str, paths))
         files = reader.read_all(paths)
-    notes = reader.notes
+    files, notes_on_ids = with_one_id_for_each_person(files)
+    notes = reader.notes + notes_on_ids
     early_dropouts: list[tuple[str, ...]] = []
     for file in files:
         session = file.session

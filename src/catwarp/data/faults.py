@@ -48,7 +48,11 @@ def clashing_ids(sessions: list[CheckedSession]) -> Iterator[Finding]:
     for namesakes in by_id.values():
         if len({(session.file.design.name, session.digest) for session in namesakes}) > 1:
             paths = " and ".join(str(session.file.path) for session in namesakes)
-            yield Finding("same ID", namesakes[0].participant, f"different data in {paths}")
+            tasks = {(session.file.experiment, session.digest) for session in namesakes}
+            if len(tasks) == len({task for task, _ in tasks}):
+                yield Finding("same ID", namesakes[0].participant, f"{paths} have different designs", settled=True)
+            else:
+                yield Finding("same ID", namesakes[0].participant, f"different data in {paths}")
 
 
 def own_faults(sessions: list[CheckedSession], excluded_ids: set[str]) -> Iterator[Finding]:

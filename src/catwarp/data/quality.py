@@ -119,7 +119,7 @@ def _returns_to_training_too_often(sequence: TrialSequence) -> bool:
 
 def _lacks_feedback(sequence: TrialSequence) -> bool:
     has_any = any(np.any(episode.feedback != NONE) for episode in sequence.episodes)
-    return bool(sequence.design.schedule.training) and not has_any
+    return bool(sequence.design.schedule.training and sequence.design.categories) and not has_any
 
 
 def _has_unexpected_feedback(sequence: TrialSequence) -> bool:

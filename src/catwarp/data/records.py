@@ -240,6 +240,18 @@ class SessionRecord(Record):
         return self.online.recruitment_id if self.online else ""
 
     @property
+    def started(self) -> float | None:
+        """In seconds since 1970. None if the record does not say, as in an export."""
+        try:
+            return datetime.fromisoformat(self.runs[0].started).timestamp()
+        except (IndexError, ValueError):
+            return None
+
+    @property
+    def is_exported(self) -> bool:
+        return "excluded" in self.model_fields_set
+
+    @property
     def impossible(self) -> str:
         return self.online.impossible if self.online else ""
 

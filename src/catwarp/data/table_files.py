@@ -24,7 +24,7 @@ from catwarp.plumbing.column_names import respelt
 from catwarp.plumbing.compressed import kind_of, unpacked_name
 from catwarp.plumbing.files import Paths, as_paths
 from catwarp.plumbing.manifest import results_in
-from catwarp.plumbing.replacing import SET_ASIDE
+from catwarp.plumbing.replacing import is_set_aside
 from catwarp.plumbing.table_reading import SUFFIXES, frame_as_text, read_table
 from catwarp.plumbing.wording import joined
 
@@ -44,6 +44,11 @@ class TableFile(NamedTuple):
     @property
     def study(self) -> StudyRecord | None:
         return self.session.study if self.session else None
+
+    @property
+    def experiment(self) -> str:
+        """The name of its study, or else of its design. Within that, an ID is given out once."""
+        return self.study.name if self.study else self.design.name
 
 
 class ParticipantCopy(NamedTuple):
@@ -87,6 +92,8 @@ def find_tables(paths: Paths) -> list[FoundTable]:
 
 def _tables_in(folder: Path) -> Iterator[Path]:
     inside = [path for path in sorted(folder.rglob("*")) if not _is_hidden(path.relative_to(folder))]
+    set_aside = [path for path in inside if is_set_aside(path)]
+    inside = [path for path in inside if not any(map(path.is_relative_to, set_aside))]
     folders = [folder, *(path for path in inside if path.is_dir())]
     refuse_half_saved_rehearsals([folder.resolve().parent, *folders])
     results = {each / name for each in folders for name in results_in(each)}
@@ -103,7 +110,7 @@ def _tables_in(folder: Path) -> Iterator[Path]:
 
 def _is_hidden(path: Path) -> bool:
     """Excel's lock files start with a tilde."""
-    return any(part.startswith((".", "~", SET_ASIDE)) for part in path.parts)
+    return any(part.startswith((".", "~")) for part in path.parts)
 
 
 def without_exports(tables: list[FoundTable]) -> list[FoundTable]:

@@ -1,4 +1,4 @@
-"""Labels that a design's wording never showed. catwarp 0.1 and 0.2 recorded some of them as feedback."""
+"""Labels that a design's wording never showed. They are no feedback, whatever an older session or a bare table has."""
 
 import numpy as np
 import pandas as pd

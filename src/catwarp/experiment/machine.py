@@ -7,6 +7,8 @@ computer, but a host name can change with the network. So the folder also holds 
 import json
 import os
 import platform
+import sys
+import uuid
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -34,7 +36,7 @@ def home() -> Path:
         return namesake
     with suppress(OSError):
         for folder in sorted(settings.iterdir()):
-            if _owner(folder) == own_id:
+            if _owner(folder) == own_id and not _is_of_a_clone(folder):
                 return folder
     return settings / f"{namesake.name}-{own_id[:8]}" if owner else namesake
 
@@ -83,6 +85,20 @@ def _owner(folder: Path) -> str:
         return ""
 
 
+def _network_card() -> str:
+    """Its address. It is empty on a Mac, which changes that address, and whose ID is the hardware's anyway."""
+    address = uuid.getnode()
+    is_made_up = address >> 40 & 1  # as Python marks one that it had to invent
+    return "" if is_made_up or sys.platform == "darwin" else f"{address:012x}"
+
+
+def _is_of_a_clone(folder: Path) -> bool:
+    """Computers that were cloned from one disk can have one ID, but not one network card."""
+    theirs, ours = (folder / "network-card").read_text("utf-8", "replace"), _network_card()
+    return bool(theirs and ours and theirs != ours)
+
+
 def _claim(folder: Path) -> None:
     if not _owner(folder):
+        write_atomically(folder / "network-card", _network_card())
         write_atomically(folder / "computer-id", _own_id())

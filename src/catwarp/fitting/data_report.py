@@ -54,11 +54,9 @@ class DataReport:
 def compare_with_models(data: Data, models: Sequence[Model], fitted: FittedModels | None, seed: int) -> DataReport:
     """A model that is among the fitted ones takes each participant's own parameters."""
     fitted_models = fitted.models if fitted else {}
-    if models or fitted:
-        require_data_for_models(data)
+    cautions = require_data_for_models(data) if models or fitted else []
     replayed = {model.name: _for_everyone(model) for model in models}
     described = {model.name: _described(model, model.values, free={}) for model in models}
-    cautions = []
     for model in models:
         if model.name not in fitted_models:
             cautions += suitability_cautions(data.stimuli, model)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from catwarp.data.sequences.sequence import is_simulated
+from catwarp.data.sequences.sequence import may_be_a_model
 from catwarp.design.design import Design
 
 WHO = ["participant", "design", "source"]  # whom a row is about
@@ -105,7 +105,7 @@ def compare_models(fits: pd.DataFrame, method: str, designs: Iterable[Design]) -
 
 def _as_people(fits: pd.DataFrame) -> pd.DataFrame:
     """With the same `WHO` in all of a person's designs. Two simulations only happen to share IDs."""
-    return fits.assign(design=fits["design"].where(fits["source"].map(is_simulated).astype(bool), ""))
+    return fits.assign(design=fits["design"].where(fits["source"].map(may_be_a_model).astype(bool), ""))
 
 
 def by_model(fits: pd.DataFrame, scores: pd.Series) -> pd.DataFrame:

@@ -69,8 +69,8 @@ class TrialFits:
 def fit_trials(
     data: Data, free_models: Sequence[FreeParameters], options: FitOptions, pooled: bool, workers: Workers
 ) -> FittedModels:
-    require_data_for_models(data)
-    early_cautions = cautions.best_answers_scored(data.sequences, options.phase)
+    early_cautions = require_data_for_models(data)
+    early_cautions += cautions.best_answers_scored(data.sequences, options.phase)
     early_cautions += cautions.judgements_passed_over(data.trials)
     early_cautions += cautions.before_fitting(free_models, data.stimuli)
     if pooled and data.n_people > 1:

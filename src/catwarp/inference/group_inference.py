@@ -92,10 +92,10 @@ def infer_groups(
     options: FitOptions,
     workers: Workers,
 ) -> GroupInference:
-    require_data_for_models(data)
+    early_cautions = require_data_for_models(data)
     participants = _participants(data, options.phase)
     populations = _populations(participants, free_models, priors, spread_priors)
-    early_cautions = cautions.best_answers_scored(data.sequences, options.phase)
+    early_cautions += cautions.best_answers_scored(data.sequences, options.phase)
     early_cautions += cautions.judgements_passed_over(data.trials)
     early_cautions += cautions.before_fitting(free_models, data.stimuli)
     early_cautions += doubts.left_out(data.sequences, participants)

@@ -8,13 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from catwarp.errors import CatwarpError
-from catwarp.plumbing.stored_tables import Tables
+from catwarp.plumbing.stored_tables import MAX_LIST, Tables
 from catwarp.plumbing.table_layout import Row
 
 SPACE = re.compile(r"\s*")
 NUMBERED_KEY = re.compile(r"(\D{0,20})(\d{1,15})")  # such as 7, or trial_7
 KEY_COLUMN = "keyed_by"
-MAX_LIST = 50
 DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)  # numbers stay as they were written
 
 Fields = dict[str, Any]
@@ -23,13 +22,24 @@ Fields = dict[str, Any]
 def json_tables(path: Path, text: str, max_columns: int) -> Tables:
     """One table, unless the file is a single object with several collections of trials."""
     try:
-        values = list(_values_in(text))
+        values = [_by_row(value) for value in _values_in(text)]
         names = _collections_in(values[0]) if len(values) == 1 else []
         by_name = {name: _unwrapped(values[0], name, names, path) for name in names}
         by_name = by_name or {"trials": trials_in(values, path)}
         return {name: _rows(trials, path, max_columns) for name, trials in by_name.items()}
     except (json.JSONDecodeError, RecursionError) as error:
         raise CatwarpError(f"{path} is not valid JSON ({error}). Mend it there, or fetch a whole copy.") from None
+
+
+def _by_row(value: Any) -> Any:
+    """pandas saves a table by its columns, each with its cells keyed by the row's number."""
+    columns = list(value.values()) if isinstance(value, dict) else []
+    if not columns or not all(isinstance(each, dict) and each.keys() == columns[0].keys() for each in columns):
+        return value
+    are_cells = not any(isinstance(cell, dict | list) for each in columns for cell in each.values())
+    if not are_cells or not all(map(str.isdigit, columns[0])):
+        return value
+    return [{name: cells[row] for name, cells in value.items()} for row in columns[0]]
 
 
 def _rows(trials: list[Fields], path: Path, max_columns: int) -> list[Row]:
@@ -96,7 +106,8 @@ def _collections_in(whole: Any) -> list[str]:
     if not isinstance(whole, dict) or _numbered_keys(whole):
         return []
     names = [name for name, each in whole.items() if is_collection(each)]
-    return ["trials"] if "trials" in names else names
+    lists = [name for name in names if isinstance(whole[name], list)]  # beside one, Q1 and Q2 are hardly trials
+    return ["trials"] if "trials" in names else lists or names
 
 
 def _unwrapped(wrapper: Fields, name: str, collections: list[str], place: object) -> list[Fields]:

@@ -11,12 +11,11 @@ import numpy as np
 
 from catwarp.errors import CatwarpError
 from catwarp.plumbing.compressed import PIECE, refuse_large_content, unpacked
-from catwarp.plumbing.stored_tables import Tables, as_text, numbered_columns, rows_of
+from catwarp.plumbing.stored_tables import MAX_LIST, Tables, as_text, numbered_columns, rows_of
 from catwarp.plumbing.table_layout import Row, lacks_header
 
 HEADER_BYTES = 128
 COMPRESSED = 15  # the type of a compressed variable
-MAX_LIST = 50
 REMEDY = "In MATLAB, save the trials as CSV with writetable or writematrix."
 
 

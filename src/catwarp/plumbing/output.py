@@ -3,7 +3,7 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 
@@ -52,9 +52,16 @@ class Output:
         """Refuse to go on if the results would replace one of these. Whatever is not a path is passed over."""
         refuse_inputs(self.folder, earlier_results(self.folder, self.command), _paths_among(inputs))
 
-    def publish(self) -> None:
-        """Give the files their names, in the order in which they were drafted."""
-        replace_results(self.folder, self.command, self.drafts, self.scratch / "old", may_set_aside=not self.is_shared)
+    def publish(self, mendable: Collection[str] = ()) -> None:
+        """Give the files their names, in the order of their drafts. An earlier `mendable` one may lack its end."""
+        replace_results(
+            self.folder,
+            self.command,
+            self.drafts,
+            self.scratch / "old",
+            may_set_aside=not self.is_shared,
+            mendable=mendable,
+        )
         self._remove_task_files()
 
     def _remove_task_files(self) -> None:

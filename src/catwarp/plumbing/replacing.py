@@ -1,14 +1,19 @@
 """Puts a command's new results in place of its earlier ones, and destroys nothing that it did not write itself."""
 
 import itertools
+import re
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 from catwarp.errors import CatwarpError, warn
 from catwarp.plumbing.files import file_lock, force_to_disk, move
-from catwarp.plumbing.manifest import Manifest, Written, checksum_of_file, read_manifest, write_manifest
+from catwarp.plumbing.manifest import MANIFEST, Manifest, Written, checksum_of_file, read_manifest, write_manifest
 
 SET_ASIDE = "earlier-results"  # a folder for results that may have been edited. No search for data looks into it
+
+
+def is_set_aside(folder: Path) -> bool:
+    return bool(re.fullmatch(rf"{SET_ASIDE}(-\d+)?", folder.name)) and (folder / MANIFEST).is_file()
 
 
 def earlier_results(folder: Path, command: str, only: Collection[str] | None = None) -> Manifest:
@@ -19,7 +24,8 @@ def earlier_results(folder: Path, command: str, only: Collection[str] | None = N
         if written.command == command
         and (only is None or name in only)
         and (folder / name).exists()
-        and (folder / name).resolve().is_relative_to(folder.resolve())
+        and not Path(name).is_absolute()
+        and ".." not in Path(name).parts
     }
 
 
@@ -60,15 +66,22 @@ def replace_results(
     *,
     only: Collection[str] | None = None,
     may_set_aside: bool = True,
+    mendable: Collection[str] = (),
 ) -> None:
-    """Give the drafts their names, in order. All the command's earlier results go, or else `only` those."""
+    """Give the drafts their names, in order. All the command's earlier results go, or else `only` those.
+
+    A `mendable` file may be replaced although it has lost its end.
+    """
     for draft in drafts.values():
         force_to_disk(draft)
     new = {name: Written(command, checksum_of_file(draft)) for name, draft in drafts.items()}
     with file_lock(folder / ".catwarp-results.lock"):  # commands take turns to change a folder
         refuse_others_files(folder, command, drafts)
         earlier = earlier_results(folder, command, only)
-        at_risk = {name: each for name, each in earlier.items() if not _begins(folder / name, drafts.get(name))}
+        kept_whole = [
+            name for name in earlier if name in drafts and _has_all_of(drafts[name], folder / name, name in mendable)
+        ]
+        at_risk = {name: written for name, written in earlier.items() if name not in kept_whole}
         refuse_changed_files(folder, at_risk)
         unverified = [name for name, written in at_risk.items() if written.sha256 is None]
         if unverified and not may_set_aside:
@@ -84,16 +97,18 @@ def replace_results(
         # The earlier files go first and from the last, so that a kill leaves nothing that passes for a whole result.
         leaving = [(folder / name, place / name) for name in reversed(earlier)]
         arriving = [(draft, folder / name) for name, draft in drafts.items()]
+        if unverified:
+            place.mkdir()
+            write_manifest(place, earlier)
         _swap(folder, leaving, arriving, before, after)
         if unverified:
-            write_manifest(place, earlier)
             note = f"The earlier results are now in {place}, since an earlier version of catwarp wrote them, and"
             warn([f"{note} you may have edited them. Delete that folder if you do not need it."])
 
 
-def _begins(path: Path, draft: Path | None) -> bool:
-    """Whether the draft begins with all that the file has, as when a copy was cut short. Then nothing is lost."""
-    if draft is None or path.is_dir():
+def _has_all_of(draft: Path, path: Path, may_have_more: bool) -> bool:
+    """Whether the draft has the same bytes as the file, so that nothing is lost."""
+    if path.is_dir() or (not may_have_more and draft.stat().st_size != path.stat().st_size):
         return False
     with path.open("rb") as old, draft.open("rb") as new:
         while piece := old.read(1 << 20):
@@ -122,9 +137,9 @@ def _swap(
             target.parent.mkdir(parents=True, exist_ok=True)
             move(source, target, known_as=target)
             done.append((source, target))
-    except OSError:
+    except (OSError, KeyboardInterrupt):
         for source, target in reversed(done):
             move(target, source, known_as=source)
-        if read_manifest(folder) != before:
+        if before and read_manifest(folder) != before:
             write_manifest(folder, before)
         raise

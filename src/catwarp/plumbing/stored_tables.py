@@ -17,6 +17,7 @@ from catwarp.plumbing.wording import joined
 from catwarp.plumbing.workbooks import cell_text
 
 Tables = dict[str, list[Row]]
+MAX_LIST = 50  # the longest list within a trial that gets a column for each place
 TABLE_COLUMN = "table"  # says which of several joined tables a row came from
 
 

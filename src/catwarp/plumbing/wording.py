@@ -1,6 +1,7 @@
 """Small helpers for the sentences that catwarp writes, and for the numbers in them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 
@@ -78,3 +79,19 @@ def p_statement(p: float) -> str:
 def significant(number: float) -> str:
     """Three digits, however large or small the number is."""
     return f"{number:,.0f}" if 99.95 <= abs(number) < 1e9 else f"{number:z#.3g}"
+
+
+def runs_from_the_right(paragraph: str, design_does: bool) -> bool:
+    """Its first letter decides, so that a default left in English does not read backwards.
+
+    In a design that runs from the right, any Hebrew or Arabic is enough. `client/direction.js` has the same rule.
+    """
+    letters = [unicodedata.bidirectional(each) for each in paragraph if each.isalpha()]
+    return not {"R", "AL"}.isdisjoint(letters if design_does else letters[:1])
+
+
+def in_own_direction(text: str, design_does: bool = False) -> str:
+    """With Unicode's marks around it if it runs from the right, so that it does so among English too."""
+    if not runs_from_the_right(text, design_does):
+        return text
+    return f"\N{RIGHT-TO-LEFT EMBEDDING}{text}\N{POP DIRECTIONAL FORMATTING}\N{LEFT-TO-RIGHT MARK}"

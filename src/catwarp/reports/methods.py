@@ -201,7 +201,8 @@ def _online(sessions: Sequence[SessionRecord]) -> list[str]:
         sentences.append(f"In {counted(n_skipped, 'session')}, that picture was accepted without being adjusted.")
     if n_interrupted:
         sentences.append(
-            f"The task paused if a participant left or reloaded its page, as in {counted(n_interrupted, 'session')}."
+            "The task paused if a participant pressed Escape or left, resized or reloaded its page, as in"
+            f" {counted(n_interrupted, 'session')}."
         )
     return [*sentences, "[Say where participants were recruited, and what they were paid.]"]
 
@@ -279,7 +280,10 @@ def _analysis(report: DataReport) -> str:
         )
     if report.models:
         sentences.append("Each model was given the same trials as each participant, in the same order.")
-        sentences += [f"It began {later} with its memory of {earlier}." for later, earlier in report.remembered.items()]
+        sentences += [
+            f"For those who were in both, it began {later} with its memory of {earlier}."
+            for later, earlier in report.remembered.items()
+        ]
     if report.comparison and report.fitting:
         sentences += _fitting(report.comparison, report.fitting)
         if judged := _judgements(each.design for each in summary.procedures):

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from catwarp.data.dataset import Data, DataLike, read_data
-from catwarp.data.sequences.retention import retention_doubts
+from catwarp.data.sequences.retention import retention_notes
 from catwarp.data.sequences.sequence import Episode, TrialSequence
 from catwarp.design.columns import probability_columns
 from catwarp.design.design_file import Designs
@@ -74,8 +74,8 @@ def cohort_for(
     return Cohort(model, design, item_set, seed, participant_numbers, capacity)
 
 
-def require_data_for_models(data: Data) -> None:
-    warn(retention_doubts(data.sequences, data.records))
+def require_data_for_models(data: Data) -> list[str]:
+    """Refuse data that no model can be run on. Returns what the user should know of a model's memory in them."""
     for sequence in data.sequences:
         if not sequence.design.dimensions:
             raise CatwarpError(
@@ -91,6 +91,7 @@ def require_data_for_models(data: Data) -> None:
                     f" dimensions is past the models' limit of {MAX_DISTANCES_OF_A_PERSON:,}. Import fewer of their"
                     " sessions, or round the coordinates."
                 )
+    return list(retention_notes(data.sequences, data.records, data.excluded))
 
 
 def replay(sequence: TrialSequence, model: Model) -> np.ndarray:
@@ -144,8 +145,7 @@ def predict(
         tables = [file.path for file in data.reading.files] if isinstance(data, Data) else data
         check_result_file(Path(out), "predict", reads=[tables])
     data = read_data(data, design, study=study)
-    require_data_for_models(data)
-    warn(suitability_cautions(data.stimuli, model))
+    warn(require_data_for_models(data) + suitability_cautions(data.stimuli, model))
     categories = [category for each in data.designs.values() for category in each.categories]
     columns = {name: np.full(len(data.trials), np.nan) for name in probability_columns(categories)}
     for sequence in data.sequences:

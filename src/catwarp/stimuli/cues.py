@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from catwarp.plumbing.settings import Centimetres, OneOrMore, Settings
-from catwarp.plumbing.wording import joined
+from catwarp.plumbing.wording import in_own_direction, joined
 from catwarp.stimuli.kind import Look, StimulusKind
 from catwarp.stimuli.shapes import LINE_SPACING, Shape, Word
 
@@ -38,7 +38,7 @@ class Cues(StimulusKind):
     @property
     def description(self) -> str:
         settings = self.settings
-        words = joined((f"“{word}”" for word in settings.words), at_most=12)
+        words = joined((f"“{in_own_direction(word)}”" for word in settings.words), at_most=12)
         roles = (
             "assigned to the cues at random for each participant" if settings.shuffle_words else "in the cues' order"
         )

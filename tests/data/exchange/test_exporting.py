@@ -1,5 +1,6 @@
 """Exports read back whole, and count once beside their own data."""
 
+import itertools
 import shutil
 from pathlib import Path
 
@@ -88,7 +89,7 @@ def test_an_incomplete_export_says_so_and_can_be_written_again(simulated_data, c
     whole = visible(Path("osf"))
     table, record = min(Path("osf/data").iterdir()), min(Path("osf/materials/records").iterdir())
     if fault == "rows":
-        table.write_text("".join(table.read_text().splitlines(keepends=True)[:-1]))
+        table.write_bytes(b"".join(table.read_bytes().splitlines(keepends=True)[:-1]))
     for path in {"table": [table], "record": [record], "rows": []}.get(fault, [table, record]):
         path.unlink()
     shutil.copytree("osf", "copy", ignore=shutil.ignore_patterns(".*" if "hidden" in fault else ""))
@@ -104,8 +105,7 @@ def test_an_export_stopped_at_any_file_never_reads_as_a_smaller_one(simulated_da
     catwarp.export_data("data", out="whole")
     files, real = len(visible(Path("whole"))), Path.replace
     for allowed in range(1, files + 1):  # the list of results is moved too
-        shutil.rmtree("osf", ignore_errors=True)
-        moves = iter(range(files + 1))
+        moves = itertools.count()
 
         def replace(path, target, moves=moves, allowed=allowed):
             if next(moves) == allowed:

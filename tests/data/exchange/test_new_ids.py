@@ -1,6 +1,7 @@
 """New IDs cannot be undone without the key, and the key grows with the study. All participants are scripted."""
 
 import json
+import os
 import shutil
 from contextlib import nullcontext
 from pathlib import Path
@@ -131,3 +132,33 @@ def test_sessions_from_an_older_jatos_archive_make_that_private(tmp_path):
         catwarp.export_data(tmp_path / "data", out=tmp_path / "osf", new_ids=tmp_path / "key.csv")
     assert said(texts, "JATOS archive is as private as the key") and not said(texts, "study file is as private")
     assert set(catwarp.read_data(tmp_path / "osf").trials.seed) == {0}
+
+
+@pytest.mark.parametrize("given", ["an earlier export", "a DataFrame"])
+def test_older_seeds_are_left_out_wherever_they_come_from(tmp_path, given):
+    with notes() as texts:
+        data = catwarp.read_data(SAMPLES / "exported")
+        catwarp.export_data(
+            data.trials if given == "a DataFrame" else data, out=tmp_path / "osf", new_ids=tmp_path / "k"
+        )
+        assert set(catwarp.read_data(tmp_path / "osf").trials.seed) == {0} != set(data.trials.seed)
+    assert said(texts, "study file is as private as the key")
+
+
+def test_the_key_grows_in_place_or_not_at_all(run):
+    run(2)
+    catwarp.export_data("data", out="osf", new_ids="key.csv")
+    pd.read_csv("key.csv").to_excel("key.xlsx", index=False)
+    os.link("key.csv", "private.csv")
+    run(1)
+    with pytest.raises(catwarp.CatwarpError, match="only to a key that is plain text"):
+        catwarp.export_data("data", out="osf", new_ids="key.xlsx")
+    catwarp.export_data("data", out="osf", new_ids="key.csv")
+    assert len(pd.read_csv("private.csv")) == 3
+
+
+def test_a_mistyped_key_does_not_change_the_published_ids(simulated_data, cli):
+    cli("export data --new-ids key.csv --out osf")
+    before = visible(Path("osf"))
+    assert "Name the key that you used before" in cli("export data --new-ids kye.csv --out osf")[1]
+    assert visible(Path("osf")) == before and not Path("kye.csv").exists()

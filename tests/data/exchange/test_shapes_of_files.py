@@ -218,3 +218,35 @@ def test_a_dimension_may_be_called_size_and_a_level_none(tmp_path):
     with notes() as texts:
         data = import_table(tmp_path, table, "block_length = 2", mapping=mapping)
     assert (catwarp.report(data, "gcm").tables["items"]["size"].tolist(), said(texts, "set aside")) == ([0, 1], False)
+
+
+@pytest.mark.parametrize(
+    ("layout", "ids"),
+    [
+        ("{day}/{person}_catlearn_2024-03-1{n}_10h15.33.123.csv", ["1", "2"]),
+        ("{day}/{person}_catlearn_2024_Mar_1{n}_1015.csv", ["1", "2"]),
+        ("sub-{person}/ses-{n}/beh.csv", ["sub-1", "sub-2"]),
+        ("{day}/s{person}.csv", ["s1", "s2"]),
+        ("{day}/s{person}_{day}.csv", ["s1", "s2"]),
+        ("s{person}/run{n}.csv", ["s1", "s2"]),
+        ("{group}/s{person}/data.csv", ["easy-s1", "easy-s2", "hard-s1", "hard-s2"]),
+    ],
+)
+def test_the_starter_neither_merges_nor_splits_people_whose_ids_are_in_folders(tmp_path, layout, ids):
+    for person in 1, 2:
+        for n, group in enumerate(["easy", "hard"], start=1):
+            path = tmp_path / "raw" / layout.format(person=person, n=n, day=f"day{n}", group=group)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(f"stimulus,category,response,rt\na,A,A,0.{person}{n}\nb,B,A,0.{n}{person}5\n")
+    mapping = catwarp.start_mapping(tmp_path / "raw", tmp_path / "m.toml")
+    assert ('"?"' in mapping.read_text()) == (len(ids) == 4)
+    mapping.write_text(mapping.read_text().replace('"?"', "true"))
+    with notes():
+        assert sorted(catwarp.import_data(tmp_path / "raw", mapping).trials.participant.unique()) == ids
+
+
+def test_json_as_pandas_saves_it_by_default(tmp_path):
+    table = lab_table("p", XOR * 3)
+    with notes():
+        trials = import_table(tmp_path, {"p.json": table.to_json()}).trials
+    assert list(trials.response) == list(table.said)

@@ -1,11 +1,14 @@
 """Which rows are trials, which words are categories, and which answers are errors. All the data are made up."""
 
+import io
+import json
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import LAB_MAPPING, XOR, import_table, lab_table, notes, said, words_of
+import scipy
+from helpers import LAB_MAPPING, XOR, import_table, lab_table, notes, said, visible, words_of
 
 import catwarp
 from catwarp import CatwarpError
@@ -201,3 +204,41 @@ def test_data_without_stimuli_say_so_and_get_no_table_of_items(tmp_path):
         data = import_table(tmp_path, lab_table("p", XOR), mapping=LAB_MAPPING.partition("[dimensions]")[0])
     assert (said(texts, "names no stimuli"), said(texts, "varies within a person")) == (True, False)
     assert "items" not in catwarp.report(data).tables
+
+
+@pytest.mark.parametrize("is_timed", [True, False])
+@pytest.mark.parametrize("word", ["None", "null"])
+def test_none_in_every_column_of_a_timeout_is_no_category(tmp_path, word, is_timed):
+    table = lab_table("p", XOR * 3).assign(secs=np.arange(1, 13) / 10).astype(object)
+    table.loc[0, "said"] = "R"
+    table.loc[[5, 10], ["truth", "said", "secs"]] = word
+    mapping = LAB_MAPPING.replace("category =", "feedback =")
+    data = imported(tmp_path, table if is_timed else table.drop(columns="secs"), mapping=mapping)
+    assert (data.designs["imported"].categories, data.trials.correct.mean()) == (("L", "R"), 0.9)
+
+
+def test_copies_are_noticed_although_each_row_has_a_number_of_its_own(tmp_path):
+    table = session(48)
+    twice = table.loc[table.index.repeat(2)].assign(row_id=range(96))
+    with pytest.raises(CatwarpError, match="repeated_rows"):
+        imported(tmp_path, twice)
+    assert len(imported(tmp_path, twice, 'repeated_rows = "set aside"').trials) == 48
+
+
+def test_a_typed_answer_does_not_reach_an_export_through_a_note(tmp_path):
+    table = lab_table("p", XOR * 3)
+    table.loc[5, "said"] = "I am Jo Bloggs"
+    with notes():
+        exported = catwarp.export_data(imported(tmp_path, table), out=tmp_path / "osf")
+    assert b"Bloggs" not in b"".join(visible(exported).values())
+
+
+def test_a_readme_or_a_questionnaire_beside_the_trials_is_not_taken_for_them(tmp_path):
+    trials = lab_table("p", XOR).to_dict("records")
+    whole = json.dumps({"data": trials, "survey": {"Q1": {"a": 1}, "Q2": {"a": 2}}})
+    assert len(imported(tmp_path, {"p.json": whole}).trials) == 4
+    matlab = io.BytesIO()
+    scipy.io.savemat(
+        matlab, {"who": [1] * 4, "hue": [1, 2, 1, 2], "girth": [1, 2, 2, 1], "truth": [1, 1, 2, 2], "said": [1] * 4}
+    )
+    assert len(imported(tmp_path, {"p.mat": matlab.getvalue(), "README.txt": "Our data.\n"}).trials) == 4

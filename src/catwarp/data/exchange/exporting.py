@@ -12,7 +12,7 @@ from catwarp.data import exports
 from catwarp.data.dataset import Data, DataLike, read_data
 from catwarp.data.exchange.bids import write_bids
 from catwarp.data.exchange.file_names import alphanumeric, unused
-from catwarp.data.exchange.new_ids import Ids, choose_new_ids, save_key
+from catwarp.data.exchange.new_ids import Ids, choose_new_ids, refuse_a_second_key, save_key
 from catwarp.data.exchange.ways_back import remaining_ways_back, telling_seeds, without_the_booth
 from catwarp.data.exclusions import without_typed_text
 from catwarp.data.records import EXPORTED_RECORDS, PRACTICE, ImportRecord
@@ -93,6 +93,7 @@ def export_data(
         everyone = list(dict.fromkeys(sequence.key for sequence in data.sequences)) + _keys_in(excluded)
         ids = {who: who.participant for who in everyone}
         if new_ids is not None:
+            refuse_a_second_key(Path(new_ids), output.folder)
             ids = choose_new_ids(everyone, Path(new_ids))
             warn(remaining_ways_back(data))
             data = _without_telling_seeds(data)
@@ -110,7 +111,7 @@ def export_data(
             _write_psych_ds(output, data, rows, ids, records, codebook, about, excluded)
         if new_ids is not None:
             save_key(ids, Path(new_ids))
-        output.publish()
+        output.publish(mendable=[file for file in output.drafts if Path(file).match(exports.TABLES)])
     return output.folder
 
 

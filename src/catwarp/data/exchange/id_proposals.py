@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 from pathlib import Path
 from typing import Literal
 
@@ -43,17 +43,47 @@ def _orders_differ(rows: pd.DataFrame) -> bool:
 
 
 def pattern_for_names(paths: Sequence[Path]) -> str:
-    """For files whose rows have no ID. Where folders have files of one name, the folder must count too."""
-    stems = [unpacked_name(path).stem for path in paths]
-    stem, folder = stems[0], paths[0].parent.name
-    if len(set(stems)) == len(stems):
-        day = re.fullmatch(rf".+?([-_ ]?{DAY})\d+(.?).*", stem, re.IGNORECASE)
-        if not day:
-            return "{id}"
+    """For files whose rows have no ID. Where folders have files of one name, the folders must count too."""
+    levels = _levels_of(paths)
+    pattern = ["*"] * len(levels)
+    others = []
+    for place, names in enumerate(levels):
+        days = [re.fullmatch(rf"({DAY})\d+", name, re.IGNORECASE) for name in names]
+        if all(days) and days[0]:
+            pattern[place] = days[0][1] + "{session}"
+        elif len(set(names)) > 1 or len(paths) == 1:
+            others.append(place)
+    last = len(levels) - 1
+    place_of_id = _place_of_id(levels, others)
+    pattern[place_of_id] = _id_in(levels[last][0]) if place_of_id == last else "{id}"
+    if "{session}" in pattern[place_of_id]:
+        pattern[:place_of_id] = ["*" if "{session}" in part else part for part in pattern[:place_of_id]]
+    above = [place for place in others if place < place_of_id]
+    if above and len({*zip(levels[above[-1]], levels[place_of_id], strict=True)}) > len(set(levels[place_of_id])):
+        pattern[above[-1]] = "{condition}"  # one ID is in several of these folders
+    return "/".join(dropwhile(lambda part: part == "*", pattern))
+
+
+def _levels_of(paths: Sequence[Path]) -> list[tuple[str, ...]]:
+    """The names that the files have at each level, from the highest folder that they all have down to their own."""
+    parts = [(*path.absolute().parts[:-1], unpacked_name(path).stem) for path in paths]
+    return list(zip(*(reversed(each) for each in parts), strict=False))[::-1]
+
+
+def _place_of_id(levels: list[tuple[str, ...]], candidates: list[int]) -> int:
+    """The file's name if no two are alike. Otherwise the lowest folder with numbers, or else the lowest level."""
+    last = len(levels) - 1
+    if last in candidates and len(set(levels[last])) == len(levels[last]):
+        return last
+    numbered = [place for place in candidates if re.search(r"\d", levels[place][0])]
+    folders = [place for place in candidates if place < last]
+    return max(set(numbered) & set(folders) or numbered or folders or candidates or [last - 1])
+
+
+def _id_in(stem: str) -> str:
+    if day := re.fullmatch(rf".+?([-_ ]?{DAY})\d+(.?).*", stem, re.IGNORECASE):
         word_for_day, next_character = day.groups()
         return "{id}" + word_for_day + "{session}" + (f"{next_character}*" if next_character else "")
-    if day := re.fullmatch(rf"({DAY})\d+", stem, re.IGNORECASE):
-        return "{id}/" + day[1] + "{session}"
-    if day := re.fullmatch(rf"({DAY})\d+", folder, re.IGNORECASE):
-        return day[1] + "{session}/{id}"
-    return "{condition}/{id}" if re.search(r"\d", stem) and not re.search(r"\d", folder) else "{id}/*"
+    if psychopy := re.fullmatch(r".+(_[^_]+_)\d{4}[-_]\w+[-_]\d\d_\d\d.*", stem):  # the ID, the experiment and the time
+        return "{id}" + psychopy[1] + "*"
+    return "{id}"

@@ -94,9 +94,10 @@ def import_data(files: Paths, mapping: PathLike, *, out: PathLike | None = None)
         [3, 2]
     """
     settings = load_mapping(mapping)
-    named = [files, settings.folder / settings.design, settings.folder / settings.stimulus_table]
-    with optional_output(out, "import", *FILES, reads=named) as output:
-        paths = original_files(files, settings.pattern, but=(settings.folder / settings.stimulus_table).resolve())
+    stimulus_table = (settings.folder / settings.stimulus_table).resolve()
+    paths = original_files(files, settings.pattern, but=stimulus_table)
+    inputs = [paths, stimulus_table, settings.folder / settings.design]
+    with optional_output(out, "import", *FILES, reads=inputs) as output:
         assumptions: list[str] = []  # each step adds what it had to guess, or has doubts about
         result = _imported(paths, settings, Path(mapping), assumptions)
         warn(assumptions)

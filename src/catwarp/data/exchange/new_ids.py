@@ -1,5 +1,6 @@
 """IDs that hide who took part, and the private key to them."""
 
+import re
 import secrets
 from pathlib import Path
 
@@ -7,7 +8,8 @@ import pandas as pd
 
 from catwarp.data.sequences.sequence import KEY_COLUMNS, ParticipantKey
 from catwarp.errors import CatwarpError
-from catwarp.plumbing.files import write_atomically, write_new
+from catwarp.plumbing.files import force_to_disk, write_new
+from catwarp.plumbing.manifest import results_in
 from catwarp.plumbing.table_reading import read_table
 from catwarp.plumbing.table_writing import to_csv
 
@@ -27,6 +29,18 @@ def choose_new_ids(everyone: list[ParticipantKey], key_file: Path) -> Ids:
     return {who: by_person[_person(who)] for who in everyone}
 
 
+def refuse_a_second_key(key_file: Path, export: Path) -> None:
+    """A mistyped name would change every ID that has been published."""
+    has_new_ids = any(
+        re.search(r"sub(ject)?-S\d{4,}_", name) and (export / name).exists() for name in results_in(export)
+    )
+    if has_new_ids and not key_file.exists():
+        raise CatwarpError(
+            f"{export} has new IDs already, but there is no key {key_file}. Name the key that you used before. To give"
+            " everyone other IDs, choose another --out."
+        )
+
+
 def save_key(ids: Ids, key_file: Path) -> None:
     """Write the key, or add to it. Whatever the lab has put in the file stays as it is."""
     table = pd.DataFrame([(*who, new_id) for who, new_id in ids.items()], columns=COLUMNS)
@@ -38,9 +52,13 @@ def save_key(ids: Ids, key_file: Path) -> None:
     if added.empty:
         return
     content = key_file.read_bytes()
+    if b"\0" in content:  # as in a workbook or a compressed file
+        raise CatwarpError(f"Participants can be added only to a key that is plain text. Save {key_file} as CSV UTF-8.")
     separator = max(",;\t", key=lambda each: content.count(each.encode()))
     _, _, rows = to_csv(added.reindex(columns=_key_table(key_file).columns), separator).partition("\n")
-    write_atomically(key_file, content + (b"" if content.endswith(b"\n") else b"\n") + rows.encode())
+    with key_file.open("ab") as file:  # in place, so that a link and the file's permissions stay
+        file.write((b"" if content.endswith(b"\n") else b"\n") + rows.encode())
+    force_to_disk(key_file)
 
 
 def _person(who: ParticipantKey) -> tuple[str, str]:

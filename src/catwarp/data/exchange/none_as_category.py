@@ -41,7 +41,7 @@ def _is_taught_and_chosen(
     if not np.any(has_word[name] & in_teaching_phase(rows["phase"])):
         return False
     spelling = rows[name][has_word[name]].iloc[0]
-    is_chosen = has_word["response"]
+    is_chosen = has_word["response"] & ~_looks_unanswered(rows, has_word["response"], is_right)
     if is_missing(rows["response"][is_right], MISSING_NAME).all():  # `correct` stands in
         is_chosen = correctness(rows["correct"]) == 1
     if is_right.any() and is_chosen[is_right].mean() >= CHOSEN:
@@ -55,6 +55,16 @@ def _is_taught_and_chosen(
         " give it another name under [values]."
     )
     return False
+
+
+def _looks_unanswered(rows: pd.DataFrame, as_response: np.ndarray, as_label: np.ndarray) -> np.ndarray:
+    """After a timeout, a program may write None in every column. The trial then has no time."""
+    if "rt" in rows and not is_missing(rows["rt"]).all():
+        return np.asarray(is_missing(rows["rt"]))
+    label = rows["category" if "category" in rows else "feedback"]
+    has_other_errors = (rows["response"] != label)[~as_label].any()
+    is_never_confused = np.array_equal(as_response, as_label)
+    return as_response & has_other_errors & is_never_confused
 
 
 def _empty_all_the_same(

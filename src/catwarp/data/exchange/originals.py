@@ -29,38 +29,48 @@ NOT_DATA = "read.?me|licen[cs]e|codebook|description"
 
 def original_files(files: Paths, pattern: str = "", but: Path | None = None) -> list[Path]:
     """Each file once: those that are named, and the matching ones in each folder, with day10 after day2."""
+    named = as_paths(files)
     found: list[Path] = []
-    for path in as_paths(files):
+    for path in named:
         inside = [each for each in path.rglob("*") if _may_be_data(each)] if path.is_dir() else [path]
-        inside = [
-            each for each in inside if each.resolve() != but and results_in(each.parent).get(each.name) != "import"
-        ]
+        inside = [each for each in inside if each.resolve() != but and not _was_imported(each)]
         found += _wanted(inside, pattern) if path.is_dir() else inside
+    found = found or [path for path in named if _was_imported(path)]  # named alone, and not by a wildcard
     if not found:
         kinds = "/".join(suffix for kind in KINDS_IN_A_FOLDER for suffix in kind)
         raise CatwarpError(
-            f"There are no {pattern or kinds} files there. Name the files, or set `pattern` in the mapping."
+            f"There are no {pattern or kinds} files there. Unpack any archive, name the files, or set `pattern` in the"
+            " mapping."
         )
     distinct = {path.resolve(): path for path in found}.values()
     return sorted(sorted(distinct), key=lambda path: natural_key(str(path)))
+
+
+def _was_imported(path: Path) -> bool:
+    return results_in(path.parent).get(path.name) == "import"
 
 
 def _may_be_data(path: Path) -> bool:
     return path.is_file() and not path.name.startswith((".", "~"))
 
 
+def _is_about_the_data(path: Path) -> bool:
+    return bool(re.search(NOT_DATA, path.stem.casefold()))
+
+
 def _wanted(paths: list[Path], pattern: str) -> list[Path]:
     if pattern:
         return [path for path in paths if path.match(pattern)]
     paths = [path for path in paths if unpacked_name(path) == path or not unpacked_name(path).exists()]
-    by_kind = ([path for path in paths if kind_of(path) in kind] for kind in KINDS_IN_A_FOLDER)
+    by_kind = [[path for path in paths if kind_of(path) in kind] for kind in KINDS_IN_A_FOLDER]
+    by_kind.sort(key=lambda own: all(map(_is_about_the_data, own)))
     wanted, *of_other_kinds = [each for each in by_kind if each] or [[]]
     stems = {unpacked_name(path).stem for path in wanted}
     passed_over = [
         path.name
         for kind in of_other_kinds
         for path in sorted(kind)
-        if unpacked_name(path).stem not in stems and not re.search(NOT_DATA, path.stem.casefold())
+        if unpacked_name(path).stem not in stems and not _is_about_the_data(path)
     ]
     if passed_over:
         warn([f"Import passed over {joined(passed_over, 4)}, as another kind of file. Name any that hold trials."])

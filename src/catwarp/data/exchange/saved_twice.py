@@ -69,7 +69,7 @@ def copies_among(rows: pd.DataFrame, of_files: Sequence[Likeness], mapping: Impo
     in_series[~is_copy] = _in_repeated_series(rows[~is_copy])
     is_copy |= in_series & is_identical
     is_doubtful = in_series & ~is_copy
-    is_doubtful[~is_copy] |= _in_unlikely_echo(rows[~is_copy], is_identical[~is_copy])
+    is_doubtful[~is_copy] |= _in_unlikely_echo(rows[~is_copy])
     if mapping.repeated_rows != "set aside":
         problem = (
             "this trial of {value} repeats an earlier one, with its response time, which is unlikely to be chance. If"
@@ -111,10 +111,10 @@ def _in_repeated_series(rows: pd.DataFrame) -> np.ndarray:
     return in_series
 
 
-def _in_unlikely_echo(rows: pd.DataFrame, is_identical: np.ndarray) -> np.ndarray:
+def _in_unlikely_echo(rows: pd.DataFrame) -> np.ndarray:
     """For each row: whether it is among a few that repeat those just before, far more often than chance explains."""
     in_echo = np.zeros(len(rows), bool)
-    if not is_identical.any():
+    if not rows.duplicated().any():
         return in_echo
     person = _people(rows)
     times = rows["rt"].to_numpy()
@@ -123,7 +123,7 @@ def _in_unlikely_echo(rows: pd.DataFrame, is_identical: np.ndarray) -> np.ndarra
     apart_from_time = numbered_groups(person, *(rows[name] for name in rows if name != "rt"))
     for length in range(1, LONGEST_ECHO + 1):
         could_repeat = is_timed & (pd.Series(apart_from_time).diff(length) == 0).to_numpy()
-        repeats = could_repeat & is_identical & (times == np.roll(times, length))
+        repeats = could_repeat & (times == np.roll(times, length))
         ends = _ends_of_series(repeats, length)
         if not ends.any():
             continue

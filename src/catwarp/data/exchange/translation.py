@@ -165,8 +165,8 @@ def _recoded(column: pd.Series, values: Mapping[str, str], as_they_are: Sequence
         return column
     meaning = {_plain(ours): ours for ours in [*values.values(), *as_they_are]}
     is_label = column.name in LABELS
-    # Whether a label None is a category is settled later, unless the category has another word in their files.
-    undecided = MAY_BE_NAMES - set(meaning) if is_label else set()
+    # Whether a label None is a category is settled later, unless the mapping has already said.
+    undecided = MAY_BE_NAMES - set(meaning) if is_label and values.get(STAR) != "" else set()
     meaning |= {word: word.capitalize() if word in undecided else "" for word in _missing_words(str(column.name))}
     meaning |= {_plain(theirs): ours for theirs, ours in values.items()}
     patterns = {theirs: ours for theirs, ours in values.items() if STAR in theirs and theirs.strip(STAR)}

@@ -15,7 +15,7 @@ SAME_IN_EVERY_BOOTH = ("catwarp", "psychopy")  # of a record's `software`. A met
 def telling_seeds(data: Data) -> set[ParticipantKey]:
     """Whose seed follows from their ID."""
     sessions = _sessions(data)
-    return _seeded_by_their_study(sessions) | _seeded_by_their_archive(sessions) | _seeded_by_hand(sessions)
+    return _seeded_by_their_study(data) | _seeded_by_their_archive(sessions) | _seeded_by_hand(sessions)
 
 
 def without_the_booth(record: dict[str, Any]) -> dict[str, Any]:
@@ -35,22 +35,22 @@ def remaining_ways_back(data: Data) -> list[str]:
     """A caution for each that an export cannot close, because it lies in the trials themselves."""
     sessions = _sessions(data)
     cautions = []
-    if older := _seeded_by_their_study(sessions):
+    if older := _seeded_by_their_study(data):
         cautions.append(
-            f"The study file is as private as the key, so share it only without its `seed`. In"
-            f" {counted(len(older), 'session')} begun by catwarp 0.2 or earlier, that seed decided the order of trials,"
-            " which therefore gives away the old ID."
+            f"The study file is as private as the key, so share it only without its `seed`. Up to catwarp 0.2, that"
+            " seed decided the order of a session's trials, which therefore gives away the old ID. This may hold for"
+            f" {counted(len(older), 'session')}."
         )
     if packed := _seeded_by_their_archive(sessions):
         cautions.append(
             f"The JATOS archive is as private as the key. In {counted(len(packed), 'session')} packed by catwarp 0.2,"
             " people got its seeds in the order in which they came, so the order of trials gives away the old ID."
         )
-    in_cell = Counter((each.study.name, each.study.cell) for each in sessions.values() if each.study)
+    in_cell = Counter((each.study.name, each.study.cell, bool(each.online)) for each in sessions.values() if each.study)
     if n_alone := list(in_cell.values()).count(1):
         cautions.append(
-            f"In {counted(n_alone, 'cell')} there is only one participant, whose old ID the roster would give away. So"
-            " share the study file only without its `seed`."
+            f"In {counted(n_alone, 'cell')} there is only one participant of the lab, or only one online, whose old ID"
+            " the roster would give away. So share the study file only without its `seed`."
         )
     if by_hand := _seeded_by_hand(sessions):
         cautions.append(
@@ -68,13 +68,25 @@ def _sessions(data: Data) -> dict[ParticipantKey, SessionRecord]:
     }
 
 
-def _seeded_by_their_study(sessions: dict[ParticipantKey, SessionRecord]) -> set[ParticipantKey]:
-    return {who for who, each in sessions.items() if each.study and not each.study.roster and not _ran_on_jatos(each)}
+def _seeded_by_their_study(data: Data) -> set[ParticipantKey]:
+    """An earlier export and a table without records do not name their study, so there it can only be suspected."""
+    sessions = _sessions(data)
+    older = {
+        who
+        for who, each in sessions.items()
+        if (each.study or each.is_exported) and _is_older(each.software) and not _ran_on_jatos(each)
+    }
+    people = [each for each in data.sequences if not may_be_a_model(each.source)]
+    return older | {each.key for each in people if each.seed and each.key not in sessions}
+
+
+def _is_older(software: dict[str, str | None]) -> bool:
+    return str(software.get("catwarp")).startswith(("0.1.", "0.2."))
 
 
 def _seeded_by_their_archive(sessions: dict[ParticipantKey, SessionRecord]) -> set[ParticipantKey]:
     on_jatos = {who: each.runs[0] for who, each in sessions.items() if each.runs and _ran_on_jatos(each)}
-    return {who for who, first_run in on_jatos.items() if str(first_run.software.get("catwarp")).startswith("0.2.")}
+    return {who for who, first_run in on_jatos.items() if _is_older(first_run.software)}
 
 
 def _ran_on_jatos(session: SessionRecord) -> bool:

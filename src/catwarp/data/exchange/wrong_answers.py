@@ -12,7 +12,7 @@ from catwarp.data.trial_table import correctness
 from catwarp.design.phases import in_phase_that_asks
 from catwarp.errors import unknown
 from catwarp.plumbing.cells import MISSING, is_missing, refuse, refuse_spreadsheet_errors, without_zero_decimals
-from catwarp.plumbing.wording import counted, in_natural_order, joined
+from catwarp.plumbing.wording import counted
 
 LIKE_NO_RESPONSE = r"\W*|0|-\d+|9{2,}|no|n\.?[ar]\.?|undefined|.*(time|miss|slow|late|omit|skip|no.?(resp|ans|key)).*"
 REMEDIES = (
@@ -40,11 +40,10 @@ def with_wrong_answers(
         if is_doubtful.any():
             given = rows["response"][is_doubtful].iloc[0]
             refuse(rows["response"], is_doubtful, f"{unknown('response', given, categories)} {REMEDIES}")
-        names = joined((repr(each[:20]) for each in in_natural_order(rows["response"][is_guessed].unique())), 4)
-        assumptions.append(
-            f"On {counted(is_guessed.sum(), 'trial')} the answer was {names}, which is never right. It counts as an"
-            " error, but chance, fits and the shares of each category leave it out. Say so with wrong_answers, or"
-            " translate it under [values]."
+        assumptions.append(  # without the answers, since an export keeps this note and they may have been typed
+            f"On {counted(is_guessed.sum(), 'trial')} the answer was one that is never right, and `response_given` has"
+            " it. It counts as an error, but chance, fits and the shares of each category leave it out. Say so with"
+            " wrong_answers, or translate it under [values]."
         )
     problem = "{value} is no category, yet `correct` says that it was right. Translate it under [values]."
     refuse(rows["response"], is_other & (correctness(rows["correct"]) == 1), problem)

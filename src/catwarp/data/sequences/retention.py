@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime
 
 import numpy as np
+import pandas as pd
 
 from catwarp.data.records import Record, SessionRecord
 from catwarp.data.sequences.sequence import Episode, ParticipantKey, TrialSequence
@@ -13,31 +13,22 @@ from catwarp.design.items import NONE, ItemSet
 from catwarp.errors import CatwarpError
 
 Records = Mapping[ParticipantKey, Record | None]
-Visits = dict[ParticipantKey, int]
 
 
-def visits(records: Records) -> Visits:
+Order = dict[ParticipantKey, int]
+
+
+def visits(records: Records) -> Order:
     """Which of their sessions each was, from 1, for the people who have several and whose records say."""
-    by_person: dict[tuple[str, str], dict[ParticipantKey, float | None]] = defaultdict(dict)
+    by_person: dict[tuple[str, str], dict[ParticipantKey, float]] = defaultdict(dict)
     for key, record in records.items():
-        by_person[key.source, key.participant][key] = _when(record)
-    found: Visits = {}
+        if isinstance(record, SessionRecord) and (time := record.visit or record.started):
+            by_person[key.source, key.participant][key] = time
+    found: Order = {}
     for times in by_person.values():
-        known = {key: time for key, time in times.items() if time is not None}
-        if len(known) > 1:
-            found |= {key: sum(other <= time for other in known.values()) for key, time in known.items()}
+        if len(times) > 1:
+            found |= {key: sum(other <= time for other in times.values()) for key, time in times.items()}
     return found
-
-
-def _when(record: Record | None) -> float | None:
-    if not isinstance(record, SessionRecord):
-        return None
-    if record.visit or not record.runs:
-        return record.visit
-    try:
-        return datetime.fromisoformat(record.runs[0].started).timestamp()
-    except ValueError:  # the lab has blanked it
-        return None
 
 
 def with_memory_carried(sequences: Sequence[TrialSequence], records: Records) -> list[TrialSequence]:
@@ -50,26 +41,50 @@ def with_memory_carried(sequences: Sequence[TrialSequence], records: Records) ->
     return list(carried.values())
 
 
-def retention_doubts(sequences: Sequence[TrialSequence], records: Records) -> Iterator[str]:
-    """Refuse a test whose training cannot be told, and point out one that is only taken to follow it."""
-    order = visits(records)
-    for sequence, earlier in _after_other_designs(sequences, records, order):
-        name = sequence.design.name
-        if sequence.remembers and sequence.key not in order:
+def retention_notes(sequences: Sequence[TrialSequence], records: Records, excluded: pd.DataFrame) -> Iterator[str]:
+    """Say with which memory a model begins a design that opens with a test. Refuse one for which that is unknown."""
+    for sequence, earlier in _after_other_designs(sequences, records, visits(records)):
+        name, other = sequence.design.name, earlier[0].design.name
+        if sequence.remembers:
             yield (
-                f"The data do not say when {name} was run. Models take it as a later test of {sequence.remembers}, for"
-                " everyone with one ID in both. If it came first, analyse it apart."
+                f"Models begin {name} with their memory of {sequence.remembers}, for everyone who is in both. If these"
+                f" are different people, or if {name} came first, analyse it apart."
             )
-        elif not sequence.remembers and not sequence.in_training.any():
+        elif sequence.in_training.any():
+            yield (
+                f"Models begin {name} with an empty memory, also for those who are in {other}. If its first test is of"
+                " what they learned there, join the days with `catwarp import`."
+            )
+        else:
             raise CatwarpError(
                 f"{sequence.participant} had no training in {name}, and a model cannot tell whether it tests what they"
-                f" learned in {earlier[0].design.name}. For that, it needs the same dimensions, levels and categories"
-                " as exactly one such design. Otherwise analyse it apart, or join the days with `catwarp import`."
+                f" learned in {other}. For that, it needs the same dimensions, levels and categories as exactly one"
+                " such design. Otherwise analyse it apart, or join the days with `catwarp import`."
             )
+    yield from _lacking_their_training(sequences, records, excluded)
+
+
+def _lacking_their_training(
+    sequences: Sequence[TrialSequence], records: Records, excluded: pd.DataFrame
+) -> Iterator[str]:
+    later_designs = {each.design.name for each in sequences if each.remembers}
+    for sequence in sequences:
+        name = sequence.design.name
+        if sequence.remembers or sequence.in_training[0] or _was_simulated_alone(sequence, records):
+            continue
+        excluded_from = set(excluded["design"][excluded["participant"] == sequence.participant])
+        if name not in later_designs and not excluded_from - {name}:
+            continue
+        lacking = f"{sequence.participant}, whose earlier training is missing or excluded"
+        if not sequence.in_training.any():
+            raise CatwarpError(
+                f"A model cannot sit the test {name} for {lacking}. Exclude that session too, or analyse {name} apart."
+            )
+        yield f"Models begin {name} with an empty memory for {lacking}. If they had any, exclude this session too."
 
 
 def _after_other_designs(
-    sequences: Sequence[TrialSequence], records: Records, order: Visits
+    sequences: Sequence[TrialSequence], records: Records, order: Order
 ) -> Iterator[tuple[TrialSequence, list[TrialSequence]]]:
     """Each sequence that begins with a test, in order, with the same person's that may have taught them before."""
     by_person = defaultdict(list)
@@ -93,23 +108,29 @@ def _first_trial(sequence: TrialSequence, own: list[TrialSequence]) -> int:
     return min(other.first_trial for other in own if other.key == sequence.key)
 
 
-def _may_have_taught(other: TrialSequence, sequence: TrialSequence, order: Visits) -> bool:
+def _may_have_taught(other: TrialSequence, sequence: TrialSequence, order: Order) -> bool:
     if other.key == sequence.key or not other.in_training.any():
         return False
-    if other.key in order and sequence.key in order:
-        # Two designs that both have a pretest are more likely those of two groups, whose IDs each start at 1.
-        is_pretested_too = sequence.in_training.any() and _kinds_of_phase(other) == _kinds_of_phase(sequence)
-        return order[other.key] <= order[sequence.key] and not is_pretested_too
-    return not sequence.in_training.any()
+    is_known = other.key in order and sequence.key in order
+    return order[other.key] <= order[sequence.key] if is_known else True
+
+
+def _is_followed_by(other: TrialSequence, sequence: TrialSequence, order: Order) -> bool:
+    """Two designs that both have a pretest and training may be those of two groups, whose IDs each start at 1."""
+    if not sequence.in_training.any() or other.in_training[0]:
+        return True
+    return other.key in order and _kinds_of_phase(other) != _kinds_of_phase(sequence)
 
 
 def _kinds_of_phase(sequence: TrialSequence) -> list[str]:
     return [phase.kind for phase in sequence.design.phases]
 
 
-def _its_training(sequence: TrialSequence, earlier: list[TrialSequence], order: Visits) -> TrialSequence | None:
+def _its_training(sequence: TrialSequence, earlier: list[TrialSequence], order: Order) -> TrialSequence | None:
     """The latest in the same task. None if there is none, or if it is not known which was the latest."""
-    same_task = [other for other in earlier if _is_same_task(other, sequence)]
+    same_task = [
+        other for other in earlier if _is_same_task(other, sequence) and _is_followed_by(other, sequence, order)
+    ]
     is_in_order = len({order.get(other.key, 0) for other in same_task}) == len(same_task)
     return same_task[-1] if same_task and is_in_order else None
 

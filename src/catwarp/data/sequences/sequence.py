@@ -70,7 +70,7 @@ class TrialSequence(NamedTuple):
     @property
     def person(self) -> Person:
         """A person keeps their ID from design to design, whereas two simulations only happen to share IDs."""
-        return self.key if is_simulated(self.source) else (self.source, self.participant)
+        return self.key if may_be_a_model(self.source) else (self.source, self.participant)
 
     @property
     def answered(self) -> np.ndarray:

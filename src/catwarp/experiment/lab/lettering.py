@@ -5,13 +5,14 @@ PsychoPy's own text reorders Hebrew before it wraps it, cannot wrap Chinese, and
 
 import math
 import sys
-import unicodedata
 from functools import cache
 from typing import Any
 
 import numpy as np
 from PyQt6.QtCore import QCoreApplication, QRectF, Qt
 from PyQt6.QtGui import QFont, QGuiApplication, QImage, QPainter, QTextOption
+
+from catwarp.plumbing.wording import runs_from_the_right
 
 MARGIN = 0.25  # in letter heights, for accents that reach past their line
 
@@ -48,7 +49,7 @@ def cut_between_lines(opacity: np.ndarray, most_rows: int) -> list[np.ndarray]:
 def _paragraph(text: str, font: QFont, width: float, right_to_left: bool) -> np.ndarray:
     option = QTextOption(Qt.AlignmentFlag.AlignCenter)
     option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
-    if _runs_from_the_right(text, right_to_left):
+    if runs_from_the_right(text, right_to_left):
         option.setTextDirection(Qt.LayoutDirection.RightToLeft)
     margin = math.ceil(MARGIN * font.pixelSize())
     nowhere = QImage(1, 1, QImage.Format.Format_Alpha8)
@@ -63,15 +64,6 @@ def _paragraph(text: str, font: QFont, width: float, right_to_left: bool) -> np.
     memory: Any = image.constBits()
     rows = np.frombuffer(memory.asstring(image.sizeInBytes()), np.uint8).reshape(image.height(), -1)
     return rows[:, : image.width()]
-
-
-def _runs_from_the_right(paragraph: str, design_does: bool) -> bool:
-    """Its first letter decides, so that a default left in English does not read backwards.
-
-    In a design that runs from the right, any Hebrew or Arabic is enough. `client/direction.js` has the same rule.
-    """
-    letters = [unicodedata.bidirectional(each) for each in paragraph if each.isalpha()]
-    return not {"R", "AL"}.isdisjoint(letters if design_does else letters[:1])
 
 
 def _trimmed(opacity: np.ndarray) -> np.ndarray:

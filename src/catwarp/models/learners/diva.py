@@ -32,7 +32,7 @@ class Diva(Learner):
     hidden: int = parameter(3, "the number of hidden units", allowed=(1, 200), fit=(1, 12), free=False, whole=True)
     rate: float = parameter(0.15, "the learning rate", fit=(0.005, 1))
     focus: float = parameter(2.0, "the focus on dimensions where the categories differ", fit=(0.01, 30))
-    phi: float = parameter(0.05, "how decisively outputs become choices, by their errors", fit=(1e-3, 5))
+    phi: float = parameter(0.05, "how decisively errors become choices", fit=(1e-3, 5))
     weight_range: float = parameter(1.0, "weights start within ± this", allowed=(0, 1e6), fit=(0.05, 5), free=False)
     own_start: int = parameter(1, "with 0, all participants start with the same weights", allowed=(0, 1), whole=True)
 

@@ -14,6 +14,7 @@ from catwarp.design.materials import EXAMPLE_SEED, Materials
 from catwarp.design.presentation import stimulus_kind
 from catwarp.design.stimulus_range import room_needed
 from catwarp.design.timeline import Colours, Palette
+from catwarp.plumbing.wording import in_own_direction
 from catwarp.reports.figures.style import NARROW, WIDE, line_styles, styled
 from catwarp.stimuli.images import read_image
 from catwarp.stimuli.shapes import Disc, Grating, Picture, Rectangle, Shape, Word
@@ -47,6 +48,8 @@ def sheet(design: Design, width: float = WIDE) -> Figure:
         if design.colours != Colours() or any(isinstance(shape, Disc | Word) for shape in shapes):
             _paint_background(axes, palette, x, y, side=1.05 * largest)
         for shape in shapes:
+            if isinstance(shape, Word):
+                shape = shape._replace(text=in_own_direction(shape.text, design.text.direction != "LTR"))
             _paint(axes, shape, palette, x, y, points_per_cm=72 * cell_inches / cell)
         item = design.all_items[index]
         caption = " · ".join(text for text in (item.name, item.category, item.mark) if text)
