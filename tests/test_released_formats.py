@@ -81,3 +81,12 @@ def test_a_mapping_and_what_it_imported():
 
 def test_a_simulation_and_its_fits():
     assert list(catwarp.report("simulated", fits="fits").tables["comparison"].model) == ["gcm-nw"]
+
+
+def test_results_with_checksums_and_fits_that_name_their_version(tmp_path):
+    lab = shutil.copytree(ROOT / "tests" / "samples" / "results-2", tmp_path / "later")
+    page = catwarp.report(lab / "simulated", fits=lab / "fits").html
+    assert "The fits were made with catwarp 0.3.0." in page and "L-BFGS-B" in page
+    catwarp.simulate_participants(lab / "short.toml", "gcm", n=2, out=lab / "simulated")
+    assert len(catwarp.read_data(lab / "simulated").participants) == 2
+    assert not (lab / "simulated" / "earlier-results").exists()

@@ -88,7 +88,9 @@ def test_an_id_that_a_spreadsheet_changed_does_not_get_a_second_new_one(cli):
         sit("shj-1", Path("data"), Scripted(knows("shj-1")), name)
     cli("export data --new-ids key.csv --out osf")
     Path("key.csv").write_text(Path("key.csv").read_text().replace(",007,", ",7,"))
-    assert "has the ID 7 where the data have 007" in cli("export data --new-ids key.csv --out osf")[1]
+    assert (
+        "has shj-1, robot, 7 where the data have shj-1, robot, 007" in cli("export data --new-ids key.csv --out osf")[1]
+    )
 
 
 def test_older_sessions_lose_their_seeds_and_make_the_study_file_private(tmp_path):

@@ -2,6 +2,7 @@
 
 import re
 import secrets
+import unicodedata
 from pathlib import Path
 
 import pandas as pd
@@ -89,8 +90,8 @@ def _check_key(in_key: Ids, everyone: list[ParticipantKey], key_file: Path) -> N
     for who in everyone:
         if who not in in_key and (other := absent.get(_as_in_a_spreadsheet(who))):
             raise CatwarpError(
-                f"{key_file} has the ID {other.participant} where the data have {who.participant}. A spreadsheet may"
-                " have changed it. Correct it in the key, so that this participant keeps their new ID."
+                f"{key_file} has {', '.join(other)} where the data have {', '.join(who)}. A spreadsheet may have"
+                " changed it. Correct it in the key, so that this participant keeps their new ID."
             )
     if in_key.keys().isdisjoint(everyone):
         raise CatwarpError(
@@ -103,4 +104,5 @@ def _check_key(in_key: Ids, everyone: list[ParticipantKey], key_file: Path) -> N
 
 
 def _as_in_a_spreadsheet(who: ParticipantKey) -> ParticipantKey:
-    return who._replace(participant=who.participant.casefold().lstrip("0"))
+    """Without what saving or typing can change: letter case, the width of letters, leading zeros and a full stop."""
+    return ParticipantKey(*(unicodedata.normalize("NFKC", part).casefold().lstrip("0").rstrip(".") for part in who))

@@ -13,9 +13,7 @@ from catwarp.design.items import NONE, ItemSet
 from catwarp.errors import CatwarpError
 
 Records = Mapping[ParticipantKey, Record | None]
-
-
-Order = dict[ParticipantKey, int]
+Order = dict[ParticipantKey, int]  # which of a person's sessions each was
 
 
 def visits(records: Records) -> Order:
