@@ -92,7 +92,7 @@ session() {
     wait_for '"status": "finished"'
     wait $!
     grep -q '"strategy": "hi"' data/participant-p.json
-    windows_python -m catwarp check data
+    windows_python -m catwarp check data --accept timing # a virtual screen has no vsync
 }
 
 if [ "${1:-}" = --inside-the-namespace ]; then
