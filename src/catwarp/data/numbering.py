@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from catwarp.design.design import Design
+from catwarp.design.items import NONE
 from catwarp.design.phases import in_teaching_phase
 from catwarp.plumbing.cells import is_missing, refuse, whole_numbers
 
@@ -16,6 +17,12 @@ def numbered_groups(*columns: np.ndarray | pd.Series) -> np.ndarray:
     """One number for the rows that agree in all these columns, counted in order of appearance."""
     table = pd.DataFrame(dict(enumerate(np.asarray(column) for column in columns)))
     return table.groupby(list(table), sort=False, dropna=False).ngroup().to_numpy()
+
+
+def only_label(labels: np.ndarray, group: np.ndarray) -> np.ndarray:
+    """For each row, the one label that its group has. NONE if it has none, or several."""
+    known = pd.Series(labels).where(labels != NONE).groupby(group)
+    return known.transform("min").where(known.transform("nunique") == 1, NONE).to_numpy(np.int64)
 
 
 def sessions_in(table: pd.DataFrame, design: Design) -> np.ndarray:

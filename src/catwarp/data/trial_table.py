@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from catwarp.data.numbering import block_lengths_in, numbered, numbered_groups
+from catwarp.data.numbering import block_lengths_in, numbered, numbered_groups, only_label
 from catwarp.data.optional_cells import optional_cells, other_responses_in, timeouts_in
 from catwarp.data.records import PRACTICE
 from catwarp.data.stimuli import drawn_levels, item_indices, stimuli_in
@@ -162,9 +162,8 @@ def _categories(column: pd.Series, design: Design, stimuli: ItemSet, items: np.n
     has_own_labels = design.own_items | design.schedule.relabels | np.isin(task, task[departs])
     if not has_own_labels.any():
         return np.where(stated == NONE, in_design, stated)
-    of_item = pd.Series(stated).where(stated != NONE).groupby([task, items])
-    only_label = of_item.transform("min").where(of_item.transform("nunique") == 1, NONE).to_numpy(np.int64)
-    return np.where(stated == NONE, np.where(has_own_labels, only_label, in_design), stated)
+    own_label = only_label(stated, numbered_groups(task, items))
+    return np.where(stated == NONE, np.where(has_own_labels, own_label, in_design), stated)
 
 
 def _responses_and_feedback(

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from catwarp.errors import CatwarpError
+from catwarp.plumbing.files import refuse_missing_or_large
 from catwarp.plumbing.wording import joined
 
 OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
@@ -61,13 +62,6 @@ def unpacked(path: Path, limit_mb: int, compression: str = "") -> bytes:
     except DAMAGE as error:
         raise CatwarpError(f"{path} cannot be unpacked ({error}). Fetch a whole copy, or unpack it first.") from None
     return content.getvalue()
-
-
-def refuse_missing_or_large(path: Path, limit_mb: int) -> None:
-    if not path.is_file():
-        raise CatwarpError(f"There is no file {path}. Check the name and the folder.")
-    if path.stat().st_size > limit_mb * 1e6:
-        raise CatwarpError(f"{path} is larger than the limit of {limit_mb} MB. Split it, or check the name.")
 
 
 def refuse_large_content(path: Path, n_bytes: int, limit_mb: int) -> None:

@@ -27,20 +27,19 @@ def as_paths(paths: Paths) -> list[Path]:
     return [Path(path) for path in paths]
 
 
-def read_text(path: Path, limit_mb: int, encoding: str = "utf-8-sig") -> str:
+def refuse_missing_or_large(path: Path, limit_mb: int) -> None:
     if not path.is_file():
         raise CatwarpError(f"There is no file {path}. Check the name and the folder.")
     if path.stat().st_size > limit_mb * 1e6:
         raise CatwarpError(f"{path} is larger than the limit of {limit_mb} MB. Split it, or check the name.")
+
+
+def read_text(path: Path, limit_mb: int) -> str:
+    refuse_missing_or_large(path, limit_mb)
     try:
-        return path.read_text(encoding)
-    except LookupError:
-        raise CatwarpError(f"There is no encoding {encoding!r}. Try utf-8, utf-16 or cp1252.") from None
+        return path.read_text("utf-8-sig")
     except UnicodeError:
-        raise CatwarpError(
-            f"{path} is not {encoding.removesuffix('-sig').upper()} text. "
-            "Save it again as UTF-8 (in Excel: 'CSV UTF-8')."
-        ) from None
+        raise CatwarpError(f"{path} is not UTF-8 text. Save it again as UTF-8 (in Excel: 'CSV UTF-8').") from None
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:

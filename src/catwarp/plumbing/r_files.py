@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 
 from catwarp.errors import CatwarpError
-from catwarp.plumbing.compressed import refuse_missing_or_large, unpacked
+from catwarp.plumbing.compressed import unpacked
+from catwarp.plumbing.files import refuse_missing_or_large
 from catwarp.plumbing.stored_tables import Tables, as_text, numbered_columns, reader_for, rows_of
 
 COMPRESSIONS = {b"\x1f\x8b": ".gz", b"BZh": ".bz2", b"\xfd7zXZ": ".xz"}  # by their first bytes

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from catwarp.errors import CatwarpError
-from catwarp.plumbing.compressed import refuse_large_content, refuse_missing_or_large
+from catwarp.plumbing.compressed import refuse_large_content
+from catwarp.plumbing.files import refuse_missing_or_large
 from catwarp.plumbing.stored_tables import Tables, as_text, reader_for, rows_of
 
 LABEL = ".label"

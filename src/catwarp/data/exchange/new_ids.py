@@ -21,8 +21,9 @@ Ids = dict[ParticipantKey, str]
 
 def choose_new_ids(everyone: list[ParticipantKey], key_file: Path) -> Ids:
     """An ID for each: the one in the key, or else a random one. Someone who took part in several designs has one."""
-    in_key = _read_key(key_file) if key_file.exists() else {}
+    in_key: Ids = {}
     if key_file.exists():
+        in_key = _ids_in(_key_table(key_file))
         _check_key(in_key, everyone, key_file)
     by_person = {_person(who): new_id for who, new_id in in_key.items()}
     newcomers = list({_person(who) for who in everyone} - by_person.keys())
@@ -48,7 +49,8 @@ def save_key(ids: Ids, key_file: Path) -> None:
     if not key_file.exists():
         write_new(key_file, to_csv(table))
         return
-    in_key = _read_key(key_file)
+    key = _key_table(key_file)
+    in_key = _ids_in(key)
     added = table[[who not in in_key for who in ids]]
     if added.empty:
         return
@@ -56,7 +58,7 @@ def save_key(ids: Ids, key_file: Path) -> None:
     if b"\0" in content:  # as in a workbook or a compressed file
         raise CatwarpError(f"Participants can be added only to a key that is plain text. Save {key_file} as CSV UTF-8.")
     separator = max(",;\t", key=lambda each: content.count(each.encode()))
-    _, _, rows = to_csv(added.reindex(columns=_key_table(key_file).columns), separator).partition("\n")
+    _, _, rows = to_csv(added.reindex(columns=key.columns), separator).partition("\n")
     with key_file.open("ab") as file:  # in place, so that a link and the file's permissions stay
         file.write((b"" if content.endswith(b"\n") else b"\n") + rows.encode())
     force_to_disk(key_file)
@@ -79,9 +81,8 @@ def _key_table(key_file: Path) -> pd.DataFrame:
     return read_table(key_file, COLUMNS, own_columns=COLUMNS)
 
 
-def _read_key(key_file: Path) -> Ids:
-    table = _key_table(key_file)
-    rows = table[COLUMNS].to_numpy().tolist() if set(COLUMNS) <= set(table) else []
+def _ids_in(key: pd.DataFrame) -> Ids:
+    rows = key[COLUMNS].to_numpy().tolist() if set(COLUMNS) <= set(key) else []
     return {ParticipantKey(*who): new_id for *who, new_id in rows}
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from catwarp.data.exchange.responses import as_text, the_other
 from catwarp.data.exchange.wrong_answers import with_other_responses
-from catwarp.data.numbering import numbered_groups
+from catwarp.data.numbering import numbered_groups, only_label
 from catwarp.data.trial_table import correctness
 from catwarp.design.items import NONE
 from catwarp.design.phases import in_phase_that_asks, in_teaching_phase
@@ -31,9 +31,7 @@ def categories_from_accuracy(
     has_none = was_never_right & (n_answers > 1) & ~in_teaching_phase(rows["phase"])
     category[has_none] = NONE
     for group in numbered_groups(task, items), in_condition:
-        known = pd.Series(category).where(category != NONE).groupby(group)
-        only_one = known.transform("min").where(known.transform("nunique") == 1, NONE).to_numpy(np.int64)
-        category = np.where(category == NONE, only_one, category)
+        category = np.where(category == NONE, only_label(category, group), category)
     problem = (
         "this response was wrong, but with more than two categories nothing says which was right. Map `category`, give"
         " a `design`, or leave out `response` to count only right and wrong."

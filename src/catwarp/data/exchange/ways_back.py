@@ -37,7 +37,7 @@ def remaining_ways_back(data: Data) -> list[str]:
     cautions = []
     if older := _seeded_by_their_study(data):
         cautions.append(
-            f"The study file is as private as the key, so share it only without its `seed`. Up to catwarp 0.2, that"
+            "The study file is as private as the key, so share it only without its `seed`. Up to catwarp 0.2, that"
             " seed decided the order of a session's trials, which therefore gives away the old ID. This may hold for"
             f" {counted(len(older), 'session')}."
         )

@@ -76,7 +76,7 @@ export class JatosPlace {
         await this.#write(claim);
         return claim;
       } catch {
-        // Any ticket, or all who come this way would get the first. Their next entry renews the claim.
+        // Any ticket, since few may be free for all who come this way. Their next entry renews the claim.
         if (Date.now() > giveUpAt) return { ...claim, ticket: anyOf([...cells[claim.cell].tickets.keys()]), until: 0 };
         await sleep(0.3 * Math.random());
       }
