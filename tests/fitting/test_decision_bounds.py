@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from scipy import optimize, stats
 
 import catwarp
-from catwarp.fitting.decision_bounds.families import families_for, fit_families, standardised
+from catwarp.fitting.decision_bounds.families import families_for, standardised
+from catwarp.fitting.decision_bounds.search import Stimuli, fit_families
 
 Z = {  # each person's signal for saying R, in SDs of their noise
     "guess": lambda hue, girth: 0 * hue,
@@ -48,7 +49,7 @@ def data_of(tmp_path, *people, mapping=LAB_MAPPING):
 
 def fitted(points, responses):
     families = families_for([f"x{i}" for i in range(points.shape[1])])
-    fits = fit_families(families, standardised(points), np.asarray(responses, np.int64))
+    fits = fit_families(families, Stimuli(standardised(points)), np.asarray(responses, np.int64))
     return {fit.family.name: fit for fit in fits}
 
 

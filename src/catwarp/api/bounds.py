@@ -10,8 +10,8 @@ from catwarp.data.dataset import DataLike, read_data
 from catwarp.design.design_file import Designs
 from catwarp.design.randomness import checked_seed
 from catwarp.errors import CatwarpError, check_range, unknown
-from catwarp.fitting.decision_bounds.families import Criterion
 from catwarp.fitting.decision_bounds.runs import MIN_RESPONSES
+from catwarp.fitting.decision_bounds.search import Criterion
 from catwarp.fitting.decision_bounds.strategies import BoundOptions, find_strategies
 from catwarp.plumbing.files import PathLike
 from catwarp.plumbing.workers import Workers

@@ -8,12 +8,12 @@ from catwarp.fitting.decision_bounds.families import (
     CONSTANT,
     GUESS,
     RULE,
-    BoundFit,
     Term,
     columns_of,
     standardised,
 )
 from catwarp.fitting.decision_bounds.runs import Run
+from catwarp.fitting.decision_bounds.search import BoundFit
 from catwarp.plumbing.wording import percent
 
 

@@ -3,19 +3,17 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import ndtr
 
 from catwarp.fitting.decision_bounds.families import (
     BIASED_GUESS,
     CONJUNCTION,
     GUESS,
     Bound,
-    Criterion,
     Family,
-    best_of,
     columns_of,
-    fit_families,
 )
+from catwarp.fitting.decision_bounds.probit import chances
+from catwarp.fitting.decision_bounds.search import Criterion, Stimuli, best_of, fit_families
 
 USUAL_CONSISTENCY = 0.85  # where nobody follows a bound
 BIASES = 0.6, 0.8  # how often a biased guesser gives the favoured response
@@ -27,20 +25,21 @@ STEEPNESSES = np.geomspace(0.05, 200, 60)
 def winners(
     true: Family,
     families: Sequence[Family],
-    stimuli: Sequence[np.ndarray],
+    stimuli: Sequence[Stimuli],
     consistencies: Sequence[float],
     criterion: Criterion,
     seed: int,
     n: int,
 ) -> list[str]:
-    """The best family for each of `n` participants of the true one. `stimuli` are real runs' standardised points."""
+    """The best family for each of `n` participants of the true one. `stimuli` are those of real runs."""
     random = np.random.default_rng([seed, families.index(true)])
     found = []
     for _ in range(n):
-        points = stimuli[int(random.integers(len(stimuli)))]
-        p = _chances(true, points, random.choice(consistencies), random)
-        responses = (random.random(len(points)) < p).astype(np.int64)
-        found.append(best_of(fit_families(families, points, responses), criterion).family.name)
+        seen = stimuli[random.integers(len(stimuli))]
+        consistency = consistencies[random.integers(len(consistencies))]
+        p = _chances(true, seen.points, consistency, random)
+        responses = (random.random(len(p)) < p).astype(np.int64)
+        found.append(best_of(fit_families(families, seen, responses), criterion).family.name)
     return found
 
 
@@ -52,7 +51,9 @@ def _chances(family: Family, points: np.ndarray, consistency: float, random: np.
         bias = random.uniform(*BIASES)
         return np.full(len(points), random.choice([bias, 1 - bias]))
     z = np.array(_placed_at_random(family, points, random).z(points))
-    p = ndtr(STEEPNESSES[:, None, None] * z).prod(axis=1)  # (steepness, point)
+    steepened = STEEPNESSES[:, None] * z[:, None, :]  # (factor, steepness, point)
+    p_yes, _, _ = chances(steepened.reshape(len(z), -1))
+    p = p_yes.reshape(len(STEEPNESSES), -1)
     consistencies = np.maximum(p, 1 - p).mean(axis=1)
     # A very noisy conjunction is merely a bias, and so looks consistent again. Only the steeper ones will do.
     noisiest = consistencies.argmin()

@@ -16,16 +16,13 @@ from catwarp.errors import warn
 from catwarp.fitting.cautions import judgements_passed_over
 from catwarp.fitting.decision_bounds.describing import in_words, parameters_of
 from catwarp.fitting.decision_bounds.families import (
-    BoundFit,
-    Criterion,
     Family,
-    best_of,
     families_for,
-    fit_families,
     standardised,
 )
 from catwarp.fitting.decision_bounds.recovery import USUAL_CONSISTENCY, winners
 from catwarp.fitting.decision_bounds.runs import Group, Run, cut_into_runs
+from catwarp.fitting.decision_bounds.search import BoundFit, Criterion, Stimuli, best_of, fit_families
 from catwarp.plumbing.named_tables import NamedTable, labelled
 from catwarp.plumbing.workers import Workers
 
@@ -159,7 +156,7 @@ def find_strategies(data: Data, options: BoundOptions, workers: Workers) -> Stra
 def _fit_runs(runs: list[Run], criterion: Criterion) -> list[FittedRun]:
     fitted = []
     for run in runs:
-        fits = fit_families(families_for(run.dimensions), standardised(run.points), run.responses)
+        fits = fit_families(families_for(run.dimensions), Stimuli(standardised(run.points)), run.responses)
         weights = softmax([-fit.measures[criterion] / 2 for fit in fits])
         fitted.append(FittedRun(run, fits, best_of(fits, criterion), weights))
     return fitted
@@ -176,10 +173,10 @@ def _with_recovery(
 ) -> GroupStrategies:
     """Simulated participants are as consistent as the real ones who follow a bound."""
     families = families_for(runs[0].run.dimensions)
-    stimuli = [standardised(fitted.run.points) for fitted in runs]
+    stimuli = [Stimuli(standardised(fitted.run.points)) for fitted in runs]
     consistencies = [
-        fitted.best.bound.consistency(points)
-        for fitted, points in zip(runs, stimuli, strict=True)
+        fitted.best.bound.consistency(seen.points)
+        for fitted, seen in zip(runs, stimuli, strict=True)
         if not fitted.best.family.is_guessing
     ] or [USUAL_CONSISTENCY]
     recovery = pd.DataFrame()
