@@ -1,7 +1,7 @@
 """Maximum likelihood for P(yes) = Π Φ(z), where each factor's z is a weighted sum of its own columns.
 
-With one factor this is probit regression. With two it is a conjunction: both criteria must be passed. Only `_predicted`
-knows that formula. The rest needs just the chance of each response, and how it changes with each weight.
+With one factor this is probit regression. With two it is a conjunction: both criteria must be passed. Only `_predict`
+knows that formula. The rest needs just the chance of each response, and how it changes with each z.
 
 A check of recovery tries millions of weights. So each loop over trials is plain arithmetic along a row, which the
 processor does for several trials at once. A call of `math.erfc`, `math.exp` or `math.log` in it would prevent that.
@@ -10,6 +10,7 @@ The compiled functions share a file because numba's cache does not notice a chan
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial
@@ -19,6 +20,7 @@ from catwarp.plumbing.jit import cached_njit
 
 FURTHEST_Z = 35.0  # Φ underflows a little beyond this
 TOLERANCE = 1e-4  # a gain in log-likelihood too small to go on for
+ROUNDING = 1e-10  # a change in log-likelihood that cannot be told from none
 MAX_DAMPING = 1e8
 SMALL_PRODUCT = 1e-30  # times Φ(-FURTHEST_Z), it does not yet underflow
 HALVINGS = 10  # bring -z²/2 so near to 0 that a short series gives its exponential
@@ -44,45 +46,78 @@ EXP_SERIES = np.array([1 / math.factorial(power) for power in reversed(range(EXP
 compiled = cached_njit(fastmath={"contract"}, error_model="numpy")
 
 
+class Trials(NamedTuple):
+    columns: np.ndarray  # (column, trial)
+    factors: np.ndarray  # the factor that each column belongs to, in rising order
+    responses: np.ndarray
+    yes: int  # the response whose chance is Π Φ(z)
+
+
+class Prediction(NamedTuple):
+    """Of each trial. It is filled in again at each step, as making new arrays would take half as long again."""
+
+    z: np.ndarray  # (factor, trial)
+    hazards: np.ndarray  # (factor, trial): the slope of log p_yes along that z
+    p_yes: np.ndarray
+    p_no: np.ndarray  # 1 - p_yes would lose the digits of a small one
+
+
+class Slopes(NamedTuple):
+    """Of log L, and what they are summed from. These too are filled in again."""
+
+    gradient: np.ndarray
+    information: np.ndarray  # Fisher's. Only its upper triangle is filled
+    of_log_p: np.ndarray  # (column, trial): the slope of log p_yes along that column's weight
+    odds: np.ndarray  # of yes
+    pulls: np.ndarray  # the slope of a trial's log L along its log p_yes
+
+
 @compiled
 def climb_from_each(
     columns: np.ndarray, factors: np.ndarray, responses: np.ndarray, yeses: np.ndarray, starts: np.ndarray, steps: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The weights that each start leads to, and their log L.
-
-    `columns` is (column, trial), and `factors` says which factor each column belongs to, in rising order. `starts` is
-    (start, column), and `yeses` has the response that counts as yes for each.
-    """
-    weights = starts.copy()
-    log_likelihoods = np.empty(len(starts))
-    is_yes = np.empty(len(responses), np.bool_)
+    """The weights that each row of `starts` leads to, and their log L. Each has its own `yes`, as in `Trials`."""
+    n_columns, n_trials = columns.shape
+    by_factor, square = (factors[-1] + 1, n_trials), (n_columns, n_columns)
+    prediction = Prediction(np.empty(by_factor), np.empty(by_factor), np.empty(n_trials), np.empty(n_trials))
+    slopes = Slopes(
+        np.empty(n_columns), np.empty(square), np.empty(columns.shape), np.empty(n_trials), np.empty(n_trials)
+    )
+    weights, log_likelihoods = starts.copy(), np.empty(len(starts))
     for start in range(len(starts)):
-        for trial in range(len(responses)):
-            is_yes[trial] = responses[trial] == yeses[start]
-        log_likelihoods[start] = _climb(columns, factors, is_yes, weights[start], steps)
+        trials = Trials(columns, factors, responses, yeses[start])
+        log_likelihoods[start] = _climb(trials, weights[start], steps, prediction, slopes)
     return weights, log_likelihoods
 
 
 @compiled
-def _climb(columns: np.ndarray, factors: np.ndarray, is_yes: np.ndarray, weights: np.ndarray, steps: int) -> float:
+def _climb(trials: Trials, weights: np.ndarray, steps: int, prediction: Prediction, slopes: Slopes) -> float:
     """Moves `weights` to the nearest peak, by Fisher scoring with Levenberg's damping, and gives its log L.
 
     If a bound divides the responses perfectly there is no peak, and the climb ends once log L is as good as 0.
     """
-    log_likelihood, slope, information = _at(columns, factors, is_yes, weights)
-    damping = 1e-3
+    tried, matrix = np.empty(len(weights)), np.empty(slopes.information.shape)
+    _predict(trials, weights, prediction)
+    log_likelihood = _log_likelihood(trials, prediction)
+    damping, has_moved = 1e-3, True
     for _ in range(steps):
-        tried = _stepped(weights, slope, information, damping)
-        tried_log_likelihood, tried_slope, tried_information = _at(columns, factors, is_yes, tried)
+        if has_moved:
+            _differentiate(trials, prediction, slopes)
+        _find_step(slopes, damping, matrix, tried)
+        for column in range(len(weights)):
+            tried[column] += weights[column]
+        _predict(trials, tried, prediction)
+        tried_log_likelihood = _log_likelihood(trials, prediction)
         gain = tried_log_likelihood - log_likelihood
-        if gain >= 0:
+        has_moved = gain >= 0
+        if has_moved:
             for column in range(len(weights)):
                 weights[column] = tried[column]
-            log_likelihood, slope, information = tried_log_likelihood, tried_slope, tried_information
-            if gain < TOLERANCE and damping < 1e-6:
+            log_likelihood = tried_log_likelihood
+            if gain < ROUNDING or (gain < TOLERANCE and damping < 1e-6):
                 break
             damping = max(damping / 10, 1e-12)
-        elif damping > MAX_DAMPING:
+        elif gain > -ROUNDING or damping > MAX_DAMPING:
             break
         else:
             damping *= 10
@@ -90,16 +125,75 @@ def _climb(columns: np.ndarray, factors: np.ndarray, is_yes: np.ndarray, weights
 
 
 @compiled
-def _stepped(weights: np.ndarray, slope: np.ndarray, information: np.ndarray, damping: float) -> np.ndarray:
-    """Solves (information + ridge) step = slope by Gaussian elimination. At this size, LAPACK is slower to call."""
-    n = len(weights)
-    matrix, step = information.copy(), slope.copy()
+def _predict(trials: Trials, weights: np.ndarray, prediction: Prediction) -> None:
+    z, hazards, p_yes, p_no = prediction
+    n_factors, n_trials = z.shape
+    for factor in range(n_factors):
+        for trial in range(n_trials):
+            z[factor, trial] = 0.0
+    for column in range(len(weights)):
+        factor, weight = trials.factors[column], weights[column]
+        for trial in range(n_trials):
+            z[factor, trial] += weight * trials.columns[column, trial]
+    for trial in range(n_trials):
+        p_yes[trial], p_no[trial] = 1.0, 0.0
+    for factor in range(n_factors):
+        for trial in range(n_trials):
+            passes, fails, density = _normal(z[factor, trial])
+            p_no[trial] += p_yes[trial] * fails
+            p_yes[trial] *= passes
+            hazards[factor, trial] = density / passes
+
+
+@compiled
+def _log_likelihood(trials: Trials, prediction: Prediction) -> float:
+    """Multiplies the chances, and takes a logarithm only when their product nears underflow."""
+    logs, product = 0.0, 1.0
+    for trial in range(len(trials.responses)):
+        p_yes, p_no = prediction.p_yes[trial], prediction.p_no[trial]
+        product *= p_yes if trials.responses[trial] == trials.yes else p_no
+        if product < SMALL_PRODUCT:
+            logs += math.log(product)
+            product = 1.0
+    return logs + math.log(product)
+
+
+@cached_njit(fastmath={"contract", "reassoc"}, error_model="numpy")  # "reassoc" lets a sum be taken in any order
+def _differentiate(trials: Trials, prediction: Prediction, slopes: Slopes) -> None:
+    gradient, information, of_log_p, odds, pulls = slopes
+    n_columns, n_trials = of_log_p.shape
+    for trial in range(n_trials):
+        odds[trial] = prediction.p_yes[trial] / prediction.p_no[trial]
+        pulls[trial] = 1.0 if trials.responses[trial] == trials.yes else -odds[trial]
+    for column in range(n_columns):
+        factor = trials.factors[column]
+        for trial in range(n_trials):
+            of_log_p[column, trial] = prediction.hazards[factor, trial] * trials.columns[column, trial]
+    for column in range(n_columns):
+        total = 0.0
+        for trial in range(n_trials):
+            total += pulls[trial] * of_log_p[column, trial]
+        gradient[column] = total
+        for row in range(column + 1):
+            total = 0.0
+            for trial in range(n_trials):
+                total += odds[trial] * of_log_p[row, trial] * of_log_p[column, trial]
+            information[row, column] = total
+
+
+@compiled
+def _find_step(slopes: Slopes, damping: float, matrix: np.ndarray, step: np.ndarray) -> None:
+    """Solves (information + ridge) step = gradient, by elimination in `matrix`. LAPACK is slower at this size."""
+    n = len(step)
     largest = 0.0
     for row in range(n):
-        largest = max(largest, matrix[row, row])
+        largest = max(largest, slopes.information[row, row])
     for row in range(n):
+        step[row] = slopes.gradient[row]
+        for column in range(row, n):
+            matrix[row, column] = slopes.information[row, column]
         matrix[row, row] += damping * (largest + 1e-12)
-    for pivot in range(n):  # the matrix is positive definite, so no rows need swapping
+    for pivot in range(n):  # the matrix is symmetric and positive definite, so no rows need swapping
         for row in range(pivot + 1, n):
             multiple = matrix[pivot, row] / matrix[pivot, pivot]
             step[row] -= multiple * step[pivot]
@@ -109,87 +203,15 @@ def _stepped(weights: np.ndarray, slope: np.ndarray, information: np.ndarray, da
         for column in range(row + 1, n):
             step[row] -= matrix[row, column] * step[column]
         step[row] /= matrix[row, row]
-    for row in range(n):
-        step[row] += weights[row]
-    return step
 
 
 @compiled
-def _at(
-    columns: np.ndarray, factors: np.ndarray, is_yes: np.ndarray, weights: np.ndarray
-) -> tuple[float, np.ndarray, np.ndarray]:
-    """log L, its gradient, and the upper triangle of the Fisher information."""
-    n_columns, n_trials = columns.shape
-    p_yes, p_no, log_p_slopes = _predicted(columns, factors, weights)
-    p_given, odds, pull = np.empty(n_trials), np.empty(n_trials), np.empty(n_trials)
-    for trial in range(n_trials):
-        odds[trial] = p_yes[trial] / p_no[trial]
-        p_given[trial] = p_yes[trial] if is_yes[trial] else p_no[trial]
-        pull[trial] = 1.0 if is_yes[trial] else -odds[trial]
-    slope, information = _summed(log_p_slopes, pull, odds)
-    return _log_of_product(p_given), slope, information
-
-
-@cached_njit(fastmath={"contract", "reassoc"})
-def _summed(log_p_slopes: np.ndarray, pull: np.ndarray, odds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    n_columns, n_trials = log_p_slopes.shape
-    slope, information = np.empty(n_columns), np.empty((n_columns, n_columns))
-    for first in range(n_columns):
-        total = 0.0
-        for trial in range(n_trials):
-            total += pull[trial] * log_p_slopes[first, trial]
-        slope[first] = total
-        for second in range(first, n_columns):
-            total = 0.0
-            for trial in range(n_trials):
-                total += odds[trial] * log_p_slopes[first, trial] * log_p_slopes[second, trial]
-            information[first, second] = total
-    return slope, information
-
-
-@compiled
-def _log_of_product(chances: np.ndarray) -> float:
-    """Takes a logarithm only when the product nears underflow."""
-    logs, product = 0.0, 1.0
-    for chance in chances:
-        product *= chance
-        if product < SMALL_PRODUCT:
-            logs += math.log(product)
-            product = 1.0
-    return logs + math.log(product)
-
-
-@compiled
-def _predicted(
-    columns: np.ndarray, factors: np.ndarray, weights: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each trial P(yes) and P(no), and (column, trial) the slope of log P(yes) along that column's weight."""
-    n_columns, n_trials = columns.shape
-    z = np.zeros((factors[-1] + 1, n_trials))
-    for column in range(n_columns):
-        factor, weight = factors[column], weights[column]
-        for trial in range(n_trials):
-            z[factor, trial] += weight * columns[column, trial]
-    p_yes, p_no, hazards = chances(z)
-    log_p_slopes = np.empty((n_columns, n_trials))
-    for column in range(n_columns):
-        factor = factors[column]
-        for trial in range(n_trials):
-            log_p_slopes[column, trial] = hazards[factor, trial] * columns[column, trial]
-    return p_yes, p_no, log_p_slopes
-
-
-@compiled
-def chances(z: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    n_factors, n_trials = z.shape
-    p_yes, p_no, hazards = np.ones(n_trials), np.zeros(n_trials), np.empty(z.shape)
-    for factor in range(n_factors):
-        for trial in range(n_trials):
-            below, above, density = _normal(z[factor, trial])
-            p_no[trial] += p_yes[trial] * above
-            p_yes[trial] *= below
-            hazards[factor, trial] = density / below
-    return p_yes, p_no, hazards
+def normal_cdf(z: np.ndarray) -> np.ndarray:
+    """Φ of each value in a row, several times as fast as SciPy's."""
+    p = np.empty(len(z))
+    for place in range(len(z)):
+        p[place], _, _ = _normal(z[place])
+    return p
 
 
 @cached_njit(fastmath={"contract"}, error_model="numpy", forceinline=True)

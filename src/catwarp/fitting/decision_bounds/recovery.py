@@ -12,7 +12,7 @@ from catwarp.fitting.decision_bounds.families import (
     Family,
     columns_of,
 )
-from catwarp.fitting.decision_bounds.probit import chances
+from catwarp.fitting.decision_bounds.probit import normal_cdf
 from catwarp.fitting.decision_bounds.search import Criterion, Stimuli, best_of, fit_families
 
 USUAL_CONSISTENCY = 0.85  # where nobody follows a bound
@@ -51,9 +51,8 @@ def _chances(family: Family, points: np.ndarray, consistency: float, random: np.
         bias = random.uniform(*BIASES)
         return np.full(len(points), random.choice([bias, 1 - bias]))
     z = np.array(_placed_at_random(family, points, random).z(points))
-    steepened = STEEPNESSES[:, None] * z[:, None, :]  # (factor, steepness, point)
-    p_yes, _, _ = chances(steepened.reshape(len(z), -1))
-    p = p_yes.reshape(len(STEEPNESSES), -1)
+    steepened = STEEPNESSES[:, None, None] * z
+    p = normal_cdf(steepened.ravel()).reshape(steepened.shape).prod(axis=1)  # (steepness, point)
     consistencies = np.maximum(p, 1 - p).mean(axis=1)
     # A very noisy conjunction is merely a bias, and so looks consistent again. Only the steeper ones will do.
     noisiest = consistencies.argmin()
