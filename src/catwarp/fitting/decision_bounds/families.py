@@ -49,7 +49,11 @@ def families_for(dimensions: Sequence[str]) -> list[Family]:
 
 def columns_of(factor: Factor, points: np.ndarray) -> np.ndarray:
     """(point, term)"""
-    return np.column_stack([points[:, list(term)].prod(axis=1) for term in factor])
+    columns = np.ones((len(points), len(factor)))
+    for column, term in enumerate(factor):
+        for dimension in term:
+            columns[:, column] *= points[:, dimension]
+    return columns
 
 
 def standardised(points: np.ndarray, by: np.ndarray | None = None) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Everyone's bounds, how they change from run to run, and how far they can be trusted: `catwarp bounds`."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -85,8 +85,9 @@ class GroupStrategies:
         return pd.Series(np.diag(self.recovery), self.recovery.index)
 
     def _tallied(self, rows: list[Any], family_names: list[str]) -> pd.DataFrame:
-        table = pd.crosstab(pd.Series(rows), pd.Series(family_names))
-        return table.reindex(columns=[family.name for family in self.families], fill_value=0)
+        counts = Counter(zip(rows, family_names, strict=True))
+        index, columns = sorted(set(rows)), [family.name for family in self.families]
+        return pd.DataFrame([[counts[row, column] for column in columns] for row in index], index, columns)
 
     def tables(self) -> Iterator[NamedTable]:
         labels = self.group._asdict()

@@ -1,16 +1,20 @@
 """The figures of decision bounds."""
 
 import math
-import textwrap
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import contourpy
 import numpy as np
 import pandas as pd
-from matplotlib.collections import LineCollection
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
 from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import Affine2D, Bbox
 
 from catwarp.fitting.decision_bounds.families import standardised
 from catwarp.fitting.decision_bounds.strategies import FittedRun
@@ -25,29 +29,66 @@ ROW_HEIGHT = 1.5  # in panels, with room for a name and two lines of title
 GRID = np.linspace(0, 1, 60)  # on which a bound is traced
 MARGIN = 0.06  # round the stimuli, as a share of their range
 JITTER = 0.025  # of a panel
+MOST_SEPARATE_DOTS = 2000  # more are smaller and quicker as one picture
+BARS_HEIGHT, LEFT_MARGIN, BOTTOM_MARGIN, EDGE = 2.2, 0.5, 0.38, 0.08
+LEGEND_ROW, KEY_WIDTH, LONGEST_NAME = 0.145, 0.27, 1.3
 
 
 @styled
 def shares_by_run(counts: pd.DataFrame, width: float) -> Figure:
-    """From a row for each run, and a column for each family."""
+    """From a row for each run, and a column for each family.
+
+    A page has one for each group, and matplotlib's own bars, legend and layout would take most of its time.
+    """
     width = min(width, 3 + 0.35 * len(counts))
-    figure = Figure(figsize=(width, 2.2 if width > NARROW else 3.0), layout="constrained")
-    axes = figure.add_subplot(xlabel="run", ylabel="participants")
-    below = np.zeros(len(counts))
-    bars: list[Any] = []
-    for family, colour in zip(counts, FAMILY_COLOURS, strict=False):
-        bars.append(
-            axes.bar(counts.index, counts[family], bottom=below, color=colour, edgecolor="white", linewidth=0.4)
-        )
-        below += counts[family].to_numpy()
+    names = [_cut(name, LONGEST_NAME) for name in counts]
+    legend_height = LEGEND_ROW * len(names)
+    if width > NARROW:
+        beside, below = KEY_WIDTH + max(map(_inches_across, names)) + 2 * EDGE, 0.0
+        height = max(BARS_HEIGHT, legend_height + 2 * EDGE)
+        legend_left, legend_top = width - beside + EDGE, height - EDGE
+    else:
+        beside, below = 0.0, legend_height + EDGE
+        height = BARS_HEIGHT + below
+        legend_left, legend_top = LEFT_MARGIN, below
+    figure = Figure(figsize=(width, height))
+    bottom = below + BOTTOM_MARGIN
+    box = Bbox.from_extents(LEFT_MARGIN, bottom, width - beside - EDGE, height - EDGE)
+    axes = figure.add_axes(box.transformed(Affine2D().scale(1 / width, 1 / height)).bounds)
+    _add_bars(axes, counts)
+    _add_legend(figure, names, legend_left, legend_top)
+    return figure
+
+
+def _add_bars(axes: Axes, counts: pd.DataFrame) -> None:
+    bars, colours = [], []
+    for run, own in zip(counts.index, counts.to_numpy(), strict=True):
+        left, right = run - 0.4, run + 0.4
+        for count, top, colour in zip(own, own.cumsum(), FAMILY_COLOURS, strict=False):
+            if count:
+                bars.append([(left, top - count), (right, top - count), (right, top), (left, top)])
+                colours.append(colour)
+    axes.add_collection(PolyCollection(bars, facecolors=colours, edgecolors="white", linewidths=0.4))
+    axes.set(xlim=(counts.index[0] - 0.6, counts.index[-1] + 0.6), ylim=(0, 1.05 * counts.sum(axis=1).max()))
+    axes.set(xlabel="run", ylabel="participants")
     for axis in axes.xaxis, axes.yaxis:
         axis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
-    names = [textwrap.shorten(name, 24) for name in counts]
-    if width > NARROW:
-        figure.legend(bars[::-1], names[::-1], loc="outside right upper")
-    else:
-        figure.legend(bars, names, loc="outside lower left", ncols=2)
-    return figure
+
+
+def _add_legend(figure: Figure, names: list[str], left: float, top: float) -> None:
+    """In the order of the bars, so the last family is at the top. Places are in inches."""
+    middles = top - LEGEND_ROW * (np.arange(len(names))[::-1] + 0.5)
+    key = np.array([(0, -0.035), (0.19, -0.035), (0.19, 0.035), (0, 0.035)])
+    keys = [key + np.array([left, middle]) for middle in middles]
+    labels = [Label(left + KEY_WIDTH, middle, name) for middle, name in zip(middles, names, strict=True)]
+    figure.add_artist(PolyCollection(keys, facecolors=FAMILY_COLOURS, linewidths=0, transform=figure.dpi_scale_trans))
+    figure.add_artist(Labels(labels, "left", transform=figure.dpi_scale_trans))
+
+
+@cache
+def _inches_across(text: str) -> float:
+    points, _, _ = text_to_path.get_text_width_height_descent(text, FontProperties(), ismath=False)
+    return points / 72
 
 
 class Window(NamedTuple):
@@ -74,6 +115,7 @@ def responses_with_bounds(people: Mapping[str, Sequence[FittedRun]], window: Win
     side = min(LARGEST_PANEL, width / across)
     figure = Figure(figsize=(side * across, side * ROW_HEIGHT * n_rows), dpi=220)
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, across), ylim=(-ROW_HEIGHT * n_rows, 0), frameon=False)
+    axes.set(xticks=[], yticks=[])
     axes.set_axis_off()
 
     frames, bounds, dots, names, titles = [], [], [], [], []
@@ -87,13 +129,22 @@ def responses_with_bounds(people: Mapping[str, Sequence[FittedRun]], window: Win
         left, top = corner[0], corner[1] + FILLED
         if fitted is people[run.participant][0]:
             names.append(Label(left, top + 0.4, _cut(run.participant, side if is_one_each else side * across)))
-        titles.append(Label(left, top + 0.24, f"{run.first_trial}–{run.last_trial}", "0.35"))
+        titles.append(Label(left, top + 0.24, f"{run.first_trial} to {run.last_trial}", "0.35"))
         titles.append(Label(left, top + 0.09, _cut(fitted.best.family.name, side)))
     all_dots = np.vstack(dots)
     responses = np.concatenate([fitted.run.responses for fitted in runs])
     for response, style in enumerate(RESPONSE_STYLES):
         x, y = all_dots[responses == response].T
-        axes.plot(x, y, linestyle="", markersize=2.6 * side, markeredgewidth=0, alpha=0.8, rasterized=True, **style)
+        axes.plot(
+            x,
+            y,
+            linestyle="",
+            markersize=2.6 * side,
+            markeredgewidth=0,
+            alpha=0.8,
+            rasterized=len(all_dots) > MOST_SEPARATE_DOTS,
+            **style,
+        )
     axes.add_collection(LineCollection(frames, colors="0.7", linewidths=0.5))
     axes.add_collection(LineCollection(bounds, colors="black", linewidths=0.9, zorder=3))
     axes.add_artist(Labels(names, "left", fontweight="bold"))
