@@ -54,9 +54,12 @@ def _weights_in_units(fit: BoundFit, run: Run) -> list[dict[Term, float]]:
     found = []
     for factor, z in zip(fit.bound.factors, fit.bound.z(standardised(run.points)), strict=True):
         columns = columns_of(factor, run.points)
-        sizes = np.abs(columns).max(axis=0).clip(min=1e-300)  # or a square could swamp the other columns
-        weights, *_ = np.linalg.lstsq(columns / sizes, z)
-        found.append(dict(zip(factor, (weights / sizes).tolist(), strict=True)))
+        sizes = np.abs(columns).max(axis=0)  # without dividing by these, a square could swamp the other columns
+        is_used = sizes > 0
+        scaled, *_ = np.linalg.lstsq(columns[:, is_used] / sizes[is_used], z)
+        weights = np.zeros(len(factor))
+        weights[is_used] = scaled / sizes[is_used]
+        found.append(dict(zip(factor, weights.tolist(), strict=True)))
     return found
 
 
