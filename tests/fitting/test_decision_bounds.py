@@ -8,10 +8,11 @@ import pytest
 from helpers import CROSSLEY, LAB_MAPPING, design_of, import_table, notes, said, words_of
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import optimize, stats
+from scipy import optimize, special, stats
 
 import catwarp
 from catwarp.fitting.decision_bounds.families import families_for, standardised
+from catwarp.fitting.decision_bounds.probit import normal_cdf
 from catwarp.fitting.decision_bounds.search import Stimuli, fit_families
 
 Z = {  # each person's signal for saying R, in SDs of their noise
@@ -88,6 +89,65 @@ def test_linear_is_scipys_probit_maximum_in_any_units(seed, steepness, offset, u
     log_l = {name: fit.measures["log_likelihood"] for name, fit in fits.items()}
     assert log_l["linear"] == pytest.approx(-theirs.fun, abs=0.01)
     assert log_l["quadratic"] + 0.01 >= log_l["linear"] >= max(log_l["rule_x0"], log_l["rule_x1"]) - 0.01
+
+
+def test_the_normal_distribution_is_scipys_far_into_its_tails():
+    z = np.linspace(-35, 35, 7001)
+    assert normal_cdf(z) == pytest.approx(special.ndtr(z), rel=1e-11, abs=0)
+
+
+@pytest.mark.parametrize("n", [21, 100, 5000])
+@pytest.mark.parametrize("lapses", [0, 0.1, 1])
+def test_each_likelihood_is_that_of_its_bound_and_scipy_cannot_climb_higher(n, lapses):
+    random = np.random.default_rng(n)
+    points = standardised(random.normal(size=(n, 2)))
+    by_rule = 3 * (points.min(axis=1) + 0.5) > random.normal(size=n)
+    responses = np.where(random.random(n) < lapses, random.random(n) < 0.5, by_rule)
+    fits = fitted(points, responses)
+    x, y = points.T
+    formulas = {
+        "rule_x1": lambda w: special.ndtr(w[0] + w[1] * y),
+        "conjunction": lambda w: special.ndtr(w[0] + w[1] * x) * special.ndtr(w[2] + w[3] * y),
+        "quadratic": lambda w: special.ndtr(w @ [np.ones(n), x, y, x * x, x * y, y * y]),
+    }
+    for name, formula in formulas.items():
+        bound, ours = fits[name].bound, fits[name].measures["log_likelihood"]
+
+        def loss(weights, formula=formula, is_yes=responses == bound.response):
+            return -stats.bernoulli.logpmf(is_yes, formula(weights)).sum()
+
+        weights = np.concatenate(bound.weights)
+        assert ours == pytest.approx(-loss(weights), abs=1e-6)
+        assert ours > -optimize.minimize(loss, weights, method="Nelder-Mead").fun - 0.01
+
+
+def test_a_dimension_that_is_0_throughout_a_run_has_no_weight(tmp_path):
+    table = person("p", ["rule_hue"] * 6, 100)
+    table["girth"] = np.where(np.arange(600) < 500, 0, table.girth)
+    found = catwarp.fit_bounds(data_of(tmp_path, table), n=0).tables["bound_parameters"]
+    weights = found.query("run <= 5 and model in ['linear', 'quadratic']")
+    assert weights[weights.parameter.str.contains("girth")].value.tolist() == [0] * 20
+
+
+@pytest.mark.slow
+def test_workers_change_no_result(tmp_path):
+    people = [
+        person(name, [name], 60 + 50 * seed, seed).assign(condition=name) for seed, name in enumerate(list(Z)[:3])
+    ]
+    with notes():
+        data = import_table(tmp_path, pd.concat(people), columns='condition = "condition"', mapping=LAB_MAPPING)
+        alone, shared = (catwarp.fit_bounds(data, n=10, jobs=jobs).tables for jobs in (1, 2))
+    for name, table in alone.items():
+        pd.testing.assert_frame_equal(table, shared[name], check_exact=True)
+
+
+def test_the_bars_stack_each_familys_participants_in_the_colour_of_its_key(tmp_path):
+    people = [person(f"p{seed}", [name], 300, seed) for seed, name in enumerate(["guess", "linear", "linear"])]
+    figure = catwarp.fit_bounds(data_of(tmp_path, *people), trials=300, n=0).figures["strategies-training"]
+    (bars,), (keys, names) = figure.axes[0].collections, figure.artists
+    assert [tuple(bar.get_extents().intervaly) for bar in bars.get_paths()] == [(0, 1), (1, 3)]
+    colours = {label.text: colour.tolist() for label, colour in zip(names.labels, keys.get_facecolor(), strict=False)}
+    assert bars.get_facecolor().tolist() == [colours["guess"], colours["linear"]]
 
 
 def test_someone_who_never_errs_or_has_one_key_is_fitted_perfectly(tmp_path):

@@ -10,6 +10,7 @@ The compiled functions share a file because numba's cache does not notice a chan
 """
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -24,23 +25,22 @@ ROUNDING = 1e-10  # a change in log-likelihood that cannot be told from none
 MAX_DAMPING = 1e8
 SMALL_PRODUCT = 1e-30  # times Φ(-FURTHEST_Z), it does not yet underflow
 HALVINGS = 10  # bring -z²/2 so near to 0 that a short series gives its exponential
-EXP_TERMS, MILLS_TERMS = 13, 18
+EXP_TERMS, MILLS_TERMS = 11, 18
 BEND = 4.0  # Mills's ratio, Φ(-z) / φ(z), is nearly a polynomial in BEND / (BEND + z)
 
 
-def _mills_series() -> np.ndarray:
-    """That polynomial's coefficients, highest first."""
-
-    def ratio(bent: np.ndarray) -> np.ndarray:
-        z = BEND / bent - BEND
-        return math.sqrt(math.pi / 2) * erfcx(z / math.sqrt(2))
-
-    series = Chebyshev.interpolate(ratio, MILLS_TERMS - 1, domain=[BEND / (BEND + FURTHEST_Z), 1])
-    return series.convert(kind=Polynomial).coef[::-1].copy()
+def _series(function: Callable[[np.ndarray], np.ndarray], low: float, high: float, n_terms: int) -> np.ndarray:
+    """The coefficients, highest first, of a polynomial that follows `function` from `low` to `high`."""
+    return Chebyshev.interpolate(function, n_terms - 1, domain=[low, high]).convert(kind=Polynomial).coef[::-1].copy()
 
 
-MILLS_SERIES = _mills_series()
-EXP_SERIES = np.array([1 / math.factorial(power) for power in reversed(range(EXP_TERMS))])
+def _mills_ratio(bent: np.ndarray) -> np.ndarray:
+    z = BEND / bent - BEND
+    return math.sqrt(math.pi / 2) * erfcx(z / math.sqrt(2))
+
+
+EXP_SERIES = _series(np.exp, -(FURTHEST_Z**2) / 2 / 2**HALVINGS, 0, EXP_TERMS)
+MILLS_SERIES = _series(_mills_ratio, BEND / (BEND + FURTHEST_Z), 1, MILLS_TERMS)
 
 # "contract" makes one instruction of a product and a sum, and NumPy's rules spare each division a check for 0.
 compiled = cached_njit(fastmath={"contract"}, error_model="numpy")
@@ -128,7 +128,7 @@ def _climb(trials: Trials, weights: np.ndarray, steps: int, prediction: Predicti
 def _predict(trials: Trials, weights: np.ndarray, prediction: Prediction) -> None:
     z, hazards, p_yes, p_no = prediction
     n_factors, n_trials = z.shape
-    for factor in range(n_factors):
+    for factor in range(n_factors):  # numba's `z[:] = 0` is slower
         for trial in range(n_trials):
             z[factor, trial] = 0.0
     for column in range(len(weights)):
@@ -216,7 +216,7 @@ def normal_cdf(z: np.ndarray) -> np.ndarray:
 
 @cached_njit(fastmath={"contract"}, error_model="numpy", forceinline=True)
 def _normal(z: float) -> tuple[float, float, float]:
-    """Φ(z), Φ(-z) and φ(z), each to 12 digits however small it is. The compiler unrolls loops of a known length."""
+    """Φ(z), Φ(-z) and φ(z), each to 11 digits however small it is. The compiler unrolls loops of a known length."""
     distance = min(abs(z), FURTHEST_Z)
     exponent, exponential = -distance * distance / 2 / 2**HALVINGS, 0.0
     for place in range(EXP_TERMS):

@@ -29,9 +29,9 @@ ROW_HEIGHT = 1.5  # in panels, with room for a name and two lines of title
 GRID = np.linspace(0, 1, 60)  # on which a bound is traced
 MARGIN = 0.06  # round the stimuli, as a share of their range
 JITTER = 0.025  # of a panel
-MOST_SEPARATE_DOTS = 2000  # more are smaller and quicker as one picture
-BARS_HEIGHT, LEFT_MARGIN, BOTTOM_MARGIN, EDGE = 2.2, 0.5, 0.38, 0.08
-LEGEND_ROW, KEY_WIDTH, LONGEST_NAME = 0.145, 0.27, 1.3
+MOST_SEPARATE_DOTS = 6000  # they are quicker to save than one picture of them all, but take more room
+BARS_HEIGHT, LEFT_MARGIN, BOTTOM_MARGIN, EDGE = 2.2, 0.5, 0.38, 0.08  # inches
+LEGEND_ROW, KEY_WIDTH, LONGEST_NAME = 0.145, 0.27, 1.3  # inches
 
 
 @styled
@@ -115,7 +115,7 @@ def responses_with_bounds(people: Mapping[str, Sequence[FittedRun]], window: Win
     side = min(LARGEST_PANEL, width / across)
     figure = Figure(figsize=(side * across, side * ROW_HEIGHT * n_rows), dpi=220)
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, across), ylim=(-ROW_HEIGHT * n_rows, 0), frameon=False)
-    axes.set(xticks=[], yticks=[])
+    axes.set(xticks=[], yticks=[])  # even hidden ones take time to make
     axes.set_axis_off()
 
     frames, bounds, dots, names, titles = [], [], [], [], []
