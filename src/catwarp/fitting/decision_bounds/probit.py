@@ -43,7 +43,8 @@ EXP_SERIES = _series(np.exp, -(FURTHEST_Z**2) / 2 / 2**HALVINGS, 0, EXP_TERMS)
 MILLS_SERIES = _series(_mills_ratio, BEND / (BEND + FURTHEST_Z), 1, MILLS_TERMS)
 
 # "contract" makes one instruction of a product and a sum, and NumPy's rules spare each division a check for 0.
-compiled = cached_njit(fastmath={"contract"}, error_model="numpy")
+# A loop takes several trials at once only if what it calls is inlined.
+compiled = cached_njit(fastmath={"contract"}, error_model="numpy", forceinline=True)
 
 
 class Trials(NamedTuple):
@@ -158,7 +159,7 @@ def _log_likelihood(trials: Trials, prediction: Prediction) -> float:
     return logs + math.log(product)
 
 
-@cached_njit(fastmath={"contract", "reassoc"}, error_model="numpy")  # "reassoc" lets a sum be taken in any order
+@cached_njit(fastmath={"contract", "reassoc"}, error_model="numpy", forceinline=True)  # "reassoc": sums in any order
 def _differentiate(trials: Trials, prediction: Prediction, slopes: Slopes) -> None:
     gradient, information, of_log_p, odds, pulls = slopes
     n_columns, n_trials = of_log_p.shape
@@ -214,7 +215,7 @@ def normal_cdf(z: np.ndarray) -> np.ndarray:
     return p
 
 
-@cached_njit(fastmath={"contract"}, error_model="numpy", forceinline=True)
+@compiled
 def _normal(z: float) -> tuple[float, float, float]:
     """Φ(z), Φ(-z) and φ(z), each to 11 digits however small it is. The compiler unrolls loops of a known length."""
     distance = min(abs(z), FURTHEST_Z)

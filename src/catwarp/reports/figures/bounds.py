@@ -30,7 +30,7 @@ GRID = np.linspace(0, 1, 60)  # on which a bound is traced
 MARGIN = 0.06  # round the stimuli, as a share of their range
 JITTER = 0.025  # of a panel
 MOST_SEPARATE_DOTS = 6000  # they are quicker to save than one picture of them all, but take more room
-BARS_HEIGHT, LEFT_MARGIN, BOTTOM_MARGIN, EDGE = 2.2, 0.5, 0.38, 0.08  # inches
+BARS_HEIGHT, LEFT_MARGIN, BOTTOM_MARGIN, EDGE = 2.2, 0.56, 0.38, 0.08  # inches
 LEGEND_ROW, KEY_WIDTH, LONGEST_NAME = 0.145, 0.27, 1.3  # inches
 
 
