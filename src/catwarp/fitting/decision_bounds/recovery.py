@@ -35,8 +35,8 @@ def winners(
     random = np.random.default_rng([seed, families.index(true)])
     found = []
     for _ in range(n):
-        seen = stimuli[random.integers(len(stimuli))]
-        consistency = consistencies[random.integers(len(consistencies))]
+        seen = stimuli[int(random.integers(len(stimuli)))]
+        consistency = consistencies[int(random.integers(len(consistencies)))]
         p = _chances(true, seen.points, consistency, random)
         responses = (random.random(len(p)) < p).astype(np.int64)
         found.append(best_of(fit_families(families, seen, responses), criterion).family.name)
