@@ -147,7 +147,7 @@ def responses_with_bounds(people: Mapping[str, Sequence[FittedRun]], window: Win
         )
     axes.add_collection(LineCollection(frames, colors="0.7", linewidths=0.5))
     axes.add_collection(LineCollection(bounds, colors="black", linewidths=0.9, zorder=3))
-    axes.add_artist(Labels(names, "left", fontweight="bold"))
+    axes.add_artist(Labels(names, "left", fontsize=8))  # bold would be a second font to embed in each PDF
     axes.add_artist(Labels(titles, "left", fontsize=6))
     return figure
 
