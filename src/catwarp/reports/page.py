@@ -8,18 +8,21 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import jinja2
-from matplotlib.figure import Figure
 
 from catwarp import __version__
 from catwarp.errors import warn
 from catwarp.plumbing.files import short_enough
 from catwarp.plumbing.output import Output
 from catwarp.plumbing.workers import Workers
-from catwarp.reports.figures.rendering import Draw, Rendering, drawn, render
+from catwarp.reports.figures.rendering import Draw, Rendering, render
+from catwarp.reports.figures.style import WIDE
 from catwarp.reports.tables import LONGEST_UNBROKEN, Column, split_to_fit_paper
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 MAX_ROWS_SHOWN = 1000
 
@@ -86,10 +89,12 @@ class Page:
         return name
 
     @cached_property
-    def figures(self) -> dict[str, Figure]:
+    def figures(self) -> "dict[str, Figure]":
+        from catwarp.reports.figures.with_matplotlib import with_fonts  # slow to import
+
         figures = {}
         for name, draw in self.to_draw.items():
-            figures[name], cautions = drawn(draw)
+            figures[name], cautions = with_fonts(draw(WIDE))
             self._add_cautions(cautions)
         return figures
 

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
-from matplotlib.colors import to_hex
 
 from catwarp.analysis import strategies
 from catwarp.analysis.individuals import Individuals
 from catwarp.plumbing.wording import counted, percent
-from catwarp.reports.figures.layout import Layout, category_colours, is_grid
+from catwarp.reports.figures.colours import as_hex, category_colours
+from catwarp.reports.figures.layout import Layout, is_grid
 from catwarp.reports.grid_sections import frames
 from catwarp.reports.page import Page
 from catwarp.reports.tables import numbers, text, whole
@@ -47,7 +47,7 @@ class GridDrawer:
         self.cell = min(44, GRID_PIXELS // max(layout.n_rows, layout.n_columns))
         self.lefts = layout.column_of * self.cell
         self.tops = layout.row_of * self.cell
-        self.colours = [to_hex(colour) for colour in category_colours(len(layout.design.categories))]
+        self.colours = as_hex(category_colours(len(layout.design.categories)))
 
     def frame(self) -> Frame:
         layout = self.layout

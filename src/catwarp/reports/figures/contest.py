@@ -1,26 +1,31 @@
 """The figures of the contest across studies."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from catwarp.reports.figures.comparisons import name_rows, rows_figure
-from catwarp.reports.figures.style import ACCENT, panels, styled
+from catwarp.reports.charts.axes import axis_around
+from catwarp.reports.charts.chart import Chart, Line, Panel
+from catwarp.reports.figures.colours import grey
+from catwarp.reports.figures.comparisons import chart_of_rows, rows_axis, upright
+from catwarp.reports.figures.style import ACCENT, DASHED, panels, styled
 
 
-@styled
-def errors_by_model(errors: pd.DataFrame, width: float) -> Figure:
+def errors_by_model(errors: pd.DataFrame, width: float) -> Chart:
     """From a row for each model, and a column for each study."""
-    figure, (axes,) = rows_figure(1, list(errors.index), width)
     rows = np.arange(len(errors))
-    axes.plot(errors.to_numpy(), rows, "o", color="0.6", markersize=2.5)
-    axes.plot(errors.mean(axis=1), rows, "o", color="black", markersize=5)
-    axes.axvline(errors.mean(axis=1).min(), color=ACCENT, linestyle="--", zorder=0)
-    axes.set(xlabel="held-out RMSE", xlim=(0, None))
-    name_rows(axes, list(errors.index))
-    return figure
+    means = errors.mean(axis=1)
+    y = rows_axis(list(errors.index))
+    marks = [
+        upright(means.min(), y, ACCENT, DASHED),
+        Line(errors.to_numpy().ravel(), rows.repeat(errors.shape[1]), grey(0.6), width=0, marker="o", marker_size=2.5),
+        Line(means, rows, width=0, marker="o", marker_size=5),
+    ]
+    x = replace(axis_around(0, errors, label="held-out RMSE"), start=0)
+    return chart_of_rows([Panel(x, y, marks)], list(errors.index), width)
 
 
 @styled

@@ -1,27 +1,20 @@
-"""Many short labels as one artist. A matplotlib Text for each cell of a grid would take most of a report's time."""
+"""Many short labels as one artist. A matplotlib Text for each would be slow."""
 
 from collections.abc import Iterable
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
 import numpy as np
 from matplotlib.backend_bases import RendererBase
 from matplotlib.text import Text
 
-ALIGNMENTS = {"left": 0.0, "center": 0.5, "right": 1.0}
-HEIGHT_OF_DIGITS = 0.73  # as a share of the font size
-
-
-class Label(NamedTuple):
-    x: float
-    y: float  # of its middle
-    text: str
-    colour: str = "black"
+from catwarp.reports.charts.chart import SHARE_BEFORE_ANCHOR, Align, Label
+from catwarp.reports.charts.font import HEIGHT_OF_DIGITS
 
 
 class Labels(Text):
     """Single lines in one font. It is a Text of all their letters, so that it gets fallback fonts as any other does."""
 
-    def __init__(self, labels: Iterable[Label], align: Literal["left", "center", "right"], **style: Any) -> None:
+    def __init__(self, labels: Iterable[Label], align: Align, **style: Any) -> None:
         self.labels = [label for label in labels if label.text]
         self.align = align
         super().__init__(text=" ".join(label.text for label in self.labels), in_layout=False, clip_on=False, **style)
@@ -37,7 +30,7 @@ class Labels(Text):
         _, canvas_height = renderer.get_canvas_width_height()
         pen = renderer.new_gc()
         for (x, y), label in zip(places.tolist(), self.labels, strict=True):
-            left = x - ALIGNMENTS[self.align] * widths[label.text]
+            left = x - SHARE_BEFORE_ANCHOR[self.align] * widths[label.text]
             baseline = canvas_height - (y - half_height) if renderer.flipy() else y - half_height
             pen.set_foreground(label.colour)
             renderer.draw_text(pen, left, baseline, label.text, font, angle=0)

@@ -4,7 +4,6 @@ import math
 import string
 
 import numpy as np
-from matplotlib import colormaps
 
 from catwarp.data.stimuli import MAX_LEVELS
 from catwarp.design.design import Design
@@ -59,12 +58,3 @@ def _ticks(levels: np.ndarray) -> list[Tick]:
 def _labels(names: list[str], stand_ins: list[str]) -> dict[str, str]:
     all_fit = all(len(name) <= MAX_LABEL for name in names)
     return dict(zip(names, names if all_fit else stand_ins, strict=False))
-
-
-def category_colours(n_categories: int) -> np.ndarray:
-    """(category, RGB). All are light enough for black letters."""
-    if n_categories == 2:
-        return colormaps["YlGnBu"]([0.05, 0.6])[:, :3]  # like the ends of the group's grid
-    if n_categories <= 8:
-        return colormaps["Set2"](range(n_categories))[:, :3]
-    return (1 + colormaps["hsv"](np.arange(n_categories) / n_categories)[:, :3]) / 2

@@ -4,62 +4,56 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from catwarp.analysis.bootstrap import Estimate
 from catwarp.planning.power import PowerAnalysis
 from catwarp.planning.recovery import IDENTIFIED, TrueAndFitted
-from catwarp.reports.figures.comparisons import draw_estimates, rows_figure
-from catwarp.reports.figures.style import ACCENT, legend_of, line_styles, panels, styled
+from catwarp.reports.charts.axes import axis_around
+from catwarp.reports.charts.chart import Axis, Band, Chart, Line, Mark, Panel
+from catwarp.reports.figures.colours import grey
+from catwarp.reports.figures.comparisons import chart_of_rows, estimate_marks, rows_axis, upright
+from catwarp.reports.figures.style import ACCENT, DASHED, chart_of, line_styles
 
 
-@styled
-def rank_correlations(parameters: pd.DataFrame, width: float) -> Figure:
+def rank_correlations(parameters: pd.DataFrame, width: float) -> Chart:
     estimates = {
         f"{row.parameter} of {row.model}": Estimate(row.rank_r, row.rank_r_low, row.rank_r_high)
         for row in parameters.itertuples()
     }
-    figure, (axes,) = rows_figure(1, list(estimates), width)
-    draw_estimates(axes, estimates)
-    axes.axvline(IDENTIFIED, color=ACCENT, linestyle="--")
-    axes.axvline(0, color="0.8", zorder=0)
-    axes.set(xlabel="rank correlation of fitted with true", xlim=(-1.03, 1.03))
-    return figure
+    y = rows_axis(list(estimates))
+    marks = [upright(0, y, grey(0.8)), *estimate_marks(estimates), upright(IDENTIFIED, y, ACCENT, DASHED)]
+    panel = Panel(Axis(-1.03, 1.03, "rank correlation of fitted with true"), y, marks)
+    return chart_of_rows([panel], list(estimates), width)
 
 
-@styled
-def fitted_against_true(parameters: Sequence[TrueAndFitted], width: float) -> Figure:
-    figure, all_axes = panels(len(parameters), width, across=3, height=2.1)
-    for axes, values in zip(all_axes, parameters, strict=True):
-        axes.plot(values.true, values.fitted, "o", color="black", alpha=0.6)
+def fitted_against_true(parameters: Sequence[TrueAndFitted], width: float) -> Chart:
+    panels = []
+    for values in parameters:
         equality = np.linspace(values.true.min(), values.true.max())  # a curve on a log scale
-        axes.plot(equality, equality, color=ACCENT)
-        axes.set(title=values.parameter, xlabel="true value", ylabel="fitted value")
-        if values.logarithmic:
-            axes.set(yscale="log", ylabel="fitted value (log scale)")
-            axes.yaxis.set_major_formatter("{x:g}")
-            spans_a_decade = np.ptp(np.log10(axes.get_ylim())) > 1
-            axes.yaxis.set_minor_formatter("" if spans_a_decade else "{x:g}")
-    return figure
+        marks = [Line(values.true, values.fitted, width=0, marker="o", opacity=0.6), Line(equality, equality, ACCENT)]
+        label = "fitted value (log scale)" if values.logarithmic else "fitted value"
+        y = axis_around(values.fitted, equality, label=label, is_log=values.logarithmic)
+        panels.append(Panel(axis_around(values.true, label="true value"), y, marks, values.parameter))
+    return chart_of(panels, width, across=3, height=2.1)
 
 
-@styled
-def power_curves(power: PowerAnalysis, width: float) -> Figure:
-    figure, (left, right) = panels(2, width, height=2.5)
+def power_curves(power: PowerAnalysis, width: float) -> Chart:
+    x = axis_around(power.curves["n"], label="participants", is_whole=True)
+    y = Axis(-2, 102, f"% of studies choosing {power.model}")
+    left: list[Mark] = [_target(power.target.power, x)]
+    right: list[Mark] = [_target(power.target.false_alarms, x)]
+    lines = []
     curves = power.curves.groupby(["design", "true_model"], sort=False)
     for ((design, truth), curve), style in zip(curves, line_styles(), strict=False):
-        axes = left if truth == power.model else right
         sizes = curve["n"]
         chosen = 100 * curve["chosen"]
         margin = 2 * 100 * curve["monte_carlo_error"]
-        axes.plot(sizes, chosen, label=f"{design}, {truth} true", markevery=len(sizes) // 10 + 1, **style)
-        low, high = (chosen - margin).clip(0), (chosen + margin).clip(upper=100)
-        axes.fill_between(sizes, low, high, color=style["color"], alpha=0.15, linewidth=0)
-    left.axhline(100 * power.target.power, color="0.5", linewidth=0.7, linestyle="--")
-    right.axhline(100 * power.target.false_alarms, color="0.5", linewidth=0.7, linestyle="--")
-    for axes, title in (left, "Power"), (right, "False alarms"):
-        axes.set(title=title, xlabel="participants", ylabel=f"% of studies choosing {power.model}", ylim=(-2, 102))
-        axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
-        axes.legend(*legend_of(axes))
-    return figure
+        band = Band(sizes, (chosen - margin).clip(0), (chosen + margin).clip(upper=100), style["colour"], opacity=0.15)
+        line = Line(sizes, chosen, label=f"{design}, {truth} true", marker_every=len(sizes) // 10 + 1, **style)
+        (left if truth == power.model else right).extend([band, line])
+        lines.append(line)
+    return chart_of([Panel(x, y, left, "Power"), Panel(x, y, right, "False alarms")], width, height=2.5, legend=lines)
+
+
+def _target(share: float, x: Axis) -> Line:
+    return Line([x.start, x.end], [100 * share, 100 * share], grey(0.5), width=0.7, dashes=DASHED)

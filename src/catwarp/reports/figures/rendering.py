@@ -1,19 +1,21 @@
 """From a function that draws a figure to its files. Figures are independent, so workers can share them."""
 
 import base64
-import io
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from matplotlib import rc_context
-from matplotlib.figure import Figure
+from catwarp.reports.charts.chart import POINTS_PER_INCH, Chart
+from catwarp.reports.charts.pdf import as_pdf, has_letters_for
+from catwarp.reports.charts.shapes import shapes_of
+from catwarp.reports.charts.svg import as_svg
+from catwarp.reports.figures.style import NARROW, WIDE
 
-from catwarp.reports.figures.fonts import add_fallback_fonts, pdf_font_type, without_glyph_warnings
-from catwarp.reports.figures.style import NARROW, WIDE, styled
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 PIXELS_PER_INCH = 145
 
-Draw = Callable[[float], Figure]  # given the inches that there are across
+Draw = Callable[[float], "Chart | Figure"]  # given the inches that there are across
 
 
 class Rendering(NamedTuple):
@@ -32,37 +34,36 @@ class Rendering(NamedTuple):
         return _as_address(self.narrow_svg) if self.narrow_svg else None
 
 
-@styled
-def drawn(draw: Draw, width: float = WIDE) -> tuple[Figure, list[str]]:
-    """The figure with all the fonts that it needs, and a warning if there is none for some letter."""
-    figure = draw(width)
-    return figure, add_fallback_fonts(figure)
+class Files(NamedTuple):
+    """Of a figure at one width."""
+
+    svg: str
+    pdf: bytes
+    inches_across: float
+    cautions: list[str]
 
 
-@styled
 def render(draw: Draw, with_pdf: bool) -> Rendering:
-    figure, cautions = drawn(draw)
-    with without_glyph_warnings():
-        return Rendering(
-            svg=_as_svg(figure),
-            narrow_svg=_as_svg(drawn(draw, NARROW)[0]) if figure.get_figwidth() > NARROW else None,
-            pdf=_as_pdf(figure) if with_pdf else b"",
-            pixels_across=round(PIXELS_PER_INCH * figure.get_figwidth()),
-            cautions=cautions,
-        )
+    wide = _files(draw(WIDE), with_pdf)
+    is_narrow = round(wide.inches_across, 6) <= NARROW
+    narrow_svg = None if is_narrow else _files(draw(NARROW), with_pdf=False).svg
+    return Rendering(wide.svg, narrow_svg, wide.pdf, round(PIXELS_PER_INCH * wide.inches_across), wide.cautions)
 
 
-def _as_svg(figure: Figure) -> str:
-    drawing = io.StringIO()
-    figure.savefig(drawing, format="svg", metadata={"Date": None})
-    return drawing.getvalue()
+def _files(drawing: "Chart | Figure", with_pdf: bool) -> Files:
+    """matplotlib finds fonts for other scripts, and joins and orders their letters. It is slow, even to import."""
+    if isinstance(drawing, Chart):
+        shapes = shapes_of(drawing)
+        if has_letters_for(shapes):
+            svg = as_svg(shapes, drawing.width, drawing.height)
+            pdf = as_pdf(shapes, drawing.width, drawing.height) if with_pdf else b""
+            return Files(svg, pdf, drawing.width / POINTS_PER_INCH, cautions=[])
 
+    from catwarp.reports.figures import with_matplotlib
 
-def _as_pdf(figure: Figure) -> bytes:
-    drawing = io.BytesIO()
-    with rc_context({"pdf.fonttype": pdf_font_type(figure)}):
-        figure.savefig(drawing, format="pdf", metadata={"CreationDate": None})
-    return drawing.getvalue()
+    figure, cautions = with_matplotlib.with_fonts(drawing)
+    pdf = with_matplotlib.as_pdf(figure) if with_pdf else b""
+    return Files(with_matplotlib.as_svg(figure), pdf, figure.get_figwidth(), cautions)
 
 
 def _as_address(svg: str) -> str:

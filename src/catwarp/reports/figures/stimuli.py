@@ -131,7 +131,7 @@ def scatter(design: Design, width: float) -> Figure:
     for category, style in zip([*design.categories, ""], line_styles(), strict=False):
         own = item_set.levels[categories == category]
         if len(own):
-            lines += axes.plot(*own.T, style["marker"], color=style["color"], alpha=0.7, clip_on=False)
+            lines += axes.plot(*own.T, style["marker"], color=style["colour"], alpha=0.7, clip_on=False)
             labels.append(category or "no category")
     figure.legend(lines, labels, loc="outside right upper")
     return figure

@@ -1,21 +1,24 @@
 """What all figures share."""
 
 import math
-import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import cycle
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from matplotlib import rc_context
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from catwarp.reports.charts.arranging import arranged
+from catwarp.reports.charts.chart import AXIS_WIDTH, FONT_SIZE, POINTS_PER_INCH, TITLE_SIZE, Chart, Line, Panel
+
+if TYPE_CHECKING:  # matplotlib is slow to import, and a page of charts never needs it
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 WIDE = 7.2  # inches: two columns of a journal
 NARROW = 3.2  # one column, or a phone
 STYLE: Any = {
-    "font.size": 7,
-    "axes.titlesize": 7.5,
-    "axes.linewidth": 0.6,
+    "font.size": FONT_SIZE,
+    "axes.titlesize": TITLE_SIZE,
+    "axes.linewidth": AXIS_WIDTH,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "lines.linewidth": 1,
@@ -29,38 +32,45 @@ STYLE: Any = {
 COLOURS = ("#000000", "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")  # Okabe & Ito's
 ACCENT = COLOURS[2]
 MARKERS = "os^vDP<X"
-DASHES = ("-", "--", ":", "-.", (0, (5, 1)))
-
-styled = rc_context(STYLE)  # a decorator for whatever draws or saves a figure
+DASHED = (3.7, 1.6)
+DASHES = ((), DASHED, (1, 1.65), (6.4, 1.6, 1, 1.6), (5, 1))
 
 
 def line_styles() -> Iterator[dict[str, Any]]:
-    """Without end."""
+    """For a Line, without end."""
     for colour, marker, dashes in zip(cycle(COLOURS), cycle(MARKERS), cycle(DASHES)):
-        yield {"color": colour, "marker": marker, "linestyle": dashes}
+        yield {"colour": colour, "marker": marker, "dashes": dashes}
 
 
-def panels(count: int, width: float, across: int = 2, height: float = 2.3) -> tuple[Figure, list[Axes]]:
-    """A narrow figure has half as many across."""
+def chart_of(
+    panels: Sequence[Panel], width: float, across: int = 2, height: float = 2.3, legend: Sequence[Line] = ()
+) -> Chart:
+    """`height` is that of a row, in inches. The legend is beside the panels, or under them if the chart is narrow."""
+    across, down, width = _rows(len(panels), width, across)
+    return arranged(panels, across, POINTS_PER_INCH * width, POINTS_PER_INCH * height * down, legend, width <= NARROW)
+
+
+def _rows(count: int, width: float, across: int) -> tuple[int, int, float]:
+    """How many panels lie across and down, and their width together. A narrow figure has half as many across."""
     across = min(count, across if width > NARROW else across // 2)
-    down = math.ceil(count / across)
-    if across == 1:
-        width = min(width, 0.7 * WIDE)
+    return across, math.ceil(count / across), min(width, 0.7 * WIDE) if across == 1 else width
+
+
+def panels(count: int, width: float, across: int = 2, height: float = 2.3) -> "tuple[Figure, list[Axes]]":
+    """Like `chart_of`, for what only matplotlib can draw."""
+    from matplotlib.figure import Figure
+
+    across, down, width = _rows(count, width, across)
     figure = Figure(figsize=(width, height * down), layout="constrained")
     return figure, [figure.add_subplot(down, across, place + 1) for place in range(count)]
 
 
-def add_legend(figure: Figure, axes: Axes) -> None:
-    """Beside the panels, or under them if the figure is narrow."""
-    lines, labels = legend_of(axes)
-    if figure.get_figwidth() > NARROW:
-        figure.legend(lines, [textwrap.fill(label, 26) for label in labels], loc="outside right upper")
-    else:
-        figure.set_figheight(figure.get_figheight() + 0.15 * len(labels))
-        figure.legend(lines, [textwrap.fill(label, 44) for label in labels], loc="outside lower left")
+@contextmanager
+def _in_style() -> Iterator[None]:
+    from matplotlib import rc_context
+
+    with rc_context(STYLE):
+        yield
 
 
-def legend_of(axes: Axes) -> tuple[list[Any], list[str]]:
-    """Unlike matplotlib's own choice, this keeps names that start with an underscore."""
-    lines = [line for line in axes.lines if not str(line.get_label()).startswith("_child")]
-    return lines, [str(line.get_label()) for line in lines]
+styled = _in_style()  # a decorator for whatever draws or saves a matplotlib figure

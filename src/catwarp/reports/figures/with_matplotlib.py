@@ -1,0 +1,34 @@
+"""Saves what only matplotlib can draw."""
+
+import io
+
+from matplotlib import rc_context
+from matplotlib.figure import Figure
+
+from catwarp.reports.charts.chart import Chart
+from catwarp.reports.figures.as_figure import as_figure
+from catwarp.reports.figures.fonts import add_fallback_fonts, pdf_font_type, without_glyph_warnings
+from catwarp.reports.figures.style import styled
+
+
+@styled
+def with_fonts(drawing: Chart | Figure) -> tuple[Figure, list[str]]:
+    """The figure with all the fonts that it needs, and a warning if there is none for some letter."""
+    figure = as_figure(drawing) if isinstance(drawing, Chart) else drawing
+    return figure, add_fallback_fonts(figure)
+
+
+@styled
+def as_svg(figure: Figure) -> str:
+    file = io.StringIO()
+    with without_glyph_warnings():
+        figure.savefig(file, format="svg", metadata={"Date": None})
+    return file.getvalue()
+
+
+@styled
+def as_pdf(figure: Figure) -> bytes:
+    file = io.BytesIO()
+    with without_glyph_warnings(), rc_context({"pdf.fonttype": pdf_font_type(figure)}):
+        figure.savefig(file, format="pdf", metadata={"CreationDate": None})
+    return file.getvalue()
