@@ -7,12 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-import scipy
 
 from catwarp.analysis.agreement import favourite
 from catwarp.analysis.groups import Group, GroupInfo
 from catwarp.analysis.regions import has_regions
-from catwarp.analysis.statistics import mean_of_known
+from catwarp.analysis.statistics import fair_coin_p, mean_of_known
 from catwarp.design.design import Design
 from catwarp.design.items import NONE
 from catwarp.models.loading import load_model
@@ -120,7 +119,7 @@ def sign_test(margins: np.ndarray) -> SignTest:
     """Exact and two-sided, so it errs in at most 5% of studies of any size, however people differ."""
     regional = int(np.sum(margins > 0))
     equal = int(np.sum(margins < 0))
-    p = scipy.stats.binomtest(regional, regional + equal).pvalue if regional + equal else 1.0
+    p = fair_coin_p(regional, equal)
     if len(margins) < MIN_TO_DECIDE:
         verdict = TOO_FEW
     elif p > 0.05:

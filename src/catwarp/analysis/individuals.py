@@ -94,7 +94,8 @@ def individuals(
 
 
 def _median(seconds: np.ndarray) -> float:
-    return pd.Series(seconds).dropna().median()
+    known = seconds[~np.isnan(seconds)]
+    return float(np.median(known)) if len(known) else np.nan
 
 
 def _accuracy(correct: np.ndarray) -> float:

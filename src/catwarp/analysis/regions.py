@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from scipy.cluster import hierarchy
 
 from catwarp.design.design import Design
 from catwarp.design.presentation import cue_names
@@ -14,6 +13,8 @@ def has_regions(design: Design) -> bool:
     trained = design.item_set.trained
     if len(trained) < 4 or design.draws or cue_names(design):  # a list of cues is no place in a space
         return False
+    from scipy.cluster import hierarchy  # slow to import
+
     points = design.item_set.coordinates[trained]
     categories = design.item_set.categories[trained]
     tree = hierarchy.linkage(points.round(9), "single").round(6)  # rounded, so that equal gaps stay equal

@@ -1,9 +1,11 @@
-"""Textbook statistics, in forms that pass over missing values and take many samples at once."""
+"""Textbook statistics, in forms that pass over missing values and take many samples at once.
+
+Distributions come from scipy.special, because importing scipy.stats takes as long as all the sums of a report.
+"""
 
 from typing import Any
 
 import numpy as np
-import scipy
 from scipy import special
 
 FLOOR = 1e-6  # the least probability that a likelihood gives to a response
@@ -44,6 +46,18 @@ def deviance(counts: np.ndarray, p: np.ndarray) -> float:
     return 2 * float(np.nansum(special.rel_entr(counts, expected)))
 
 
+def critical_t(df: int) -> float:
+    """What Student's t exceeds in 1 study of 40."""
+    return float(special.stdtrit(df, 0.975))
+
+
+def fair_coin_p(heads: int, tails: int) -> float:
+    """The exact, two-sided p of a binomial test."""
+    if abs(heads - tails) <= 1:  # no outcome is more probable
+        return 1.0
+    return 2 * float(special.betainc(max(heads, tails), min(heads, tails) + 1, 0.5))
+
+
 def fisher_z(r: Any) -> Any:
     return np.arctanh(np.clip(r, -1 + 1e-12, 1 - 1e-12))
 
@@ -57,7 +71,7 @@ def williams_test(first: float, second: float, between: float, n: int) -> tuple[
     if not spread > 0:
         return np.nan, np.nan
     t = (first - second) * np.sqrt((n - 1) * (1 + between) / spread)
-    return t, 2 * scipy.stats.t.sf(abs(t), n - 3)
+    return t, 2 * special.stdtr(n - 3, -abs(t))
 
 
 def papers_z(first: float, second: float, n: int) -> float:
@@ -71,5 +85,5 @@ def rank_correlation_interval(rank_r: float, n: int) -> tuple[float, float]:
     """95%, through Fisher's z with the variance of Bonett & Wright (2000)."""
     if n <= 3:
         return np.nan, np.nan
-    margin = scipy.stats.norm.ppf(0.975) * np.sqrt((1 + rank_r**2 / 2) / (n - 3))
+    margin = special.ndtri(0.975) * np.sqrt((1 + rank_r**2 / 2) / (n - 3))
     return np.tanh(fisher_z(rank_r) - margin), np.tanh(fisher_z(rank_r) + margin)

@@ -10,7 +10,6 @@ where the answer is the second category inside that region, and where it is so o
 
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -30,6 +29,7 @@ LABELS = (GUESSING, ONE_DIMENSION, LINEAR, BY_REGION)
 MAX_ERRORS = 0.25  # any more, and a rule could pass for guessing
 MAX_CUTS = 9
 MAX_OBLIQUE_CUTS = 20
+PEOPLE_AT_ONCE = 100  # each has a number for every rule
 
 # The simulated people on whom the labels are tried.
 SIMULATED = 100
@@ -66,8 +66,9 @@ class Strategies:
         """The probability of each strategy, from counts of shape (participant, item, category)."""
         n_first, n_second = counts.sum(axis=1).T
         log_evidence = {GUESSING: special.betaln(n_first + 1, n_second + 1)}  # at any bias
+        batches = [counts[start : start + PEOPLE_AT_ONCE] for start in range(0, len(counts), PEOPLE_AT_ONCE)]
         for label, answers in self.answers.items():
-            log_evidence[label] = np.array([_log_evidence(own, answers) for own in counts])
+            log_evidence[label] = np.concatenate([_log_evidence(batch, answers) for batch in batches])
         probabilities = special.softmax(np.column_stack(list(log_evidence.values())), axis=1)
         return pd.DataFrame(probabilities, columns=list(log_evidence))
 
@@ -118,8 +119,14 @@ def _families(points: np.ndarray) -> dict[str, np.ndarray]:
     return {
         ONE_DIMENSION: np.array([[plane] * 3 for plane in on_first + on_second]).reshape(-1, 3, 3),
         LINEAR: np.array([[plane] * 3 for plane in oblique]).reshape(-1, 3, 3),
-        BY_REGION: np.array(list(product(regions, on_first, on_second))).reshape(-1, 3, 3),
+        BY_REGION: _every_combination(regions, on_first, on_second),
     }
+
+
+def _every_combination(*choices: list[list[float]]) -> np.ndarray:
+    """(combination, choice, 3), in the order of itertools.product."""
+    picks = np.indices([len(planes) for planes in choices]).reshape(len(choices), -1)
+    return np.stack([np.reshape(planes, (-1, 3))[own] for planes, own in zip(choices, picks, strict=True)], axis=1)
 
 
 def _half_planes(points: np.ndarray, degrees: Iterable[int], max_cuts: int = MAX_CUTS) -> list[list[float]]:
@@ -141,18 +148,24 @@ def _cuts(positions: np.ndarray, max_cuts: int) -> np.ndarray:
 
 def _follow(rules: np.ndarray, points: np.ndarray) -> np.ndarray:
     """(rule, point): whether the answer is the second category."""
-    holds = rules[:, :, :2] @ points.T + rules[:, :, 2:] > 0
-    in_region, answer_inside, answer_outside = holds[:, 0], holds[:, 1], holds[:, 2]
-    return np.where(in_region, answer_inside, answer_outside)
+    in_region, answer_inside, answer_outside = (rules[:, k, :2] @ points.T > -rules[:, k, 2:] for k in range(3))
+    return (in_region & answer_inside) | (~in_region & answer_outside)
 
 
-def _log_evidence(counts: np.ndarray, answers: np.ndarray) -> float:
-    """The mean over rules of ∫ e^errors·(1 − e)^hits, for an error rate e that is uniform below MAX_ERRORS."""
-    n_first, n_second = counts.T
-    errors_of_rules = n_second.sum() + answers @ (n_first - n_second).astype(np.float32)
-    errors, n_rules = np.unique(errors_of_rules.round(), return_counts=True)
-    hits = int(counts.sum()) - errors
+def _log_evidence(counts: np.ndarray, answers: np.ndarray) -> np.ndarray:
+    """Each participant's mean over rules of ∫ e^errors·(1 − e)^hits, for an error rate e uniform below MAX_ERRORS."""
+    n_first, n_second = counts[:, :, 0], counts[:, :, 1]
+    n_trials = counts.sum(axis=(1, 2)).astype(int)
+    extra_errors = (n_first - n_second).astype(np.float32) @ answers.T  # over always giving the first category
+    n_rules = np.zeros((len(counts), n_trials.max() + 1))  # (participant, errors): how many rules make so many
+    for person, extra in enumerate(extra_errors):
+        errors_of_rules = np.rint(n_second[person].sum() + extra).astype(int)
+        n_rules[person] = np.bincount(errors_of_rules, minlength=n_rules.shape[1])
+
+    people, errors = np.nonzero(n_rules)
+    hits = n_trials[people] - errors
     share_below_max = special.betainc(errors + 1, hits + 1, MAX_ERRORS)
+    log_integrals = np.full(n_rules.shape, -np.inf)
     with np.errstate(divide="ignore"):
-        log_integrals = special.betaln(errors + 1, hits + 1) + np.log(share_below_max / MAX_ERRORS)
-    return float(special.logsumexp(log_integrals, b=n_rules / len(answers)))
+        log_integrals[people, errors] = special.betaln(errors + 1, hits + 1) + np.log(share_below_max / MAX_ERRORS)
+    return special.logsumexp(log_integrals, b=n_rules / len(answers), axis=1)

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-import scipy
 
 from catwarp.analysis.agreement import grid_correlation
 from catwarp.analysis.bootstrap import MIN_TO_RESAMPLE
 from catwarp.analysis.grids import FinalTest
 from catwarp.analysis.groups import GroupNames
+from catwarp.analysis.statistics import critical_t
 from catwarp.analysis.summary import GroupSummary
 from catwarp.models.learners import our_fitted_defaults
 from catwarp.plumbing.wording import coefficient, joined, points
@@ -86,7 +86,7 @@ def _reached_by_guessers(test: FinalTest) -> float:
     """The r that guessers pass in 1 study of 40. With few items, resampling people alone credits them too often."""
     n_items = np.sum(~np.isnan(test.people.mean[:, 0]))
     df = n_items * (test.people.mean.shape[1] - 1) - 2
-    t = scipy.stats.t.ppf(0.975, max(df, 1))
+    t = critical_t(max(df, 1))
     return float(t / np.sqrt(df + t**2))
 
 

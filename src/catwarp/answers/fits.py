@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-import scipy
 
 from catwarp.analysis.groups import GroupInfo
+from catwarp.analysis.statistics import critical_t
 from catwarp.data.sequences.sequence import Person, is_simulated
 from catwarp.fitting.aggregate_fits import AggregateFits
 from catwarp.fitting.fit_table import AT_BOUND, POOL, ModelComparison, doubts, parameter_columns
@@ -94,7 +94,7 @@ def _lead(comparison: ModelComparison, model: str, rivals_aic: pd.Series) -> Lea
     leads = rivals_aic - comparison.aic[model]
     if not comparison.is_by_participant:
         return Lead(leads.sum(), margin=0)
-    return Lead(leads.sum(), scipy.stats.t.ppf(0.975, len(leads) - 1) * leads.std() * np.sqrt(len(leads)))
+    return Lead(leads.sum(), critical_t(len(leads) - 1) * leads.std() * np.sqrt(len(leads)))
 
 
 def _against_guessing(comparison: ModelComparison) -> list[str]:
