@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
@@ -101,6 +102,12 @@ def _pairs(n_groups: int) -> Iterable[tuple[int, int]]:
     return [(0, other) for other in range(1, n_groups)]
 
 
+@lru_cache(maxsize=1)
+def _times_drawn(n_people: int, seed: int) -> np.ndarray:
+    """It is kept, because every pair asks the same if everyone sat every condition."""
+    return Bootstrap(n_people, np.random.default_rng(seed)).times_drawn
+
+
 class _Pair:
     """Two groups. Someone who is in both is resampled with both of their values, which makes the comparison paired."""
 
@@ -108,7 +115,7 @@ class _Pair:
         place = {person: place for place, person in enumerate(dict.fromkeys(first.info.people + second.info.people))}
         self.n_in_both = first.info.size + second.info.size - len(place)
         if self.n_in_both and min(first.info.size, second.info.size) > 1:
-            times_drawn = Bootstrap(len(place), np.random.default_rng(seed)).times_drawn
+            times_drawn = _times_drawn(len(place), seed)
             self.first_drawn = times_drawn[:, [place[person] for person in first.info.people]]
             self.second_drawn = times_drawn[:, [place[person] for person in second.info.people]]
         else:

@@ -1,5 +1,7 @@
 """The command line. Each command parses its arguments and calls one public function."""
 
+import atexit
+import gc
 import io
 import sys
 import warnings
@@ -38,6 +40,7 @@ def _options(_: bool = typer.Option(False, "--version", callback=_show_version, 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Exits with 0 on success, 1 if the work was done but needs attention, and 2 after a mistake in the input."""
     collect_less_often()
+    atexit.register(gc.freeze)  # or Python spends a third of a second on its way out, in looking for garbage
     if isinstance(sys.stdout, io.TextIOWrapper):  # an editor's console is not, and has nothing to encode
         sys.stdout.reconfigure(errors="backslashreplace")  # a name must not end a command
     with warnings.catch_warnings():
