@@ -3,9 +3,11 @@
 import numpy as np
 import pytest
 from scipy import stats
+from scipy.cluster import hierarchy
 
 from catwarp.analysis.agreement import noise_ceiling
-from catwarp.analysis.statistics import papers_z, williams_test
+from catwarp.analysis.regions import single_linkage
+from catwarp.analysis.statistics import critical_t, fair_coin_p, papers_z, williams_test
 
 
 def test_the_tests_of_a_difference_between_correlations():
@@ -27,3 +29,20 @@ def test_the_noise_ceiling_is_what_the_truth_reaches():
         ceilings.append(noise_ceiling(np.stack([1 - b, b], axis=-1), random))
         reached.append(stats.pearsonr(b.mean(axis=0), truth)[0])
     assert np.mean(ceilings) == pytest.approx(np.mean(reached), abs=0.02)
+
+
+def test_the_sign_test_and_the_critical_t_are_scipys():
+    for heads, tails in [(0, 1), (6, 0), (3, 3), (4, 3), (2, 9), (40, 10), (480, 520)]:
+        assert fair_coin_p(heads, tails) == pytest.approx(stats.binomtest(heads, heads + tails).pvalue, rel=1e-12)
+    assert fair_coin_p(0, 0) == 1
+    assert [critical_t(df) for df in (1, 5, 62)] == pytest.approx(stats.t.ppf(0.975, [1, 5, 62]))
+
+
+def test_single_linkage_finds_scipys_clusters_also_where_gaps_are_equal():
+    random = np.random.default_rng(1)
+    for _ in range(200):
+        points = random.integers(8, size=(random.integers(5, 16), 2)) / 7
+        tree = hierarchy.linkage(points.round(9), "single").round(6)
+        for most in 2, 3, 4:
+            ours, theirs = single_linkage(points, most), hierarchy.fcluster(tree, most, "maxclust")
+            assert np.array_equal(ours[:, None] == ours, theirs[:, None] == theirs)

@@ -1,6 +1,8 @@
 """A chart as the few shapes that SVG and PDF share. All are in points from the lower left corner."""
 
+import math
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -120,8 +122,10 @@ def _mark(mark: Mark, panel: Panel, place: Place) -> Iterator[Shape]:
                 yield Fill([*run[:, 0].tolist(), *run[::-1, 1].tolist()], mark.colour, mark.opacity)
         case Boxes():
             corners = mark.corners
+            boxes = on_page(corners[..., 0], corners[..., 1])
             dashes = tuple(FRAME_WIDTH * length for length in mark.dashes)
-            for box, colour in zip(on_page(corners[..., 0], corners[..., 1]).tolist(), mark.colours, strict=True):
+            coloured = zip(boxes.tolist(), mark.colours, strict=True)
+            for box, colour in compress(coloured, np.isfinite(boxes).all(axis=(1, 2))):
                 if mark.are_frames:
                     yield Stroke(box, colour, FRAME_WIDTH, dashes, is_closed=True)
                 else:
@@ -129,7 +133,7 @@ def _mark(mark: Mark, panel: Panel, place: Place) -> Iterator[Shape]:
         case Texts():
             middles = on_page([label.x for label in mark.labels], [label.y for label in mark.labels])
             for (x, y), label in zip(middles.tolist(), mark.labels, strict=True):
-                if label.text:
+                if label.text and math.isfinite(x + y):
                     yield Word(x, y - HEIGHT_OF_DIGITS * mark.size / 2, label.text, mark.size, mark.align, label.colour)
 
 

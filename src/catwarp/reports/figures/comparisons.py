@@ -11,13 +11,14 @@ from numpy.typing import ArrayLike
 
 from catwarp.analysis.bootstrap import Estimate
 from catwarp.reports.charts.axes import axis_around
-from catwarp.reports.charts.chart import Axis, Boxes, Chart, Dashes, Label, Line, Mark, Panel, Texts
+from catwarp.reports.charts.chart import FONT_SIZE, Axis, Boxes, Chart, Dashes, Label, Line, Mark, Panel, Texts
+from catwarp.reports.charts.font import width_of
 from catwarp.reports.figures.colours import grey
 from catwarp.reports.figures.style import ACCENT, COLOURS, chart_of
 
 MAX_NAMED_ROWS = 30
 NAME_WIDTH = 18  # letters
-ROOM_FOR_GAPS = 0.55  # to write them after the longest bar, as a share of it
+NARROWEST_RANKING = 135  # points; that of its panel on a phone, beside long names
 
 
 def chart_of_rows(panels: Sequence[Panel], names: Sequence[str], width: float, lines_in_a_row: int = 1) -> Chart:
@@ -78,7 +79,8 @@ def model_ranking(totals: pd.DataFrame, own_aic: pd.DataFrame | None, width: flo
     totals = totals.sort_values("aic", kind="stable")
     rows = np.arange(len(totals))
     behind = totals[["aic", "bic"]] - totals[["aic", "bic"]].min()
-    x = axis_around(0, behind * (1 + ROOM_FOR_GAPS), label="distance behind the best model")
+    share_for_text = min(0.8, width_of(f"AIC +{behind.max().max():,.1f}", FONT_SIZE) / NARROWEST_RANKING)
+    x = axis_around(0, behind / (1 - share_for_text), label="distance behind the best model")
     marks: list[Mark] = []
     for criterion, middles, colour in ("aic", rows - 0.19, COLOURS[1]), ("bic", rows + 0.19, grey(0.75)):
         gaps = behind[criterion].to_numpy()

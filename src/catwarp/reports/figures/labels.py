@@ -1,5 +1,6 @@
 """Many short labels as one artist. A matplotlib Text for each would be slow."""
 
+import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -15,7 +16,7 @@ class Labels(Text):
     """Single lines in one font. It is a Text of all their letters, so that it gets fallback fonts as any other does."""
 
     def __init__(self, labels: Iterable[Label], align: Align, **style: Any) -> None:
-        self.labels = [label for label in labels if label.text]
+        self.labels = [label for label in labels if label.text and math.isfinite(label.x + label.y)]
         self.align = align
         super().__init__(text=" ".join(label.text for label in self.labels), in_layout=False, clip_on=False, **style)
 

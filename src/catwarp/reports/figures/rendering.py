@@ -34,36 +34,45 @@ class Rendering(NamedTuple):
         return _as_address(self.narrow_svg) if self.narrow_svg else None
 
 
-class Files(NamedTuple):
-    """Of a figure at one width."""
-
-    svg: str
-    pdf: bytes
-    inches_across: float
-    cautions: list[str]
-
-
 def render(draw: Draw, with_pdf: bool) -> Rendering:
-    wide = _files(draw(WIDE), with_pdf)
-    is_narrow = round(wide.inches_across, 6) <= NARROW
-    narrow_svg = None if is_narrow else _files(draw(NARROW), with_pdf=False).svg
-    return Rendering(wide.svg, narrow_svg, wide.pdf, round(PIXELS_PER_INCH * wide.inches_across), wide.cautions)
-
-
-def _files(drawing: "Chart | Figure", with_pdf: bool) -> Files:
-    """matplotlib finds fonts for other scripts, and joins and orders their letters. It is slow, even to import."""
+    drawing = draw(WIDE)
     if isinstance(drawing, Chart):
-        shapes = shapes_of(drawing)
-        if has_letters_for(shapes):
-            svg = as_svg(shapes, drawing.width, drawing.height)
-            pdf = as_pdf(shapes, drawing.width, drawing.height) if with_pdf else b""
-            return Files(svg, pdf, drawing.width / POINTS_PER_INCH, cautions=[])
+        inches = drawing.width / POINTS_PER_INCH
+        svg, pdf, cautions = _files_of_chart(drawing, with_pdf)
+    else:
+        inches = drawing.get_figwidth()
+        svg, pdf, cautions = _files_of_figure(drawing, with_pdf)
+    narrow_svg = _svg_of(draw(NARROW)) if round(inches, 6) > NARROW else None
+    return Rendering(svg, narrow_svg, pdf, round(PIXELS_PER_INCH * inches), cautions)
 
+
+def _svg_of(drawing: "Chart | Figure") -> str:
+    if isinstance(drawing, Chart):
+        return as_svg(shapes_of(drawing), drawing.width, drawing.height)
+    svg, _, _ = _files_of_figure(drawing, with_pdf=False)
+    return svg
+
+
+def _files_of_chart(chart: Chart, with_pdf: bool) -> tuple[str, bytes, list[str]]:
+    """For other scripts, matplotlib finds the PDF's fonts, and joins and orders the letters. A browser does its own."""
+    shapes = shapes_of(chart)
+    svg = as_svg(shapes, chart.width, chart.height)
+    if has_letters_for(shapes):
+        return svg, as_pdf(shapes, chart.width, chart.height) if with_pdf else b"", []
+
+    from catwarp.reports.figures import with_matplotlib  # slow to import
+
+    figure, cautions = with_matplotlib.with_fonts(chart)
+    return svg, with_matplotlib.as_pdf(figure) if with_pdf else b"", cautions
+
+
+def _files_of_figure(figure: "Figure", with_pdf: bool) -> tuple[str, bytes, list[str]]:
     from catwarp.reports.figures import with_matplotlib
 
-    figure, cautions = with_matplotlib.with_fonts(drawing)
-    pdf = with_matplotlib.as_pdf(figure) if with_pdf else b""
-    return Files(with_matplotlib.as_svg(figure), pdf, figure.get_figwidth(), cautions)
+    figure, cautions = with_matplotlib.with_fonts(figure)
+    svg = with_matplotlib.as_svg(figure)
+    figure.set_layout_engine(None)  # the panels have their places now, and finding those is most of the work
+    return svg, with_matplotlib.as_pdf(figure) if with_pdf else b"", cautions
 
 
 def _as_address(svg: str) -> str:
