@@ -26,7 +26,7 @@ def _element(shape: Shape, height: float) -> str:
     if isinstance(shape, Word):
         x, y = f"{shape.x:.2f}", f"{height - shape.y:.2f}"
         turn = f' transform="rotate(-90 {x} {y})"' if shape.is_turned else ""
-        style = f'font-size="{shape.size:.3g}" text-anchor="{ANCHORS[shape.align]}" fill="{shape.colour}"'
+        style = f'style="font-size: {shape.size:.3g}px" text-anchor="{ANCHORS[shape.align]}" fill="{shape.colour}"'
         return f'<text x="{x}" y="{y}" {style}{turn}>{escape(shape.text, quote=False)}</text>'
     opacity = f' opacity="{shape.opacity:g}"' if shape.opacity < 1 else ""
     match shape:
