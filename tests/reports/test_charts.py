@@ -3,6 +3,7 @@
 import io
 import subprocess
 import sys
+from functools import partial
 from xml.etree import ElementTree
 
 import numpy as np
@@ -18,6 +19,7 @@ import catwarp
 from catwarp.reports.charts import font
 from catwarp.reports.charts.axes import axis_around, with_ticks
 from catwarp.reports.charts.chart import SHARE_BEFORE_ANCHOR, Axis, Band, Boxes, Chart, Label, Line, Panel, Place, Texts
+from catwarp.reports.charts.pdf import can_write
 from catwarp.reports.charts.shapes import Word, shapes_of
 from catwarp.reports.figures import colours
 from catwarp.reports.figures.comparisons import model_ranking
@@ -93,13 +95,28 @@ def test_each_cell_of_a_grid_has_its_own_items_number_and_colour():
     ]
 
 
-@pytest.mark.parametrize("name", ["<a> & (b) \\ $c$", "Łódź Größe γ −1", "Москва"])
+@pytest.mark.parametrize("name", ["<a> & (b) \\ $c$", "Łódź Größe γ −1", "Москва", "a\U0001f600"])
 def test_a_name_is_text_in_both_files(name, tmp_path):
     rendering = render(lambda width: learning_curves({name: np.array([0.5, 1])}, width), with_pdf=True)
     (tmp_path / "chart.pdf").write_bytes(rendering.pdf)
     assert name in words_in_pdf(tmp_path / "chart.pdf")
     for svg in rendering.svg, rendering.narrow_svg:
         assert name in ElementTree.fromstring(svg).itertext()
+
+
+def test_a_pdf_embeds_its_only_font_as_truetype_and_is_the_same_each_time(tmp_path):
+    pdfs = [render(partial(learning_curves, {name: np.array([0.5, 1])}), with_pdf=True).pdf for name in "γжγ"]
+    assert pdfs[0] == pdfs[2] != pdfs[1]
+    (tmp_path / "chart.pdf").write_bytes(pdfs[0])
+    listing = subprocess.run(["pdffonts", tmp_path / "chart.pdf"], capture_output=True, check=True, text=True)
+    _, _, only_font = listing.stdout.splitlines()
+    name, kind, _, is_embedded, *_ = only_font.split()
+    assert (name.endswith("DejaVuSans"), kind, is_embedded) == (True, "TrueType", "yes")
+
+
+@pytest.mark.parametrize("name", ["שלום", "سلام", "x\N{COMBINING MACRON}", "種類"])
+def test_letters_that_need_ordering_joining_or_another_font_are_left_to_matplotlib(name):
+    assert not can_write(shapes_of(learning_curves({name: np.array([0.5, 1])}, WIDE)))
 
 
 @pytest.mark.parametrize("width", [WIDE, NARROW])

@@ -1,20 +1,13 @@
-"""The font of charts: the Latin and Greek letters of DejaVu Sans, which is also matplotlib's.
-
-The file is small enough to go into each PDF whole. It was cut from matplotlib's copy by
-
-    pyftsubset DejaVuSans.ttf --unicodes=20-7e,a0-ac,ae-17f,391-3c9,2013-2014,2018-201e,2026,2032,2212
-        --no-hinting --layout-features= --drop-tables+=GSUB,GPOS,GDEF,MATH,kern,FFTM --notdef-outline
-"""
+"""The font of charts, and how much room a text takes in it."""
 
 import textwrap
 import unicodedata
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
-from typing import NamedTuple
 
-from fontTools.ttLib import TTFont
-
-FILE = Path(__file__).parent / "dejavu" / "DejaVuSans.ttf"
+from reportlab.pdfbase.pdfmetrics import registerFont
+from reportlab.pdfbase.ttfonts import TTFont
 
 # As shares of the font's size.
 ASCENT = 0.76
@@ -23,20 +16,20 @@ HEIGHT_OF_DIGITS = 0.73
 LINE_HEIGHT = 1.2
 
 
-class Glyph(NamedTuple):
-    number: int
-    width: float  # as a share of the font's size
-
-
 @cache
-def glyphs() -> dict[str, Glyph]:
-    """By their letters."""
-    with TTFont(FILE) as font:
-        size = font["head"].unitsPerEm
-        return {
-            chr(code): Glyph(font.getGlyphID(name), font["hmtx"][name][0] / size)
-            for code, name in font.getBestCmap().items()
-        }
+def dejavu_sans() -> TTFont:
+    """matplotlib's own copy, so that all figures look alike. It is found without that slow import."""
+    matplotlib = find_spec("matplotlib")
+    assert matplotlib and matplotlib.origin
+    file = Path(matplotlib.origin).parent / "mpl-data" / "fonts" / "ttf" / "DejaVuSans.ttf"
+    font = TTFont("catwarp", str(file), asciiReadable=False)  # so a PDF embeds only the letters that it uses
+    registerFont(font)
+    return font
+
+
+def has_letter(letter: str) -> bool:
+    """ReportLab cannot make those beyond U+FFFF searchable, so they count as lacking."""
+    return ord(letter) <= 0xFFFF and ord(letter) in dejavu_sans().face.charToGlyph
 
 
 def width_of(text: str, size: float) -> float:
@@ -47,8 +40,8 @@ def width_of(text: str, size: float) -> float:
 @cache
 def _letter_width(letter: str) -> float:
     """A letter that the font lacks gets a generous guess."""
-    if letter in glyphs():
-        return glyphs()[letter].width
+    if has_letter(letter):
+        return dejavu_sans().stringWidth(letter, size=1)
     return 1.0 if unicodedata.east_asian_width(letter) in "WF" else 0.7
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from catwarp.reports.charts.chart import POINTS_PER_INCH, Chart
-from catwarp.reports.charts.pdf import as_pdf, has_letters_for
+from catwarp.reports.charts.pdf import as_pdf, can_write
 from catwarp.reports.charts.shapes import shapes_of
 from catwarp.reports.charts.svg import as_svg
 from catwarp.reports.figures.style import NARROW, WIDE
@@ -57,7 +57,7 @@ def _files_of_chart(chart: Chart, with_pdf: bool) -> tuple[str, bytes, list[str]
     """For other scripts, matplotlib finds the PDF's fonts, and joins and orders the letters. A browser does its own."""
     shapes = shapes_of(chart)
     svg = as_svg(shapes, chart.width, chart.height)
-    if has_letters_for(shapes):
+    if can_write(shapes):
         return svg, as_pdf(shapes, chart.width, chart.height) if with_pdf else b"", []
 
     from catwarp.reports.figures import with_matplotlib  # slow to import
