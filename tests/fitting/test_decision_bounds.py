@@ -8,6 +8,7 @@ import pytest
 from helpers import CROSSLEY, LAB_MAPPING, design_of, import_table, notes, said, words_of
 from hypothesis import given
 from hypothesis import strategies as st
+from matplotlib.colors import to_hex
 from scipy import optimize, special, stats
 
 import catwarp
@@ -144,10 +145,21 @@ def test_workers_change_no_result(tmp_path):
 def test_the_bars_stack_each_familys_participants_in_the_colour_of_its_key(tmp_path):
     people = [person(f"p{seed}", [name], 300, seed) for seed, name in enumerate(["guess", "linear", "linear"])]
     figure = catwarp.fit_bounds(data_of(tmp_path, *people), trials=300, n=0).figures["strategies-training"]
-    (bars,), (keys, names) = figure.axes[0].collections, figure.artists
-    assert [tuple(bar.get_extents().intervaly) for bar in bars.get_paths()] == [(0, 1), (1, 3)]
-    colours = {label.text: colour.tolist() for label, colour in zip(names.labels, keys.get_facecolor(), strict=False)}
-    assert bars.get_facecolor().tolist() == [colours["guess"], colours["linear"]]
+    families, (legend,) = figure.axes[0].collections, figure.legends
+    bars = [(bar, to_hex(family.get_facecolor()[0])) for family in families for bar in family.get_paths()]
+    colours = {name.get_text(): key.get_color() for name, key in zip(legend.texts, legend.get_lines(), strict=True)}
+    assert [tuple(bar.get_extents().intervaly) for bar, _ in bars] == [(0, 1), (1, 3)]
+    assert [colour for _, colour in bars] == [to_hex(colours["guess"]), to_hex(colours["linear"])]
+
+
+def test_very_many_responses_are_saved_as_a_picture(tmp_path, monkeypatch):
+    data = data_of(tmp_path, person("p", ["linear"], 100))
+    for most, is_picture in (100, False), (99, True):
+        monkeypatch.setattr("catwarp.reports.figures.bounds.MOST_SEPARATE_DOTS", most)
+        catwarp.fit_bounds(data, n=0, out=tmp_path / str(most))
+        svg = (tmp_path / str(most) / "figures" / "responses-training-1.svg").read_text(encoding="utf-8")
+        assert ("<image" in svg) == is_picture
+        assert ">linear</text>" in svg
 
 
 def test_someone_who_never_errs_or_has_one_key_is_fitted_perfectly(tmp_path):
@@ -281,8 +293,9 @@ def test_the_drawn_bound_is_where_the_rule_is(dimensions, browser):
     design = design_of({tuple(point): "AB"[int(point[-1] > 0.3)] for point in levels})
     trials = catwarp.simulate_participants(design, "gcm", n=1, seed=1).trials.query("phase == 'training'")
     report = catwarp.fit_bounds(trials.assign(response=trials.category).drop(columns="correct"), design=design, n=2)
-    frames, bounds = report.figures["responses-training-1"].axes[0].collections
-    (frame,), (line,) = frames.get_segments(), bounds.get_segments()
+    (axes,) = report.figures["responses-training-1"].axes
+    (frame,) = [path.vertices for path in axes.collections[0].get_paths()]
+    (line,) = [each.get_xydata() for each in axes.lines if each.get_linewidth()]
     place = ((line - frame[0]) / np.ptp(frame, axis=0))[:, min(dimensions, 2) - 1]
     assert place == pytest.approx(np.full(len(place), 0.32), abs=0.04)  # the panel has a margin of 6%
     browser.assert_readable(report)

@@ -14,6 +14,7 @@ TITLE_GAP = 5.0
 LABEL_GAP = 4.0  # between an axis's ticks and its label
 AXIS_WIDTH = 0.6
 FRAME_WIDTH = 0.7
+MARKER_EDGE = 1.0  # a marker is this much wider than its size, as in matplotlib
 BLACK = "#000000"  # every colour has this form
 WHITE = "#ffffff"
 

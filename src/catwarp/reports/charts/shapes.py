@@ -15,6 +15,7 @@ from catwarp.reports.charts.chart import (
     FONT_SIZE,
     FRAME_WIDTH,
     LABEL_GAP,
+    MARKER_EDGE,
     TITLE_GAP,
     TITLE_SIZE,
     Align,
@@ -143,12 +144,14 @@ def _line(line: Line, points: np.ndarray, marked: np.ndarray) -> Iterator[Shape]
         for run in _unbroken_runs(points):
             yield Stroke(run.tolist(), line.colour, line.width, dashes, line.opacity)
     if line.marker:
-        radius = (line.marker_size + 1) / 2  # as in matplotlib, whose markers have an edge
-        for x, y in marked[np.isfinite(marked).all(axis=1)].tolist():
-            if line.marker == "o":
+        radius = (line.marker_size + MARKER_EDGE) / 2
+        centres = marked[np.isfinite(marked).all(axis=1)]
+        if line.marker == "o":
+            for x, y in centres.tolist():
                 yield Dot(x, y, radius, line.colour, line.opacity)
-            else:
-                yield Fill((radius * CORNERS_OF_MARKERS[line.marker] + (x, y)).tolist(), line.colour, line.opacity)
+        else:
+            for corners in (centres[:, None] + radius * CORNERS_OF_MARKERS[line.marker]).tolist():
+                yield Fill(corners, line.colour, line.opacity)
 
 
 def _unbroken_runs(points: np.ndarray) -> list[np.ndarray]:

@@ -14,6 +14,7 @@ from catwarp.reports.charts.chart import (
     FONT_SIZE,
     FRAME_WIDTH,
     LABEL_GAP,
+    MARKER_EDGE,
     POINTS_PER_INCH,
     TITLE_GAP,
     TITLE_SIZE,
@@ -31,9 +32,9 @@ from catwarp.reports.charts.shapes import FOOTNOTE_MARGIN
 from catwarp.reports.figures.labels import Labels
 
 
-def as_figure(chart: Chart) -> Figure:
+def as_figure(chart: Chart, dpi: float | None = None) -> Figure:
     size = np.array([chart.width, chart.height])
-    figure = Figure(figsize=tuple(size / POINTS_PER_INCH))
+    figure = Figure(figsize=tuple(size / POINTS_PER_INCH), dpi=dpi)
     for panel, place in chart.panels:
         _draw_panel(figure.add_axes(tuple(place / np.tile(size, 2))), panel)
     if chart.legend:
@@ -110,7 +111,8 @@ def _style(line: Line) -> dict[str, Any]:
         "linewidth": line.width,
         "linestyle": _line_style(line.dashes) if line.width else "none",
         "marker": line.marker,
-        "markersize": line.marker_size,
+        "markersize": line.marker_size + MARKER_EDGE,
+        "markeredgewidth": 0,  # an edge would show on a marker that is not opaque
         "alpha": line.opacity,
     }
 

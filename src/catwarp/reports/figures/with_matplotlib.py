@@ -19,6 +19,16 @@ def with_fonts(drawing: Chart | Figure) -> tuple[Figure, list[str]]:
 
 
 @styled
+def with_dots_as_picture(chart: Chart) -> Figure:
+    """For so many dots that a shape for each would make the files too large."""
+    figure = as_figure(chart, dpi=220)
+    for axes in figure.axes:
+        for line in axes.lines:
+            line.set_rasterized(line.get_linewidth() == 0)
+    return figure
+
+
+@styled
 def as_svg(figure: Figure) -> str:
     file = io.StringIO()
     with without_glyph_warnings():
