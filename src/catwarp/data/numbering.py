@@ -15,8 +15,11 @@ from catwarp.plumbing.cells import is_missing, refuse, whole_numbers
 
 def numbered_groups(*columns: np.ndarray | pd.Series) -> np.ndarray:
     """One number for the rows that agree in all these columns, counted in order of appearance."""
-    table = pd.DataFrame(dict(enumerate(np.asarray(column) for column in columns)))
-    return table.groupby(list(table), sort=False, dropna=False).ngroup().to_numpy()
+    groups = np.zeros(len(columns[0]), np.int64)
+    for column in columns:
+        codes, values = pd.factorize(np.asarray(column), use_na_sentinel=False)
+        groups, _ = pd.factorize(groups * len(values) + codes)
+    return groups
 
 
 def only_label(labels: np.ndarray, group: np.ndarray) -> np.ndarray:
@@ -68,6 +71,8 @@ def _trials(
     trial = _counted_on(as_given, person, session) if sessions_in_order else as_given.copy()
     for part in session, sitting:
         restarts = np.isin(person, person[_is_repeat(person, trial) | _is_interleaved(person, trial, session)])
+        if not restarts.any():
+            return trial
         trial[restarts] = _counted_on(as_given[restarts], person[restarts], part[restarts])
     problem = (
         "this participant has trial {value} twice. Remove the copy; or, if trials restart in each block, remove"
@@ -78,7 +83,7 @@ def _trials(
 
 
 def _is_repeat(person: np.ndarray, trial: np.ndarray) -> np.ndarray:
-    return pd.MultiIndex.from_arrays([person, trial]).duplicated()
+    return pd.Index(numbered_groups(person, trial)).duplicated()
 
 
 def _is_interleaved(person: np.ndarray, trial: np.ndarray, session: np.ndarray) -> np.ndarray:
@@ -93,6 +98,8 @@ def _counted_on(numbers: np.ndarray, whole: np.ndarray, part: np.ndarray) -> np.
     So a person's days 1 2 3 | 1 2 become 1 2 3 | 4 5. A block that spans two days, as in 1 2 | 2 3, is left as it is,
     and so are parts whose rows are mixed, because neither followed the other.
     """
+    if len(pd.unique(part)) == len(pd.unique(whole)):  # no whole has a second part
+        return numbers.copy()
     rows = pd.DataFrame({"number": numbers, "whole": whole, "row": np.arange(len(numbers))})
     parts = rows.groupby(part, sort=False).agg(
         whole=("whole", "first"),

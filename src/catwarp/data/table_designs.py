@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
@@ -41,16 +42,24 @@ def split_by_design(
     if len(given) == 1:
         problem = f"{{value}} is one of several designs here, and none is {given[0].name}. Give --design for each."
         refuse(raw["design"], [given[0].name.casefold() not in set(names)], problem)
+    if names.nunique() == 1:  # as usual, and grouping is slow
+        return [(known.get(names.iloc[0]) or _bundled_or_beside(raw["design"], path), raw)]
     return [
         (known.get(name) or _bundled_or_beside(rows["design"], path), rows)
         for name, rows in raw.groupby(names, sort=False)
     ]
 
 
+@cache
+def _bundled(name: str) -> Design | None:
+    """It is kept, because every file of a study asks for it."""
+    return load_design(name) if name in bundled_designs() else None
+
+
 def _bundled_or_beside(column: pd.Series, table: Path) -> Design:
     name = column.iloc[0].casefold()
-    if name in bundled_designs():
-        return load_design(name)
+    if bundled := _bundled(name):
+        return bundled
     files = table.parent.glob("*.toml") if table.is_file() else ()
     beside = [file for file in files if name in (file.stem.casefold(), file.name.casefold())]
     problem = (

@@ -64,12 +64,17 @@ def numbers(column: pd.Series) -> np.ndarray:
     if any(map(_sure_mark_of_thousands, values)):
         plain = column.groupby(level=0).transform(_without_thousands)
         codes, values = pd.factorize(plain)
-    if any("," in value or re.fullmatch(LIKE_1_POINT_250, value) for value in values):
+    has_doubtful_point = _any_is(LIKE_812, values) and _any_is(LIKE_1_POINT_250, values)
+    if has_doubtful_point or any("," in value for value in values):
         for file, cells in plain.groupby(level=0):
             _refuse_thousands(cells, str(file))
     parsed = np.array([_number(value) for value in values], dtype=float)[codes]
     refuse(column, np.isinf(parsed), "{value} is not a number. Correct it; an empty cell is a missing value.")
     return parsed
+
+
+def _any_is(pattern: str, texts: Iterable[str]) -> bool:
+    return any(map(re.compile(pattern).fullmatch, texts))
 
 
 def _number(text: str) -> float:

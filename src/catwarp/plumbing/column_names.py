@@ -3,10 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 import pandas as pd
 
 
+@lru_cache(maxsize=4096)  # every file of a study has the same names
 def normalised(name: str) -> str:
     """`Square Size`, `square.size` and `square_size` are one name."""
     return re.sub(r"[\s._-]+", "_", name.strip()).casefold()

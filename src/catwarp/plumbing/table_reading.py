@@ -5,10 +5,10 @@ Everything is read as text, indexed by (file, row), so that nothing is retyped a
 
 import csv
 import re
-import sys
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -136,8 +136,9 @@ def columns_without_header(path: Path, known: Sequence[str], encoding: str = "ut
 def frame_as_text(frame: pd.DataFrame, known: Iterable[str]) -> pd.DataFrame:
     """A user's DataFrame as `read_table` would give it."""
     cells = frame.astype(object).where(frame.notna(), "")
-    text = cells.map(lambda cell: str(cell).strip()).astype(object)
-    text.index = pd.MultiIndex.from_product([["table"], range(1, len(text) + 1)])
+    texts = np.array([str(cell).strip() for cell in cells.to_numpy().flat], dtype=object).reshape(frame.shape)
+    text = pd.DataFrame(texts, _places("table", list(range(1, len(frame) + 1))), frame.columns, dtype=object)
+    text.attrs = frame.attrs
     return respelt(text.rename(columns=str), known)
 
 
@@ -161,9 +162,12 @@ def _separator_of(path: Path, text: str, known: Sequence[str], may_be_aligned: b
 
 
 def _text_rows(path: Path, text: str, separator: str) -> list[Row]:
+    @cache  # most values recur, and each is then cleaned once and in memory once
+    def cleaned(cell: str) -> str:
+        return unescaped(cell.strip())
+
     with _as_a_table(path, text):
-        # Interned, so that a value that fills a column is in memory only once.
-        return [[sys.intern(unescaped(cell.strip())) for cell in row] for row in split_rows(text, separator)]
+        return [list(map(cleaned, row)) for row in split_rows(text, separator)]
 
 
 def _with_empty_cells(path: Path, text: str, rows: list[Row], known: list[str], header: Sequence[str]) -> list[Row]:
@@ -207,7 +211,7 @@ def _as_frame(path: Path, names: list[str], rows: dict[int, Row], index_is_data:
         names = ["", *names]
     _check_shape(path, names, rows)
     width = len(names)
-    padded = [row[:width] + [""] * (width - len(row)) for row in rows.values()]
+    padded = [row if len(row) == width else (row + [""] * width)[:width] for row in rows.values()]
     cells = np.array(padded, dtype=object).reshape(len(rows), width)
 
     kept = {}
@@ -216,8 +220,12 @@ def _as_frame(path: Path, names: list[str], rows: dict[int, Row], index_is_data:
             kept[place] = name
         elif _holds_data(cells[:, place], may_be_index=place == 0 and not index_is_data):
             kept[place] = f"column_{place + 1}"
-    index = pd.MultiIndex.from_product([[str(path)], list(rows)])
-    return pd.DataFrame(cells[:, list(kept)], index, list(kept.values()), dtype=object)
+    return pd.DataFrame(cells[:, list(kept)], _places(str(path), list(rows)), list(kept.values()), dtype=object)
+
+
+def _places(file: str, rows: list[int]) -> pd.MultiIndex:
+    """The rows must rise. `from_product` would sort them, which is slow."""
+    return pd.MultiIndex(levels=[[file], np.array(rows, int)], codes=[np.zeros(len(rows), int), np.arange(len(rows))])
 
 
 def _has_row_name(row: Row, names: list[str]) -> bool:
