@@ -6,7 +6,6 @@ from dataclasses import replace
 from catwarp.reports.charts.axes import depth_of_ticks, with_ticks
 from catwarp.reports.charts.chart import (
     FONT_SIZE,
-    LABEL_GAP,
     TITLE_GAP,
     TITLE_SIZE,
     Axis,
@@ -84,7 +83,7 @@ def _fitted(axis: Axis, length: float, spare: float, is_across: bool) -> Axis:
 
 
 def _depth(axis: Axis, is_across: bool) -> float:
-    return depth_of_ticks(axis, is_across) + (LABEL_GAP + height_of(axis.label, FONT_SIZE) if axis.label else 0)
+    return depth_of_ticks(axis, is_across) + (axis.label_gap + height_of(axis.label, FONT_SIZE) if axis.label else 0)
 
 
 def _depth_of_title(panel: Panel) -> float:

@@ -11,7 +11,6 @@ POINTS_PER_INCH = 72
 FONT_SIZE = 7.0
 TITLE_SIZE = 7.5
 TITLE_GAP = 5.0
-LABEL_GAP = 4.0  # between an axis's ticks and its label
 AXIS_WIDTH = 0.6
 FRAME_WIDTH = 0.7
 MARKER_EDGE = 1.0  # a marker is this much wider than its size, as in matplotlib
@@ -93,6 +92,7 @@ class Axis:
     has_line: bool = True
     tick_length: float = 3.5
     tick_gap: float = 3.5  # between a tick and its text
+    label_gap: float = 4.0  # between the ticks' texts and the label
     tick_size: float = FONT_SIZE
     is_turned: bool = False  # whether the ticks' texts run upwards; only for x
     is_on_right: bool = False  # only for y

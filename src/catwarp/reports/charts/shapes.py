@@ -14,7 +14,6 @@ from catwarp.reports.charts.chart import (
     BLACK,
     FONT_SIZE,
     FRAME_WIDTH,
-    LABEL_GAP,
     MARKER_EDGE,
     TITLE_GAP,
     TITLE_SIZE,
@@ -37,6 +36,7 @@ LEGEND_ROW_GAP = 3.5
 FOOTNOTE_MARGIN = 3.0
 UNNAMED_TICK = 0.6  # its length, as a share of the usual
 
+Anchor = Literal["top", "middle", "bottom"]
 Points = Sequence[Sequence[float]]
 
 _PLUS = np.array([(1, 3), (1, 1), (3, 1), (3, -1), (1, -1), (1, -3)]) / 3
@@ -176,7 +176,7 @@ def _x_axis(panel: Panel, place: Place) -> Iterator[Shape]:
             yield from _lines_of_text(text, x, top_of_texts, axis.tick_size, "right", "middle", is_turned=True)
         else:
             yield from _lines_of_text(text, x, top_of_texts, axis.tick_size, "center", "top")
-    top_of_label = bottom - depth_of_ticks(axis, is_across=True) - LABEL_GAP
+    top_of_label = bottom - depth_of_ticks(axis, is_across=True) - axis.label_gap
     yield from _lines_of_text(axis.label, left + width / 2, top_of_label, FONT_SIZE, "center", "top")
 
 
@@ -194,12 +194,10 @@ def _y_axis(panel: Panel, place: Place) -> Iterator[Shape]:
         if length := axis.tick_length * (1 if text else UNNAMED_TICK):
             yield Stroke([(x, y), (x + outwards * length, y)], BLACK, AXIS_WIDTH)
         yield from _lines_of_text(text, edge_of_texts, y, axis.tick_size, align, "middle")
-    depth = depth_of_ticks(axis, is_across=False)
-    if axis.is_on_right:  # a colour bar, which has little room
-        yield from _lines_of_text(axis.label, x + depth + 1, bottom + height / 2, FONT_SIZE, "center", "top", True)
-    else:
-        edge = x - depth - LABEL_GAP
-        yield from _lines_of_text(axis.label, edge, bottom + height / 2, FONT_SIZE, "center", "bottom", True)
+    edge_of_label = x + outwards * (depth_of_ticks(axis, is_across=False) + axis.label_gap)
+    anchor: Anchor = "top" if axis.is_on_right else "bottom"
+    middle = bottom + height / 2
+    yield from _lines_of_text(axis.label, edge_of_label, middle, FONT_SIZE, "center", anchor, is_turned=True)
 
 
 def _legend(legend: Legend) -> Iterator[Shape]:
@@ -214,13 +212,7 @@ def _legend(legend: Legend) -> Iterator[Shape]:
 
 
 def _lines_of_text(
-    text: str,
-    x: float,
-    y: float,
-    size: float,
-    align: Align,
-    anchor: Literal["top", "middle", "bottom"],
-    is_turned: bool = False,
+    text: str, x: float, y: float, size: float, align: Align, anchor: Anchor, is_turned: bool = False
 ) -> Iterator[Word]:
     """`align` and `anchor` say which part of the text is at (x, y), as its reader sees it."""
     lines = text.split("\n")

@@ -13,7 +13,6 @@ from catwarp.reports.charts.chart import (
     AXIS_WIDTH,
     FONT_SIZE,
     FRAME_WIDTH,
-    LABEL_GAP,
     MARKER_EDGE,
     POINTS_PER_INCH,
     TITLE_GAP,
@@ -82,7 +81,7 @@ def _draw_axis(drawn: MatplotlibAxis, axis: Axis) -> None:
         labelrotation=90 if axis.is_turned else 0,
     )
     drawn.set_label_text(axis.label)
-    drawn.labelpad = 1 if axis.is_on_right else LABEL_GAP
+    drawn.labelpad = axis.label_gap
 
 
 def _draw_mark(axes: Axes, mark: Mark, order: int) -> None:

@@ -9,7 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from catwarp.reports.figures.labels import Label, Labels
+from catwarp.reports.charts.chart import Label
+from catwarp.reports.figures.labels import Labels
 from catwarp.reports.figures.style import COLOURS, NARROW, panels, styled
 
 TILE_WIDTH, TILE_HEIGHT = 0.75, 0.3  # inches, at the least

@@ -91,7 +91,8 @@ def with_colour_bar(chart: Chart, scale: Scale, label: str, place: Place) -> Cha
     colours = as_hex(scale.shades((edges[:-1] + edges[1:]) / 2))
     stripes = Boxes(0, 1, edges[:-1], scale.high, colours)  # each covers the last, so that no seams show
     frame = Boxes(0, 1, scale.low, scale.high, [BLACK], are_frames=True)
-    y = Axis(scale.low, scale.high, label, has_line=False, tick_length=2, tick_gap=1, tick_size=6, is_on_right=True)
+    y = Axis(scale.low, scale.high, label, has_line=False, is_on_right=True)
+    y = replace(y, tick_length=2, tick_gap=1, label_gap=1, tick_size=6)  # it has little room
     bar = Panel(Axis(0, 1, ticks=[], has_line=False), with_ticks(y, place.height, is_across=False), [stripes, frame])
     return replace(chart, panels=[*chart.panels, (bar, place)])
 

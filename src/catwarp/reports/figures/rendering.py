@@ -54,7 +54,7 @@ def _svg_of(drawing: "Chart | Figure") -> str:
 
 
 def _files_of_chart(chart: Chart, with_pdf: bool) -> tuple[str, bytes, list[str]]:
-    """For other scripts, matplotlib finds the PDF's fonts, and joins and orders the letters. A browser does its own."""
+    """The PDF of a script such as Japanese or Arabic is left to matplotlib, which finds fonts and joins letters."""
     shapes = shapes_of(chart)
     svg = as_svg(shapes, chart.width, chart.height)
     if can_write(shapes):
