@@ -1,11 +1,14 @@
 # The public interface. docs/python.md describes it, and every later release must keep it working.
 
+from .analyses.likelihood.log_likelihood import log_likelihood as log_likelihood
 from .analysis.sequential import sequential_dependence as sequential_dependence
 from .api.bounds import fit_bounds as fit_bounds
 from .api.canon import check_effects as check_effects
 from .api.canon import contest as contest
 from .api.designs import preview_design as preview_design
 from .api.designs import stimulus_sheet as stimulus_sheet
+from .api.fitted import FitResult as FitResult
+from .api.fitted import InferenceResult as InferenceResult
 from .api.fitting import fit as fit
 from .api.fitting import fit_counts as fit_counts
 from .api.fitting import fit_curves as fit_curves
@@ -15,9 +18,9 @@ from .api.papers import replicate as replicate
 from .api.planning import power as power
 from .api.planning import recover as recover
 from .api.planning import search_design as search_design
+from .api.predicting import load_fit as load_fit
+from .api.predicting import predict as predict
 from .api.reporting import report as report
-from .api.results import FitResult as FitResult
-from .api.results import InferenceResult as InferenceResult
 from .api.results import PowerResult as PowerResult
 from .api.results import RecoveryResult as RecoveryResult
 from .api.results import Report as Report
@@ -52,6 +55,7 @@ from .experiment.web.unpacking import UnpackResult as UnpackResult
 from .experiment.web.unpacking import unpack as unpack
 from .models.learner import Learner as Learner
 from .models.learner import draw as draw
+from .models.learner import latent as latent
 from .models.loading import list_models as list_models
 from .models.loading import load_model as load_model
 from .models.model import Model as Model
@@ -60,7 +64,6 @@ from .papers.navarro.mixture import BayesianCategory as BayesianCategory
 from .planning.rehearsal import Rehearsal as Rehearsal
 from .planning.rehearsal import simulate_study as simulate_study
 from .simulate.model_check import check_model as check_model
-from .simulate.replay import predict as predict
 from .simulate.simulation import Simulation as Simulation
 from .simulate.simulation import simulate_participants as simulate_participants
 

@@ -15,6 +15,7 @@ FUNCTIONS = [name for name in catwarp.__all__ if name.islower()]
 METHODS = [
     *("BayesianCategory.hypotheses", "BayesianCategory.likelihood", "BayesianCategory.posterior"),
     *("BayesianCategory.density", "BayesianCategory.sample", "Design.changed", "Simulation.learned"),
+    *("FitResult.predict", "FitResult.predict_items", "FitResult.simulate"),
 ]
 WITH_EXAMPLES = [*FUNCTIONS, "BayesianCategory", "Learner", "Design.changed", "Simulation.learned"]
 

@@ -5,9 +5,9 @@ import pytest
 from helpers import EQUAL_BIAS, notes, pair_trials, said, tosses
 
 import catwarp
+from catwarp.estimation.optimiser import minimise
 from catwarp.fitting import cautions, estimation
 from catwarp.fitting.free_parameters import choose_free_parameters
-from catwarp.fitting.optimiser import minimise
 from catwarp.models.loading import load_models
 
 

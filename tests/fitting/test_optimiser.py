@@ -9,17 +9,17 @@ import pytest
 from helpers import tosses
 
 import catwarp
+from catwarp.estimation.optimiser import Best, minimise
 from catwarp.fitting.intervals import profile_intervals
-from catwarp.fitting.optimiser import Best, minimise
 from catwarp.fitting.parameter_space import Axis, ParameterSpace
 
 
 def test_searches_that_end_on_different_peaks_do_not_count_as_converged():
-    bowl = minimise(lambda x: 100 * np.sum((x - [0.3, 1.5]) ** 2), 2, seed=0)
+    bowl = minimise(lambda x: 100 * np.sum((x - [0.3, 1.5]) ** 2, axis=1), 2, seed=0)
     assert (*bowl.x, bowl.loss, bowl.converged) == pytest.approx((0.3, 1, 25, True), abs=0.01)
 
     def noise(x):
-        return 1e6 * np.random.default_rng(x.view(np.uint64)).random()
+        return 1e6 * np.array([np.random.default_rng(each.view(np.uint64)).random() for each in x])
 
     assert not minimise(noise, 2, seed=0).converged
 
@@ -28,21 +28,21 @@ def test_a_smooth_loss_takes_few_evaluations_but_not_at_the_cost_of_a_second_val
     calls = []
 
     def bowl(x):
-        calls.append(x)
-        return 100 * np.sum((x - [0.3, 1.5]) ** 2)
+        calls.extend(x)
+        return 100 * np.sum((x - [0.3, 1.5]) ** 2, axis=1)
 
     best = minimise(bowl, 2, seed=0, landscape="smooth")
     assert (*best.x, best.converged, len(calls) < 200) == pytest.approx((0.3, 1, True, True), abs=0.001)
 
     def two_valleys(x):
-        return min(5 * np.sum((x - 0.3) ** 2), 60 * np.sum((x - 0.85) ** 2) - 0.3)
+        return np.minimum(5 * np.sum((x - 0.3) ** 2, axis=1), 60 * np.sum((x - 0.85) ** 2, axis=1) - 0.3)
 
     assert [minimise(two_valleys, 2, seed, landscape="smooth").loss for seed in range(5)] == pytest.approx([-0.3] * 5)
 
 
 def test_an_interval_takes_in_a_second_patch_that_fits_nearly_as_well():
     def loss(x):
-        return min(400 * np.sum((x - 0.2) ** 2), 1 + 100 * np.sum((x - [0.8, 0.6]) ** 2))
+        return np.minimum(400 * np.sum((x - 0.2) ** 2, axis=1), 1 + 100 * np.sum((x - [0.8, 0.6]) ** 2, axis=1))
 
     space = ParameterSpace(catwarp.load_model("gcm"), [Axis("c", (0, 1)), Axis("r", (0, 1))], {})
     ends = profile_intervals(loss, space, "smooth", Best(np.full(2, 0.2), 0, 0), seed=0)

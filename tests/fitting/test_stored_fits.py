@@ -16,7 +16,7 @@ def test_fits_reach_the_report_and_only_for_their_own_data(cli):
     assert cli("report one --fits f --out r")[0] == 0
     pd.testing.assert_frame_equal(pd.read_csv("r/grids.csv"), pd.read_csv("f/grids.csv"))
     assert "exactly these participants" in cli("report two --fits f --out r")[1]
-    assert "hidden random state" in cli("fit one -m gcm-gibbs --out f")[1]
+    assert "hidden random state" in cli("fit one -m gcm-gibbs --intervals --out f")[1]
 
 
 @pytest.mark.slow

@@ -7,7 +7,6 @@ from helpers import COIN, notes
 from scipy import special
 
 import catwarp
-from catwarp.inference.particles import filtered_log_likelihood, memories_of
 
 pytestmark = pytest.mark.slow
 
@@ -48,10 +47,10 @@ class MoodyWithAList(Moody):
         self.mood = [0]
 
 
-def forward_algorithm(responses):
+def forward_algorithm(responses, switch=SWITCH):
     belief, total = np.array([1.0, 0.0]), 0.0
     for response in responses:
-        belief = (1 - SWITCH) * belief + SWITCH * belief[::-1]
+        belief = (1 - switch) * belief + switch * belief[::-1]
         belief *= [0.9, 0.1] if response == "A" else [0.1, 0.9]
         total += np.log(belief.sum())
         belief /= belief.sum()
@@ -63,9 +62,8 @@ def data_of(responses, **columns):
 
 
 def filtered(data, learner):
-    model, random = catwarp.load_model(learner), np.random.default_rng(1)
-    memories = memories_of(data.sequences, "both")
-    logs = [sum(filtered_log_likelihood(memory, model, 100, random) for memory in memories) for _ in range(40)]
+    model, one_point = catwarp.load_model(learner), pd.DataFrame(index=[0])
+    logs = [catwarp.log_likelihood(data, model, one_point, particles=100, seed=seed).iat[0, 0] for seed in range(40)]
     return special.logsumexp(logs) - np.log(len(logs))
 
 
@@ -84,6 +82,25 @@ def test_a_hidden_state_runs_through_all_the_conditions_that_share_its_memory():
         catwarp.infer(shared, CompiledMoody, free=["bias"], by_condition=["bias"])
 
 
+def test_fit_finds_the_maximum_of_a_random_models_likelihood():
+    class Fickle(CompiledMoody):
+        switch = catwarp.parameter(0.5, allowed=(0, 1), fit=(0.01, 0.9))
+
+        def evidence(self, item):
+            if catwarp.draw(self.stream) < self.switch:
+                self.mood[0] = 1 - self.mood[0]
+            self.output[:] = 0.1
+            self.output[self.mood[0]] = 0.9
+            return self.output
+
+    with notes():
+        (fit,) = catwarp.fit(data_of(RESPONSES * 3), Fickle).fits.itertuples()
+    best = max(forward_algorithm(RESPONSES * 3, switch) for switch in np.linspace(0.01, 0.9, 90))
+    exact = forward_algorithm(RESPONSES * 3, fit.switch)
+    assert 0 < fit.mc_error < 0.2 and fit.log_likelihood == pytest.approx(exact, abs=3 * fit.mc_error)
+    assert exact > best - 0.25
+
+
 def test_randomness_that_is_not_declared_is_refused():
     class Secretive(Moody):
         random = False
@@ -92,8 +109,9 @@ def test_randomness_that_is_not_declared_is_refused():
         def evidence(self, item):
             return self.generator.random(2)
 
-    with pytest.raises(catwarp.CatwarpError, match="random = True"):
-        catwarp.infer(data_of(RESPONSES), Secretive)
+    for analysis in catwarp.infer, catwarp.fit:
+        with pytest.raises(catwarp.CatwarpError, match="random = True"):
+            analysis(data_of(RESPONSES), Secretive)
 
 
 def test_the_stated_monte_carlo_error_covers_the_exact_evidence():

@@ -11,15 +11,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import catwarp
+from catwarp.models.engine.cohort import mean_grid, run_cohort
 from catwarp.models.learners.diva import Diva
-from catwarp.models.vectors import exp
-from catwarp.simulate.cohort_run import mean_grid, run_cohort
 
 OURS = ["gcm-dw", "gcm-rw", "rule-experts", "value-experts"]
 
 
 def learning_curve(design, model, n):
-    return run_cohort(catwarp.load_design(design), catwarp.load_model(model), 1, range(n)).mean_errors()
+    return run_cohort(catwarp.load_design(design), catwarp.load_model(model), 1, range(n)).error_curves(1)[0]
 
 
 @pytest.mark.parametrize("model", ["gcm-nw", "gcm-sw", "gcm-isw"])
@@ -71,6 +70,9 @@ def diva_that_starts_as(given):
             self.hidden_weights[:] = np.roll(given["initial_input_weights"], -1, axis=0).T
             self.output_weights[:] = np.roll(given["initial_output_weights"], -1, axis=1).transpose(0, 2, 1)
 
+        def finish_start(self):
+            pass
+
     return SameStart
 
 
@@ -94,11 +96,6 @@ def test_the_rivals_match_catlearn(case):
         model, points = diva_that_starts_as(given), points / 7
     found = replayed(model, values, points, list(labels), expected.shape[1])
     assert np.abs(found[-len(expected) :] - expected).max() < 1e-9
-
-
-@given(st.floats(-700, 0))
-def test_the_vectorised_exp_has_15_digits(x):
-    assert exp(x) == pytest.approx(math.exp(x), rel=1e-15, abs=0)
 
 
 def test_sums_done_by_hand():
@@ -200,8 +197,6 @@ def test_divas_that_share_a_start_can_be_fitted_to_trials():
     shared = {"own_start": 0, "focus": 2, "phi": 0.05}
     design = catwarp.load_design("shj-2")
     trials = catwarp.simulate_participants(design, "diva", shared | {"rate": 0.2}, n=3, seed=1).trials
-    with pytest.raises(catwarp.CatwarpError, match="With -p diva:own_start=0"):
-        catwarp.fit(trials, "diva", design=design)
     with notes():
         fits = catwarp.fit(trials, "diva", shared, design=design).fits
     assert fits.rate.median() == pytest.approx(0.2, rel=0.25)

@@ -9,11 +9,11 @@ from scipy.special import softmax
 
 import catwarp
 from catwarp.analysis.statistics import rmse
+from catwarp.models.engine.cohort import mean_grid
 from catwarp.papers.aha_goldstone import published
 from catwarp.papers.canon.contest import stored_fits
 from catwarp.papers.canon.contest_fits import NO_STUDY
 from catwarp.papers.canon.published_data import read_studies
-from catwarp.simulate.cohort_run import mean_grid
 
 ALIKE = {"spread": 0, "gamma": 1, "background": 0}
 

@@ -96,7 +96,6 @@ def test_only_with_particles_is_it_a_random_learner():
     fixed = {"coupling": 0.3, "label_prior": 1, "value_prior": 1, "width": 0.25}
     assert catwarp.fit(trials, "rational", fixed).fits.error.tolist() == [""]
     assert catwarp.check_model(catwarp.load_model("rational", {"particles": 5})).passed.all()
-    with pytest.raises(catwarp.CatwarpError, match="hidden random state"):
-        catwarp.fit(trials, "rational", {"particles": 5})
+    assert catwarp.fit(trials, "rational", fixed | {"particles": 5, "gamma": 1}).fits.mc_error[0] > 0
     with pytest.raises(catwarp.CatwarpError, match="cannot be fitted"):
         catwarp.fit(trials, "rational", bounds={"particles": (0, 5)})

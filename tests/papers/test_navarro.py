@@ -14,7 +14,10 @@ from scipy import integrate
 import catwarp
 from catwarp import BayesianCategory
 from catwarp.design.design import Design
-from catwarp.models.cohort import Cohort
+from catwarp.models.engine.cohort import run_cohort
+from catwarp.models.laplace import fill_masses
+from catwarp.models.learner import PARTICIPANT
+from catwarp.models.learners.gcm_gibbs import GcmGibbs
 
 FIGURES = {1: ([0, 0.1, 0.3, 1], 4, 5), 2: ([0, 0.2, 0.9, 1], 5, 6)}  # exemplars, γ, classes
 
@@ -86,19 +89,26 @@ def test_the_gibbs_learner_moves_through_the_exact_prior(figure):
         "name": "line",
         "categories": ["A", "B"],
         "dimensions": [{"name": "x"}],
-        "phases": [{"kind": "training"}],
+        "phases": [{"kind": "training", "order": "as listed"}, {"kind": "test", "blocks": 50}],
     }
     design = Design.parse(content | {"items": [{"levels": [x], "category": "A"} for x in exemplars]}, "line")
-    members, model = np.arange(20_000), catwarp.load_model("gcm-gibbs", {"c": 5, "gamma": gamma})
-    cohort = Cohort(model, design, design.item_set, seed=1, participant_numbers=members, capacity=4)
-    items = np.tile(np.arange(200) % 4, (len(members), 1))
-    cohort.probabilities(members, members * 0, items[:, :4], items[:, :4] * 0)
-    if figure == 2:  # crossing between its two far clusters takes thousands of steps, so start in the prior
-        for member, phi in enumerate(BayesianCategory(exemplars, gamma).sample(len(members), 2)):
-            cohort.learner(member).hypothesis[0] = np.repeat(np.arange(4), phi)
-            cohort._memories.copies[member] = cohort._memories.working
-    cohort.probabilities(members, members * 0 + 4, items, np.full_like(items, -1))
-    held = [np.bincount(cohort.learner(each).hypothesis[0], minlength=4) for each in members]
+
+    class StartsInThePrior(GcmGibbs):
+        """In Figure 2, crossing between the two far clusters takes thousands of steps."""
+
+        def prepare(self):
+            self.first = np.array([np.repeat(np.arange(4), phi) for phi in in_the_prior])
+
+        def learn(self, item, category):
+            super().learn(item, category)
+            for place in range(self.gamma):
+                self.hold(0, place, self.first[self.stream[PARTICIPANT], place])
+            fill_masses(self.points[0, 0], self.rate[0], self.masses[0, 0])
+
+    in_the_prior = BayesianCategory(exemplars, gamma).sample(20_000, 2)
+    model = catwarp.load_model(StartsInThePrior if figure == 2 else "gcm-gibbs", {"c": 5, "gamma": gamma})
+    hypotheses = run_cohort(design, model, 1, range(20_000)).runs.values_of("hypothesis")
+    held = [np.bincount(own[0], minlength=4) for own in hypotheses]
     assert total_variation(held, reference(figure).prior) < 0.025  # 20,000 exact draws would give about 0.015
 
 

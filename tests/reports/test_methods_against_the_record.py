@@ -12,6 +12,7 @@ from helpers import EVERYTHING, KEYS_FOR_EVERYTHING, ROOT, SHORT, Scripted, answ
 import catwarp
 from catwarp.design.counterbalancing import counterbalanced
 from catwarp.design.design_file import bundled_designs
+from catwarp.estimation import optimiser
 from catwarp.fitting.data_report import compare_with_models
 from catwarp.fitting.stored_fits import load_fits
 from catwarp.reports.methods import methods
@@ -105,28 +106,28 @@ def test_labels_that_were_not_shown_are_not_claimed(tmp_path):
         ("gcm-nw", {"c": 5, "bias": [0.5, 0.5]}, {}),
     ],
 )
-def test_every_kind_of_fit_names_the_searches_that_scipy_was_asked_for(tmp_path, monkeypatch, model, fixed, options):
+def test_every_kind_of_fit_names_the_searches_that_ran(tmp_path, monkeypatch, model, fixed, options):
     design = design_from(SHORT, tmp_path).changed(
         phases=[{"kind": "training", "blocks": 3, "model_answers": "sampled"}]
     )
     catwarp.simulate_participants(design, "gcm", {"c": 2}, n=2, seed=1, out=tmp_path / "data")
     calls = Counter()
-    minimize, evolve = scipy.optimize.minimize, scipy.optimize.differential_evolution
 
     def counted(function, name):
         def call(*arguments, **settings):
-            calls[name or settings["method"].replace("r-M", "r–M")] += 1
+            calls[name or settings["method"]] += 1
             return function(*arguments, **settings)
 
         return call
 
-    monkeypatch.setattr(scipy.optimize, "minimize", counted(minimize, ""))
-    monkeypatch.setattr(scipy.optimize, "differential_evolution", counted(evolve, "differential evolution"))
+    monkeypatch.setattr(scipy.optimize, "minimize", counted(scipy.optimize.minimize, ""))
+    monkeypatch.setattr(optimiser, "evolve", counted(optimiser.evolve, "differential evolution"))
+    monkeypatch.setattr(optimiser, "_race", counted(optimiser._race, "race"))
     monkeypatch.setattr("catwarp.reports.page.Page._render", lambda *_, **__: None)
     monkeypatch.setattr("catwarp.reports.page.Page.html", lambda *_: "")
     fits = catwarp.fit(tmp_path / "data", model, fixed, out=tmp_path / "fits", **options).fits
     text = text_of(tmp_path / "data", tmp_path / "fits")
-    assert {name for name in ("L-BFGS-B", "differential evolution", "Nelder–Mead") if name in text} == set(calls)
+    assert {name for name in ("L-BFGS-B", "differential evolution", "race") if name in text} == set(calls)
     assert ("The search used" in text) == ("fitted by maximum likelihood" in text) == fits.n_parameters.any()
     assert ("cross-validated in 2 folds" in text) == ("folds" in options)
     assert f"The fits were made with catwarp {catwarp.__version__}." in text

@@ -31,6 +31,15 @@ def test_the_contract_catches_a_faulty_model(cli, tmp_path, old, new, rule):
     assert any(rule in line and "FAILED" in line for line in output.splitlines())
 
 
+@pytest.mark.parametrize(("declared", "passes"), [('transient = ("last",)', True), ("", False)])
+def test_a_test_trial_may_affect_the_next_only_through_a_transient_array(tmp_path, declared, passes):
+    source = MINE.replace('    name = "fading"', f'    name = "fading"\n    {declared}')
+    source = source.replace("    def start(self):", "    def start(self):\n        self.last = np.zeros(1)")
+    hands_on = "        distance, self.last[0] = distance + self.last[0] * distance**2, item / 64\n        return"
+    (tmp_path / "mine.py").write_text(source.replace("        return", hands_on))
+    assert catwarp.check_model(tmp_path / "mine.py").passed.all() == passes
+
+
 @pytest.mark.parametrize(
     ("old", "new", "rule"),
     [

@@ -14,9 +14,9 @@ from catwarp.analysis.regions import has_regions
 from catwarp.analysis.statistics import fair_coin_p, mean_of_known
 from catwarp.design.design import Design
 from catwarp.design.items import NONE
+from catwarp.models.engine.cohort import mean_grid
 from catwarp.models.loading import load_model
 from catwarp.plumbing.named_tables import NamedTable, labelled
-from catwarp.simulate.cohort_run import mean_grid
 
 LEARNERS = {
     "gcm-isw": "weights that differ by region",

@@ -14,8 +14,8 @@ from catwarp.analysis.groups import ByTrial, Group, GroupInfo, Trials, answered_
 from catwarp.analysis.statistics import fisher_z, mean_of_known
 from catwarp.data.sequences.sequence import TrialSequence
 from catwarp.design.design import Design
+from catwarp.models.engine.cohort import shares
 from catwarp.plumbing.named_tables import NamedTable, labelled
-from catwarp.simulate.cohort_run import shares
 from catwarp.simulate.tables import grid_table
 
 

@@ -14,14 +14,18 @@ from catwarp.data.sequences.labels import count_relabelled, relabelled
 from catwarp.data.sequences.sequence import Person, TrialSequence, may_be_a_model
 from catwarp.design.design import Design
 from catwarp.design.items import NONE
+from catwarp.models.engine.cohort import shares
+from catwarp.models.engine.replay import replay
 from catwarp.models.model import Model
 from catwarp.plumbing.progress import with_progress
-from catwarp.simulate.cohort_run import shares
-from catwarp.simulate.replay import replay
 
 ModelFor = Callable[[TrialSequence], Model | None]  # each participant can have fitted parameters, or a failed fit
 ByTrial = Sequence[np.ndarray]  # for each participant, (trial, category): their choices, or a model's probabilities
 Trials = Callable[[TrialSequence], np.ndarray]  # says for each trial of a participant whether it counts
+
+
+def for_everyone(model: Model) -> ModelFor:
+    return lambda _: model
 
 
 def answered_in_final_test(sequence: TrialSequence) -> np.ndarray:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-FLOOR = 1e-6  # the least probability that a likelihood gives to a response
+from catwarp.models.readouts.choice import FLOOR
 
 
 def mean_of_known(values: np.ndarray, axis: int = 0) -> Any:

@@ -12,8 +12,8 @@ from catwarp.analysis.statistics import mean_of_known
 from catwarp.data.sequences.labels import count_relabelled, label_counts, shared_labels
 from catwarp.data.sequences.sequence import TrialSequence
 from catwarp.data.stimuli import MAX_LEVELS
+from catwarp.models.engine.cohort import shares
 from catwarp.plumbing.named_tables import NamedTable, labelled
-from catwarp.simulate.cohort_run import shares
 
 BINS = 8  # on each dimension
 MAX_SPANS_OF_TRAINING = 3

@@ -17,8 +17,8 @@ from scipy import special
 
 from catwarp.analysis.critical_items import MAX_TRAINING_TO_SIMULATE
 from catwarp.design.design import Design
+from catwarp.models.engine.cohort import run_cohort
 from catwarp.models.loading import load_model
-from catwarp.simulate.cohort_run import run_cohort
 
 GUESSING = "guessing"
 ONE_DIMENSION = "one dimension"

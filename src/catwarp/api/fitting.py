@@ -5,9 +5,12 @@ from functools import partial
 
 import pandas as pd
 
+from catwarp.analyses.predict import estimates as stored
+from catwarp.analyses.predict.collecting import of_aggregate_fits, of_trial_fits
 from catwarp.answers.fits import aggregate_fits_answer, trial_fits_answer
 from catwarp.api import pages
-from catwarp.api.results import FitResult, report_output, save
+from catwarp.api.fitted import FitResult
+from catwarp.api.results import report_output, save
 from catwarp.data.aggregates import Table, read_counts, read_curves
 from catwarp.data.dataset import DataLike, read_data
 from catwarp.design.design_file import Designs
@@ -17,7 +20,6 @@ from catwarp.fitting.aggregate_fits import Aggregates, fit_aggregates
 from catwarp.fitting.free_parameters import FreeParameters, choose_free_parameters
 from catwarp.fitting.options import FitOptions, ScoredPhase
 from catwarp.fitting.trial_fits import fit_trials, summarise_fits
-from catwarp.fitting.trial_likelihood import refuse_random
 from catwarp.models.loading import Models, load_models
 from catwarp.models.parameters import ByName
 from catwarp.papers.aha_goldstone.published import printed_counts
@@ -78,9 +80,7 @@ def fit(
         ['sim1-1', 'sim1-2']
     """
     options = FitOptions(phase=phase, seed=checked_seed(seed), effort=effort, folds=folds, intervals=intervals)
-    loaded = load_models(models, parameters)
-    free_models = choose_free_parameters(loaded, free, bounds, by_condition, same_responding)
-    refuse_random(loaded)
+    free_models = choose_free_parameters(load_models(models, parameters), free, bounds, by_condition, same_responding)
     with report_output(out, "fit", data) as output:
         workers = Workers(jobs, scheduler, output)
         data = read_data(data, design, study=study)
@@ -88,8 +88,12 @@ def fit(
         fitted = fit_trials(data, free_models, options, pooled or bool(by_condition), workers)
         summary = summarise_fits(fitted, data, free_models, options.seed)
         result = FitResult(summary.tables(), trial_fits_answer(summary), partial(pages.trial_fits, summary))
+        loaded = list(fitted.models.values())
+        people = of_trial_fits(fitted, data.sequences)
+        estimates = stored.new_estimates("fit", result.answer, data.designs.values(), loaded, people, {})
+        result.remember(estimates, loaded, data)
         if output:
-            save(result, output, {stored_fits.FILE: fitted.as_json()}, jobs)
+            save(result, output, {stored_fits.FILE: fitted.as_json(), stored.FILE: estimates.as_json()}, jobs)
     return result
 
 
@@ -208,6 +212,9 @@ def _fit_aggregates(
     with report_output(out, "fit", table) as output:
         fits = fit_aggregates(aggregates, free_models, options, Workers(jobs, scheduler, output))
         result = FitResult(fits.tables(), aggregate_fits_answer(fits), partial(pages.aggregate_fits, fits))
+        loaded, designs = [free.model for free in free_models], [each.design for each in aggregates]
+        estimates = stored.new_estimates("fit", result.answer, designs, loaded, of_aggregate_fits(fits, loaded), {})
+        result.remember(estimates, loaded, None)
         if output:
-            save(result, output)
+            save(result, output, {stored.FILE: estimates.as_json()})
     return result

@@ -4,9 +4,12 @@ from collections.abc import Sequence
 from functools import partial
 from urllib.parse import quote
 
+from catwarp.analyses.predict import estimates as stored
+from catwarp.analyses.predict.collecting import of_inference
 from catwarp.answers.inference import inference_answer
 from catwarp.api import pages
-from catwarp.api.results import InferenceResult, report_output, save
+from catwarp.api.fitted import InferenceResult
+from catwarp.api.results import report_output, save
 from catwarp.data.dataset import DataLike, read_data
 from catwarp.design.design_file import Designs
 from catwarp.design.randomness import checked_seed
@@ -77,14 +80,17 @@ def infer(
         data = read_data(data, design, study=study)
         data.require_responses()
         found = infer_groups(data, free_models, priors, spread_priors, options, workers)
-        tables_of_draws = {model: draws.table() for model, draws in found.draws.items()}
-        result = InferenceResult(
-            found.tables(), inference_answer(found), partial(pages.inference, found), tables_of_draws
+        result = InferenceResult(found.tables(), inference_answer(found), partial(pages.inference, found))
+        result.draws = {model: draws.table() for model, draws in found.draws.items()}
+        loaded = [free.model for free in free_models]
+        estimates = stored.new_estimates(
+            "infer", result.answer, data.designs.values(), loaded, *of_inference(found, loaded)
         )
+        result.remember(estimates, loaded, data)
         if output:
             for model, draws in found.draws.items():
                 name = f"draws/{quote(model, safe='')}"
-                output.table(f"{name}.csv", tables_of_draws[model])
+                output.table(f"{name}.csv", result.draws[model])
                 draws.save_netcdf(output.draft(f"{name}.nc"))
-            save(result, output, jobs=jobs)
+            save(result, output, {stored.FILE: estimates.as_json()}, jobs)
     return result

@@ -63,57 +63,6 @@ class Report:
         return f'<iframe sandbox srcdoc="{html.escape(self.html)}" width="100%" height="700"></iframe>'
 
 
-class FitResult(Report):
-    """The Report of `fit`, `fit_counts` or `fit_curves`.
-
-    Attributes:
-        fits: A row for each fit, with its parameters and how good it is. Each model has one for each participant,
-            or one in all if it was fitted to a group.
-    """
-
-    @property
-    def fits(self) -> pd.DataFrame:
-        return self.tables["fits"]
-
-
-class InferenceResult(Report):
-    """The Report of `infer`.
-
-    Attributes:
-        population: For each model and parameter, the population's median and spread, with their 95% intervals.
-        contrasts: The differences between conditions in those medians.
-        models: Each model's share of people, and its protected exceedance probability.
-        draws: For each model with a free parameter, a DataFrame of the population's posterior draws.
-        trusted: Whether the run passed its diagnostics. If it did not, `answer` opens with the remedy.
-    """
-
-    def __init__(
-        self,
-        tables: Iterable[NamedTable],
-        answer: Iterable[str],
-        draw_page: "Callable[[], Page]",
-        draws: dict[str, pd.DataFrame],
-    ) -> None:
-        super().__init__(tables, answer, draw_page)
-        self.draws = draws
-
-    @property
-    def population(self) -> pd.DataFrame:
-        return self.tables["population"]
-
-    @property
-    def contrasts(self) -> pd.DataFrame:
-        return self.tables["contrasts"]
-
-    @property
-    def models(self) -> pd.DataFrame:
-        return self.tables["models"]
-
-    @property
-    def trusted(self) -> bool:
-        return bool(self.models["trusted"].all())
-
-
 class RecoveryResult(Report):
     """The Report of `recover`.
 

@@ -56,6 +56,8 @@ def models(
             if defaults := rows["source_of_defaults"].iloc[0]:
                 print(f"    Defaults: {defaults}")
             print_rows(rows, "    {parameter:<15} {default:<9} {fitting:<28} {meaning}")
+            if latents := rows["latents"].iloc[0]:
+                print(f"    Latent values: {latents}")
 
 
 @app.command()
@@ -114,14 +116,25 @@ def simulate(
 @app.command()
 def predict(
     data: options.Data,
-    model: options.Model,
     out: Annotated[Path, Option(metavar="FILE", help="The CSV file to write.")],
+    model: Annotated[
+        list[str] | None, Option("--model", "-m", metavar="MODEL", help=f"{options.MODEL} Repeat for more.")
+    ] = None,
     parameter: options.Parameters = None,
+    fits: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Use each person's values from this folder of `fit` or `infer`.")
+    ] = None,
+    latents: Annotated[
+        bool,
+        Option("--latents", help="Add the evidence, the entropy, prediction errors and the model's latent values."),
+    ] = False,
     design: options.DataDesign = None,
     study: options.Study = None,
 ) -> None:
-    """Replay recorded trials through a model."""
-    table = catwarp.predict(data, model, options.by_name(parameter), design=design, study=study, out=out)
+    """Replay recorded trials through a model, at given or at fitted values."""
+    table = catwarp.predict(
+        data, model or (), options.by_name(parameter), fits=fits, latents=latents, design=design, study=study, out=out
+    )
     print(f"Wrote {len(table):,} trials to {out}")
 
 

@@ -11,6 +11,8 @@ from catwarp.design.keys import key_label, key_name
 from catwarp.design.schedule import Stage
 from catwarp.plumbing.wording import fill
 
+RIGHT, WRONG = 1, -1  # what a participant can be told of their answer; 0 stands for neither
+
 
 class Prompts:
     """A category is given by its index."""
@@ -113,6 +115,11 @@ class Prompts:
     def right_teaches(self) -> bool:
         """Whether the feedback on a right answer reveals the category."""
         return self.told[0, 0] != NONE
+
+    @property
+    def tells_outcome(self) -> bool:
+        """Whether the feedback shows if an answer was right."""
+        return self.phase.gives_feedback and self.right_teaches
 
     @property
     def wrong_teaches(self) -> bool:

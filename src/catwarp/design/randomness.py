@@ -15,28 +15,27 @@ from catwarp.plumbing.jit import cached_njit
 
 # The purposes. A new one goes at the end.
 ORDER, RESPONSES, FEEDBACK, LEARNER, ROSTER = range(5)
-ITEMS, PROTOTYPES, WORDS, LINES, JITTER, SPLITTING, CATEGORY_ORDER = range(5, 12)
+ITEMS, PROTOTYPES, WORDS, LINES, JITTER, SPLITTING, CATEGORY_ORDER, RESAMPLING = range(5, 13)
 MAX_SEED = 10**15 - 1  # a spreadsheet keeps 15 digits
 
-LOW_HALF = np.uint64(0xFFFFFFFF)
-HALF = np.uint64(32)
+LOW_HALF = 0xFFFFFFFF
 
 
 @cached_njit(inline="always")
-def philox(key: int, counter: tuple[int, int, int, int]) -> tuple[np.uint64, ...]:
-    """Four random 32-bit words."""
-    key_low = np.uint64(key) & LOW_HALF
-    key_high = np.uint64(key) >> HALF
-    a, b, c, d = np.uint64(counter[0]), np.uint64(counter[1]), np.uint64(counter[2]), np.uint64(counter[3])
+def philox(key: int, counter: tuple[int, int, int, int]) -> tuple[int, int, int, int]:
+    """Four random 32-bit words. A product may wrap round, which leaves its 64 bits as they should be."""
+    key_low = key & LOW_HALF
+    key_high = (key >> 32) & LOW_HALF
+    a, b, c, d = counter
     for _ in range(10):
-        product_a = np.uint64(0xD2511F53) * a
-        product_c = np.uint64(0xCD9E8D57) * c
-        a = (product_c >> HALF) ^ b ^ key_low
+        product_a = 0xD2511F53 * (a & LOW_HALF)
+        product_c = 0xCD9E8D57 * (c & LOW_HALF)
+        a = ((product_c >> 32) & LOW_HALF) ^ b ^ key_low
         b = product_c & LOW_HALF
-        c = (product_a >> HALF) ^ d ^ key_high
+        c = ((product_a >> 32) & LOW_HALF) ^ d ^ key_high
         d = product_a & LOW_HALF
-        key_low = (key_low + np.uint64(0x9E3779B9)) & LOW_HALF
-        key_high = (key_high + np.uint64(0xBB67AE85)) & LOW_HALF
+        key_low = (key_low + 0x9E3779B9) & LOW_HALF
+        key_high = (key_high + 0xBB67AE85) & LOW_HALF
     return a, b, c, d
 
 
@@ -44,8 +43,8 @@ def philox(key: int, counter: tuple[int, int, int, int]) -> tuple[np.uint64, ...
 def uniform(seed: int, participant: int, purpose: int, trial: int, draw: int) -> float:
     """A number strictly between 0 and 1."""
     words = philox(seed, (participant, purpose, trial, draw))
-    bits_52 = (words[0] << np.uint64(20)) | (words[1] >> np.uint64(12))
-    return (np.int64(bits_52) + 0.5) * 2.0**-52
+    bits_52 = (words[0] << 20) | (words[1] >> 12)
+    return (bits_52 + 0.5) * 2.0**-52
 
 
 @cached_njit()
@@ -106,6 +105,10 @@ def sampled(
                 remainder[row, trial] -= chances[row, trial, category]
                 choice[row, trial] += 1 if remainder[row, trial] >= 0 else 0
     return choice
+
+
+def fresh_seeds(random: np.random.Generator, count: int) -> np.ndarray:
+    return random.integers(MAX_SEED, size=count)
 
 
 def checked_seed(seed: int | None) -> int:

@@ -1,6 +1,6 @@
 """Fits models to a group's totals: counts of test responses, or learning curves."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from catwarp.analysis.agreement import agreement
-from catwarp.analysis.statistics import FLOOR
 from catwarp.data.aggregates import LearningCurve, ResponseCounts
 from catwarp.data.sequences.sequence import source_notices
 from catwarp.design.design import Design
@@ -20,10 +19,12 @@ from catwarp.fitting.fit_table import ModelComparison, compare_models, fit_table
 from catwarp.fitting.free_parameters import FreeParameters, ModelRanges
 from catwarp.fitting.options import FitOptions
 from catwarp.fitting.parameter_space import ParameterSpace
+from catwarp.models.engine.cohort import shares
+from catwarp.models.parameters import Value
+from catwarp.models.readouts.choice import FLOOR
 from catwarp.plumbing.named_tables import NamedTable, labelled
 from catwarp.plumbing.progress import progress_of
 from catwarp.plumbing.workers import Workers
-from catwarp.simulate.cohort_run import shares
 from catwarp.simulate.tables import grid_table
 
 Aggregates = Sequence[ResponseCounts | LearningCurve]  # one for each design
@@ -63,6 +64,7 @@ class AggregateFits:
     free: list[ModelRanges]
     runs: int
     by_design: list[FittedGrid | FittedCurve]
+    values: dict[str, dict[str, Mapping[str, Value]]]  # by model and design
     notices: list[str]
     cautions: list[str]
 
@@ -88,11 +90,13 @@ def fit_aggregates(
 
     rows = []
     predictions = {}
-    for free, (columns, predicted) in zip(free_models, workers.map(_fit_one, tasks, "Fitting"), strict=True):
+    values = {}
+    for free, (x, columns, predicted) in zip(free_models, workers.map(_fit_one, tasks, "Fitting"), strict=True):
         name = free.model.name
         who = {"participant": "group", "model": name, "design": " ".join(designs), "source": aggregates[0].source}
         rows.append(who | columns)
         predictions[name] = predicted
+        values[name] = {design: model.values for design, model in free.space(designs).models(x).items()}
     fits = fit_table(rows)
     return AggregateFits(
         fits=fits,
@@ -103,6 +107,7 @@ def fit_aggregates(
             _beside_the_data(each, {name: predicted[place] for name, predicted in predictions.items()})
             for place, each in enumerate(aggregates)
         ],
+        values=values,
         notices=source_notices(each.source for each in aggregates),
         cautions=early_cautions + warn(cautions.after_fitting(fits)),
     )
@@ -110,12 +115,12 @@ def fit_aggregates(
 
 def _fit_one(
     objective_type: Any, space: ParameterSpace, aggregates: Aggregates, options: FitOptions
-) -> tuple[dict[str, Any], list[np.ndarray]]:
-    """The model's columns of fits.csv, and what it then predicts in each design."""
+) -> tuple[np.ndarray, dict[str, Any], list[np.ndarray]]:
+    """The best point, the model's columns of fits.csv, and what it then predicts in each design."""
     objective = objective_type(space, aggregates, options)
     with progress_of(f"Fitting {space.model.name}", expected_work(objective, options)) as progress:
         x, columns = estimate(objective, options, progress)
-    return columns, objective.predictions(x)
+    return x, columns, objective.predictions(x)
 
 
 def _beside_the_data(data: ResponseCounts | LearningCurve, models: dict[str, np.ndarray]) -> FittedGrid | FittedCurve:

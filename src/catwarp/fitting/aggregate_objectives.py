@@ -1,23 +1,34 @@
 """The objectives for a group's totals. Nobody's sequence is known, so models are simulated, always on one seed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from catwarp.analysis.statistics import FLOOR, deviance
+from catwarp.analysis.statistics import deviance
 from catwarp.data.aggregates import LearningCurve, ResponseCounts
+from catwarp.estimation.optimiser import Landscape
 from catwarp.fitting.objective import information_criteria
-from catwarp.fitting.optimiser import Landscape
 from catwarp.fitting.options import FitOptions
 from catwarp.fitting.parameter_space import ParameterSpace
-from catwarp.simulate.cohort_run import CohortRun, run_cohort
+from catwarp.models.engine.cohort import CohortRun, Summary, at_points, run_cohort
+from catwarp.models.readouts.choice import FLOOR
 
 
-def _simulated(space: ParameterSpace, x: np.ndarray, options: FitOptions) -> Iterator[CohortRun]:
-    """A cohort in each design. Here, each design is a condition."""
+def _simulated(space: ParameterSpace, x: np.ndarray, options: FitOptions, summary: Summary) -> list[np.ndarray]:
+    """For each design, which here is a condition: a summary of the same participants at each point."""
+    return [
+        at_points(design, space.model, options.seed, options.runs, values, len(x), summary)
+        for design, values in zip(space.designs.values(), space.values_at(x).values(), strict=True)
+    ]
+
+
+def _at_one_point(space: ParameterSpace, x: np.ndarray, options: FitOptions, summary: Summary) -> list[np.ndarray]:
     models = space.models(x)
-    for name, design in space.designs.items():
-        yield run_cohort(design, models[name], options.seed, range(options.runs))
+    runs = [
+        run_cohort(design, models[name], options.seed, range(options.runs)) for name, design in space.designs.items()
+    ]
+    return [summary(run, 1)[0] for run in runs]
 
 
 class CountLikelihood:
@@ -32,10 +43,10 @@ class CountLikelihood:
 
     def predictions(self, x: np.ndarray) -> list[np.ndarray]:
         """(item, category), for each design."""
-        return [run.mean_grid() for run in _simulated(self.space, x, self.options)]
+        return _at_one_point(self.space, x, self.options, CohortRun.mean_grids)
 
-    def loss(self, x: np.ndarray) -> float:
-        return -self._log_likelihood(self.predictions(x))
+    def loss(self, x: np.ndarray) -> np.ndarray:
+        return -self._log_likelihood(_simulated(self.space, x, self.options, CohortRun.mean_grids))
 
     def measures(self, x: np.ndarray) -> dict[str, float]:
         grids = self.predictions(x)
@@ -46,9 +57,10 @@ class CountLikelihood:
             "floored": sum(round(counts[p <= FLOOR].sum()) for counts, p in pairs),
         }
 
-    def _log_likelihood(self, grids: list[np.ndarray]) -> float:
+    def _log_likelihood(self, grids: list[np.ndarray]) -> Any:
+        """The grids are of one point, or have a first axis of points."""
         pairs = zip(self.counts, grids, strict=True)
-        return sum(np.nansum(counts * np.log(np.maximum(p, FLOOR))) for counts, p in pairs)
+        return sum(np.log(np.maximum(p[..., counts > 0], FLOOR)) @ counts[counts > 0] for counts, p in pairs)
 
 
 class CurveError:
@@ -63,15 +75,17 @@ class CurveError:
 
     def predictions(self, x: np.ndarray) -> list[np.ndarray]:
         """The errors in each block, for each design."""
-        return [run.mean_errors() for run in _simulated(self.space, x, self.options)]
+        return _at_one_point(self.space, x, self.options, CohortRun.error_curves)
 
-    def loss(self, x: np.ndarray) -> float:
-        return sum(100 * error for error in self._squared_errors(x))  # scaled to the optimiser's tolerance
+    def loss(self, x: np.ndarray) -> np.ndarray:
+        curves = _simulated(self.space, x, self.options, CohortRun.error_curves)
+        return 100 * self._squared_error(curves)  # scaled to the optimiser's tolerance
 
     def measures(self, x: np.ndarray) -> dict[str, float]:
         n_points = sum(np.sum(~np.isnan(curve)) for curve in self.curves)
-        return {"sse": sum(self._squared_errors(x)), "n_points": n_points}
+        return {"sse": self._squared_error(self.predictions(x)), "n_points": n_points}
 
-    def _squared_errors(self, x: np.ndarray) -> list[float]:
-        pairs = zip(self.curves, self.predictions(x), strict=True)
-        return [np.nansum((observed - predicted) ** 2) for observed, predicted in pairs]
+    def _squared_error(self, curves: list[np.ndarray]) -> Any:
+        """The curves are of one point, or have a first axis of points."""
+        pairs = zip(self.curves, curves, strict=True)
+        return sum(np.sum((seen - predicted) ** 2, axis=-1, where=~np.isnan(seen)) for seen, predicted in pairs)

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from catwarp.analysis.statistics import FLOOR
 from catwarp.data.sequences.sequence import TrialSequence, may_be_a_model
 from catwarp.design.items import ItemSet
 from catwarp.design.phases import Asks, in_phase_that_asks
@@ -14,7 +13,7 @@ from catwarp.fitting.free_parameters import FreeParameters
 from catwarp.fitting.options import ScoredPhase, is_scored
 from catwarp.fitting.trial_likelihood import TOO_EARLY
 from catwarp.models.parameters import Value
-from catwarp.models.responding import RESPONDING
+from catwarp.models.readouts.choice import FLOOR, RESPONDING
 from catwarp.models.suitability import suitability_cautions
 from catwarp.plumbing.wording import counted, joined
 
@@ -33,7 +32,7 @@ def before_fitting(free_models: Sequence[FreeParameters], stimuli: Mapping[str, 
 
 
 def after_fitting(fits: pd.DataFrame) -> list[str]:
-    return failed(fits) + decided_by_floor(fits) + without_effect(fits) + unconverged(fits)
+    return failed(fits) + failed_somewhere(fits) + decided_by_floor(fits) + without_effect(fits) + unconverged(fits)
 
 
 def best_answers_scored(sequences: Sequence[TrialSequence], scored: ScoredPhase) -> list[str]:
@@ -108,6 +107,15 @@ def _describe_options(free: FreeParameters) -> str:
 def failed(fits: pd.DataFrame) -> list[str]:
     rows = fits[doubts(fits)[FAILED]].head(20)
     return [f"The fit of {row.model} to {row.participant} failed: {row.error}" for row in rows.itertuples()]
+
+
+def failed_somewhere(fits: pd.DataFrame) -> list[str]:
+    models = fits["model"][fits["failed_points"] > 0].unique() if "failed_points" in fits else []
+    return [
+        f"At some values within its bounds, {model} gave evidence that is negative, infinite or NaN (failed_points)."
+        " The search passed over those, so the best fit may be among them. Mend `evidence`, or narrow --bounds."
+        for model in models
+    ]
 
 
 def unconverged(fits: pd.DataFrame) -> list[str]:

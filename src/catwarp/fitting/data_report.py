@@ -4,18 +4,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from catwarp.analysis.groups import ModelFor
+from catwarp.analysis.groups import for_everyone
 from catwarp.analysis.summary import DataSummary, summarise
 from catwarp.data.dataset import Data
 from catwarp.data.sequences.sequence import source_notices
 from catwarp.errors import warn
 from catwarp.fitting.fit_table import ModelComparison, compare_models
 from catwarp.fitting.stored_fits import FittedModels
+from catwarp.models.engine.replay import require_data_for_models
 from catwarp.models.model import Model
 from catwarp.models.parameters import Range, Value
 from catwarp.models.suitability import suitability_cautions
 from catwarp.plumbing.named_tables import NamedTable
-from catwarp.simulate.replay import require_data_for_models
 
 
 class ReplayedModel(NamedTuple):
@@ -55,7 +55,7 @@ def compare_with_models(data: Data, models: Sequence[Model], fitted: FittedModel
     """A model that is among the fitted ones takes each participant's own parameters."""
     fitted_models = fitted.models if fitted else {}
     cautions = require_data_for_models(data) if models or fitted else []
-    replayed = {model.name: _for_everyone(model) for model in models}
+    replayed = {model.name: for_everyone(model) for model in models}
     described = {model.name: _described(model, model.values, free={}) for model in models}
     for model in models:
         if model.name not in fitted_models:
@@ -74,10 +74,6 @@ def compare_with_models(data: Data, models: Sequence[Model], fitted: FittedModel
         notices=source_notices(sequence.source for sequence in data.sequences),
         cautions=warn(cautions) + data.notes,  # reading the data has warned of its notes
     )
-
-
-def _for_everyone(model: Model) -> ModelFor:
-    return lambda _: model
 
 
 def _described(model: Model, given: Mapping[str, Value], free: dict[str, Range] | None) -> ReplayedModel:

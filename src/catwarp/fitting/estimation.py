@@ -4,12 +4,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from catwarp.estimation.evolution import Loss
+from catwarp.estimation.optimiser import Best, expected_evaluations, minimise, without_nan
 from catwarp.fitting.best_bias import WithBestBias, can_solve_for_bias
 from catwarp.fitting.intervals import expected_interval_evaluations, profile_intervals
 from catwarp.fitting.objective import Objective
-from catwarp.fitting.optimiser import Best, Loss, expected_evaluations, minimise
 from catwarp.fitting.options import FitOptions
 from catwarp.fitting.parameter_space import column_names
+from catwarp.fitting.trial_objective import TrialObjective
 from catwarp.plumbing.progress import Progress
 
 
@@ -31,12 +33,14 @@ def best_point(objective: Objective, options: FitOptions, progress: Progress) ->
     def search(loss: Loss, size: int) -> Best:
         return minimise(_counted(loss, progress), size, options.seed, options.effort, objective.landscape)
 
+    if isinstance(objective, TrialObjective) and objective.landscape == "noisy":
+        return search(objective.noisy_loss, objective.space.size)
     if not can_solve_for_bias(objective):
         return search(objective.loss, objective.space.size)
     with_best_bias = WithBestBias(objective)
     others = search(with_best_bias.loss, objective.space.size - 1)
-    x = with_best_bias.completed(others.x)
-    return Best(x, objective.loss(x), others.gap, (*others.algorithms, "Newton's method for the bias"))
+    algorithms = (*others.algorithms, "Newton's method for the bias")
+    return others._replace(x=with_best_bias.completed(others.x), algorithms=algorithms)
 
 
 def estimate(objective: Objective, options: FitOptions, progress: Progress) -> PointEstimate:
@@ -53,15 +57,17 @@ def estimate(objective: Objective, options: FitOptions, progress: Progress) -> P
         "no_effect": ", ".join(_without_effect(objective, best)),
         "error": "",
     }
+    if best.n_failed:
+        columns["failed_points"] = best.n_failed
     if options.intervals and space.size:
-        loss = _counted(objective.loss, progress)
+        loss = _counted(without_nan(objective.loss), progress)
         columns |= profile_intervals(loss, space, objective.landscape, best, options.seed)
     return PointEstimate(best.x, columns)
 
 
 def _counted(loss: Loss, progress: Progress) -> Loss:
-    def counted_loss(x: np.ndarray) -> float:
-        progress.advance()
+    def counted_loss(x: np.ndarray) -> np.ndarray:
+        progress.advance(len(x))
         return loss(x)
 
     return counted_loss
@@ -69,19 +75,12 @@ def _counted(loss: Loss, progress: Progress) -> Loss:
 
 def _without_effect(objective: Objective, best: Best) -> list[str]:
     """The parameters that leave the loss as it is, wherever they and the others lie."""
-    places = [best.x, np.full(len(best.x), 0.5), np.full(len(best.x), 0.1)]
+    places = np.array([best.x, np.full(len(best.x), 0.5), np.full(len(best.x), 0.1)])
     names = []
     for axis, own in objective.space.slices():
-        if all(_is_flat(objective, x, along=own) for x in places):
+        x = np.tile(places, (4, 1, 1))
+        x[1:, :, own] = np.reshape([0.0, 0.3, 1.0], (3, 1, 1))
+        losses = objective.loss(x.reshape(-1, len(best.x))).reshape(4, -1)
+        if np.all(np.abs(losses - losses[0]) <= 1e-9):
             names += column_names(axis.name, condition=axis.condition)
     return names
-
-
-def _is_flat(objective: Objective, x: np.ndarray, along: slice) -> bool:
-    loss_before = objective.loss(x)
-    moved = x.copy()
-    for position in 0.0, 0.3, 1.0:
-        moved[along] = position
-        if abs(objective.loss(moved) - loss_before) > 1e-9:
-            return False
-    return True

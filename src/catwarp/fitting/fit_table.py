@@ -13,7 +13,19 @@ from catwarp.design.design import Design
 WHO = ["participant", "design", "source"]  # whom a row is about
 MEASURES = ["log_likelihood", "deviance", "sse", "aic", "bic", "cv_log_likelihood"]
 COUNTS = ["n_parameters", "n_responses", "n_unscored", "n_points"]
-DIAGNOSTICS = ["converged", "search_gap", "searched_by", "at_bound", "no_effect", "floored", "cv_floored", "error"]
+DIAGNOSTICS = [
+    "mc_error",
+    "failed_points",
+    "converged",
+    "search_gap",
+    "searched_by",
+    "at_bound",
+    "no_effect",
+    "floored",
+    "cv_floored",
+    "error",
+]
+NOT_PARAMETERS = {*WHO, "condition", "model", *MEASURES, *COUNTS, *DIAGNOSTICS, "aic_weight", "bic_weight"}
 TIE = 1e-9
 POOL = "pooled"  # in the place of a participant's ID
 
@@ -45,8 +57,7 @@ def _akaike_weights(criterion: pd.Series) -> np.ndarray:
 
 def parameter_columns(fits: pd.DataFrame, parameters: Collection[str]) -> list[str]:
     """Those that hold these parameters' values, as c, w_size and c@easy do. Their intervals are left out."""
-    not_parameters = {*WHO, *MEASURES, *COUNTS, *DIAGNOSTICS, "aic_weight", "bic_weight"}
-    not_parameters |= {name + end for name in fits for end in ("_low", "_high")}
+    not_parameters = NOT_PARAMETERS | {name + end for name in fits for end in ("_low", "_high")}
     with_parts = tuple(name + joint for name in parameters if not _is_filled(fits, name) for joint in "_@")
     own = [name for name in fits if name in parameters or name.startswith(with_parts)]
     return [name for name in own if name not in not_parameters and _is_filled(fits, name)]

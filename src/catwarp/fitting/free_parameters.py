@@ -12,7 +12,7 @@ from catwarp.fitting.parameter_space import Axis, ParameterSpace
 from catwarp.models.loading import settings_by_model
 from catwarp.models.model import Model
 from catwarp.models.parameters import ByName, Range
-from catwarp.models.responding import RESPONDING
+from catwarp.models.readouts.choice import RESPONDING
 from catwarp.plumbing.settings import as_list
 from catwarp.plumbing.wording import joined
 

@@ -5,10 +5,12 @@ from functools import cache
 import numpy as np
 import scipy
 
-from catwarp.fitting.optimiser import Best, Landscape, Loss, descend, expected_evaluations, race, scatter
+from catwarp.estimation.evolution import Loss, anywhere, around
+from catwarp.estimation.optimiser import Best, Landscape, descend, ends_of, scatter
 from catwarp.fitting.parameter_space import Axis, ParameterSpace
 
 LOSS_WITHIN_INTERVAL = 1.9207  # of −log L above its minimum: half the 95th percentile of χ² with 1 degree of freedom
+PUSHES = 500  # evaluations for each dimension, of a search that pushes a parameter outwards
 STEP = 0.1  # of the cube, between the places at which a profile is first looked at
 
 
@@ -21,8 +23,8 @@ def profile_intervals(
         if _has_roots(axis, landscape):
             extremes = [_root_of_profile(loss, best, own.start, bound, seed) for bound in (0.0, 1.0)]
         else:
-            pushes = [(column, direction) for column in axis.columns for direction in (-1, 1)]
-            extremes = [_pushed_furthest(loss, space, best, axis, *push, seed) for push in pushes]
+            pushes = [(part, direction) for part in range(len(axis.columns)) for direction in (-1, 1)]
+            extremes = [_pushed_furthest(loss, best, axis, own, *push, seed) for push in pushes]
         for column in axis.columns:
             values = [space.free_columns(x)[column] for x in extremes]
             ends |= {f"{column}_low": min(values), f"{column}_high": max(values)}
@@ -31,7 +33,7 @@ def profile_intervals(
 
 def expected_interval_evaluations(space: ParameterSpace, landscape: Landscape) -> int:
     """Roughly, for showing progress."""
-    one_search = expected_evaluations(space.size, effort=1, landscape="rough")
+    one_search = 2 * PUSHES * space.size
     one_root = 100 * (space.size - 1) ** 2 + 250
     return sum(
         2 * one_root if _has_roots(axis, landscape) else 2 * len(axis.columns) * one_search for axis in space.axes
@@ -53,10 +55,10 @@ def _root_of_profile(loss: Loss, best: Best, dimension: int, bound: float, seed:
 
     @cache
     def excess(place: float) -> float:
-        def loss_there(others: np.ndarray) -> float:
-            return loss(np.insert(others, dimension, place))
+        def loss_there(others: np.ndarray) -> np.ndarray:
+            return loss(np.insert(others, dimension, place, axis=1))
 
-        starts = [min(candidates, key=loss_there) for candidates in (others_so_far, fresh_others) if candidates]
+        starts = [each[loss_there(np.array(each)).argmin()] for each in (others_so_far, fresh_others) if each]
         lowest = min((descend(loss_there, start) for start in starts), key=lambda point: point.loss)
         others_so_far.append(lowest.x)
         return lowest.loss - best.loss - LOSS_WITHIN_INTERVAL
@@ -74,12 +76,14 @@ def _root_of_profile(loss: Loss, best: Best, dimension: int, bound: float, seed:
 
 
 def _pushed_furthest(
-    loss: Loss, space: ParameterSpace, best: Best, axis: Axis, column: str, direction: int, seed: int
+    loss: Loss, best: Best, axis: Axis, own: slice, part: int, direction: int, seed: int
 ) -> np.ndarray:
-    def pushed(x: np.ndarray) -> float:
-        """Lowest where the column has gone as far as it can in that direction without leaving the interval."""
-        position = axis.position(space.free_columns(x)[column])
+    def pushed(x: np.ndarray) -> np.ndarray:
+        """Lowest where this column of the axis has gone as far as it can without leaving the interval."""
+        position = axis.position(axis.values(x[:, own]).reshape(len(x), -1)[:, part])
         excess = loss(x) - best.loss - LOSS_WITHIN_INTERVAL
-        return -10 * direction * position + 100 * max(excess, 0)
+        return -10 * direction * position + 100 * np.maximum(excess, 0)
 
-    return race(pushed, space.size, seed, start=best.x).x
+    random = np.random.default_rng(seed)
+    searches = [around(best.x, 0.3, PUSHES, random), anywhere(len(best.x), 16, PUSHES, random)]
+    return min(ends_of(pushed, searches), key=lambda end: end.loss).x

@@ -4,7 +4,7 @@ from typing import Protocol
 
 import numpy as np
 
-from catwarp.fitting.optimiser import Landscape
+from catwarp.estimation.optimiser import Landscape
 from catwarp.fitting.parameter_space import ParameterSpace
 
 
@@ -12,11 +12,11 @@ class Objective(Protocol):
     space: ParameterSpace
     landscape: Landscape
 
-    def loss(self, x: np.ndarray) -> float:
-        """−log L, or whatever else is to be minimised, on a scale where 0.01 does not matter."""
+    def loss(self, x: np.ndarray) -> np.ndarray:
+        """At each row of x: −log L, or whatever else is to be minimised, on a scale where 0.01 does not matter."""
 
     def measures(self, x: np.ndarray) -> dict[str, float]:
-        """How good the fit is, as columns of fits.csv."""
+        """How good the fit is at one point, as columns of fits.csv."""
 
 
 def information_criteria(log_likelihood: float, n_parameters: int, n_responses: int) -> dict[str, float]:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from catwarp.design.design import Design
+from catwarp.models.engine.runs import Values
 from catwarp.models.model import Model
 from catwarp.models.parameters import Range, Value
 
@@ -34,15 +35,19 @@ class Axis(NamedTuple):
     def columns(self) -> list[str]:
         return column_names(self.name, self.parts, self.condition)
 
-    def value(self, x: Sequence[float]) -> Value:
+    def values(self, x: np.ndarray) -> np.ndarray:
+        """From (point, the axis's dimension) to (point,), or to (point, part)."""
         low, high = self.bounds
-        if self.whole:
-            return float(min(high, int(low + x[0] * (high - low + 1))))
         if self.parts:
-            return tuple(map(float, self.shares(x)))
-        if self.logarithmic:
-            return min(high, low * (high / low) ** x[0])
-        return min(high, low + x[0] * (high - low))
+            return np.column_stack(self.shares(x.T))
+        place = np.ascontiguousarray(x[:, 0])
+        if self.whole:
+            return np.minimum(high, np.trunc(low + place * (high - low + 1)))
+        return np.minimum(high, low * (high / low) ** place if self.logarithmic else low + place * (high - low))
+
+    def value(self, x: Sequence[float]) -> Value:
+        (value,) = self.values(np.array([x], float)).tolist()
+        return tuple(value) if self.parts else value
 
     def shares(self, x: Sequence[float] | np.ndarray) -> tuple[Any, ...]:
         """Break a stick, each time leaving what the later shares need. Each row of an array breaks many at once."""
@@ -71,11 +76,11 @@ class Axis(NamedTuple):
             shares[second] = both - shares[first]
         return tuple(shares.tolist())
 
-    def position(self, value: float) -> float:
+    def position(self, value: Any) -> Any:
         """Where a value lies between the bounds, from 0 to 1."""
         low, high = self.bounds
         if self.logarithmic:
-            low, high, value = np.log([low, high, value])
+            low, high, value = np.log(low), np.log(high), np.log(value)
         return (value - low) / (high - low)
 
 
@@ -108,6 +113,15 @@ class ParameterSpace:
     def size(self) -> int:
         return sum(axis.size for axis in self.axes)
 
+    @property
+    def differs_by_condition(self) -> bool:
+        return any(axis.condition is not None for axis in self.axes)
+
+    @property
+    def is_smooth(self) -> bool:
+        is_declared = self.model.learner.smooth is True  # and not a parameter of that name
+        return is_declared and not any(axis.whole for axis in self.axes)
+
     def slices(self) -> Iterator[tuple[Axis, slice]]:
         """Each axis with its part of x."""
         start = 0
@@ -118,6 +132,14 @@ class ParameterSpace:
     def values(self, x: np.ndarray) -> dict[Axis, Value]:
         numbers = x.tolist()
         return {axis: axis.value(numbers[own]) for axis, own in self.slices()}
+
+    def values_at(self, x: np.ndarray) -> dict[str, Values]:
+        """For many points, as (point, dimension): the free parameters' values in each condition."""
+        found = [(axis, axis.values(x[:, own])) for axis, own in self.slices()]
+        return {
+            condition: {axis.name: values for axis, values in found if axis.condition in (None, condition)}
+            for condition in self.designs
+        }
 
     def drawn(self, random: np.random.Generator) -> dict[Axis, Value]:
         """The values of one simulated person."""

@@ -16,7 +16,7 @@ from catwarp.data.sequences.sequence import TrialSequence
 from catwarp.errors import CatwarpError
 from catwarp.fitting.cautions import POOLED, decided_by_floor
 from catwarp.fitting.options import ScoredPhase
-from catwarp.fitting.trial_likelihood import ScoredSequence
+from catwarp.fitting.trial_likelihood import TrialLikelihood, scored_trials
 from catwarp.models.learners import BUNDLED
 from catwarp.models.loading import load_model
 from catwarp.models.model import Model
@@ -80,10 +80,13 @@ class FittedModels:
         stored = self.fits.groupby("model")["log_likelihood"].sum()
         cautions = []
         for name in self.models:
+            if "mc_error" in self.fits and self.fits["mc_error"][self.fits["model"] == name].notna().any():
+                continue  # a random model's likelihood is never the same twice
             now = 0.0
             for sequence in sequences:
                 if model := self._model_for(name, sequence):
-                    now += ScoredSequence(sequence, model, self.phase).log_p(model).sum()
+                    likelihood = TrialLikelihood(model, [sequence], [scored_trials(sequence, self.phase)])
+                    now += likelihood.log_at({sequence.condition: {}}, np.zeros(1, np.int64))[0]
             if not np.isclose(now, stored[name], rtol=1e-6, atol=1e-3):
                 cautions.append(
                     f"{name} or its design has changed since these fits: its log-likelihood was {stored[name]:.2f}"

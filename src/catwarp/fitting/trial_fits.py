@@ -11,7 +11,6 @@ from catwarp import __version__
 from catwarp.analysis.grids import FinalTest, final_test
 from catwarp.analysis.groups import GroupInfo, groups_of
 from catwarp.analysis.learning import Learning, learning
-from catwarp.analysis.statistics import FLOOR
 from catwarp.analysis.stimulus_space import StimulusSpace, stimulus_space
 from catwarp.data.dataset import Data
 from catwarp.data.sequences.sequence import TrialSequence, source_notices
@@ -24,12 +23,14 @@ from catwarp.fitting.free_parameters import FreeParameters, ModelRanges
 from catwarp.fitting.options import SCORED_RESPONSES, FitOptions, ScoredPhase, is_scored
 from catwarp.fitting.parameter_space import ParameterSpace
 from catwarp.fitting.stored_fits import FittedModels, ValuesByParticipant, participant_key
-from catwarp.fitting.trial_likelihood import TOO_EARLY, TrialLikelihood, count_floored
+from catwarp.fitting.trial_likelihood import TOO_EARLY, refuse_undeclared_chance
+from catwarp.fitting.trial_objective import TrialObjective
+from catwarp.models.engine.replay import require_data_for_models
+from catwarp.models.readouts.choice import FLOOR
 from catwarp.plumbing.named_tables import NamedTable
 from catwarp.plumbing.progress import Progress, progress_of
 from catwarp.plumbing.wording import joined
 from catwarp.plumbing.workers import Workers
-from catwarp.simulate.replay import require_data_for_models
 
 
 class Fit(NamedTuple):
@@ -76,6 +77,13 @@ def fit_trials(
     if pooled and data.n_people > 1:
         early_cautions.append(cautions.POOLED)
     early_cautions = warn(early_cautions)
+    for free in free_models:
+        refuse_undeclared_chance(free.model, data.sequences[0])
+        if options.intervals and free.model.is_random:
+            raise CatwarpError(
+                f"{free.model.name} has hidden random state, so its likelihood is too noisy for --intervals. Leave that"
+                " out, or use `catwarp infer`, which gives intervals for such a model."
+            )
 
     units = _pools(data.sequences) if pooled else [[sequence] for sequence in _to_fit(data.sequences, options.phase)]
     tasks = [(free.space(designs_by_condition(unit)), unit, options) for unit in units for free in free_models]
@@ -122,30 +130,31 @@ def summarise_fits(fitted: FittedModels, data: Data, free_models: Sequence[FreeP
 def fit_sequences(space: ParameterSpace, sequences: Sequence[TrialSequence], options: FitOptions) -> Fit:
     """One set of parameters for these participants. A failure is returned, so that it costs no other fit."""
     try:
-        likelihood = TrialLikelihood(space, sequences, options.phase)
-        if likelihood.n_responses < max(1, options.folds):
-            early = f", besides {likelihood.n_unscored} from {TOO_EARLY}" if likelihood.n_unscored else ""
-            raise CatwarpError(f"there are {likelihood.n_responses} responses to fit (phase: {options.phase}){early}")
+        objective = TrialObjective(space, sequences, options)
+        if objective.n_responses < max(1, options.folds):
+            early = f", besides {objective.n_unscored} from {TOO_EARLY}" if objective.n_unscored else ""
+            raise CatwarpError(f"there are {objective.n_responses} responses to fit (phase: {options.phase}){early}")
         whom = sequences[0].participant if len(sequences) == 1 else "everyone"
-        with progress_of(f"Fitting {space.model.name} to {whom}", expected_work(likelihood, options)) as progress:
-            x, columns = estimate(likelihood, options, progress)
+        with progress_of(f"Fitting {space.model.name} to {whom}", expected_work(objective, options)) as progress:
+            x, columns = estimate(objective, options, progress)
             if options.folds:
-                columns |= _cross_validation(likelihood, options, progress)
+                columns |= _cross_validation(objective, options, progress)
     except (CatwarpError, ArithmeticError, ValueError) as error:
         blank = dict.fromkeys(["log_likelihood", "aic", "bic", "n_parameters", "converged"], np.nan)
         return Fit(None, blank | {"error": str(error)})
     return Fit(x, columns)
 
 
-def _cross_validation(likelihood: TrialLikelihood, options: FitOptions, progress: Progress) -> dict[str, float]:
+def _cross_validation(objective: TrialObjective, options: FitOptions, progress: Progress) -> dict[str, float]:
     """Each fold of responses is predicted by a fresh fit to the others."""
-    fold_of = np.random.default_rng(options.seed).permutation(likelihood.n_responses) % options.folds
-    log_p = np.empty(likelihood.n_responses)
+    fold_of = np.random.default_rng(options.seed).permutation(objective.n_responses) % options.folds
+    log_likelihood, n_floored = 0.0, 0
     for fold in range(options.folds):
-        held_out = fold_of == fold
-        best = best_point(likelihood.without(held_out), options, progress)
-        log_p[held_out] = likelihood.log_p(best.x)[held_out]
-    return {"cv_log_likelihood": log_p.sum(), "cv_floored": count_floored(log_p)}
+        others = objective.without(fold_of == fold)
+        x = best_point(others, options, progress).x
+        log_likelihood += objective.log_likelihood(x)[0] - others.log_likelihood(x)[0]
+        n_floored += objective.n_floored(x) - others.n_floored(x)
+    return {"cv_log_likelihood": log_likelihood, "cv_floored": n_floored}
 
 
 def _to_fit(sequences: Sequence[TrialSequence], phase: ScoredPhase) -> list[TrialSequence]:

@@ -1,45 +1,34 @@
-"""The objective for recorded trials: the likelihood of each response, by replay."""
+"""The likelihood of recorded responses, by replay, and the objective that a fit makes of it."""
 
-from collections.abc import Sequence
-from copy import copy
-from typing import Self
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from catwarp.analysis.statistics import FLOOR
-from catwarp.data.sequences.sequence import TrialSequence
+from catwarp.data.sequences.sequence import Episode, TrialSequence
 from catwarp.design.items import NONE
 from catwarp.errors import CatwarpError
-from catwarp.fitting.objective import information_criteria
-from catwarp.fitting.optimiser import Landscape
 from catwarp.fitting.options import ScoredPhase, is_scored
-from catwarp.fitting.parameter_space import ParameterSpace
+from catwarp.models.engine.likelihood import EpisodeLikelihood, Points
+from catwarp.models.engine.replay import replay
+from catwarp.models.engine.runs import Values
 from catwarp.models.model import Model
-from catwarp.simulate.replay import Replay
+from catwarp.models.readouts.choice import FLOOR
+from catwarp.plumbing.wording import joined
 
 TOO_EARLY = "before each category had had feedback"
-
-
-class ScoredSequence:
-    """One participant's responses. A model learns from every trial, scored or not."""
-
-    def __init__(self, sequence: TrialSequence, model: Model, phase: ScoredPhase) -> None:
-        self.condition = sequence.condition
-        self.replay = Replay(sequence, model)
-        self.trials = scored_trials(sequence, phase)
-        self.responses = sequence.responses[self.trials]
-        self.n_unscored = int(_answered_in(sequence, phase).sum()) - len(self.trials)
-
-    def log_p(self, model: Model) -> np.ndarray:
-        """Of each scored response."""
-        return np.log(np.maximum(self.replay.probabilities(model)[self.trials, self.responses], FLOOR))
+FEWEST_PARTICLES = 16
+MOST_PARTICLES = 512
+NOISE_OF_A_FILTER = 1.2  # in log L. It trades particles against points (Tran, Scharth, Pitt & Kohn, 2013)
 
 
 def scored_trials(sequence: TrialSequence, phase: ScoredPhase) -> np.ndarray:
-    return np.flatnonzero(_answered_in(sequence, phase) & ~_too_early(sequence))
+    """A model learns from every trial, scored or not."""
+    return np.flatnonzero(answered_in(sequence, phase) & ~_too_early(sequence))
 
 
-def _answered_in(sequence: TrialSequence, phase: ScoredPhase) -> np.ndarray:
+def answered_in(sequence: TrialSequence, phase: ScoredPhase) -> np.ndarray:
     return sequence.answered & is_scored(sequence.in_training, phase)
 
 
@@ -57,51 +46,83 @@ def _too_early(sequence: TrialSequence) -> np.ndarray:
     return sequence.in_training & is_early
 
 
+class Memory(NamedTuple):
+    """Trials that a model goes through in one run."""
+
+    sequences: list[TrialSequence]  # those that are scored in it
+    likelihood: EpisodeLikelihood
+
+
 class TrialLikelihood:
-    def __init__(self, space: ParameterSpace, sequences: Sequence[TrialSequence], phase: ScoredPhase) -> None:
-        self.space = space
-        self.landscape: Landscape = "smooth" if _is_smooth(space) else "rugged"
-        self.sequences = [ScoredSequence(sequence, space.model, phase) for sequence in sequences]
-        self.n_responses = sum(len(sequence.trials) for sequence in self.sequences)
-        self.n_unscored = sum(sequence.n_unscored for sequence in self.sequences)
-        self.in_loss: np.ndarray | slice = slice(None)  # which responses count
+    """Of all these sequences together. For a random model it is an unbiased estimate, by a particle filter."""
 
-    def log_p(self, x: np.ndarray) -> np.ndarray:
-        """Of each scored response, for one participant after another."""
-        models = self.space.models(x)
-        return np.concatenate([sequence.log_p(models[sequence.condition]) for sequence in self.sequences])
+    def __init__(self, model: Model, sequences: Sequence[TrialSequence], scored: Sequence[np.ndarray]) -> None:
+        """`scored` has the trials of each sequence that count."""
+        self.model = model
+        # A hidden random state runs through all the conditions that share a memory.
+        sharing = defaultdict(list)
+        for place, (sequence, trials) in enumerate(zip(sequences, scored, strict=True)):
+            for episode in sequence.episodes:
+                sharing[sequence.key if model.is_random else place, episode.memory].append((sequence, episode, trials))
+        self.memories = [_memory(model, parts) for parts in sharing.values()]
 
-    def loss(self, x: np.ndarray) -> float:
-        return -self.log_p(x)[self.in_loss].sum()
+    def log_at(self, values: Mapping[str, Values], seeds: np.ndarray, n_particles: int = 1) -> np.ndarray:
+        """At some points, which have `values` for each condition, and a seed each. NaN where the model fails."""
+        total = np.zeros(len(seeds))
+        for number, (sequences, likelihood) in enumerate(self.memories):
+            points = Points(values[sequences[0].condition], seeds + number)  # so that their errors are independent
+            total += likelihood.log_at(points, n_particles)
+        return total
 
-    def measures(self, x: np.ndarray) -> dict[str, float]:
-        log_p = self.log_p(x)
-        criteria = information_criteria(log_p.sum(), self.space.size, self.n_responses)
-        return criteria | {"n_unscored": self.n_unscored, "floored": count_floored(log_p)}
+    @property
+    def responses(self) -> np.ndarray:
+        """The scored ones, for one memory after another."""
+        return np.concatenate([likelihood.responses for _, likelihood in self.memories])
 
-    def without(self, held_out: np.ndarray) -> Self:
-        """The same, but with these responses left out of the loss."""
-        partial_likelihood = copy(self)
-        partial_likelihood.in_loss = ~held_out
-        return partial_likelihood
+    def p_at(self, values: Mapping[str, Values], n_points: int) -> np.ndarray:
+        """(point, response), for a model that is not random."""
+        seeds = np.zeros(n_points, np.int64)
+        return np.hstack([own.p_at(Points(values[sequences[0].condition], seeds)) for sequences, own in self.memories])
+
+    def n_floored(self, values: Mapping[str, Values]) -> int:
+        """How many responses one point all but rules out. One run of a random learner would say nothing."""
+        return 0 if self.model.is_random else int(np.sum(self.p_at(values, 1) <= FLOOR))
+
+    def particles_needed(self, values: Mapping[str, Values], seeds: np.ndarray, effort: int) -> int:
+        """Judged by repeated estimates at the best of these points."""
+        n_particles = FEWEST_PARTICLES
+        best = np.full(12, np.nan_to_num(self.log_at(values, seeds, n_particles), nan=-np.inf).argmax())
+        again = {condition: {name: own[best] for name, own in each.items()} for condition, each in values.items()}
+        while n_particles < MOST_PARTICLES * effort:
+            if self.log_at(again, seeds[: len(best)], n_particles).std(ddof=1) < NOISE_OF_A_FILTER:
+                break
+            n_particles *= 2
+        return n_particles
+
+    def refuse_values_by_condition(self) -> None:
+        """A hidden state cannot be run through once for each condition's values, as other memories are."""
+        for sequences, _ in self.memories:
+            if len(sequences) > 1:
+                raise CatwarpError(
+                    f"{self.model.name} has hidden random state, and {sequences[0].participant} has one memory in"
+                    f" {joined([each.condition for each in sequences], 4)}. Its parameters cannot differ there, so"
+                    " drop --by-condition."
+                )
 
 
-def _is_smooth(space: ParameterSpace) -> bool:
-    is_declared = space.model.learner.smooth is True  # and not a parameter of that name
-    return is_declared and not any(axis.whole for axis in space.axes)
+def _memory(model: Model, parts: list[tuple[TrialSequence, Episode, np.ndarray]]) -> Memory:
+    last, longest, _ = max(parts, key=lambda part: len(part[1].items))  # the others are its beginnings
+    scored = np.zeros(len(longest.items), bool)
+    for _, episode, trials in parts:
+        scored[episode.places_in_episode[np.isin(episode.places_in_sequence, trials)]] = True
+    likelihood = EpisodeLikelihood(model, last.design, longest, scored & (longest.responses != NONE))
+    return Memory([sequence for sequence, _, _ in parts], likelihood)
 
 
-def count_floored(log_p: np.ndarray) -> int:
-    return int(np.sum(log_p <= np.log(FLOOR)))
-
-
-def refuse_random(models: Sequence[Model]) -> None:
-    for model in models:
-        if model.is_random:
-            switch = model.learner.random_if_set
-            without_chance = f" With -p {model.name}:{switch}=0 it has no such state." if switch else ""
-            raise CatwarpError(
-                f"{model.name} has hidden random state, so one replay does not give its likelihood. "
-                "`catwarp infer` averages over that state. Otherwise, fit it to a grid or to learning curves"
-                f" (--to counts, --to curves), or leave it out.{without_chance}"
-            )
+def refuse_undeclared_chance(model: Model, sequence: TrialSequence) -> None:
+    again = sequence._replace(seed=sequence.seed + 1)
+    if not model.is_random and not np.allclose(replay(sequence, model), replay(again, model)):
+        raise CatwarpError(
+            f"{model.name} answers differently each time that it meets the same trials. If it is meant to, give it"
+            " `random = True`, and take its random numbers from `catwarp.draw(self.stream)`."
+        )

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from arviz_stats.base import array_stats
 
 from catwarp.inference.kernels import log_discount
 from catwarp.inference.population import Population
 from catwarp.inference.reweighting import PlacedPoints, PointWeights
 from catwarp.inference.weights import effective_size
 
-THINNING = 5  # of the draws that a person's points are checked under
+DRAWS_CHECKED = 250  # that a person's points are checked under
 
 
 class Standard(NamedTuple):
@@ -60,7 +59,7 @@ def check_person(population: Population, person: PlacedPoints, draws: np.ndarray
     A small error e(u) in the log-likelihood moves the mean of u by the covariance of u and e. Each point adds to e the
     difference between its two weights. `draws` is (chain, draw, unknown).
     """
-    u = np.concatenate(draws[:, ::THINNING])
+    u = np.concatenate(draws)[:: draws.shape[0] * draws.shape[1] // DRAWS_CHECKED]
     weights = PointWeights(population, person)
     by_population, by_person = weights.prior(u), weights.posterior(u)
     watched = population.watched(u)
@@ -79,11 +78,13 @@ def check_person(population: Population, person: PlacedPoints, draws: np.ndarray
 
 
 def diagnose(population: Population, draws: np.ndarray, people: Sequence[PersonCheck]) -> Diagnostics:
+    from arviz_stats.base import array_stats  # here, because it is slow to load, and workers have no need of it
+
     watched = np.moveaxis(population.watched(draws), 2, 0)
     variance = np.maximum(np.sum([person.variance for person in people], axis=0), 0)
     bias = np.sum([person.bias for person in people], axis=0)
     return Diagnostics(
-        r_hat=np.array([array_stats.rhat(chains) for chains in watched]),
+        r_hat=np.array([array_stats.rhat(chains) if len(chains) > 1 else np.nan for chains in watched]),
         effective_draws=np.array([array_stats.ess(chains) for chains in watched]),
         error_from_points=np.sqrt(variance + bias**2) / watched.std(axis=(1, 2)),
         effective_points=np.array([person.effective_points for person in people]),

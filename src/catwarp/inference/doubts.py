@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from catwarp.analysis.statistics import FLOOR
 from catwarp.data.sequences.sequence import TrialSequence
 from catwarp.inference.diagnostics import TRUSTED
 from catwarp.inference.estimates import AT_BOUND, Column, Estimates
@@ -13,6 +12,7 @@ from catwarp.inference.individuals import Individual
 from catwarp.inference.people import Participant
 from catwarp.inference.priors import CENTRE
 from catwarp.inference.rounds import Run
+from catwarp.models.readouts.choice import FLOOR
 from catwarp.plumbing.wording import counted, joined
 
 FEW_PEOPLE = 5

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from catwarp.design.randomness import fresh_seeds
 from catwarp.inference.people import Likelihood, Participant
 from catwarp.inference.points import Points, Proposal, normal
 from catwarp.inference.population import Population
@@ -13,9 +14,6 @@ MAX_BATCHES = 12  # of a first exploration
 USUAL_BATCHES = 4
 ENOUGH_OF_A_BATCH = 1 / 4  # the effective size, as a share of a batch, at which that ends
 WIDENING = 1.3  # of the population's variance, so that points also lie where the next round may take it
-FEWEST_PARTICLES = 16
-MOST_PARTICLES = 512
-NOISE_OF_A_FILTER = 1.2  # in log L. It trades particles against points (Tran, Scharth, Pitt & Kohn, 2013)
 
 
 class Exploration(NamedTuple):
@@ -36,7 +34,10 @@ def explore(population: Population, participant: Participant, effort: int, seed:
     size = likelihood.space.size
     prior = prior_of_one(population, participant)
     count = batch_size(population, size, effort)
-    n_particles = 1 if likelihood.is_exact else _particles_needed(likelihood, prior, effort, random)
+    n_particles = 1
+    if population.space.model.is_random:
+        values = likelihood.values_at(prior.draw(64, random))
+        n_particles = likelihood.of_trials.particles_needed(values, fresh_seeds(random, 64), effort)
     with progress_of(f"Exploring {population.space.model.name}", total=USUAL_BATCHES) as progress:
         found = _extended(Exploration(Points.none(size), n_particles), likelihood, prior, count, random)
         for _ in range(MAX_BATCHES):
@@ -71,15 +72,3 @@ def _extended(
 ) -> Exploration:
     z = proposal.draw(max(count, len(proposal.centres)), random)
     return found._replace(points=found.points.extended(proposal, z, likelihood.log_at(z, found.n_particles, random)))
-
-
-def _particles_needed(likelihood: Likelihood, prior: Proposal, effort: int, random: np.random.Generator) -> int:
-    """Judged by repeated estimates at a point that fits well."""
-    n_particles = FEWEST_PARTICLES
-    z = prior.draw(64, random)
-    best_again_and_again = np.tile(z[likelihood.log_at(z, n_particles, random).argmax()], (12, 1))
-    while n_particles < MOST_PARTICLES * effort:
-        if likelihood.log_at(best_again_and_again, n_particles, random).std(ddof=1) < NOISE_OF_A_FILTER:
-            break
-        n_particles *= 2
-    return n_particles

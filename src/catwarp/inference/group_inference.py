@@ -15,6 +15,7 @@ from catwarp.fitting import cautions
 from catwarp.fitting.free_parameters import FreeParameters, ModelRanges
 from catwarp.fitting.options import SCORED_RESPONSES, FitOptions, ScoredPhase
 from catwarp.fitting.trial_fits import designs_by_condition
+from catwarp.fitting.trial_likelihood import refuse_undeclared_chance
 from catwarp.inference import doubts
 from catwarp.inference.draw_files import Draws
 from catwarp.inference.estimates import CONTRAST_COLUMNS, POPULATION_COLUMNS, Estimates
@@ -22,19 +23,19 @@ from catwarp.inference.evidence import can_learn_from_others
 from catwarp.inference.individuals import Individual, individual
 from catwarp.inference.mixture import Contender
 from catwarp.inference.model_shares import Shares, model_shares
-from catwarp.inference.people import Participant, participants_of
+from catwarp.inference.parameter_values import ParameterValues, parameter_values
+from catwarp.inference.people import Likelihood, Participant, participants_of
 from catwarp.inference.population import Population
 from catwarp.inference.predictions import PredictedGroup, behaviour_of, predict_group
 from catwarp.inference.priors import Prior, choose_priors
-from catwarp.inference.refusals import refuse_two_values_in_one_memory, refuse_undeclared_chance
 from catwarp.inference.rounds import Run, for_each, run_rounds
 from catwarp.inference.tables import models_table, people_models_table, people_table
+from catwarp.models.engine.replay import require_data_for_models
 from catwarp.models.parameters import ByName
 from catwarp.plumbing.named_tables import NamedTable
 from catwarp.plumbing.progress import in_stages
 from catwarp.plumbing.wording import in_natural_order, joined
 from catwarp.plumbing.workers import Task, Workers
-from catwarp.simulate.replay import require_data_for_models
 
 MAX_PEOPLE = 5000
 MAX_UNKNOWNS = 60  # of a population
@@ -59,6 +60,7 @@ class GroupInference:
     shares: Shares
     groups: list[PredictedGroup]
     draws: dict[str, Draws]  # of each model that has a free parameter
+    values: dict[str, ParameterValues]
     set_ups: list[ModelSetUp]
     mirrored: set[tuple[str, str]]  # the model and the column of each second share of two
     phase: ScoredPhase
@@ -136,6 +138,7 @@ def infer_groups(
         draws={
             name: _draws(own, participants, individuals[name], name not in distrust) for name, own in estimates.items()
         },
+        values={run.name: parameter_values(run, own) for run, own in by_run},
         set_ups=[_set_up(free, run) for free, run in zip(free_models, runs, strict=True)],
         mirrored={(name, column) for name, own in estimates.items() for column in own.mirrored()},
         phase=options.phase,
@@ -179,8 +182,9 @@ def _populations(
     chosen = choose_priors(spaces, priors, spread_priors)
     populations = [Population(space, own, paired) for space, own in zip(spaces, chosen, strict=True)]
     for population in populations:
-        refuse_undeclared_chance(population.space.model, participants[0])
-        refuse_two_values_in_one_memory(population.space, participants)
+        refuse_undeclared_chance(population.space.model, participants[0].sequences[0])
+        for participant in participants if population.space.differs_by_condition else []:
+            Likelihood(population.space, participant).of_trials.refuse_values_by_condition()
         of_a_person = max(len(participant.dimensions(population.space)) for participant in participants)
         if population.n_unknowns > MAX_UNKNOWNS or of_a_person > MAX_PARAMETERS:
             raise CatwarpError(
@@ -193,14 +197,22 @@ def _populations(
 
 def _individual_tasks(run: Run) -> list[Task]:
     u = run.u
-    pairs = zip(run.participants, run.people, strict=True)
+    people = run.sampled_people if can_learn_from_others(run.population, len(run.participants)) else run.people
+    pairs = zip(run.participants, people, strict=True)
     return [(run.population, participant, person, u, len(run.participants), run.seed) for participant, person in pairs]
 
 
 def _contender(run: Run, individuals: Sequence[Individual]) -> Contender:
     log_evidence, mc_error = np.transpose([each.evidence for each in individuals])
     has_own_followers = can_learn_from_others(run.population, len(individuals))
-    return Contender(run.population, run.people, run.u, log_evidence, mc_error, has_own_followers)
+    return Contender(
+        run.population,
+        run.thinned_people(1, also_under_the_prior=True),
+        run.u,
+        log_evidence,
+        mc_error,
+        has_own_followers,
+    )
 
 
 def _predicted_groups(

@@ -43,5 +43,5 @@ def individual(
     return Individual(
         draws=pd.DataFrame(columns, index=range(len(u))),
         evidence=evidence,
-        n_floored=likelihood.n_floored(points.z[points.log_likelihood.argmax()]),
+        n_floored=likelihood.of_trials.n_floored(likelihood.values_at(points.z[[points.log_likelihood.argmax()]])),
     )

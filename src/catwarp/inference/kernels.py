@@ -12,30 +12,33 @@ NEGLIGIBLE = -40  # a log weight. The product of two such weights still fits in 
 LEAST_QUICK_SUM = np.exp(NEGLIGIBLE + 15)  # far more than all negligible weights together
 LEAST_COVER = np.exp(-10)  # weights sum to about 1, unless the points come nowhere near the population
 BLOCK = 512  # points, whose terms stay in the processor's fastest memory while all draws use them
+TERMS_AT_ONCE = 6  # their number must be a multiple of this
 OPTIONS = {"fastmath": True, "error_model": "numpy"}
 single = np.float32
 
 
 @njit(forceinline=True, **OPTIONS)
 def _weight(log_weight: np.float32) -> np.float32:
-    """e^x to four digits, made as `models.vectors.exp` makes it; or 0 if it is negligible."""
-    x = min(max(log_weight, single(NEGLIGIBLE)), single(-NEGLIGIBLE))
-    n = np.int32(np.floor(x * single(1.442695) + single(0.5)))
-    rest = x - single(n) * single(0.6931472)
-    series = single(1) + rest * (single(1) + rest * (single(1 / 2) + rest * (single(1 / 6) + rest * single(1 / 24))))
-    two_to_the_n = np.int32((n + np.int32(127)) << np.int32(23)).view(single)
-    return series * two_to_the_n if log_weight > single(NEGLIGIBLE) else single(0)
+    """e^x to four digits, as 2^n times a short series; or 0 if it is negligible."""
+    twos = min(max(log_weight, single(NEGLIGIBLE)), single(-NEGLIGIBLE)) * single(1.442695)
+    n = np.floor(twos)
+    rest = twos - n
+    series = single(1) + rest * (single(0.695121) + rest * (single(0.227634) + rest * single(0.077075)))
+    weight = np.int32(single(series).view(np.int32) + np.int32(np.int32(n) << np.int32(23))).view(single)
+    return weight if log_weight > single(NEGLIGIBLE) else single(0)
 
 
-@njit(**OPTIONS)
+@njit(forceinline=True, **OPTIONS)
 def _fill_log_weights(factors: np.ndarray, terms: np.ndarray, start: int, log_weights: np.ndarray) -> None:
     """Under one draw, of the points from `start` on."""
     log_weights[:] = 0
-    for term in range(len(factors)):
-        factor = factors[term]
-        values = terms[term, start:]
+    for first in range(0, len(factors), TERMS_AT_ONCE):
         for point in range(len(log_weights)):
-            log_weights[point] += factor * values[point]
+            total = log_weights[point]
+            for term in range(TERMS_AT_ONCE):
+                row, column = np.uint64(first + term), np.uint64(start + point)  # unsigned, so never from the end
+                total += factors[row] * terms[row, column]
+            log_weights[point] = total
 
 
 @cached_njit(**OPTIONS)
@@ -51,7 +54,7 @@ def log_mean_likelihood(
             log_sums[draw] = np.log(of_likelihood[draw])
         else:  # the person is far from this population, and what the quick sums neglect is all that there is
             _fill_log_weights(factors[draw], terms, 0, log_weights)
-            log_sums[draw] = _log_sum(log_weights + log_likelihood)
+            log_sums[draw] = _make_weights(log_weights + log_likelihood)
     of_weights += LEAST_COVER
     return log_sums - np.log(of_weights) + log_discount(of_squares / of_weights**2)
 
@@ -88,20 +91,26 @@ def _quick_sums(factors: np.ndarray, terms: np.ndarray, likelihood: np.ndarray) 
 
 
 @njit(**OPTIONS)
-def _log_sum(log_weights: np.ndarray) -> float:
-    largest = _largest(log_weights)
+def _make_weights(values: np.ndarray) -> float:
+    """Turn log weights into weights that sum to 1, in place. Returns the logarithm of what they summed to."""
+    largest = _largest(values)
     total = single(0)
-    for point in range(len(log_weights)):
-        total += _weight(log_weights[point] - largest)
+    for point in range(len(values)):
+        values[point] = _weight(values[point] - largest)
+        total += values[point]
+    for point in range(len(values)):
+        values[point] /= total
     return largest + np.log(total)
 
 
-@njit(forceinline=True, **OPTIONS)
+@njit(**OPTIONS)
 def _largest(values: np.ndarray) -> np.float32:
-    largest = values[0]
-    for point in range(len(values)):
-        largest = max(largest, values[point])
-    return largest
+    """Only whole numbers are compared several at once. Floats' bits sort as they do, if negative ones' are flipped."""
+    bits = values.view(np.int32)
+    largest = np.int32(-(2**31))
+    for point in range(len(bits)):
+        largest = max(largest, np.int32(bits[point] ^ 0x7FFFFFFF if bits[point] < 0 else bits[point]))
+    return np.int32(largest ^ 0x7FFFFFFF if largest < 0 else largest).view(single)
 
 
 @cached_njit(**OPTIONS)
@@ -109,28 +118,32 @@ def normalised_weights(factors: np.ndarray, terms: np.ndarray) -> np.ndarray:
     """(draw, point)"""
     weights = np.empty((len(factors), terms.shape[1]), single)
     for draw in range(len(factors)):
-        own = weights[draw]
-        _fill_log_weights(factors[draw], terms, 0, own)
-        largest = _largest(own)
-        total = single(0)
-        for point in range(len(own)):
-            own[point] = _weight(own[point] - largest)
-            total += own[point]
-        for point in range(len(own)):
-            own[point] /= total
+        _fill_log_weights(factors[draw], terms, 0, weights[draw])
+        _make_weights(weights[draw])
     return weights
 
 
-@cached_njit()
+@cached_njit(**OPTIONS)
 def one_point_each(weights: np.ndarray, uniform: np.ndarray) -> np.ndarray:
     """For each row of weights, a point that is drawn by them."""
     chosen = np.zeros(len(weights), np.int64)
     for draw in range(len(weights)):
-        left = uniform[draw]
-        for point in range(weights.shape[1]):
-            if weights[draw, point] > 0:
-                chosen[draw] = point
+        left, start = uniform[draw], 0
+        while start + BLOCK < weights.shape[1] and (in_block := _sum(weights[draw, start : start + BLOCK])) < left:
+            left, start = left - in_block, start + BLOCK
+        for point in range(start, weights.shape[1]):
+            chosen[draw] = point
             left -= weights[draw, point]
             if left <= 0:
                 break
+        while weights[draw, chosen[draw]] == 0:  # only if rounding has carried it past the last point that counts
+            chosen[draw] -= 1
     return chosen
+
+
+@njit(**OPTIONS)
+def _sum(values: np.ndarray) -> np.float32:
+    total = single(0)
+    for point in range(len(values)):
+        total += values[point]
+    return total

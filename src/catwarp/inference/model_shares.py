@@ -10,8 +10,8 @@ from scipy import special
 from catwarp.inference.mixture import Contender, MixtureDraws, Walkers, run_mixture
 from catwarp.plumbing.workers import Workers
 
-N_TASKS = 4
-STEPS_BY_ROUND = (600, 1200, 2400)
+N_TASKS = 2
+STEPS_BY_ROUND = (200, 600, 1600, 3200)
 # These are of each walker apart, so they ask more than an R-hat between whole chains does.
 AIM_R_HAT = 1.1
 TRUSTED_R_HAT = 1.25

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from catwarp.data.sequences.sequence import TrialSequence
+from catwarp.design.randomness import fresh_seeds
 from catwarp.fitting.options import ScoredPhase
 from catwarp.fitting.parameter_space import ParameterSpace
-from catwarp.fitting.trial_likelihood import TrialLikelihood, count_floored, scored_trials
-from catwarp.inference.particles import filtered_log_likelihood, memories_of
+from catwarp.fitting.trial_likelihood import TrialLikelihood, scored_trials
 from catwarp.inference.scale import in_cube
+from catwarp.models.engine.runs import Values, require_numbers
 from catwarp.plumbing.files import checksum
-from catwarp.plumbing.progress import with_progress
 
 
 class Participant(NamedTuple):
@@ -69,25 +69,14 @@ class Likelihood:
 
     def __init__(self, space: ParameterSpace, participant: Participant) -> None:
         self.space = participant.own_space(space)
-        self.participant = participant
-        self.is_exact = not space.model.is_random
-        self._by_replay = TrialLikelihood(self.space, participant.sequences, participant.phase)
-        self._memories = [] if self.is_exact else memories_of(participant.sequences, participant.phase)
+        scored = [scored_trials(each, participant.phase) for each in participant.sequences]
+        self.of_trials = TrialLikelihood(space.model, participant.sequences, scored)
+
+    def values_at(self, z: np.ndarray) -> dict[str, Values]:
+        """`z` is (point, dimension)."""
+        return self.space.values_at(in_cube(self.space, z))
 
     def log_at(self, z: np.ndarray, n_particles: int, random: np.random.Generator) -> np.ndarray:
-        """`z` is (point, dimension)."""
-        points = with_progress(in_cube(self.space, z), len(z), f"Replaying {self.space.model.name}")
-        if self.is_exact:
-            return np.array([-self._by_replay.loss(x) for x in points])
-        return np.array([self._filtered(x, n_particles, random) for x in points])
-
-    def n_floored(self, z: np.ndarray) -> int:
-        """At one point. One run of a random learner would say nothing."""
-        return count_floored(self._by_replay.log_p(in_cube(self.space, z[None])[0])) if self.is_exact else 0
-
-    def _filtered(self, x: np.ndarray, n_particles: int, random: np.random.Generator) -> float:
-        models = self.space.models(x)
-        return sum(
-            filtered_log_likelihood(memory, models[memory.sequence.condition], n_particles, random)
-            for memory in self._memories
-        )
+        log_likelihoods = self.of_trials.log_at(self.values_at(z), fresh_seeds(random, len(z)), n_particles)
+        require_numbers(log_likelihoods, self.space.model)
+        return log_likelihoods

@@ -10,15 +10,15 @@ from catwarp.analysis.bootstrap import Estimate, interval
 from catwarp.analysis.groups import ByTrial, Group, GroupInfo, answered_in_final_test, exchanged
 from catwarp.analysis.statistics import mean_of_known
 from catwarp.data.sequences.sequence import TrialSequence
-from catwarp.design.randomness import MAX_SEED
+from catwarp.design.randomness import fresh_seeds
 from catwarp.fitting.options import ScoredPhase
 from catwarp.inference.people import Participant
 from catwarp.inference.population import Population
 from catwarp.inference.scale import in_cube
+from catwarp.models.engine.cohort import shares
+from catwarp.models.engine.replay import new_responses
 from catwarp.plumbing.named_tables import NamedTable, labelled
 from catwarp.plumbing.progress import with_progress
-from catwarp.simulate.cohort_run import shares
-from catwarp.simulate.replay import Replay
 from catwarp.simulate.tables import grid_table
 
 N_REPLICATES = 200
@@ -161,11 +161,5 @@ def _new_peoples_responses(
     seat = Participant([sequence], "both")
     space = seat.own_space(population.space)
     z = population.normals(u).only(seat.dimensions(population.space)).one_person_each(random)
-    replay = Replay(sequence, space.model)
-    responses = np.empty((len(u), len(sequence.items)), np.int16)
-    for row, x in enumerate(in_cube(space, z)):
-        if space.model.is_random:
-            replay = Replay(sequence._replace(seed=int(random.integers(MAX_SEED))), space.model)
-        p = replay.probabilities(space.models(x)[sequence.condition])
-        responses[row] = np.sum(p.cumsum(axis=1)[:, :-1] < random.random((len(p), 1)), axis=1)
-    return responses
+    values = space.values_at(in_cube(space, z))[sequence.condition]
+    return new_responses(sequence, space.model, values, fresh_seeds(random, len(u)))

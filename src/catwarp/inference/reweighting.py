@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from catwarp.inference.kernels import NEGLIGIBLE, log_mean_likelihood, normalised_weights
+from catwarp.inference.kernels import NEGLIGIBLE, TERMS_AT_ONCE, log_mean_likelihood, normalised_weights
 from catwarp.inference.points import Points
 from catwarp.inference.population import Normals, Population
 from catwarp.inference.scale import FURTHEST
@@ -28,20 +28,29 @@ class Terms:
         self.dimensions = dimensions
         some_population = population.normals(np.ones((1, population.n_unknowns))).only(dimensions)
         self.first, self.second = np.nonzero(np.triu(some_population.covariance[0]))  # the pairs that can matter
+        self.count = len(dimensions) + len(self.first) + 2
+        self.n_empty = -self.count % TERMS_AT_ONCE
 
     def at(self, z: np.ndarray, log_weight: np.ndarray) -> np.ndarray:
         """(term, point). `log_weight` is each point's, apart from the population's density."""
-        terms = np.vstack([z.T, z.T[self.first] * z.T[self.second], np.ones(len(z)), log_weight])
+        empty = np.zeros((self.n_empty, len(z)))
+        terms = np.vstack([z.T, z.T[self.first] * z.T[self.second], np.ones(len(z)), log_weight, empty])
         return np.ascontiguousarray(terms, np.float32)
 
     def factors(self, normals: Normals) -> np.ndarray:
         """(draw, term)"""
         mean, covariance = normals.only(self.dimensions)
-        precision = np.linalg.inv(covariance)
-        of_z = np.einsum("dij,dj->di", precision, mean)
-        of_products = np.where(self.first == self.second, -0.5, -1.0) * precision[:, self.first, self.second]
-        constant = -(np.sum(of_z * mean, axis=1) + np.linalg.slogdet(2 * np.pi * covariance).logabsdet) / 2
-        return np.ascontiguousarray(np.column_stack([of_z, of_products, constant, np.ones(len(mean))]), np.float32)
+        if len(self.first) == len(self.dimensions):  # there are no correlations, as is usual
+            variance = covariance[:, self.first, self.first]
+            of_z, of_products, log_volume = mean / variance, -0.5 / variance, np.log(2 * np.pi * variance).sum(axis=1)
+        else:
+            precision = np.linalg.inv(covariance)
+            of_z = np.einsum("dij,dj->di", precision, mean)
+            of_products = np.where(self.first == self.second, -0.5, -1.0) * precision[:, self.first, self.second]
+            log_volume = np.linalg.slogdet(2 * np.pi * covariance).logabsdet
+        constant = -(np.vecdot(of_z, mean) + log_volume)[:, None] / 2
+        parts = of_z, of_products, constant, np.ones((len(mean), 1 + self.n_empty))
+        return np.concatenate(parts, axis=1, out=np.empty((len(mean), self.count + self.n_empty), np.float32))
 
 
 class PopulationLikelihood:

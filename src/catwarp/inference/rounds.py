@@ -6,7 +6,7 @@ The draws show where more points are needed, and so on, until the diagnostics ar
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import count, islice
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,14 +15,15 @@ from catwarp.inference.chains import DRAWS_IN_A_CHAIN, N_CHAINS, run_chain
 from catwarp.inference.diagnostics import AIM, Diagnostics, check_person, diagnose
 from catwarp.inference.exploring import Exploration, batch_size, explore, refine
 from catwarp.inference.people import Participant
+from catwarp.inference.points import normal
 from catwarp.inference.population import Population
 from catwarp.inference.reweighting import PlacedPoints
 from catwarp.plumbing.workers import Task, Workers
 
-MAX_ROUNDS = 5
-BATCHES_BY_ROUND = (1, 2, 4)  # how many more points each person gets, each time that they get more
-STEPS = 200  # of a chain at first
-MOST_STEPS = 800
+BATCHES_BY_ROUND = (1, 2, 2, 4)  # how many more points each person gets, each time that they get more
+STEPS_BY_TRY = (120, 240, 480, 800)  # of each chain
+STEPS_OF_A_LOOK = 75
+LEAST_WEIGHT = 0.05  # for thinning
 
 Result = TypeVar("Result")
 
@@ -38,8 +39,10 @@ class Run:
     explorations: list[Exploration] = field(init=False)
     draws: np.ndarray = field(init=False)  # of u, as (chain, draw, unknown)
     diagnostics: Diagnostics | None = None
+    sampled_people: list[PlacedPoints] = field(init=False)  # as the latest chains had them
+    is_looking: bool = True
     n_refinements: int = 0
-    steps: int = STEPS
+    n_tries: int = 0  # with all the chains
 
     @property
     def name(self) -> str:
@@ -56,6 +59,17 @@ class Run:
         pairs = zip(self.participants, self.explorations, strict=True)
         return [PlacedPoints(participant.dimensions(space), found.points) for participant, found in pairs]
 
+    def thinned_people(self, least: float, also_under_the_prior: bool) -> list[PlacedPoints]:
+        """With only the points that matter where the population now lies."""
+        overall = [self.population.normals(self.u), *[self.population.under_the_prior()] * also_under_the_prior]
+        means_and_covariances = [normals.overall() for normals in overall]
+        random = np.random.default_rng([self.seed, self.n_refinements])
+        people = []
+        for own, points in self.people:
+            priors = [normal(mean[own], covariance[np.ix_(own, own)]) for mean, covariance in means_and_covariances]
+            people.append(PlacedPoints(own, points.thinned(priors, least, random)))
+        return people
+
     @property
     def needs_points(self) -> bool:
         if self.n_refinements == len(BATCHES_BY_ROUND):
@@ -65,7 +79,9 @@ class Run:
 
     @property
     def needs_steps(self) -> bool:
-        return self.diagnostics is not None and not self.diagnostics.chains_meet(AIM)
+        if self.diagnostics is None or len(self.draws) < N_CHAINS:
+            return True
+        return self.n_tries < len(STEPS_BY_TRY) and not self.diagnostics.chains_meet(AIM)
 
     def tasks_to_explore(self) -> list[Task]:
         return [(self.population, participant, self.effort, self.seed) for participant in self.participants]
@@ -75,16 +91,21 @@ class Run:
         tasks = []
         for participant, found in zip(self.participants, self.explorations, strict=True):
             batch = batch_size(self.population, found.points.z.shape[1], self.effort)
-            count = batch * BATCHES_BY_ROUND[self.n_refinements]
-            tasks.append((self.population, participant, found, some_draws, count, self.seed))
+            n_points = batch * BATCHES_BY_ROUND[self.n_refinements]
+            tasks.append((self.population, participant, found, some_draws, n_points, self.seed))
         return tasks
 
-    def tasks_to_sample(self, round_number: int, n_chains: int = N_CHAINS) -> list[Task]:
-        seeds = [(self.seed, round_number, chain) for chain in range(n_chains)]
-        return [(self.population, self.people, self.u, self.steps * self.effort, seed) for seed in seeds]
+    def tasks_to_sample(self) -> list[Task]:
+        """Until the points are known to be enough, one short chain takes a look at where the next ones should go."""
+        if self.is_looking:
+            n_chains, steps = 1, STEPS_OF_A_LOOK
+        else:
+            n_chains, steps = N_CHAINS, STEPS_BY_TRY[min(self.n_tries, len(STEPS_BY_TRY) - 1)]
+        seeds = [(self.seed, self.n_refinements, self.n_tries, n_chains, chain) for chain in range(n_chains)]
+        return [(self.population, self.sampled_people, self.u, steps * self.effort, seed) for seed in seeds]
 
     def tasks_to_check(self) -> list[Task]:
-        return [(self.population, person, self.draws) for person in self.people]
+        return [(self.population, person, self.draws) for person in self.sampled_people]
 
 
 def run_rounds(
@@ -97,29 +118,34 @@ def run_rounds(
         run.draws = np.random.default_rng(seed).standard_normal(shape)  # the prior
 
     unfinished = [run for run in runs if run.population.n_unknowns]
-    for run, chains in for_each(unfinished, run_chain, lambda run: run.tasks_to_sample(0, 1), workers, "A first look"):
-        run.draws = np.array(chains)
-    for number in range(1, MAX_ROUNDS + 1):
-        _one_round(unfinished, number, workers)
+    _sample(unfinished, workers, "A first look")
+    for number in count(1):
+        if not unfinished:
+            break
+        _one_round(unfinished, f"Round {number}", workers)
         unfinished = [run for run in unfinished if run.needs_points or run.needs_steps]
     return runs
 
 
-def _one_round(runs: list[Run], number: int, workers: Workers) -> None:
+def _one_round(runs: list[Run], label: str, workers: Workers) -> None:
     for run in runs:
-        if run.needs_steps and not run.needs_points:  # more points may mend the chains as well
-            run.steps = min(2 * run.steps, MOST_STEPS)
-    label = f"Round {number} of at most {MAX_ROUNDS}"
+        run.is_looking = run.needs_points and run.n_refinements + 1 < len(BATCHES_BY_ROUND)
     short_of_points = [run for run in runs if run.needs_points]
     for run, explorations in for_each(short_of_points, refine, Run.tasks_to_refine, workers, f"{label}, replaying"):
         run.explorations = explorations
         run.n_refinements += 1
-    for run, chains in for_each(
-        runs, run_chain, lambda run: run.tasks_to_sample(number), workers, f"{label}, sampling"
-    ):
-        run.draws = np.array(chains)
-    for run, checks in for_each(runs, check_person, Run.tasks_to_check, workers, f"{label}, checking"):
+    _sample(runs, workers, f"{label}, sampling")
+    to_check = [run for run in runs if run.n_refinements > 1]  # the first look is too rough to have aimed well
+    for run, checks in for_each(to_check, check_person, Run.tasks_to_check, workers, f"{label}, checking"):
         run.diagnostics = diagnose(run.population, run.draws, checks)
+
+
+def _sample(runs: list[Run], workers: Workers, label: str) -> None:
+    for run in runs:
+        run.sampled_people = run.thinned_people(LEAST_WEIGHT, also_under_the_prior=False)
+    for run, chains in for_each(runs, run_chain, Run.tasks_to_sample, workers, label):
+        run.draws = np.array(chains)
+        run.n_tries += not run.is_looking
 
 
 def for_each(

@@ -23,8 +23,7 @@ def in_cube(space: ParameterSpace, z: np.ndarray) -> np.ndarray:
 def values_at(axis: Axis, z: np.ndarray) -> np.ndarray:
     """From (…, the axis's dimension) to (…, the axis's column)."""
     fractions = _fractions(axis, z.reshape(-1, axis.size))
-    values = np.transpose(axis.shares(fractions.T)) if axis.parts else np.array([axis.value(x) for x in fractions])
-    return values.reshape(*z.shape[:-1], len(axis.columns))
+    return axis.values(fractions).reshape(*z.shape[:-1], len(axis.columns))
 
 
 def z_of(axis: Axis, value: float) -> float:

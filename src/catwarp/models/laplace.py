@@ -7,12 +7,12 @@ Piece m runs from point m − 1 to point m; the first and the last piece are the
 import math
 
 import numpy as np
+from numba.extending import register_jitable
 
-from catwarp.models.compiler import OPTIONS, helper
 from catwarp.plumbing.jit import cached_njit
 
 
-@helper
+@register_jitable
 def summed_distance(x: float, points: np.ndarray) -> float:
     total = 0.0
     for point in points:
@@ -20,29 +20,28 @@ def summed_distance(x: float, points: np.ndarray) -> float:
     return total
 
 
-@cached_njit(**OPTIONS)
+@cached_njit(error_model="numpy")
 def log_integral(points: np.ndarray, rate: float, masses: np.ndarray) -> float:
-    """Over the whole line. `masses` is scratch space, one longer than `points`."""
+    """Over the whole line. This fills `masses`, which is one longer than `points`."""
     median = points[len(points) // 2]
-    return math.log(_fill_masses(points, rate, masses)) - rate * summed_distance(median, points)
+    return math.log(fill_masses(points, rate, masses)) - rate * summed_distance(median, points)
 
 
-@helper
 def sample(points: np.ndarray, rate: float, masses: np.ndarray, u: float, v: float) -> float:
-    """A draw from the normalised product: the uniform number u picks the piece, and v the place in it."""
-    m = 0
-    mass_left = u * _fill_masses(points, rate, masses) - masses[0]
-    while mass_left > 0 and m < len(points):
-        m += 1
+    """A draw from the product, whose `masses` are filled. Uniform u picks the piece, and v the place in it."""
+    higher_end, extent, fall = _piece(points, rate, 0)
+    mass_left = u * masses.sum()
+    for m in range(len(points)):
         mass_left -= masses[m]
-    higher_end, extent, fall = _piece(points, rate, m)
+        if mass_left > 0:
+            higher_end, extent, fall = _piece(points, rate, m + 1)
     if fall == 0:
         return higher_end + v * extent
     distance = -math.log1p(v * math.expm1(-fall * abs(extent))) / fall
     return higher_end + math.copysign(distance, extent)
 
 
-@helper
+@register_jitable
 def _piece(points: np.ndarray, rate: float, m: int) -> tuple[float, float, float]:
     """Its higher end, its signed extent from there, and how fast its logarithm falls."""
     n = len(points)
@@ -53,8 +52,8 @@ def _piece(points: np.ndarray, rate: float, m: int) -> tuple[float, float, float
     return left, right - left, rate * (2 * m - n)
 
 
-@helper
-def _fill_masses(points: np.ndarray, rate: float, masses: np.ndarray) -> float:
+@register_jitable
+def fill_masses(points: np.ndarray, rate: float, masses: np.ndarray) -> float:
     """Each piece's integral, relative to the height of the peak at the median. Returns their sum."""
     first_above = (len(points) + 1) // 2
     below = _fill_outwards(points, rate, masses, first_above - 1, -1)
@@ -62,7 +61,7 @@ def _fill_masses(points: np.ndarray, rate: float, masses: np.ndarray) -> float:
     return below + above
 
 
-@helper
+@register_jitable
 def _fill_outwards(points: np.ndarray, rate: float, masses: np.ndarray, m: int, direction: int) -> float:
     height = 1.0
     total = 0.0
@@ -76,7 +75,7 @@ def _fill_outwards(points: np.ndarray, rate: float, masses: np.ndarray, m: int, 
     return total
 
 
-@helper
+@register_jitable
 def _share_lost(log_fall: float) -> float:
     """1 − e^−x. Most pieces are tails or lie between equal points, and need no arithmetic."""
     if log_fall == 0:

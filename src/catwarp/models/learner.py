@@ -1,10 +1,13 @@
 """The interface that every model shares, bundled or a user's."""
 
-from typing import Any, ClassVar
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
 from catwarp.design.randomness import LEARNER, uniform
+from catwarp.models.parameters import Per
 from catwarp.plumbing.jit import cached_njit
 
 SEED, PARTICIPANT, TRIAL, DRAWS = range(4)  # the places in `Learner.stream`
@@ -16,8 +19,8 @@ class Learner:
     Turning evidence into choices (γ, bias, background, lapses) is not the learner's job. catwarp makes the instances.
 
     Attributes:
-        memory: Set this to the names of the arrays that `learn` changes. Make those arrays in `start`.
-        compiled: Set this to have numba compile `evidence` and `learn`, which may then only loop over arrays.
+        memory: Set this to the names of the arrays that learning changes. Make those arrays in `start`.
+        compiled: Set this to compile the methods that run on each trial, which may then only loop over arrays.
         coordinates: Where each item lies, as (item, dimension).
         exemplars: The coordinates of the items that may come with feedback. Their labels are not given.
         slot: Each item's row in `exemplars`.
@@ -44,13 +47,13 @@ class Learner:
     name: ClassVar[str] = ""
     source: ClassVar[str] = ""  # where its equations come from; a methods text has it after "from"
     source_of_defaults: ClassVar[str] = ""
-    memory: ClassVar[tuple[str, ...]] = ()  # the arrays that `learn` changes
+    memory: ClassVar[tuple[str, ...]] = ()  # the arrays that `learn` and `experience` change
     transient: ClassVar[tuple[str, ...]] = ()  # other arrays that one trial changes and the next one reads
     random: ClassVar[bool] = False  # whether it calls `draw`
     random_if_set: ClassVar[str] = ""  # a parameter that makes it call `draw`, unless it is 0
     reads_cues: ClassVar[bool] = False  # whether it takes a coordinate of 1 as a cue, and 0 as its absence
     log_scale: ClassVar[bool] = False  # whether `evidence` returns logarithms
-    compiled: ClassVar[bool] = False  # whether numba compiles `evidence` and `learn`
+    compiled: ClassVar[bool] = False  # whether `evidence`, `learn` and `experience` are compiled
     smooth: ClassVar[bool] = False  # whether its likelihood has only a few broad peaks, so that a fit can be quick
     free_responding: ClassVar[tuple[str, ...]] = ()  # the response parameters that a fit frees by default
     response_defaults: ClassVar[dict[str, float]] = {}  # for those that it has other defaults for
@@ -61,20 +64,30 @@ class Learner:
         self.exemplars = coordinates[trained]  # (training item, dimension); never their labels
         self.slot = np.full(len(coordinates), -1)  # each item's row in `exemplars`
         self.slot[trained] = np.arange(len(trained))
-        self.gap = np.subtract(coordinates[:, :, None], self.exemplars.T, order="C")  # (item, dimension, training item)
-        np.abs(self.gap, out=self.gap)  # in place, because it can take a gigabyte
         self.n_dimensions = coordinates.shape[1]
         self.n_categories = n_categories
         self.n_training_trials = n_training_trials  # at most
         self.output = np.zeros(n_categories)  # compiled learners cannot allocate, so they return this
         self.stream = np.zeros(4, np.int64)  # what keys the next random number
+        self._gap: list[np.ndarray] = []  # all participants share this list, so the table is made just once
         self.prepare()
+
+    @cached_property
+    def gap(self) -> np.ndarray:
+        """(item, dimension, training item). It can take a gigabyte, so it is made only if it is used."""
+        if not self._gap:
+            differences = np.subtract(self.coordinates[:, :, None], self.exemplars.T, order="C")
+            self._gap.append(np.abs(differences, out=differences))
+        return self._gap[0]
 
     def prepare(self) -> None:
         """Optional: work out what depends on the items alone and never changes. A whole fit does this once."""
 
     def start(self) -> None:
         """Set up an empty memory, and anything that depends on the parameters."""
+
+    def finish_start(self) -> None:
+        """Optional: the part of `start` that needs parameters or chance. It is compiled, which `start` is not."""
 
     def evidence(self, item: int) -> Any:
         """Judge an item, before its feedback.
@@ -94,7 +107,15 @@ class Learner:
             item: Its row in `coordinates`.
             category: The category that the feedback named, counted from 0.
         """
-        raise NotImplementedError
+
+    def experience(self, item: int, response: int, outcome: int) -> None:
+        """Optional: take in what happened on a trial. This is called after every trial, after any `learn`.
+
+        Args:
+            item: Its row in `coordinates`.
+            response: The category that the participant chose, or -1 if there was none.
+            outcome: 1 if they were told that it was right, -1 if wrong, and 0 if they were told neither.
+        """
 
     def learned(self) -> dict[str, np.ndarray]:
         """Copy the memory, for plotting.
@@ -103,6 +124,32 @@ class Learner:
             Each array that `memory` names.
         """
         return {name: np.array(getattr(self, name)) for name in self.memory}
+
+
+@dataclass(frozen=True)
+class Latent:
+    meaning: str
+    per: Per
+
+
+def latent(meaning: str = "", *, per: Literal["dimension", "category"] | None = None) -> Any:
+    """Name an attribute of a learner, in the body of its class, as one that `predict` can give for each trial.
+
+    It is read after the trial's `evidence`, and before its feedback.
+
+    Args:
+        meaning: A few words for `catwarp models`.
+        per: Whether it is an array with a value for each "dimension" or "category". Otherwise it is one number, or an
+            array of one.
+
+    Returns:
+        The declaration. Give the attribute its value in `start`, as you would any other.
+
+    Example:
+        >>> class Mine(catwarp.Learner):
+        ...     counts = catwarp.latent("how often each category was met", per="category")
+    """
+    return Latent(meaning, per)
 
 
 @cached_njit()

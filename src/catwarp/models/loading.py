@@ -7,13 +7,13 @@ from typing import Any
 import pandas as pd
 
 from catwarp.errors import CatwarpError, unknown
-from catwarp.models.compiler import new_edition
+from catwarp.models.edition import new_edition
 from catwarp.models.learner import Learner
 from catwarp.models.learners import BUNDLED
 from catwarp.models.model import Model
 from catwarp.models.model_file import learner_in_file
 from catwarp.models.parameters import ByName
-from catwarp.models.responding import RESPONDING
+from catwarp.models.readouts.choice import RESPONDING
 from catwarp.plumbing.files import PathLike
 from catwarp.plumbing.settings import as_list
 
@@ -44,6 +44,8 @@ def load_model(model: ModelLike, parameters: ByName | None = None) -> Model:
 
 
 def _check_declarations(model: Model) -> None:
+    if model.learner.learn is Learner.learn and model.learner.experience is Learner.experience:
+        raise CatwarpError(f"{model.name} has no way to learn. Give it a method `learn`, or `experience`, or both.")
     switch = model.learner.random_if_set
     if switch and not hasattr(model.learner, switch):
         raise CatwarpError(f"random_if_set of {model.name}: {unknown('parameter', switch, model.parameters)}")
@@ -136,6 +138,9 @@ def list_models(model: ModelLike | None = None) -> pd.DataFrame:
                 "fitting": _how_fitted(each, name),
                 "meaning": parameter.meaning,
                 "source_of_defaults": each.learner.source_of_defaults,
+                "latents": "; ".join(
+                    f"{name} ({own.meaning})".removesuffix(" ()") for name, own in each.latents.items()
+                ),
             }
             rows.append(row)
     return pd.DataFrame(rows)

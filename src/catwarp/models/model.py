@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from catwarp.design.design import Design
-from catwarp.models.compiler import is_bundled
+from catwarp.models.edition import Edition
+from catwarp.models.learner import Latent
 from catwarp.models.parameters import Parameter, Value
-from catwarp.models.responding import RESPONDING, Responding
+from catwarp.models.readouts.choice import RESPONDING
 from catwarp.plumbing.workers import UsersCode
 
 
@@ -25,7 +26,7 @@ class Model:
 
     learner: Any  # a subclass of Learner
     values: Mapping[str, Value] = field(default_factory=dict)
-    edition: str = field(default="", compare=False)  # see `compiler.new_edition`
+    edition: Edition = field(default=Edition(""), compare=False, repr=False)
 
     @property
     def name(self) -> str:
@@ -37,6 +38,10 @@ class Model:
         return _all_parameters(self.learner)
 
     @property
+    def latents(self) -> dict[str, Latent]:
+        return _declared(self.learner, Latent)
+
+    @property
     def is_random(self) -> bool:
         """Whether the same trials can leave it in different states."""
         if name := self.learner.random_if_set:
@@ -46,7 +51,7 @@ class Model:
 
     @property
     def identity(self) -> tuple[Any, ...]:
-        code = self.edition if is_bundled(self.learner) else UsersCode(self.edition)
+        code = self.edition.name if self.edition.is_lasting else UsersCode(self.edition.name)
         return self.name, code, self.parameters, dict(self.values)
 
     @property
@@ -80,17 +85,12 @@ class Model:
         own = _own_parameters(self.learner)
         return {name: each.value_in(design, name, self.values.get(name)) for name, each in own.items()}
 
-    @property
-    def learners_settings(self) -> tuple[tuple[str, Value], ...]:
-        """The values that were set for the learner, and not for responding, in a form that can be a key."""
-        return tuple((name, self.values[name]) for name in _own_parameters(self.learner) if name in self.values)
-
-    def responding(self, design: Design) -> Responding:
+    def response_values(self, design: Design) -> dict[str, Any]:
         """A learner's own `gamma` is not applied twice."""
         own = _own_parameters(self.learner)
         given = {name: value for name, value in self.values.items() if name not in own}
         options = _response_options(self.learner)
-        return Responding(*(each.value_in(design, name, given.get(name)) for name, each in options.items()))
+        return {name: each.value_in(design, name, given.get(name)) for name, each in options.items()}
 
 
 @cache
@@ -105,9 +105,13 @@ def _response_options(learner: Any) -> dict[str, Parameter]:
     return {name: replace(each, default=defaults.get(name, each.default)) for name, each in RESPONDING.items()}
 
 
-@cache
 def _own_parameters(learner: type) -> dict[str, Parameter]:
-    """Inherited ones first. A subclass can fix one, by giving it a plain value."""
+    return _declared(learner, Parameter)
+
+
+@cache
+def _declared(learner: type, kind: type) -> dict[str, Any]:
+    """Inherited ones first. A subclass can fix a parameter, by giving it a plain value."""
     names = [name for base in reversed(learner.__mro__) for name in vars(base)]
     attributes = {name: getattr(learner, name, None) for name in names}
-    return {name: attribute for name, attribute in attributes.items() if isinstance(attribute, Parameter)}
+    return {name: attribute for name, attribute in attributes.items() if isinstance(attribute, kind)}

@@ -12,8 +12,18 @@ from catwarp.errors import CatwarpError
 LARGEST = 1e100  # products of a few such values still fit in a float
 
 Value = float | tuple[float, ...]  # once it is checked
+Per = Literal["dimension", "category"] | None
 Range = tuple[float, float]
 ByName = Mapping[str, Any]  # as users give values and ranges: numbers, lists, or text as on the command line
+
+
+def parts_of(per: Per, design: Design) -> list[str]:
+    """What each value of an array belongs to. A single number has no parts."""
+    if per == "dimension":
+        return design.dimension_names
+    if per == "category":
+        return list(design.categories)
+    return []
 
 
 @dataclass(frozen=True)
@@ -24,16 +34,11 @@ class Parameter:
     positive: bool
     fit: Range | None
     free: bool
-    per: Literal["dimension", "category"] | None
+    per: Per
     whole: bool
 
     def parts(self, design: Design) -> list[str]:
-        """What each value of an array belongs to. A single number has no parts."""
-        if self.per == "dimension":
-            return design.dimension_names
-        if self.per == "category":
-            return list(design.categories)
-        return []
+        return parts_of(self.per, design)
 
     def value_in(self, design: Design, name: str, given: Any) -> Any:
         """As a learner gets it. `given` is None for the default."""
@@ -47,6 +52,16 @@ class Parameter:
             raise CatwarpError(f"{name} needs {len(parts)} values, for {', '.join(parts)}; it has {len(given)}.")
         return np.array(given, dtype=float)
 
+    def allows(self, values: np.ndarray) -> np.ndarray:
+        low, high = self.allowed
+        is_in_range = (values >= low) & (values <= high) & ~(self.positive & (values == 0))
+        return is_in_range & (values == values.round()) if self.whole else is_in_range
+
+    @property
+    def range_in_words(self) -> str:
+        low, high = self.allowed
+        return f"{'above 0' if self.positive and low <= 0 else f'at least {low:g}'} and at most {high:g}"
+
     def checked(self, name: str, given: Any) -> Value:
         try:
             values = np.array(given.split(",") if isinstance(given, str) else given, dtype=float).ravel()
@@ -54,14 +69,12 @@ class Parameter:
             raise CatwarpError(f"{name}={given} is not a number. Write it like 0.5, or a list like 0.7,0.3.") from None
         if self.per is None and len(values) != 1:
             raise CatwarpError(f"{name}={given} must be one number. Write decimals with a point.")
-        low, high = self.allowed
-        if not np.all((values >= low) & (values <= high)) or (self.positive and np.any(values == 0)):
-            lowest = "above 0" if self.positive and low <= 0 else f"at least {low:g}"
-            raise CatwarpError(f"{name}={given} is out of range. It must be {lowest} and at most {high:g}.")
+        if self.whole and np.any(values != values.round()):
+            raise CatwarpError(f"{name}={given} must be a whole number: it is {self.meaning}.")
+        if not self.allows(values).all():
+            raise CatwarpError(f"{name}={given} is out of range. It must be {self.range_in_words}.")
         if self.per and self.default is None and np.all(values == 0):
             raise CatwarpError(f"{name}={given} is all zeros. Make at least one value positive.")
-        if self.whole and np.any(values % 1 != 0):
-            raise CatwarpError(f"{name}={given} must be a whole number: it is {self.meaning}.")
         return tuple(values.tolist()) if self.per else values.item()
 
 

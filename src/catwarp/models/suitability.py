@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from catwarp.design.items import ItemSet
-from catwarp.models.compiler import is_bundled
+from catwarp.models.edition import is_bundled
 from catwarp.models.model import Model
 from catwarp.models.parameters import Range
 from catwarp.plumbing.wording import joined

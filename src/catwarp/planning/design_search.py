@@ -14,12 +14,12 @@ from catwarp.analysis.statistics import rmse
 from catwarp.design.design import Design
 from catwarp.design.schedule import ITEM_GROUPS
 from catwarp.errors import CatwarpError, check_range, warn
+from catwarp.models.engine.cohort import run_cohort
 from catwarp.models.model import Model
 from catwarp.models.suitability import suitability_cautions
 from catwarp.plumbing.named_tables import NamedTable
 from catwarp.plumbing.wording import joined
 from catwarp.plumbing.workers import Workers
-from catwarp.simulate.cohort_run import run_cohort
 
 LEARNABLE = 0.95  # the share of each model's participants who must reach the criterion
 FINAL_RUNS = 400

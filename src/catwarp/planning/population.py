@@ -14,12 +14,11 @@ from catwarp.fitting.free_parameters import FreeParameters, checked_range
 from catwarp.fitting.options import FitOptions, ScoredPhase
 from catwarp.fitting.parameter_space import Axis, ParameterSpace, as_columns
 from catwarp.fitting.trial_fits import fit_sequences
-from catwarp.fitting.trial_likelihood import refuse_random
+from catwarp.models.engine.cohort import run_cohort
 from catwarp.models.loading import settings_by_model
 from catwarp.models.model import Model
 from catwarp.models.parameters import ByName, Range
 from catwarp.plumbing.workers import Workers
-from catwarp.simulate.cohort_run import run_cohort
 from catwarp.simulate.tables import trial_table
 
 MIN_IN_POOL = 10  # fewer simulated people of a model say nothing, however alike they happen to be
@@ -88,7 +87,6 @@ def fitted_pool(
 ) -> pd.DataFrame:
     """A row for each of `n` simulated people of each population, and each fitted model. `source` is the true model."""
     check_range("n", n, 2, 10_000)
-    refuse_random([free.model for free in free_models])
     spaces = [free.space({design.name: design}) for free in free_models]
     truths = [population.space({design.name: design}) for population in populations]
     tasks = [(design, truths[number // n], number, spaces, options) for number in range(n * len(truths))]

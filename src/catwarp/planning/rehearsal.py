@@ -17,6 +17,7 @@ from catwarp.design.randomness import checked_seed
 from catwarp.design.study_file import Slot, Study, load_study
 from catwarp.errors import CatwarpError, warn
 from catwarp.fitting.parameter_space import as_columns
+from catwarp.models.engine.cohort import CohortRun, run_cohort
 from catwarp.models.loading import ModelLike, load_model, settings_by_model
 from catwarp.models.model import Model
 from catwarp.models.parameters import ByName
@@ -27,7 +28,6 @@ from catwarp.plumbing.output import open_output
 from catwarp.plumbing.table_writing import to_csv
 from catwarp.plumbing.wording import counted
 from catwarp.plumbing.workers import Workers
-from catwarp.simulate.cohort_run import CohortRun, run_cohort
 from catwarp.simulate.tables import trial_table
 
 MAX_ATTEMPTS = 10  # at one place of the roster

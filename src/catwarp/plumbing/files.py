@@ -145,6 +145,18 @@ def checksum(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
+def write_checked(file: Path, content: bytes) -> None:
+    """Save something that can be made again, after a line with its checksum."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(file, f"{checksum(content)}\n".encode() + content)
+
+
+def read_checked(file: Path) -> bytes:
+    """What `write_checked` saved; or nothing, if the file is missing or damaged."""
+    recorded, _, content = (file.read_bytes() if file.is_file() else b"").partition(b"\n")
+    return content if recorded == checksum(content).encode() else b""
+
+
 def short_enough(name: str) -> str:
     """For a file's name. File systems count bytes, and a Chinese character takes three."""
     return name.encode()[:120].decode(errors="ignore")

@@ -29,8 +29,8 @@ class Progress:
         self.is_over = False
         self.display: Bar | Lines = outer.display if outer else _display_for(label)
 
-    def advance(self) -> None:
-        self.done += 1
+    def advance(self, steps: int = 1) -> None:
+        self.done += steps
         self._show(self.done)
 
     def _show(self, steps: float) -> None:

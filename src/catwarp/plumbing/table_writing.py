@@ -1,6 +1,7 @@
 """CSV in which text stays text: what a spreadsheet would run as a formula starts with an apostrophe."""
 
 import re
+from pathlib import Path
 
 import pandas as pd
 
@@ -20,6 +21,15 @@ def to_csv(table: pd.DataFrame, separator: str = ",") -> str:
     pieces = safe.to_csv(sep=separator, index=False, lineterminator="\r\n").split('"')
     pieces[::2] = [piece.replace("\r\n", "\n") for piece in pieces[::2]]
     return '"'.join(pieces)
+
+
+def from_csv(path: Path) -> pd.DataFrame:
+    """A table of results as `to_csv` wrote it. An ID such as 007 stays text."""
+    names = dict.fromkeys(["participant", "source", "design", "condition", "against", "item", "model", "data"], str)
+    table = pd.read_csv(path, dtype=names, keep_default_na=False, na_values=[""], float_precision="round_trip")
+    texts = table.select_dtypes(["object", "string"]).columns
+    table[texts] = table[texts].map(lambda cell: unescaped(cell) if isinstance(cell, str) else cell)
+    return table.rename(columns=unescaped)
 
 
 def escaped(text: str) -> str:

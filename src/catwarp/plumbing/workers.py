@@ -17,7 +17,7 @@ import numpy as np
 from catwarp import __version__
 from catwarp.errors import CatwarpError
 from catwarp.plumbing.cluster import on_cluster
-from catwarp.plumbing.files import checksum, write_atomically
+from catwarp.plumbing.files import read_checked, write_checked
 from catwarp.plumbing.garbage import collect_less_often
 from catwarp.plumbing.output import Output
 from catwarp.plumbing.progress import with_progress
@@ -48,18 +48,18 @@ class Workers:
     def map(self, function: Callable[..., Result], tasks: Sequence[Task], label: str) -> Iterator[Result]:
         """`function(*task)` for each task, in order. Results never depend on where they ran."""
         files = [self._task_file(function, task) for task in tasks]
-        finished = {file for file in files if file and _is_whole(file)}
+        finished = {file for file in files if file and read_checked(file)}  # any other task is simply done again
         waiting = [task for task, file in zip(tasks, files, strict=True) if file not in finished]
         if finished:
             print(f"{label}: continuing after {len(tasks) - len(waiting)} finished of {len(tasks)}", file=sys.stderr)
         with _saying_how_to_continue(any(files)), closing(self._run(function, waiting)) as fresh_results:
             for file in with_progress(files, len(tasks), label):
                 if file and file in finished:
-                    yield _kept(file)
+                    yield pickle.loads(read_checked(file))
                     continue
                 result = _next_result(fresh_results)
                 if file:
-                    _keep(result, file)
+                    write_checked(file, pickle.dumps(result))
                 yield result
             next(fresh_results, None)  # lets joblib finish
 
@@ -129,22 +129,3 @@ def _next_result(results: Iterator[Result]) -> Result:
                 "A worker died, perhaps for lack of memory. Give the same command to continue."
             ) from error
         raise
-
-
-def _keep(result: object, file: Path) -> None:
-    """Save a finished task's result, after a line with its checksum."""
-    content = pickle.dumps(result)
-    file.parent.mkdir(exist_ok=True)
-    write_atomically(file, f"{checksum(content)}\n".encode() + content)
-
-
-def _is_whole(file: Path) -> bool:
-    """A task whose file is missing or damaged is simply done again."""
-    if not file.is_file():
-        return False
-    recorded, _, content = file.read_bytes().partition(b"\n")
-    return recorded == checksum(content).encode()
-
-
-def _kept(file: Path) -> Any:
-    return pickle.loads(file.read_bytes().partition(b"\n")[2])

@@ -4,13 +4,13 @@ from functools import partial
 
 import pandas as pd
 
-from catwarp.analysis.statistics import FLOOR
 from catwarp.fitting.fit_table import WHO
 from catwarp.fitting.options import SCORED_RESPONSES
 from catwarp.inference.chains import DRAWS_IN_A_CHAIN, N_CHAINS
 from catwarp.inference.evidence import ENOUGH_PEOPLE
 from catwarp.inference.group_inference import GroupInference, ModelSetUp
 from catwarp.inference.predictions import N_REPLICATES, TYPICALITY, PredictedGroup
+from catwarp.models.readouts.choice import FLOOR
 from catwarp.plumbing.wording import coefficient, joined, percent
 from catwarp.reports.figures import posteriors
 from catwarp.reports.grid_sections import show_responses

@@ -6,16 +6,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from catwarp.data.sequences.sequence import Episode
 from catwarp.design.design import Design
 from catwarp.design.design_file import TEMPLATES, load_design
 from catwarp.design.items import NONE
-from catwarp.design.protocol import COHORT_OF_ONE
+from catwarp.design.prompts import RIGHT, WRONG
 from catwarp.errors import CatwarpError, warn
-from catwarp.models.cohort import Cohort
+from catwarp.models.engine.cohort import run_cohort
+from catwarp.models.engine.replay import recorded
+from catwarp.models.engine.runs import PreparedModel, Runs, require_numbers
+from catwarp.models.engine.trial_loops import replay_trials
+from catwarp.models.learner import Learner
 from catwarp.models.loading import ModelLike, load_model
 from catwarp.models.model import Model
-from catwarp.simulate.cohort_run import new_cohort, run_cohort
-from catwarp.simulate.replay import FROM_THE_START
 
 CHECK_SEED = 7
 PARTICIPANT_NUMBER = 2  # not the cohort's first, so that a memory that is shared by mistake shows
@@ -31,24 +34,38 @@ class Participant:
     def __init__(self, model: Model, design: Design) -> None:
         self.model = model
         self.design = design
-        items, feedback, p = [], [], []
+        items, feedback, responses, p = [], [], [], []
         for answered in run_cohort(design, model, CHECK_SEED, range(PARTICIPANT_NUMBER + 1)).blocks:
             own = answered.block.members == PARTICIPANT_NUMBER
             items.extend(answered.block.items[own])
             feedback.extend(answered.block.feedback[own])
+            responses.extend(answered.responses[own])
             p.extend(answered.p[own])
-        self.items = np.concatenate(items)
-        self.feedback = np.concatenate(feedback)
-        self.p = np.concatenate(p)
+        self.items, self.feedback, self.responses, self.p = map(np.concatenate, (items, feedback, responses, p))
         self.end_of_training = np.flatnonzero(self.feedback != NONE)[-1] + 1
 
-    def afresh(self, model: Model | None = None, seed: int = CHECK_SEED) -> Cohort:
-        """This participant alone, before the first trial."""
-        return new_cohort(self.design, model or self.model, seed, np.array([PARTICIPANT_NUMBER]))
+    def prepared(self, model: Model | None = None) -> PreparedModel:
+        return PreparedModel(
+            model or self.model, self.design, self.design.item_set, self.design.schedule.max_training_trials
+        )
 
-
-def _show(alone: Cohort, items: np.ndarray, feedback: np.ndarray) -> np.ndarray:
-    return alone.probabilities(COHORT_OF_ONE, FROM_THE_START, items[None], feedback[None])[0]
+    def replayed(
+        self, prepared: PreparedModel, order: Any = slice(None), feedback: Any = None, seed: int = CHECK_SEED
+    ) -> tuple[Runs, np.ndarray]:
+        """The learner after the trials that `order` picks, and its probabilities on them."""
+        feedback = self.feedback if feedback is None else feedback
+        outcomes = np.select([feedback == NONE, feedback == self.responses], [0, RIGHT], WRONG)
+        items, feedback, responses, outcomes = (
+            each[order] for each in (self.items, feedback, self.responses, outcomes)
+        )
+        places = np.arange(len(items))
+        episode = Episode(self.design.item_set, items, feedback, feedback, responses, outcomes, places, places, 0)
+        trials = recorded(episode, np.array([seed]), np.array([PARTICIPANT_NUMBER]), scored=np.zeros_like(items))
+        trials.p = np.empty((1, len(items), len(self.design.categories)))
+        runs = Runs(prepared, replay_trials, {})
+        runs.do(trials)
+        require_numbers(trials.p, prepared.model)
+        return runs, trials.p[0]
 
 
 def _same(a: np.ndarray, b: np.ndarray | float) -> bool:
@@ -57,52 +74,58 @@ def _same(a: np.ndarray, b: np.ndarray | float) -> bool:
 
 def _has_evidence_to_normalise(person: Participant) -> None:
     """The choice rule makes a tie of 0/0, which would hide a learner without evidence even for what it was taught."""
-    evidence = person.afresh().log_evidence(COHORT_OF_ONE, FROM_THE_START, person.items[None], person.feedback[None])[0]
-    after_training = np.arange(len(person.items)) >= person.end_of_training
-    is_trained_item = np.isin(person.items, person.design.item_set.trained)
-    if np.isneginf(evidence[after_training & is_trained_item]).all():
-        raise CatwarpError("after training, `evidence` is 0 for every category, even for the trained items")
+    training = np.arange(person.end_of_training)
+    nothing = -np.inf if person.model.learner.log_scale else 0
+    prepared = person.prepared()
+    for trial in person.end_of_training + np.flatnonzero(_is_trained(person)[person.end_of_training :]):
+        runs, _ = person.replayed(prepared, np.append(training, trial))
+        if np.any(runs.values_of("evidence", "choice")[0] != nothing):
+            return
+    raise CatwarpError("after training, `evidence` is 0 for every category, even for the trained items")
+
+
+def _is_trained(person: Participant) -> np.ndarray:
+    return np.isin(person.items, person.design.item_set.trained)
 
 
 def _start_forgets_all_feedback(person: Participant) -> None:
     """A fit shows one sequence many times, so whatever survives `start` knows each trial's feedback beforehand."""
-    alone = person.afresh()
+    prepared = person.prepared()
     other_feedback = np.where(person.feedback == NONE, NONE, (person.feedback + 1) % len(person.design.categories))
-    replays = []
-    for feedback in person.feedback, other_feedback, person.feedback:
-        alone.restart(person.model)
-        replays.append(_show(alone, person.items, feedback))
+    replays = [person.replayed(prepared, feedback=each)[1] for each in (None, other_feedback, None)]
     if not _same(replays[0], replays[2]):
         raise CatwarpError(f"a second replay differs from the first. {SAME_AGAIN}")
 
 
 def _test_teaches_nothing(person: Participant) -> None:
-    end = person.end_of_training
-    training, test = person.items[:end], person.items[end:]
-    only_trained = person.afresh()
-    _show(only_trained, training, person.feedback[:end])
-    memory_before = only_trained.learner(0).learned()
+    """Unless the learner says that it does, by a method `experience` or by `transient` arrays that a test changes."""
+    learner, end, trials = person.model.learner, person.end_of_training, np.arange(len(person.items))
+    if learner.experience is not Learner.experience:
+        return
+    trained, _ = person.replayed(person.prepared(), trials[:end])
+    tested, p = person.replayed(person.prepared(), np.append(trials[:end], trials[end:][::-1]))
 
-    tested_backwards = person.afresh()
-    p = _show(tested_backwards, np.concatenate([training, test[::-1]]), person.feedback)
-    memory_after = tested_backwards.learner(0).learned()
+    def are_changed(names: tuple[str, ...]) -> bool:
+        return not all(np.array_equal(trained.values_of(name), tested.values_of(name)) for name in names)
 
-    memory_is_kept = all(np.array_equal(memory_before[name], memory_after[name]) for name in memory_before)
-    order_matters = not person.model.is_random and not _same(p[end:][::-1], person.p[end:])
-    if order_matters or not memory_is_kept:
-        raise CatwarpError("test trials change the memory, or their order matters. Change the memory only in `learn`")
+    order_may_matter = person.model.is_random or are_changed(learner.transient)
+    if are_changed(learner.memory) or not (order_may_matter or _same(p[end:][::-1], person.p[end:])):
+        raise CatwarpError(
+            "test trials change the memory, or their order matters. Change the memory only in `learn` or `experience`,"
+            " and list any array that `evidence` hands on to the next trial in `transient`"
+        )
 
 
 def _replay_is_simulation(person: Participant) -> None:
     seed = CHECK_SEED if person.model.is_random else CHECK_SEED + 1  # only a learner that says so may use the seed
-    if not _same(_show(person.afresh(seed=seed), person.items, person.feedback), person.p):
+    if not _same(person.replayed(person.prepared(), seed=seed)[1], person.p):
         raise CatwarpError(f"the two differ. {SAME_AGAIN}")
 
 
 def _survives_extremes(person: Participant) -> None:
     for values in _extreme_values(person.model, person.design):
         with np.errstate(over="raise", invalid="raise"):
-            p = _show(person.afresh(load_model(person.model, values)), person.items, person.feedback)
+            _, p = person.replayed(person.prepared(load_model(person.model, values)))
         if not _same(p.sum(axis=1), 1.0):
             raise CatwarpError(f"it gave NaN with {values}")
 

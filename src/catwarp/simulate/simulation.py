@@ -1,6 +1,6 @@
 """Any number of simulated participants, in batches."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -12,6 +12,8 @@ from catwarp.design.design_file import DesignLike, load_design
 from catwarp.design.protocol import Outcome
 from catwarp.design.randomness import checked_seed
 from catwarp.errors import check_range, warn
+from catwarp.models.engine.cohort import run_cohort, shares
+from catwarp.models.engine.runs import Values
 from catwarp.models.loading import ModelLike, load_model
 from catwarp.models.model import Model
 from catwarp.models.parameters import ByName
@@ -19,7 +21,6 @@ from catwarp.models.suitability import suitability_cautions
 from catwarp.plumbing.files import PathLike
 from catwarp.plumbing.output import Output, optional_output
 from catwarp.plumbing.workers import Workers
-from catwarp.simulate.cohort_run import run_cohort, shares
 from catwarp.simulate.tables import grid_table, participant_table, trial_table
 
 MAX_PARTICIPANTS = 10_000_000
@@ -48,6 +49,7 @@ class Simulation:
     grids: pd.DataFrame
     participants: pd.DataFrame
     trials: pd.DataFrame | Any  # with None in place of Any, every use would need a check for it
+    _values: Values = field(default_factory=dict, repr=False)  # those that differ between participants
 
     def learned(self, stream: int = 0) -> dict[str, np.ndarray]:
         """Look into one participant's memory at the end of the session.
@@ -62,8 +64,8 @@ class Simulation:
             >>> catwarp.simulate_participants("shj-1", "alcove", n=2, seed=1).learned(0)["attention"].shape
             (3,)
         """
-        run = run_cohort(self.design, self.model, self.seed, range(stream, stream + 1))
-        return run.cohort.learner(0).learned()
+        run = run_cohort(self.design, self.model, self.seed, [stream], _of(self._values, [stream]))
+        return {name: np.array(values[0]) for name, values in run.runs.learned().items()}
 
 
 class Batch(NamedTuple):
@@ -111,12 +113,11 @@ def simulate_participants(
     trials_as: TrialsAs = "nothing"
     if trials:
         trials_as = "table" if out is None else "text"
-    limit = MAX_ROWS_IN_MEMORY // design.schedule.max_trials if trials_as == "table" else MAX_PARTICIPANTS
-    check_range("n", n, 1, limit)
+    check_size(design, n, trials_as)
     warn(suitability_cautions({design.name: design.item_set}, model))
 
     with optional_output(out, "simulate", *FILES) as output:
-        simulation = _simulate(design, model, seed, n, trials_as, Workers(jobs, scheduler, output))
+        simulation = simulated(design, model, {}, seed, n, trials_as, Workers(jobs, scheduler, output))
         if output:
             record = SimulationRecord.new(
                 design, source=model.name, parameters=values, n=n, seed=seed, status="simulated"
@@ -125,12 +126,21 @@ def simulate_participants(
     return simulation
 
 
-def _simulate(design: Design, model: Model, seed: int, n: int, trials_as: TrialsAs, workers: Workers) -> Simulation:
+def check_size(design: Design, n: int, trials_as: TrialsAs) -> None:
+    limit = MAX_ROWS_IN_MEMORY // design.schedule.max_trials if trials_as == "table" else MAX_PARTICIPANTS
+    check_range("n", n, 1, limit)
+
+
+def simulated(
+    design: Design, model: Model, values: Values, seed: int, n: int, trials_as: TrialsAs, workers: Workers
+) -> Simulation:
+    """Each of the `values` has a row for each participant."""
     # The size of a batch depends on the task alone, so sums are the same for any number of workers.
     is_light = model.learner.compiled and not design.draws and not model.is_random
     trials_in_a_batch = 1_500_000 if is_light else 50_000
     size = max(1, trials_in_a_batch // design.schedule.max_trials)
-    tasks = [(design, model, seed, range(start, min(start + size, n)), trials_as) for start in range(0, n, size)]
+    batches = [range(start, min(start + size, n)) for start in range(0, n, size)]
+    tasks = [(design, model, _of(values, batch), seed, batch, trials_as) for batch in batches]
     trial_file = workers.output.draft("trials.csv") if workers.output and trials_as == "text" else None
 
     outcomes = []
@@ -150,19 +160,26 @@ def _simulate(design: Design, model: Model, seed: int, n: int, trials_as: Trials
         seed,
         grids=grid_table(design, model.name, shares(test_totals)),
         participants=participant_table(design, model.name, seed, outcomes),
+        _values=values,
         trials=pd.concat(tables, ignore_index=True) if tables else None,
     )
 
 
-def _run_batch(design: Design, model: Model, seed: int, participants: range, trials_as: TrialsAs) -> Batch:
+def _of(values: Values, participants: Any) -> Values:
+    return {name: own[participants] for name, own in values.items()}
+
+
+def _run_batch(
+    design: Design, model: Model, values: Values, seed: int, participants: range, trials_as: TrialsAs
+) -> Batch:
     """Turning trials into text takes longer than simulating them, so the workers do that too."""
-    run = run_cohort(design, model, seed, participants)
+    run = run_cohort(design, model, seed, participants, values)
     trials = None
     if trials_as == "table":
         trials = trial_table(run)
     elif trials_as == "text":
         trials = trial_table(run).to_csv(index=False, header=participants.start == 0, lineterminator="\n")
-    return Batch(run.outcome, run.test_totals(), trials)
+    return Batch(run.outcome, run.test_totals()[0], trials)
 
 
 def _save(simulation: Simulation, record: SimulationRecord, output: Output) -> None:

@@ -12,7 +12,7 @@ from catwarp.design.items import NONE
 from catwarp.design.materials import draw_names, taught_before
 from catwarp.design.presentation import shown_values
 from catwarp.design.protocol import Block, Outcome
-from catwarp.simulate.cohort_run import CohortRun
+from catwarp.models.engine.cohort import CohortRun
 
 
 def participant_ids(seed: int, participant_numbers: np.ndarray) -> list[str]:
@@ -38,7 +38,7 @@ def trial_table(run: CohortRun) -> pd.DataFrame:
     is_scored = (category != NONE) & (response != NONE)
     columns = {
         "participant": np.array(participant_ids(run.seed, run.participant_numbers), dtype=object)[member],
-        "source": run.cohort.model.name,
+        "source": run.runs.model.name,
         "design": design.name,
         "condition": design.name,
         "phase": np.array([phase.kind for phase in design.phases], dtype=object)[stage - 1],

@@ -88,8 +88,8 @@ def _with_categories_in_use(sequences: list[TrialSequence]) -> list[TrialSequenc
     in_use = np.setdiff1d(np.concatenate(labels), [NONE])
     if not 2 <= len(in_use) < len(design.categories):
         return sequences
+    new = np.full(len(design.categories), NONE)
     design = _unchecked(design, categories=tuple(design.category_names(in_use)))
-    new = np.full(in_use.max() + 1, NONE)
     new[in_use] = np.arange(len(in_use))
     return [
         sequence._replace(
@@ -97,7 +97,7 @@ def _with_categories_in_use(sequences: list[TrialSequence]) -> list[TrialSequenc
             categories=relabelled(sequence.categories, new),
             feedback=relabelled(sequence.feedback, new),
             responses=relabelled(sequence.responses, new),
-            episodes=[episode._replace(feedback=relabelled(episode.feedback, new)) for episode in sequence.episodes],
+            episodes=[episode.relabelled(new) for episode in sequence.episodes],
             relabelling=np.arange(len(in_use)),
         )
         for sequence in sequences

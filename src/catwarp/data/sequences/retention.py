@@ -150,14 +150,17 @@ def _last_labels(sequence: TrialSequence, backwards: bool = False) -> dict[tuple
 
 
 def _carried_on(training: TrialSequence, sequence: TrialSequence) -> TrialSequence:
-    before = training.episodes[-1]
+    as_named_now = np.array([*map(sequence.design.categories.index, training.design.categories)])
+    before = training.episodes[-1].relabelled(as_named_now)
     own, *others = sequence.episodes
     item_set, new_rows = _joined_items(before.item_set, own.item_set)
-    as_named_now = np.array([*map(sequence.design.categories.index, training.design.categories), NONE])
     episode = Episode(
         item_set=item_set,
         items=np.concatenate([before.items, new_rows[own.items]]),
-        feedback=np.concatenate([as_named_now[before.feedback], own.feedback]),
+        feedback=np.concatenate([before.feedback, own.feedback]),
+        labels=np.concatenate([before.labels, own.labels]),
+        responses=np.concatenate([before.responses, own.responses]),
+        outcomes=np.concatenate([before.outcomes, own.outcomes]),
         places_in_episode=own.places_in_episode + len(before.items),
         places_in_sequence=own.places_in_sequence,
         memory=own.memory,

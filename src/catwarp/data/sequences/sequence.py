@@ -28,9 +28,17 @@ class Episode(NamedTuple):
     item_set: ItemSet
     items: np.ndarray
     feedback: np.ndarray
+    labels: np.ndarray  # the same, but with the right answer where the person was told only that they were wrong
+    responses: np.ndarray
+    outcomes: np.ndarray  # whether the person was told that they were RIGHT or WRONG, or else 0
     places_in_episode: np.ndarray  # of the trials that belong to the sequence
     places_in_sequence: np.ndarray  # of the same trials
     memory: int  # the same in all of a participant's episodes that share one
+
+    def relabelled(self, new: np.ndarray) -> "Episode":
+        """`new` has each category's new index, or NONE."""
+        new = np.append(new, NONE)
+        return self._replace(feedback=new[self.feedback], labels=new[self.labels], responses=new[self.responses])
 
 
 class TrialSequence(NamedTuple):

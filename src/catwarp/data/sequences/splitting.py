@@ -8,6 +8,7 @@ import pandas as pd
 from catwarp.data.numbering import numbered_groups, sessions_in
 from catwarp.data.optional_cells import other_responses_in
 from catwarp.data.sequences.labels import agreement, best_relabelling, label_counts, n_unmatched
+from catwarp.data.sequences.outcomes import outcomes_in
 from catwarp.data.sequences.own_items import with_own_items
 from catwarp.data.sequences.sequence import Episode, TrialSequence
 from catwarp.data.stimuli import stimuli_of_checked
@@ -16,6 +17,7 @@ from catwarp.design.design import Design
 from catwarp.design.fresh_items import items_for
 from catwarp.design.items import NONE, ItemSet, with_levels
 from catwarp.design.phases import in_phase_that_asks, in_teaching_phase
+from catwarp.design.prompts import WRONG
 
 
 def split_into_sequences(
@@ -49,6 +51,9 @@ def _sequences_in(design: Design, table: pd.DataFrame, rows: np.ndarray, files: 
     sessions = sessions_in(table, design)
     conditions = numbered_groups(table["condition"])
     memories = _memories(table, conditions)
+    outcomes = outcomes_in(table, design, responses, feedback)
+    labels = np.where((feedback == NONE) & (outcomes == WRONG) & (categories != responses), categories, feedback)
+    events = np.array([items, feedback, labels, responses, outcomes], np.int64)
 
     for (source, participant, _), all_own in table.groupby(["source", "participant", files]).indices.items():
         all_own = all_own[np.argsort(column["trial"][all_own])]
@@ -82,7 +87,7 @@ def _sequences_in(design: Design, table: pd.DataFrame, rows: np.ndarray, files: 
                 sessions=sessions[own],
                 rows=rows[own],
                 first_trial=int(column["trial"][own[0]]),
-                episodes=_episodes(item_set, items[all_own], feedback[all_own], memories[all_own], in_condition),
+                episodes=_episodes(item_set, events[:, all_own], memories[all_own], in_condition),
                 relabelling=np.arange(len(design.categories)),
             )
 
@@ -102,10 +107,11 @@ def _memories(table: pd.DataFrame, conditions: np.ndarray) -> np.ndarray:
     return numbered_groups(stated, np.where(np.isnan(stated), conditions, NONE))
 
 
-def _episodes(
-    stimuli: ItemSet, items: np.ndarray, feedback: np.ndarray, memories: np.ndarray, in_condition: np.ndarray
-) -> list[Episode]:
-    """Those of one condition, from all of a person's trials. Each ends with the condition's last trial in it."""
+def _episodes(stimuli: ItemSet, events: np.ndarray, memories: np.ndarray, in_condition: np.ndarray) -> list[Episode]:
+    """Those of one condition. Each ends with the condition's last trial in it.
+
+    `events` has a column for each of the person's trials, and a row for each of an episode's arrays of them.
+    """
     own_memories = memories[in_condition]
     episodes = []
     for memory in pd.unique(own_memories):
@@ -113,7 +119,10 @@ def _episodes(
         remembered = np.flatnonzero(memories == memory)
         in_episode = np.flatnonzero(in_condition[remembered])
         remembered = remembered[: in_episode[-1] + 1]
-        episodes.append(Episode(stimuli, items[remembered], feedback[remembered], in_episode, in_sequence, int(memory)))
+        items, feedback, labels, responses, outcomes = events.take(remembered, axis=1)
+        episodes.append(
+            Episode(stimuli, items, feedback, labels, responses, outcomes, in_episode, in_sequence, int(memory))
+        )
     return episodes
 
 

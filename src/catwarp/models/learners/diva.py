@@ -4,12 +4,10 @@ i is a dimension, j a hidden unit and k a category. In each table of weights, th
 """
 
 import math
-from typing import Any
 
 import numpy as np
 
-from catwarp.models.compiler import helper
-from catwarp.models.learner import Learner, draw
+from catwarp.models.learner import Learner, draw, latent
 from catwarp.models.parameters import parameter
 from catwarp.models.vectors import CEILING, dot, softmax, within
 
@@ -36,23 +34,33 @@ class Diva(Learner):
     weight_range: float = parameter(1.0, "weights start within ± this", allowed=(0, 1e6), fit=(0.05, 5), free=False)
     own_start: int = parameter(1, "with 0, all participants start with the same weights", allowed=(0, 1), whole=True)
 
+    attention: np.ndarray = latent("the focus on each dimension", per="dimension")
+
     def prepare(self) -> None:
         self.inputs = np.column_stack([self.coordinates, np.ones(len(self.coordinates))])
 
     def start(self) -> None:
-        self.hidden_weights = self.random_weights(self.hidden, self.n_dimensions + 1)
-        self.output_weights = self.random_weights(self.n_categories, self.n_dimensions, self.hidden + 1)
+        self.hidden_weights = self.shared_chances(self.hidden, self.n_dimensions + 1)
+        self.output_weights = self.shared_chances(self.n_categories, self.n_dimensions, self.hidden + 1)
         self.activation = np.ones(self.hidden + 1)  # h(j)
         self.reconstruction = np.zeros((self.n_categories, self.n_dimensions))  # r(k, i)
         self.attention = np.zeros(self.n_dimensions)  # f(i)
         self.slope = np.zeros(self.n_dimensions)
 
-    def random_weights(self, *shape: int) -> np.ndarray:
-        if self.own_start:
-            uniform = np.reshape([draw(self.stream) for _ in range(math.prod(shape))], shape)
-        else:
-            uniform = np.random.default_rng([SEED_OF_SHARED_START, *shape]).random(shape)
-        return self.weight_range * (2 * uniform - 1)
+    def shared_chances(self, *shape: int) -> np.ndarray:
+        return np.random.default_rng([SEED_OF_SHARED_START, *shape]).random(shape)
+
+    def finish_start(self) -> None:
+        self.scatter(self.hidden_weights)
+        for k in range(self.n_categories):
+            self.scatter(self.output_weights[k])
+
+    def scatter(self, weights: np.ndarray) -> None:
+        """From uniform numbers that all participants share, or from fresh ones, to weights within the range."""
+        for row in weights:
+            for place in range(len(row)):
+                chance = draw(self.stream) if self.own_start else row[place]
+                row[place] = self.weight_range * (2 * chance - 1)
 
     def evidence(self, item: int) -> np.ndarray:
         x = self.inputs[item]
@@ -61,7 +69,7 @@ class Diva(Learner):
         for i in range(self.n_dimensions):
             for k in range(self.n_categories):
                 self.reconstruction[k, i] = dot(self.output_weights[k, i], self.activation)
-            self.attention[i] = self.focus * _mean_gap(self, i)
+            self.attention[i] = self.focus * self.mean_gap(i)
         softmax(self.attention)
         # E(k) = Σ_i f(i) · (r(k, i) − x(i))², and the evidence is exp(φ / E(k))
         for k in range(self.n_categories):
@@ -83,18 +91,15 @@ class Diva(Learner):
         for i in range(self.n_dimensions):
             _descend(weights[i], self.rate * self.slope[i], self.activation)
 
-
-@helper
-def _mean_gap(self: Any, i: int) -> float:
-    """How far apart the reconstructions are on this dimension, over all pairs of categories."""
-    total = 0.0
-    for first in range(self.n_categories):
-        for second in range(first):
-            total += abs(self.reconstruction[first, i] - self.reconstruction[second, i])
-    return total / (self.n_categories * (self.n_categories - 1) / 2)
+    def mean_gap(self, i: int) -> float:
+        """How far apart the reconstructions are on this dimension, over all pairs of categories."""
+        total = 0.0
+        for first in range(self.n_categories):
+            for second in range(first):
+                total += abs(self.reconstruction[first, i] - self.reconstruction[second, i])
+        return total / (self.n_categories * (self.n_categories - 1) / 2)
 
 
-@helper
 def _descend(weights: np.ndarray, step: float, inputs: np.ndarray) -> None:
     for place in range(len(weights)):
         weights[place] = within(weights[place] - step * inputs[place], -CEILING, CEILING)

@@ -1,18 +1,17 @@
 """EXIT (Kruschke, 2001), in catlearn's conventions. i is a cue, j an exemplar and k a category."""
 
 import math
-from typing import Any
 
 import numpy as np
 
 from catwarp.errors import CatwarpError
-from catwarp.models.compiler import helper
-from catwarp.models.learner import Learner
+from catwarp.models.learner import Learner, latent
 from catwarp.models.parameters import parameter
-from catwarp.models.vectors import CEILING, dot, exp, within
+from catwarp.models.vectors import CEILING, dot, within
 
 SHIFTS = 10  # of attention, after each feedback
 MAX_LOG_GAIN = 50.0  # gains feed on themselves, and would overflow
+MAX_GAIN = math.exp(MAX_LOG_GAIN)
 LEAST_NORM = 1e-50  # gains below this are none
 
 
@@ -36,6 +35,8 @@ class Exit(Learner):
     exemplar_rate: float = parameter(1.13, "the rate at which exemplars learn the shifts", fit=(1e-3, 5))
     bias_salience: float = parameter(0.401, "the salience of a cue that is always there", fit=(0, 1))
 
+    attention: np.ndarray = latent("the attention to each cue, before it shifts", per="dimension")
+
     def prepare(self) -> None:
         if np.any(self.coordinates < 0):
             raise CatwarpError(
@@ -44,29 +45,37 @@ class Exit(Learner):
             )
         self.cues = np.column_stack([self.coordinates, np.ones(len(self.coordinates))])  # x(i); the last is the bias
         self.exemplar_cues = np.vstack([self.exemplars.T, np.ones(len(self.exemplars))]).copy()  # y(i, j)
-        self.distance = self.gap.sum(axis=1)  # the bias cue adds none
 
     def start(self) -> None:
         n_cues, n_exemplars = self.exemplar_cues.shape
-        self.salience = np.append(np.ones(self.n_dimensions), self.bias_salience)  # s(i)
+        self.salience = np.ones(n_cues)  # s(i)
         self.weights = np.zeros((self.n_categories, n_cues))  # W(k, i)
         self.gain_weights = np.zeros((n_cues, n_exemplars))  # V(i, j)
         self.activation = np.zeros(n_exemplars)  # A(j)
         self.first_gain = np.zeros(n_cues)  # g0(i)
         self.gain = np.zeros(n_cues)  # g(i)
-        self.attention = np.zeros(n_cues)  # a(i)
+        self.share = np.zeros(n_cues)  # a(i)
+        self.attention = np.zeros(self.n_dimensions)  # the same without the bias
         self.norm = np.zeros(1)  # N
         self.category_output = np.zeros(self.n_categories)  # o(k)
+
+    def finish_start(self) -> None:
+        self.salience[self.n_dimensions] = self.bias_salience
 
     def evidence(self, item: int) -> np.ndarray:
         # A(j) = exp(−c · Σ_i |y(i, j) − x(i)|), and g(i) = x(i) · s(i) · exp(Σ_j A(j) · V(i, j))
         for j in range(len(self.exemplars)):
-            self.activation[j] = exp(-self.c * self.distance[item, j])
+            distance = 0.0
+            for i in range(self.n_dimensions):
+                distance += abs(self.exemplars[j, i] - self.coordinates[item, i])
+            self.activation[j] = math.exp(-self.c * distance)
         for i in range(len(self.gain)):
             learned = min(dot(self.activation, self.gain_weights[i]), MAX_LOG_GAIN)
             self.gain[i] = self.cues[item, i] * self.salience[i] * math.exp(learned)
             self.first_gain[i] = self.gain[i]
-        _attend(self)
+        self.attend()
+        for i in range(self.n_dimensions):
+            self.attention[i] = self.share[i]
         for k in range(self.n_categories):
             self.output[k] = self.phi * self.category_output[k]
         return self.output
@@ -74,12 +83,12 @@ class Exit(Learner):
     def learn(self, item: int, category: int) -> None:
         for _ in range(SHIFTS):
             if self.norm[0] > LEAST_NORM:
-                _shift_gains(self, item, category)
-                _attend(self)
+                self.shift_gains(item, category)
+                self.attend()
         for i in range(len(self.gain)):
             # ΔW(k, i) = weight_rate · (t(k) − o(k)) · a(i)
             for k in range(self.n_categories):
-                change = self.weight_rate * _error(self, k, category) * self.attention[i]
+                change = self.weight_rate * self.error(k, category) * self.share[i]
                 self.weights[k, i] = within(self.weights[k, i] + change, -CEILING, CEILING)
             # ΔV(i, j) = exemplar_rate · (g(i) − g0(i)) · g0(i) · y(i, j) · A(j)
             step = self.exemplar_rate * (self.gain[i] - self.first_gain[i]) * self.first_gain[i]
@@ -87,39 +96,33 @@ class Exit(Learner):
             for j in range(len(self.exemplars)):
                 self.gain_weights[i, j] += step * self.exemplar_cues[i, j] * self.activation[j]
 
-
-@helper
-def _attend(self: Any) -> None:
-    """N = (Σ_i g(i)^P)^(1/P), a(i) = g(i) / N, and o(k) = Σ_i W(k, i) · a(i)."""
-    largest = LEAST_NORM  # scaling by it keeps the powers from overflowing
-    for gain in self.gain:
-        largest = max(largest, gain)
-    total = 0.0
-    for gain in self.gain:
-        if gain > 0:
-            total += (gain / largest) ** self.capacity
-    self.norm[0] = max(largest * total ** (1 / self.capacity), LEAST_NORM)
-    for i in range(len(self.gain)):
-        self.attention[i] = self.gain[i] / self.norm[0]
-    for k in range(self.n_categories):
-        self.category_output[k] = dot(self.weights[k], self.attention)
-
-
-@helper
-def _shift_gains(self: Any, item: int, category: int) -> None:
-    """Δg(i) = shift_rate · Σ_k (t(k) − o(k)) · (W(k, i) · x(i) − a(i)^(P − 1) · o(k)) / N"""
-    for i in range(len(self.gain)):
-        x = self.cues[item, i]
-        if x == 0:
-            continue  # an absent cue gets no attention
-        competition = self.attention[i] ** (self.capacity - 1)
-        slope = 0.0
+    def attend(self) -> None:
+        """N = (Σ_i g(i)^P)^(1/P), a(i) = g(i) / N, and o(k) = Σ_i W(k, i) · a(i)."""
+        largest = LEAST_NORM  # scaling by it keeps the powers from overflowing
+        for gain in self.gain:
+            largest = max(largest, gain)
+        total = 0.0
+        for gain in self.gain:
+            if gain > 0:
+                total += (gain / largest) ** self.capacity
+        self.norm[0] = max(largest * total ** (1 / self.capacity), LEAST_NORM)
+        for i in range(len(self.gain)):
+            self.share[i] = self.gain[i] / self.norm[0]
         for k in range(self.n_categories):
-            slope += _error(self, k, category) * (self.weights[k, i] * x - competition * self.category_output[k])
-        self.gain[i] = within(self.gain[i] + self.shift_rate * slope / self.norm[0], 0.0, math.exp(MAX_LOG_GAIN))
+            self.category_output[k] = dot(self.weights[k], self.share)
 
+    def shift_gains(self, item: int, category: int) -> None:
+        """Δg(i) = shift_rate · Σ_k (t(k) − o(k)) · (W(k, i) · x(i) − a(i)^(P − 1) · o(k)) / N"""
+        for i in range(len(self.gain)):
+            x = self.cues[item, i]
+            if x == 0:
+                continue  # an absent cue gets no attention
+            competition = self.share[i] ** (self.capacity - 1)
+            slope = 0.0
+            for k in range(self.n_categories):
+                slope += self.error(k, category) * (self.weights[k, i] * x - competition * self.category_output[k])
+            self.gain[i] = within(self.gain[i] + self.shift_rate * slope / self.norm[0], 0.0, MAX_GAIN)
 
-@helper
-def _error(self: Any, k: int, category: int) -> float:
-    target = 1.0 if k == category else 0.0
-    return target - self.category_output[k]
+    def error(self, k: int, category: int) -> float:
+        target = 1.0 if k == category else 0.0
+        return target - self.category_output[k]

@@ -4,15 +4,13 @@ The paper gives the weight update only in words, so this one is our reconstructi
 """
 
 import math
-from typing import Any
 
 import numpy as np
 
-from catwarp.models.compiler import helper
-from catwarp.models.learner import Learner
+from catwarp.models.learner import Learner, latent
 from catwarp.models.parameters import parameter
-from catwarp.models.vectors import dot, exp, smallest, sum_where
 
+FURTHEST = 1e150  # so that c times a distance is finite
 TINY = 1e-200  # added to every weight, so that weights are equal when all are 0
 
 
@@ -23,7 +21,7 @@ class GcmNw(Learner):
     source = "Aha & Goldstone (1992)"
     source_of_defaults = "the paper's values"
     memory = ("stored", "kind", "label", "shared", "own")
-    transient = ("strength", "unmet")
+    transient = ("strength", "is_met")
     compiled = True
     log_scale = True
     smooth = True
@@ -31,46 +29,66 @@ class GcmNw(Learner):
 
     c: float = parameter(10.0, "how steeply similarity falls with distance", positive=True, fit=(0.1, 100))
 
-    def prepare(self) -> None:
-        self.squared_gap = self.gap**2
+    attention: np.ndarray = latent("each dimension's share of the weights that all exemplars share", per="dimension")
 
     def start(self) -> None:
         capacity = self.n_training_trials
         n_kinds = len(self.exemplars)
         # Every presentation y is stored as an exemplar.
         self.stored = np.zeros(1, np.int64)  # how many there are
-        self.kind = np.zeros(capacity, np.uint64)  # which training item j each is
+        self.kind = np.zeros(capacity, np.int64)  # which training item j each is
         self.label = np.zeros(capacity, np.int64)
         self.strength = np.zeros((self.n_categories, n_kinds))  # how many of each kind have each label
-        self.unmet = np.full(n_kinds, 1e150)  # added to the distance of a kind until one is stored
+        self.is_met = np.zeros(n_kinds, np.int64)
         self.shared = np.full(self.n_dimensions, 0.5)  # v(i)
         self.own = np.full((self.n_dimensions, capacity), 0.5)  # v(y, i)
-        # What `evidence` works out, for each kind or for each exemplar.
-        self.weighted_gaps = np.zeros(max(capacity, n_kinds))  # Σ f·Δ²
-        self.distance = np.zeros(max(capacity, n_kinds))
-        self.similarity = np.zeros(max(capacity, n_kinds))  # relative to the nearest exemplar's
-        self.nearest = np.zeros(1)  # that one's distance
+        # What `evidence` works out.
+        self.attention = np.zeros(self.n_dimensions)
+        self.distance = np.zeros(max(capacity, n_kinds))  # of each kind or exemplar
+        self.nearest = np.zeros(1)  # the least of those
+        self.similarity = np.zeros(max(capacity, n_kinds))  # relative to the nearest one's, which cannot underflow
 
     def evidence(self, item: int) -> np.ndarray:
-        """With only shared weights, all exemplars of a kind are equally similar."""
-        n_kinds = len(self.exemplars)
-        self.weighted_gaps[:n_kinds] = 0.0
-        total_weight = 0.0
+        total = 0.0
         for i in range(self.n_dimensions):
-            f = max(self.shared[i] - 0.5, 0.0) + TINY
-            total_weight += f
-            for j in range(n_kinds):
-                self.weighted_gaps[j] += f * self.squared_gap[item, i, j]
-        for j in range(n_kinds):
-            self.distance[j] = math.sqrt(self.weighted_gaps[j] / total_weight) + self.unmet[j]
-        similarity = self.similarity[:n_kinds]
-        _fill_similarities(self, similarity)
+            total += above_chance(self.shared[i]) + TINY
+        for i in range(self.n_dimensions):
+            self.attention[i] = (above_chance(self.shared[i]) + TINY) / total
+        self.nearest[0] = FURTHEST
+        self.output[:] = 0.0
+        self.sum_similarities(item)
         for k in range(self.n_categories):
-            self.output[k] = np.log(dot(similarity, self.strength[k])) - self.c * self.nearest[0]
+            self.output[k] = np.log(self.output[k]) - self.c * self.nearest[0]
         return self.output
 
+    def sum_similarities(self, item: int) -> None:
+        """Into `output`. With only shared weights, all exemplars of a kind are equally similar."""
+        for j in range(len(self.exemplars)):
+            if self.is_met[j]:
+                squared = 0.0
+                for i in range(self.n_dimensions):
+                    squared += self.attention[i] * self.offset(item, j, i) ** 2
+                self.distance[j] = math.sqrt(squared)
+                self.nearest[0] = min(self.nearest[0], self.distance[j])
+        for j in range(len(self.exemplars)):
+            if self.is_met[j]:
+                self.similarity[j] = math.exp(-self.c * (self.distance[j] - self.nearest[0]))
+                for k in range(self.n_categories):
+                    self.output[k] += self.strength[k, j] * self.similarity[j]
+
     def learn(self, item: int, category: int) -> None:
-        store(self, item, category)
+        self.store(item, category)
+
+    def offset(self, item: int, j: int, i: int) -> float:
+        return self.coordinates[item, i] - self.exemplars[j, i]
+
+    def store(self, item: int, category: int) -> None:
+        y, j = self.stored[0], self.slot[item]
+        self.kind[y] = j
+        self.label[y] = category
+        self.stored[0] += 1
+        self.strength[category, j] += 1
+        self.is_met[j] = 1
 
 
 class GcmSw(GcmNw):
@@ -84,21 +102,29 @@ class GcmSw(GcmNw):
 
     def start(self) -> None:
         super().start()
-        self.agreement = np.zeros(len(self.exemplars))  # of each kind with the item, on one dimension
+        self.agreement = np.zeros((len(self.exemplars), self.n_dimensions))  # of each kind with the item
 
     def learn(self, item: int, category: int) -> None:
         """Each exemplar in turn moves each weight towards 1 if it has the item's label, and else towards 0."""
+        for j in range(len(self.exemplars)):
+            if self.is_met[j]:
+                for i in range(self.n_dimensions):
+                    self.agreement[j, i] = math.exp(-self.c * abs(self.offset(item, j, i)))
         nearest_similarity = math.exp(-self.c * self.nearest[0])
-        for i in range(self.n_dimensions):
-            fill_agreement(self, item, i)
-            shared = self.shared[i]
-            for y in range(self.stored[0]):
-                j = self.kind[y]
-                step = (1 - nearest_similarity * self.similarity[j]) * self.agreement[j]
-                target = 1.0 if self.label[y] == category else 0.0
-                shared = (1 - self.shared_rate * step) * shared + self.shared_rate * step * target
-            self.shared[i] = shared
-        store(self, item, category)
+        for y in range(self.stored[0]):
+            unlikeness = 1 - nearest_similarity * self.similarity_of(y)
+            target = 1.0 if self.label[y] == category else 0.0
+            for i in range(self.n_dimensions):
+                step = unlikeness * self.agreement[self.kind[y], i]
+                self.shared[i] = (1 - self.shared_rate * step) * self.shared[i] + self.shared_rate * step * target
+                self.move_own_weight(item, y, i, step, target)
+        self.store(item, category)
+
+    def similarity_of(self, y: int) -> float:
+        return self.similarity[self.kind[y]]
+
+    def move_own_weight(self, item: int, y: int, i: int, step: float, target: float) -> None:
+        """Here, exemplars have none."""
 
 
 class GcmIsw(GcmSw):
@@ -111,77 +137,46 @@ class GcmIsw(GcmSw):
         0.5, "how fast an exemplar's weights give way to the shared ones", positive=True, fit=(0.05, 20)
     )
 
-    def prepare(self) -> None:
-        super().prepare()
-        self.closeness = np.maximum(1 - self.gap, 0)
-
     def start(self) -> None:
         super().start()
-        self.trust = self.closeness**self.combination  # a: how far an exemplar's own weights count
-        self.total_weight = np.zeros(self.n_training_trials)  # Σ f
+        self.log_closeness = np.zeros((len(self.exemplars), self.n_dimensions))
+        self.trust = np.zeros((len(self.exemplars), self.n_dimensions))  # a: how far each kind's own weights count
 
-    def evidence(self, item: int) -> np.ndarray:
-        for i in range(self.n_dimensions):
-            shared = max(self.shared[i] - 0.5, 0.0)
-            trust = self.trust[item, i]
-            squared_gap = self.squared_gap[item, i]
-            for y in range(self.stored[0]):
-                a = trust[self.kind[y]]
-                f = a * max(self.own[i, y] - 0.5, 0.0) + (1 - a) * shared + TINY
-                self.weighted_gaps[y] += f * squared_gap[self.kind[y]]
-                self.total_weight[y] += f
-        sum_similarities(self)
-        return self.output
+    def sum_similarities(self, item: int) -> None:
+        # a = closeness^combination. Taking the logarithms in a loop of their own is a good deal faster.
+        for j in range(len(self.exemplars)):
+            if self.is_met[j]:
+                for i in range(self.n_dimensions):
+                    self.log_closeness[j, i] = np.log(max(1 - abs(self.offset(item, j, i)), 0.0))
+        for j in range(len(self.exemplars)):
+            if self.is_met[j]:
+                for i in range(self.n_dimensions):
+                    self.trust[j, i] = math.exp(self.combination * self.log_closeness[j, i])
+        for y in range(self.stored[0]):
+            j = self.kind[y]
+            weighted_gaps = total_weight = 0.0
+            for i in range(self.n_dimensions):
+                a = self.trust[j, i]
+                f = a * above_chance(self.own_weight(item, y, i)) + (1 - a) * above_chance(self.shared[i]) + TINY
+                weighted_gaps += f * self.offset(item, j, i) ** 2
+                total_weight += f
+            self.distance[y] = math.sqrt(weighted_gaps / total_weight)
+            self.nearest[0] = min(self.nearest[0], self.distance[y])
+        for y in range(self.stored[0]):
+            self.similarity[y] = math.exp(-self.c * (self.distance[y] - self.nearest[0]))
+            for k in range(self.n_categories):
+                self.output[k] += self.similarity[y] if self.label[y] == k else 0.0
 
-    def learn(self, item: int, category: int) -> None:
-        """An exemplar's own weights move as it moves the shared ones."""
-        nearest_similarity = math.exp(-self.c * self.nearest[0])
-        for i in range(self.n_dimensions):
-            fill_agreement(self, item, i)
-            shared = self.shared[i]
-            for y in range(self.stored[0]):
-                step = (1 - nearest_similarity * self.similarity[y]) * self.agreement[self.kind[y]]
-                target = 1.0 if self.label[y] == category else 0.0
-                shared = (1 - self.shared_rate * step) * shared + self.shared_rate * step * target
-                self.own[i, y] += self.exemplar_rate * step * (target - self.own[i, y])
-            self.shared[i] = shared
-        store(self, item, category)
+    def similarity_of(self, y: int) -> float:
+        return self.similarity[y]
 
+    def own_weight(self, item: int, y: int, i: int) -> float:
+        return self.own[i, y]
 
-@helper
-def sum_similarities(self: Any) -> None:
-    """Turn each exemplar's two sums into its similarity, empty them, and put each category's log sum in `output`."""
-    for y in range(self.stored[0]):
-        self.distance[y] = math.sqrt(self.weighted_gaps[y] / self.total_weight[y])
-        self.weighted_gaps[y] = 0.0
-        self.total_weight[y] = 0.0
-    similarity = self.similarity[: self.stored[0]]
-    _fill_similarities(self, similarity)
-    for k in range(self.n_categories):
-        self.output[k] = np.log(sum_where(similarity, self.label, k)) - self.c * self.nearest[0]
+    def move_own_weight(self, item: int, y: int, i: int, step: float, target: float) -> None:
+        """As the exemplar moves the shared one."""
+        self.own[i, y] += self.exemplar_rate * step * (target - self.own[i, y])
 
 
-@helper
-def _fill_similarities(self: Any, similarity: np.ndarray) -> None:
-    distance = self.distance[: len(similarity)]
-    nearest = smallest(distance)
-    self.nearest[0] = nearest
-    for place in range(len(similarity)):
-        similarity[place] = exp(-self.c * (distance[place] - nearest))
-
-
-@helper
-def fill_agreement(self: Any, item: int, i: int) -> None:
-    for j in range(len(self.agreement)):
-        self.agreement[j] = exp(-self.c * self.gap[item, i, j])
-
-
-@helper
-def store(self: Any, item: int, category: int) -> None:
-    y = self.stored[0]
-    j = self.slot[item]
-    self.kind[y] = j
-    self.label[y] = category
-    self.stored[0] += 1
-    self.strength[category, j] += 1
-    self.unmet[j] = 0.0
+def above_chance(weight: float) -> float:
+    return max(weight - 0.5, 0.0)

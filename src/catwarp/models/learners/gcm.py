@@ -1,13 +1,12 @@
 """The generalised context model, in catlearn's conventions. i is a dimension, k a category and m a member of it."""
 
-from typing import Any, ClassVar
+import math
+from typing import ClassVar
 
 import numpy as np
 
-from catwarp.models.compiler import helper
-from catwarp.models.learner import Learner
+from catwarp.models.learner import Learner, latent
 from catwarp.models.parameters import parameter
-from catwarp.models.vectors import dot, exp, smallest
 
 FURTHEST = 1e150  # so that c times a distance is finite
 
@@ -30,32 +29,31 @@ class Gcm(Learner):
     r: float = parameter(1.0, "the metric: 1 is city-block, 2 Euclidean", positive=True, fit=(0.5, 4), free=False)
     p: float = parameter(1.0, "the gradient: 1 is exponential, 2 Gaussian", positive=True, fit=(0.5, 4), free=False)
 
+    nearest: np.ndarray = latent("the distance to each category's nearest member", per="category")
+
     def start(self) -> None:
         n_exemplars = len(self.exemplars)
         self.strength = np.zeros((self.n_categories, n_exemplars))  # how often each was labelled k
-        # The same again, with each category's members side by side, so that the processor can take several at once.
+        # The same again, with each category's members side by side, so that no time goes on the others.
         self.n_members = np.zeros(self.n_categories, np.int64)
         self.place = np.zeros((self.n_categories, n_exemplars), np.int64)  # each exemplar's m
         self.members = np.zeros((self.n_categories, self.n_dimensions, n_exemplars))  # their coordinates
         self.counts = np.zeros((self.n_categories, n_exemplars))  # their strengths
-        self.distance = np.zeros(n_exemplars)
-        self.similarity = np.zeros(n_exemplars)
-        self.weight, self.stretch, self.gradient = self.metric()
-
-    def metric(self) -> tuple[np.ndarray, np.ndarray, float]:
-        """The three terms of distance = (Σ weight·(stretch·|Δ|)^r)^(gradient/r)."""
-        return self.w, np.ones(self.n_dimensions), self.p
+        self.distances = np.zeros(n_exemplars)
+        self.nearest = np.zeros(self.n_categories)
 
     def evidence(self, item: int) -> np.ndarray:
         for k in range(self.n_categories):
             # log Σ strength · exp(−c · distance). Summing relative to the nearest member avoids underflow.
-            distance = self.distance[: self.n_members[k]]
-            _fill_distances(self, self.coordinates[item], self.members[k], distance)
-            nearest = smallest(distance)
-            similarity = self.similarity[: len(distance)]
-            for m in range(len(distance)):
-                similarity[m] = exp(-self.c * (distance[m] - nearest))
-            self.output[k] = np.log(dot(similarity, self.counts[k])) - self.c * nearest
+            nearest = FURTHEST
+            for m in range(self.n_members[k]):
+                self.distances[m] = self.distance(self.coordinates[item], self.members[k, :, m])
+                nearest = min(nearest, self.distances[m])
+            summed = 0.0
+            for m in range(self.n_members[k]):
+                summed += self.counts[k, m] * math.exp(-self.c * (self.distances[m] - nearest))
+            self.output[k] = np.log(summed) - self.c * nearest
+            self.nearest[k] = nearest if self.n_members[k] else np.nan
         return self.output
 
     def learn(self, item: int, category: int) -> None:
@@ -69,33 +67,32 @@ class Gcm(Learner):
         self.strength[category, exemplar] += 1
         self.counts[category, self.place[category, exemplar]] += 1
 
+    def distance(self, x: np.ndarray, y: np.ndarray) -> float:
+        """(Σ_i w(i) · |x(i) − y(i)|^r)^(p/r)"""
+        if self.r == 1:  # the usual case needs no powers, which are slow
+            distance = 0.0
+            for i in range(self.n_dimensions):
+                distance += self.w[i] * abs(x[i] - y[i])
+        else:
+            distance = self.minkowski(x, y)
+        return min(distance**self.p, FURTHEST)
 
-@helper
-def _fill_distances(self: Any, x: np.ndarray, members: np.ndarray, distance: np.ndarray) -> None:
-    if self.r == 1:  # the usual case needs no powers, which are slow
-        distance[:] = 0.0
+    def minkowski(self, x: np.ndarray, y: np.ndarray) -> float:
+        """Scaled by the largest gap, so that a large r neither overflows nor underflows."""
+        largest = 1e-300
         for i in range(self.n_dimensions):
-            attention = self.weight[i] * self.stretch[i]
-            level = x[i]
-            for m in range(len(distance)):
-                distance[m] += attention * abs(level - members[i, m])
-    else:
-        for m in range(len(distance)):
-            distance[m] = _minkowski(self, x, members[:, m])
-    if self.gradient != 1:
-        for m in range(len(distance)):
-            distance[m] = min(distance[m] ** self.gradient, FURTHEST)
+            if self.w[i] > 0:
+                largest = max(largest, self.stretch(i) * abs(x[i] - y[i]))
+        total = 0.0
+        for i in range(self.n_dimensions):
+            if self.w[i] > 0:
+                total += self.weight(i) * (self.stretch(i) * abs(x[i] - y[i]) / largest) ** self.r
+        return min(largest * total ** (1 / self.r), FURTHEST)
 
+    def weight(self, i: int) -> float:
+        """The attention outside the power."""
+        return self.w[i]
 
-@helper
-def _minkowski(self: Any, x: np.ndarray, member: np.ndarray) -> float:
-    """Scaled by the largest gap, so that a large r neither overflows nor underflows."""
-    largest = 1e-300
-    for i in range(self.n_dimensions):
-        if self.weight[i] > 0:
-            largest = max(largest, self.stretch[i] * abs(x[i] - member[i]))
-    total = 0.0
-    for i in range(self.n_dimensions):
-        if self.weight[i] > 0:
-            total += self.weight[i] * (self.stretch[i] * abs(x[i] - member[i]) / largest) ** self.r
-    return min(largest * total ** (1 / self.r), FURTHEST)
+    def stretch(self, i: int) -> float:
+        """The attention inside it."""
+        return 1.0

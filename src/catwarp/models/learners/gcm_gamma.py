@@ -1,7 +1,5 @@
 """GCM-γ as Navarro writes it (Eq. 1 to 3)."""
 
-import numpy as np
-
 from catwarp.models.learners.gcm import Gcm
 
 
@@ -14,5 +12,8 @@ class GcmGamma(Gcm):
 
     p = 1.0  # the paper's gradient is always exponential
 
-    def metric(self) -> tuple[np.ndarray, np.ndarray, float]:
-        return np.ones(self.n_dimensions), self.w, self.p
+    def weight(self, i: int) -> float:
+        return 1.0
+
+    def stretch(self, i: int) -> float:
+        return self.w[i]

@@ -1,13 +1,11 @@
 """The process that Navarro leaves open: one hypothesis for each category at a time."""
 
 import math
-from typing import Any
 
 import numpy as np
 
-from catwarp.models.compiler import helper
-from catwarp.models.laplace import log_integral, sample, summed_distance
-from catwarp.models.learner import Learner, draw
+from catwarp.models.laplace import fill_masses, log_integral, sample, summed_distance
+from catwarp.models.learner import Learner, draw, latent
 from catwarp.models.parameters import parameter
 
 
@@ -18,7 +16,7 @@ class GcmGibbs(Learner):
     source = "catwarp, after Equations 4 and 5 of Navarro (n.d.), with the city-block metric"
     source_of_defaults = "c and w as in gcm, and gamma as in Navarro's Figure 1"
     memory = ("strength",)
-    transient = ("hypothesis",)
+    transient = ("hypothesis", "points", "masses")
     compiled = True
     log_scale = True
     random = True
@@ -33,74 +31,80 @@ class GcmGibbs(Learner):
         whole=True,
     )
 
+    nearest: np.ndarray = latent("the distance from each category's cue to its nearest member", per="category")
+
     def start(self) -> None:
-        self.rate = np.where(self.w > 0, np.maximum(self.c * self.w, 1e-100), 0)
+        self.rate = np.zeros(self.n_dimensions)
         self.strength = np.zeros((self.n_categories, len(self.exemplars)))
         self.hypothesis = np.full((self.n_categories, self.gamma), -1)  # rows of `exemplars`; -1 until there is one
-        self.points = np.zeros(self.gamma)
-        self.masses = np.zeros(self.gamma + 1)
+        self.points = np.zeros((self.n_categories, self.n_dimensions, self.gamma))  # its coordinates, each sorted
+        self.nearest = np.full(self.n_categories, np.nan)
+        self.masses = np.zeros((self.n_categories, self.n_dimensions, self.gamma + 1))  # of the pieces between them
         self.cue = np.zeros(self.n_dimensions)
         self.distance = np.zeros(len(self.exemplars))  # from the cue
         self.cumulative_pull = np.zeros(len(self.exemplars))
+
+    def finish_start(self) -> None:
+        for i in range(self.n_dimensions):
+            self.rate[i] = max(self.c * self.w[i], 1e-100) if self.w[i] > 0 else 0.0
 
     def evidence(self, item: int) -> np.ndarray:
         for k in range(self.n_categories):
             self.output[k] = -np.inf
             if self.hypothesis[k, 0] >= 0:
-                _draw_cue(self, k)
-                _recall(self, k)
+                self.draw_cue(k)
+                self.recall(k)
                 self.output[k] = 0.0
                 for i in range(self.n_dimensions):  # Eq. 4, which factorises by dimension
                     if self.rate[i] > 0:
-                        _lay_out(self, k, i)
-                        self.output[k] -= self.rate[i] * summed_distance(self.coordinates[item, i], self.points)
-                        self.output[k] -= log_integral(self.points, self.rate[i], self.masses)
+                        points = self.points[k, i]
+                        self.output[k] -= self.rate[i] * summed_distance(self.coordinates[item, i], points)
+                        self.output[k] -= log_integral(points, self.rate[i], self.masses[k, i])
         return self.output
 
     def learn(self, item: int, category: int) -> None:
         self.strength[category, self.slot[item]] += 1
         if self.hypothesis[category, 0] < 0:
-            self.hypothesis[category, :] = self.slot[item]
+            for place in range(self.gamma):
+                self.hold(category, place, self.slot[item])
+            for i in range(self.n_dimensions):
+                fill_masses(self.points[category, i], self.rate[i], self.masses[category, i])
 
-
-@helper
-def _lay_out(self: Any, k: int, i: int) -> None:
-    """The hypothesis's exemplars along one dimension, into `points` by insertion sort."""
-    for filled in range(self.gamma):
-        x = self.exemplars[self.hypothesis[k, filled], i]
-        place = filled
-        while place > 0 and self.points[place - 1] > x:
-            self.points[place] = self.points[place - 1]
-            place -= 1
-        self.points[place] = x
-
-
-@helper
-def _draw_cue(self: Any, k: int) -> None:
-    """The first half of a Gibbs step: a point from the hypothesis's density."""
-    for i in range(self.n_dimensions):
-        if self.rate[i] > 0:
-            _lay_out(self, k, i)
-            self.cue[i] = sample(self.points, self.rate[i], self.masses, draw(self.stream), draw(self.stream))
-
-
-@helper
-def _recall(self: Any, k: int) -> None:
-    """The second half: γ exemplars, each in proportion to its strength and its similarity to the cue."""
-    nearest = np.inf
-    for j in range(len(self.exemplars)):
-        self.distance[j] = 0.0 if self.strength[k, j] > 0 else np.inf
+    def draw_cue(self, k: int) -> None:
+        """The first half of a Gibbs step: a point from the hypothesis's density."""
         for i in range(self.n_dimensions):
-            self.distance[j] += self.rate[i] * abs(self.cue[i] - self.exemplars[j, i])
-        nearest = min(nearest, self.distance[j])
-    total = 0.0
-    for j in range(len(self.exemplars)):
-        if self.strength[k, j] > 0:
-            total += self.strength[k, j] * math.exp(nearest - self.distance[j])
-        self.cumulative_pull[j] = total
-    for place in range(self.gamma):
-        point = draw(self.stream) * total
-        j = 0
-        while self.cumulative_pull[j] < point:
-            j += 1
+            if self.rate[i] > 0:
+                piece, place = draw(self.stream), draw(self.stream)
+                self.cue[i] = sample(self.points[k, i], self.rate[i], self.masses[k, i], piece, place)
+
+    def recall(self, k: int) -> None:
+        """The second half: γ exemplars, each in proportion to its strength and its similarity to the cue."""
+        nearest = np.inf
+        for j in range(len(self.exemplars)):
+            if self.strength[k, j] > 0:
+                self.distance[j] = 0.0
+                for i in range(self.n_dimensions):
+                    self.distance[j] += self.rate[i] * abs(self.cue[i] - self.exemplars[j, i])
+                nearest = min(nearest, self.distance[j])
+        self.nearest[k] = nearest / self.c
+        total = 0.0
+        for j in range(len(self.exemplars)):
+            if self.strength[k, j] > 0:
+                total += self.strength[k, j] * math.exp(nearest - self.distance[j])
+            self.cumulative_pull[j] = total
+        for place in range(self.gamma):
+            point = draw(self.stream) * total
+            j = 0
+            for pull in self.cumulative_pull:
+                j += int(pull < point)
+            self.hold(k, place, j)
+
+    def hold(self, k: int, place: int, j: int) -> None:
+        """Put exemplar j in the hypothesis, and sort its coordinates in among those of the places before it."""
         self.hypothesis[k, place] = j
+        for i in range(self.n_dimensions):
+            points = self.points[k, i]
+            x = self.exemplars[j, i]
+            for earlier in range(place):
+                points[earlier], x = min(points[earlier], x), max(points[earlier], x)
+            points[place] = x

@@ -1,12 +1,10 @@
 """catwarp's learner for many studies at once. i is a dimension, j a remembered item and k a category."""
 
 import math
-from typing import Any
 
 import numpy as np
 
-from catwarp.models.compiler import helper
-from catwarp.models.learner import Learner, draw
+from catwarp.models.learner import Learner, draw, latent
 from catwarp.models.parameters import parameter
 from catwarp.models.vectors import CEILING, dot, softmax, within
 
@@ -36,11 +34,11 @@ class LocalAttention(Learner):
     local_rate: float = parameter(0.0612, "how much of a shift stays with the item", fit=(1e-3, 5))
     spread: float = parameter(0.5, "people's capacities lie within ± this share of it", allowed=(0, 1))
 
+    attention: np.ndarray = latent("the attention to each dimension", per="dimension")
+
     def start(self) -> None:
         n_items = len(self.exemplars)  # only the room: an item is unknown until it has been met
-        self.own_capacity = np.array([self.capacity])
-        if self.spread > 0:
-            self.own_capacity *= 1 + self.spread * (2 * draw(self.stream) - 1)
+        self.own_capacity = np.zeros(1)
         self.n_met = np.zeros(1, np.int64)
         self.place = np.full(n_items, UNMET)  # each training item's j
         self.members = np.zeros((self.n_dimensions, n_items))  # y(i, j)
@@ -57,10 +55,13 @@ class LocalAttention(Learner):
         self.credit = np.zeros(n_items)
         self.gain = np.zeros(self.n_dimensions)
 
+    def finish_start(self) -> None:
+        self.own_capacity[0] = self.capacity * (1 + self.spread * (2 * draw(self.stream) - 1))
+
     def evidence(self, item: int) -> np.ndarray:
         n = self.n_met[0]
-        _measure_distances(self, self.coordinates[item], n)
-        _share_out_attention(self, n)
+        self.measure_distances(self.coordinates[item], n)
+        self.share_out_attention(n)
         # s(j) = Π_i (1 − a(i) · d(i, j)). Attention above 1 makes a mismatch count for the opposite category.
         self.similarity[:n] = 1.0
         for i in range(self.n_dimensions):
@@ -72,8 +73,8 @@ class LocalAttention(Learner):
         return self.output
 
     def learn(self, item: int, category: int) -> None:
-        _find_gains(self, category, self.n_met[0])
-        own = _remember(self, item)
+        self.find_gains(category, self.n_met[0])
+        own = self.remember(item)
         total_gain = self.gain.sum()
         for i in range(self.n_dimensions):
             slope = self.gain[i] - self.share[i] * total_gain  # what one dimension gains, the others lose
@@ -85,67 +86,57 @@ class LocalAttention(Learner):
                 self.votes[k, j] *= 1 - self.decay
             self.votes[k, own] += _target(k, category) - DISCOUNT * self.output[k]
 
+    def measure_distances(self, x: np.ndarray, n: int) -> None:
+        """d(i, j) is 0 for the same value. Otherwise it rises with the gap, to 1 at a gap of 1."""
+        self.nearness[:n] = 1.0
+        for i in range(self.n_dimensions):
+            for j in range(n):
+                gap = min(abs(x[i] - self.members[i, j]), 1.0)
+                self.distance[i, j] = ANY_DIFFERENCE + (1 - ANY_DIFFERENCE) * gap if gap > ROUNDING else 0.0
+                self.nearness[j] *= 1 - self.distance[i, j]
 
-@helper
-def _measure_distances(self: Any, x: np.ndarray, n: int) -> None:
-    """d(i, j) is 0 for the same value. Otherwise it rises with the gap, to 1 at a gap of 1."""
-    self.nearness[:n] = 1.0
-    for i in range(self.n_dimensions):
-        for j in range(n):
-            gap = min(abs(x[i] - self.members[i, j]), 1.0)
-            self.distance[i, j] = ANY_DIFFERENCE + (1 - ANY_DIFFERENCE) * gap if gap > ROUNDING else 0.0
-            self.nearness[j] *= 1 - self.distance[i, j]
+    def share_out_attention(self, n: int) -> None:
+        """A dimension's share ∝ exp(its shifts) / √(how familiar the item's value on it is)."""
+        n_trials = self.counts[:n].sum()
+        for i in range(self.n_dimensions):
+            matches = n_trials - dot(self.counts[:n], self.distance[i, :n])
+            familiarity = (matches + 1) / (n_trials + 2)  # Laplace's rule of succession
+            shift = self.recent_shift[i] + dot(self.local_shift[i, :n], self.nearness[:n])
+            self.share[i] = shift - math.log(familiarity) / 2
+        softmax(self.share)
+        for i in range(self.n_dimensions):
+            self.attention[i] = self.own_capacity[0] * self.share[i]
+
+    def find_gains(self, category: int, n: int) -> None:
+        """How much the log-probability of the feedback rises with the log of each dimension's attention."""
+        self.credit[:n] = 0.0
+        for k in range(self.n_categories):
+            error = _target(k, category) - self.output[k]
+            for j in range(n):
+                self.credit[j] += error * self.votes[k, j] * self.similarity[j]
+        for i in range(self.n_dimensions):
+            attention = self.attention[i]
+            gain = 0.0
+            for j in range(n):
+                gain -= self.credit[j] * attention * self.distance[i, j] / _match(attention, self.distance[i, j])
+            self.gain[i] = gain
+
+    def remember(self, item: int) -> int:
+        """Count the item, and return its j."""
+        slot = self.slot[item]
+        if self.place[slot] == UNMET:
+            self.place[slot] = self.n_met[0]
+            self.n_met[0] += 1
+            for i in range(self.n_dimensions):
+                self.members[i, self.place[slot]] = self.coordinates[item, i]
+        self.counts[self.place[slot]] += 1
+        return self.place[slot]
 
 
-@helper
-def _share_out_attention(self: Any, n: int) -> None:
-    """A dimension's share ∝ exp(its shifts) / √(how familiar the item's value on it is)."""
-    n_trials = self.counts[:n].sum()
-    for i in range(self.n_dimensions):
-        matches = n_trials - dot(self.counts[:n], self.distance[i, :n])
-        familiarity = (matches + 1) / (n_trials + 2)  # Laplace's rule of succession
-        shift = self.recent_shift[i] + dot(self.local_shift[i, :n], self.nearness[:n])
-        self.share[i] = shift - math.log(familiarity) / 2
-    softmax(self.share)
-    for i in range(self.n_dimensions):
-        self.attention[i] = self.own_capacity[0] * self.share[i]
-
-
-@helper
 def _match(attention: float, distance: float) -> float:
     match = 1 - attention * distance
     return match if abs(match) > LEAST_MATCH else LEAST_MATCH
 
 
-@helper
-def _find_gains(self: Any, category: int, n: int) -> None:
-    """How much the log-probability of the feedback rises with the log of each dimension's attention."""
-    self.credit[:n] = 0.0
-    for k in range(self.n_categories):
-        error = _target(k, category) - self.output[k]
-        for j in range(n):
-            self.credit[j] += error * self.votes[k, j] * self.similarity[j]
-    for i in range(self.n_dimensions):
-        attention = self.attention[i]
-        gain = 0.0
-        for j in range(n):
-            gain -= self.credit[j] * attention * self.distance[i, j] / _match(attention, self.distance[i, j])
-        self.gain[i] = gain
-
-
-@helper
-def _remember(self: Any, item: int) -> int:
-    """Count the item, and return its j."""
-    slot = self.slot[item]
-    if self.place[slot] == UNMET:
-        self.place[slot] = self.n_met[0]
-        self.n_met[0] += 1
-        for i in range(self.n_dimensions):
-            self.members[i, self.place[slot]] = self.coordinates[item, i]
-    self.counts[self.place[slot]] += 1
-    return self.place[slot]
-
-
-@helper
 def _target(k: int, category: int) -> float:
     return 1.0 if k == category else 0.0

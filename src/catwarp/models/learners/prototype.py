@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from catwarp.models.learner import latent
 from catwarp.models.learners.gcm import Gcm
 
 
@@ -16,22 +17,18 @@ class Prototype(Gcm):
     free_responding = ("bias",)
     response_scale = "c"
 
+    nearest: np.ndarray = latent("the distance to each category's mean", per="category")
+
     def start(self) -> None:
         self.count = np.zeros(self.n_categories)
         self.mean = np.zeros((self.n_categories, self.n_dimensions))
+        self.nearest = np.zeros(self.n_categories)
 
     def evidence(self, item: int) -> np.ndarray:
         for k in range(self.n_categories):
-            largest = 1e-300  # scaling by the largest gap keeps a large r from overflowing
-            for i in range(self.n_dimensions):
-                if self.w[i] > 0:
-                    largest = max(largest, abs(self.coordinates[item, i] - self.mean[k, i]))
-            total = 0.0
-            for i in range(self.n_dimensions):
-                if self.w[i] > 0:
-                    total += self.w[i] * (abs(self.coordinates[item, i] - self.mean[k, i]) / largest) ** self.r
-            distance = largest * total ** (1 / self.r)
-            self.output[k] = max(-self.c * distance**self.p, -1e300) if self.count[k] > 0 else -np.inf
+            distance = self.distance(self.coordinates[item], self.mean[k])
+            self.output[k] = -self.c * distance if self.count[k] > 0 else -np.inf
+            self.nearest[k] = distance if self.count[k] > 0 else np.nan
         return self.output
 
     def learn(self, item: int, category: int) -> None:

@@ -6,13 +6,11 @@ how often it had each value, or the sum of its values and of their squares.
 """
 
 import math
-from typing import Any
 
 import numpy as np
 from scipy.special import gammaln
 
-from catwarp.models.compiler import helper
-from catwarp.models.learner import Learner, draw
+from catwarp.models.learner import Learner, draw, latent
 from catwarp.models.parameters import parameter
 
 SIZE, FIRST_LABEL = 0, 1  # places in a row of tallies
@@ -40,6 +38,8 @@ class Rational(Learner):
     )
     discrete: int = parameter(2, "dimensions with up to this many values are discrete", allowed=(1, 20), whole=True)
     particles: int = parameter(0, "how many; with 0, an item joins its likeliest cluster", allowed=(0, 100), whole=True)
+
+    n_clusters: np.ndarray = latent("the number of clusters")
 
     def start(self) -> None:
         self.lay_out_tallies()
@@ -73,14 +73,14 @@ class Rational(Learner):
 
     def evidence(self, item: int) -> np.ndarray:
         # P(k | x) = Σ_j P(j | x) · P(k | j)
-        _locate(self, item)
+        self.locate(item)
         total = 0.0
         self.output[:] = 0.0
         for p in range(len(self.n_clusters)):
             for j in range(self.n_clusters[p] + 1):
                 total += self.posterior[p, j]
                 for k in range(self.n_categories):
-                    self.output[k] += self.posterior[p, j] * _p_label(self, self.tallies[p, j], k)
+                    self.output[k] += self.posterior[p, j] * self.p_label(self.tallies[p, j], k)
         for k in range(self.n_categories):
             self.output[k] /= total
         return self.output
@@ -89,107 +89,91 @@ class Rational(Learner):
         total = 0.0
         for p in range(len(self.n_clusters)):
             for j in range(self.n_clusters[p] + 1):
-                self.posterior[p, j] *= _p_label(self, self.tallies[p, j], category)
+                self.posterior[p, j] *= self.p_label(self.tallies[p, j], category)
                 total += self.posterior[p, j]
         if self.particles == 0:
-            _join(self, 0, _likeliest(self), item, category)
+            self.join(0, self.likeliest(), item, category)
         else:
-            _resample(self, total, item, category)
+            self.resample(total, item, category)
 
+    def locate(self, item: int) -> None:
+        """P(j | x) ∝ P(j) · Π_i P(x(i) | j). P(j) ∝ coupling · size, or 1 − coupling for a new cluster."""
+        largest = -np.inf
+        for p in range(len(self.n_clusters)):
+            for j in range(self.n_clusters[p] + 1):
+                cluster = self.tallies[p, j]
+                prior = self.coupling * cluster[SIZE] if j < self.n_clusters[p] else 1 - self.coupling
+                log_p = math.log(max(prior, 1e-300))  # the first item needs a cluster, even with a coupling of 1
+                for i in range(self.n_dimensions):
+                    log_p += self.log_p_value(cluster, item, i)
+                self.posterior[p, j] = log_p
+                largest = max(largest, log_p)
+        for p in range(len(self.n_clusters)):
+            for j in range(self.n_clusters[p] + 1):
+                self.posterior[p, j] = math.exp(self.posterior[p, j] - largest)
 
-@helper
-def _locate(self: Any, item: int) -> None:
-    """P(j | x) ∝ P(j) · Π_i P(x(i) | j). P(j) ∝ coupling · size, or 1 − coupling for a new cluster."""
-    largest = -np.inf
-    for p in range(len(self.n_clusters)):
-        for j in range(self.n_clusters[p] + 1):
-            cluster = self.tallies[p, j]
-            prior = self.coupling * cluster[SIZE] if j < self.n_clusters[p] else 1 - self.coupling
-            log_p = math.log(max(prior, 1e-300))  # the first item needs a cluster, even with a coupling of 1
-            for i in range(self.n_dimensions):
-                log_p += _log_p_value(self, cluster, item, i)
-            self.posterior[p, j] = log_p
-            largest = max(largest, log_p)
-    for p in range(len(self.n_clusters)):
-        for j in range(self.n_clusters[p] + 1):
-            self.posterior[p, j] = math.exp(self.posterior[p, j] - largest)
+    def p_label(self, cluster: np.ndarray, k: int) -> float:
+        return (cluster[FIRST_LABEL + k] + self.label_prior) / (cluster[SIZE] + self.n_categories * self.label_prior)
 
+    def log_p_value(self, cluster: np.ndarray, item: int, i: int) -> float:
+        """A continuous value follows Student's t. The priors of its mean and variance each count as one item."""
+        size = cluster[SIZE]
+        column = self.column[item, i]
+        if self.n_values[i] > 0:
+            return math.log((cluster[column] + self.value_prior) / (size + self.n_values[i] * self.value_prior))
+        n = size + 1
+        mean = cluster[column] / n
+        variance = (self.width**2 + cluster[column + 1] - n * mean**2) / n
+        squared_scale = variance * (1 + 1 / n)
+        squared_t = (self.contribution[item, column] - mean) ** 2 / squared_scale
+        return self.t_constant[int(size)] - math.log(squared_scale) / 2 - (n + 1) / 2 * math.log(1 + squared_t / n)
 
-@helper
-def _p_label(self: Any, cluster: np.ndarray, k: int) -> float:
-    return (cluster[FIRST_LABEL + k] + self.label_prior) / (cluster[SIZE] + self.n_categories * self.label_prior)
+    def likeliest(self) -> int:
+        """Rounding must not break a tie: the oldest cluster wins."""
+        best = 0
+        for j in range(self.n_clusters[0] + 1):
+            if self.posterior[0, j] > self.posterior[0, best] * (1 + TIE):
+                best = j
+        return best
 
+    def resample(self, total: float, item: int, category: int) -> None:
+        """Draw each new particle from all the ways of adding the item to an old one."""
+        self.n_copies[:] = 0
+        for new in range(self.particles):
+            self.chosen[new, 0], self.chosen[new, 1] = self.place_at(draw(self.stream) * total)
+        # An old particle that was drawn stays where it is, and any further copies replace those that were not drawn.
+        for new in range(self.particles):
+            self.n_copies[self.chosen[new, 0]] += 1
+        free = 0
+        for new in range(self.particles):
+            p = self.chosen[new, 0]
+            if self.n_copies[p] > 1:
+                while self.n_copies[free] > 0:
+                    free += 1
+                self.copy(p, free)
+                self.n_copies[p] -= 1
+                self.n_copies[free] = 1
+                self.chosen[new, 0] = free
+        for new in range(self.particles):
+            self.join(self.chosen[new, 0], self.chosen[new, 1], item, category)
 
-@helper
-def _log_p_value(self: Any, cluster: np.ndarray, item: int, i: int) -> float:
-    """A continuous value follows Student's t. The priors of its mean and variance each count as one item."""
-    size = cluster[SIZE]
-    column = self.column[item, i]
-    if self.n_values[i] > 0:
-        return math.log((cluster[column] + self.value_prior) / (size + self.n_values[i] * self.value_prior))
-    n = size + 1
-    mean = cluster[column] / n
-    variance = (self.width**2 + cluster[column + 1] - n * mean**2) / n
-    squared_scale = variance * (1 + 1 / n)
-    squared_t = (self.contribution[item, column] - mean) ** 2 / squared_scale
-    return self.t_constant[int(size)] - math.log(squared_scale) / 2 - (n + 1) / 2 * math.log(1 + squared_t / n)
+    def place_at(self, mark: float) -> tuple[int, int]:
+        """The particle and cluster at which the running sum of the posterior passes the mark."""
+        for p in range(self.particles):
+            for j in range(self.n_clusters[p] + 1):
+                mark -= self.posterior[p, j]
+                if mark <= 0:
+                    return p, j
+        return 0, 0  # only by rounding
 
+    def copy(self, source: int, target: int) -> None:
+        for j in range(max(self.n_clusters[source], self.n_clusters[target])):
+            for column in range(self.tallies.shape[2]):
+                self.tallies[target, j, column] = self.tallies[source, j, column]
+        self.n_clusters[target] = self.n_clusters[source]
 
-@helper
-def _likeliest(self: Any) -> int:
-    """Rounding must not break a tie: the oldest cluster wins."""
-    best = 0
-    for j in range(self.n_clusters[0] + 1):
-        if self.posterior[0, j] > self.posterior[0, best] * (1 + TIE):
-            best = j
-    return best
-
-
-@helper
-def _resample(self: Any, total: float, item: int, category: int) -> None:
-    """Draw each new particle from all the ways of adding the item to an old one."""
-    self.n_copies[:] = 0
-    for new in range(self.particles):
-        self.chosen[new, 0], self.chosen[new, 1] = _place_at(self, draw(self.stream) * total)
-    # An old particle that was drawn stays where it is, and any further copies replace those that were not drawn.
-    for new in range(self.particles):
-        self.n_copies[self.chosen[new, 0]] += 1
-    free = 0
-    for new in range(self.particles):
-        p = self.chosen[new, 0]
-        if self.n_copies[p] > 1:
-            while self.n_copies[free] > 0:
-                free += 1
-            _copy(self, p, free)
-            self.n_copies[p] -= 1
-            self.n_copies[free] = 1
-            self.chosen[new, 0] = free
-    for new in range(self.particles):
-        _join(self, self.chosen[new, 0], self.chosen[new, 1], item, category)
-
-
-@helper
-def _place_at(self: Any, mark: float) -> tuple[int, int]:
-    """The particle and cluster at which the running sum of the posterior passes the mark."""
-    for p in range(self.particles):
-        for j in range(self.n_clusters[p] + 1):
-            mark -= self.posterior[p, j]
-            if mark <= 0:
-                return p, j
-    return 0, 0  # only by rounding
-
-
-@helper
-def _copy(self: Any, source: int, target: int) -> None:
-    for j in range(max(self.n_clusters[source], self.n_clusters[target])):
+    def join(self, p: int, j: int, item: int, category: int) -> None:
         for column in range(self.tallies.shape[2]):
-            self.tallies[target, j, column] = self.tallies[source, j, column]
-    self.n_clusters[target] = self.n_clusters[source]
-
-
-@helper
-def _join(self: Any, p: int, j: int, item: int, category: int) -> None:
-    for column in range(self.tallies.shape[2]):
-        self.tallies[p, j, column] += self.contribution[item, column]
-    self.tallies[p, j, FIRST_LABEL + category] += 1
-    self.n_clusters[p] = max(self.n_clusters[p], j + 1)
+            self.tallies[p, j, column] += self.contribution[item, column]
+        self.tallies[p, j, FIRST_LABEL + category] += 1
+        self.n_clusters[p] = max(self.n_clusters[p], j + 1)

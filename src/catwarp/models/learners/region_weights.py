@@ -1,12 +1,10 @@
 """The second model that Aha & Goldstone (1992) propose in their Discussion."""
 
 import math
-from typing import Any
 
 import numpy as np
 
-from catwarp.models.compiler import helper
-from catwarp.models.learner import Learner
+from catwarp.models.learner import Learner, latent
 from catwarp.models.parameters import parameter
 
 
@@ -17,6 +15,7 @@ class GcmRw(Learner):
     source = "catwarp, after the Discussion of Aha & Goldstone (1992)"
     source_of_defaults = "a fit to Aha & Goldstone's people"
     memory = ("strength", "seen", "region", "centres", "members", "estimates")
+    transient = ("n_regions",)
     compiled = True
     log_scale = True
     free_responding = ("gamma", "background")
@@ -26,9 +25,11 @@ class GcmRw(Learner):
     rate: float = parameter(0.12, "how fast a region's weights are learned", allowed=(0, 1), fit=(1e-3, 1))
     floor: float = parameter(0.0001, "the weight that a useless dimension keeps", positive=True, fit=(1e-4, 1))
 
+    n_regions: np.ndarray = latent("the number of regions")
+
     def start(self) -> None:
         n = len(self.exemplars)
-        self.agreement = np.exp(-self.c * self.gap)
+        self.n_regions = np.zeros(1, np.int64)
         self.strength = np.zeros((n, self.n_categories))  # how often each exemplar had each label
         self.seen = np.zeros(n)
         self.region = np.full(n, -1)  # of each exemplar; -1 until it is met
@@ -45,7 +46,7 @@ class GcmRw(Learner):
                 total_weight = 0.0
                 for i in range(self.n_dimensions):
                     f = max(self.estimates[self.region[j], i] - 0.5, 0.0) + self.floor
-                    weighted_gaps += f * self.gap[item, i, j]
+                    weighted_gaps += f * abs(self.coordinates[item, i] - self.exemplars[j, i])
                     total_weight += f
                 self.distance[j] = weighted_gaps / total_weight
                 nearest = min(nearest, self.distance[j])
@@ -62,7 +63,7 @@ class GcmRw(Learner):
     def learn(self, item: int, category: int) -> None:
         own = self.slot[item]
         if self.region[own] < 0:
-            _join_a_region(self, own)
+            self.join_a_region(own)
         region = self.region[own]
         for i in range(self.n_dimensions):
             # The region's other exemplars count as far as they agree with the item on this dimension.
@@ -70,31 +71,27 @@ class GcmRw(Learner):
             alike = 0.0
             for j in range(len(self.exemplars)):
                 if j != own and self.region[j] == region:
-                    agreeing += self.agreement[item, i, j]
-                    alike += self.agreement[item, i, j] * self.strength[j, category] / self.seen[j]
+                    agreement = math.exp(-self.c * abs(self.coordinates[item, i] - self.exemplars[j, i]))
+                    agreeing += agreement
+                    alike += agreement * self.strength[j, category] / self.seen[j]
             error = alike - agreeing * self.estimates[region, i]
             self.estimates[region, i] += self.rate * error / max(1.0, self.rate * agreeing)  # never overshoots
         self.seen[own] += 1
         self.strength[own, category] += 1
 
-
-@helper
-def _join_a_region(self: Any, j: int) -> None:
-    """The nearest within the radius, or else a new one. A centre is the mean of its exemplars."""
-    region = -1
-    nearest = self.radius**2
-    founded = 0  # how many regions there are
-    while self.members[founded] > 0:
-        squared = 0.0
+    def join_a_region(self, j: int) -> None:
+        """The nearest within the radius, or else a new one. A centre is the mean of its exemplars."""
+        region = self.n_regions[0]
+        nearest = self.radius**2
+        for founded in range(self.n_regions[0]):
+            squared = 0.0
+            for i in range(self.n_dimensions):
+                squared += (self.exemplars[j, i] - self.centres[founded, i]) ** 2
+            if squared < nearest * (1 - 1e-12):  # rounding must not break a tie: the first wins
+                region = founded
+                nearest = squared
+        self.n_regions[0] = max(self.n_regions[0], region + 1)
+        self.region[j] = region
+        self.members[region] += 1
         for i in range(self.n_dimensions):
-            squared += (self.exemplars[j, i] - self.centres[founded, i]) ** 2
-        if squared < nearest * (1 - 1e-12):  # rounding must not break a tie: the first wins
-            region = founded
-            nearest = squared
-        founded += 1
-    if region == -1:
-        region = founded
-    self.region[j] = region
-    self.members[region] += 1
-    for i in range(self.n_dimensions):
-        self.centres[region, i] += (self.exemplars[j, i] - self.centres[region, i]) / self.members[region]
+            self.centres[region, i] += (self.exemplars[j, i] - self.centres[region, i]) / self.members[region]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from catwarp.models.learner import Learner
+from catwarp.models.learner import Learner, latent
 from catwarp.models.parameters import parameter
 from catwarp.models.vectors import CEILING, dot, within
 
@@ -23,13 +23,17 @@ class RescorlaWagner(Learner):
     rate: float = parameter(0.1, "the learning rate", fit=(1e-3, 1))
     phi: float = parameter(4.0, "how decisively outputs become choices", fit=(0.1, 40))
 
+    expectation: np.ndarray = latent("the summed associations of the cues with each category", per="category")
+
     def start(self) -> None:
         self.weights = np.zeros((self.n_categories, self.n_dimensions))  # w(k, i)
+        self.expectation = np.zeros(self.n_categories)  # o(k)
 
     def evidence(self, item: int) -> np.ndarray:
         # o(k) = Σ_i w(k, i) · x(i), and the evidence is exp(φ · o(k))
         for k in range(self.n_categories):
-            self.output[k] = self.phi * dot(self.weights[k], self.coordinates[item])
+            self.expectation[k] = dot(self.weights[k], self.coordinates[item])
+            self.output[k] = self.phi * self.expectation[k]
         return self.output
 
     def learn(self, item: int, category: int) -> None:
@@ -37,6 +41,6 @@ class RescorlaWagner(Learner):
         x = self.coordinates[item]
         for k in range(self.n_categories):
             target = 1.0 if k == category else 0.0
-            error = target - dot(self.weights[k], x)
+            error = target - self.expectation[k]
             for i in range(self.n_dimensions):
                 self.weights[k, i] = within(self.weights[k, i] + self.rate * error * x[i], -CEILING, CEILING)

@@ -1,11 +1,12 @@
 """Find the region, then use its dimension: a mixture of experts in the line of ATRIUM (Erickson & Kruschke, 1998)."""
 
-import numpy as np
-from scipy.special import expit
+import math
 
-from catwarp.models.learner import Learner
+import numpy as np
+
+from catwarp.models.learner import Learner, latent
 from catwarp.models.parameters import parameter
-from catwarp.models.vectors import softmax
+from catwarp.models.vectors import dot, softmax
 
 
 class RuleExperts(Learner):
@@ -25,37 +26,56 @@ class RuleExperts(Learner):
     rate: float = parameter(0.94, "the experts' learning rate", fit=(0.01, 20))
     gate_rate: float = parameter(5.7, "the gate's learning rate", fit=(0.01, 20))
 
+    attention: np.ndarray = latent("the gate's trust in each dimension's expert", per="dimension")
+
     def prepare(self) -> None:
-        self.distance = self.gap.sum(axis=1)
+        places = [self.places_of_units(np.unique(values)) for values in self.exemplars.T]
+        self.place = np.concatenate(places)  # of each rule unit, on its dimension
+        self.first_unit = np.cumsum(
+            [0, *map(len, places), len(self.exemplars)]
+        )  # of each expert; the last has exemplars
 
     def start(self) -> None:
-        experts = [self.rule_units(i) for i in range(self.n_dimensions)]
-        experts.append(np.exp(-self.c * self.distance))  # the one of exemplars
-        self.units = np.concatenate(experts, axis=1)  # (item, unit)
-        self.first_unit = np.cumsum([0, *(each.shape[1] for each in experts)])  # of each expert
-        self.nearness = np.exp(-self.gate_c * self.distance)
-        self.weights = np.zeros((self.n_categories, self.units.shape[1]))
-        self.gate_weights = np.zeros((len(experts), len(self.exemplars)))
-        self.gate = np.zeros(len(experts))  # how far each expert is trusted with this item
-        self.says = np.zeros((len(experts), self.n_categories))  # each expert's probabilities
+        n_experts = self.n_dimensions + 1
+        self.weights = np.zeros((self.n_categories, self.first_unit[-1]))
+        self.gate_weights = np.zeros((n_experts, len(self.exemplars)))
+        self.units = np.zeros(self.first_unit[-1])  # how active each is
+        self.nearness = np.zeros(len(self.exemplars))  # the gate's similarities
+        self.gate = np.zeros(n_experts)  # how far each expert is trusted with this item
+        self.attention = np.zeros(self.n_dimensions)  # the same for the rule experts alone
+        self.says = np.zeros((n_experts, self.n_categories))  # each expert's probabilities
 
-    def rule_units(self, i: int) -> np.ndarray:
-        """A soft step between each two neighbouring training values; the expert learns which of them matter."""
-        values = np.unique(self.exemplars[:, i])
-        boundaries = (values[1:] + values[:-1]) / 2
-        return 2 * expit(self.c * (self.coordinates[:, i, None] - boundaries)) - 1
+    def places_of_units(self, trained_values: np.ndarray) -> np.ndarray:
+        """Between each two neighbouring training values; the expert learns which of them matter."""
+        return (trained_values[1:] + trained_values[:-1]) / 2
+
+    def rule_unit(self, offset: float) -> float:
+        """A soft step."""
+        return 2 / (1 + np.exp(-self.c * offset)) - 1
+
+    def activate(self, x: np.ndarray) -> None:
+        for i in range(self.n_dimensions):
+            for u in range(self.first_unit[i], self.first_unit[i + 1]):
+                self.units[u] = self.rule_unit(x[i] - self.place[u])
+        for j in range(len(self.exemplars)):
+            distance = 0.0
+            for i in range(self.n_dimensions):
+                distance += abs(x[i] - self.exemplars[j, i])
+            self.units[len(self.place) + j] = math.exp(-self.c * distance)
+            self.nearness[j] = math.exp(-self.gate_c * distance)
 
     def evidence(self, item: int) -> np.ndarray:
+        self.activate(self.coordinates[item])
         for e in range(len(self.gate)):
-            self.gate[e] = 0.0
-            for j in range(len(self.exemplars)):
-                self.gate[e] += self.gate_weights[e, j] * self.nearness[item, j]
+            self.gate[e] = dot(self.gate_weights[e], self.nearness)
             for k in range(self.n_categories):
                 self.says[e, k] = 0.0
                 for u in range(self.first_unit[e], self.first_unit[e + 1]):
-                    self.says[e, k] += self.weights[k, u] * self.units[item, u]
+                    self.says[e, k] += self.weights[k, u] * self.units[u]
             softmax(self.says[e])
         softmax(self.gate)
+        for i in range(self.n_dimensions):
+            self.attention[i] = self.gate[i]
         self.output[:] = 0.0
         for e in range(len(self.gate)):
             for k in range(self.n_categories):
@@ -67,9 +87,9 @@ class RuleExperts(Learner):
         for e in range(len(self.gate)):
             credit = self.gate[e] * self.says[e, category] / self.output[category]
             for j in range(len(self.exemplars)):
-                self.gate_weights[e, j] += self.gate_rate * (credit - self.gate[e]) * self.nearness[item, j]
+                self.gate_weights[e, j] += self.gate_rate * (credit - self.gate[e]) * self.nearness[j]
             for k in range(self.n_categories):
                 target = 1.0 if k == category else 0.0
                 error = target - self.says[e, k]
                 for u in range(self.first_unit[e], self.first_unit[e + 1]):
-                    self.weights[k, u] += self.rate * credit * error * self.units[item, u]
+                    self.weights[k, u] += self.rate * credit * error * self.units[u]

@@ -1,5 +1,7 @@
 """Rule experts whose rules reach only as far as experience does."""
 
+import math
+
 import numpy as np
 
 from catwarp.models.learners.rule_experts import RuleExperts
@@ -17,5 +19,8 @@ class ValueExperts(RuleExperts):
     rate: float = parameter(1.1, "the experts' learning rate", fit=(0.01, 20))
     gate_rate: float = parameter(11.5, "the gate's learning rate", fit=(0.01, 20))
 
-    def rule_units(self, i: int) -> np.ndarray:
-        return np.exp(-self.c * np.abs(self.coordinates[:, i, None] - np.unique(self.exemplars[:, i])))
+    def places_of_units(self, trained_values: np.ndarray) -> np.ndarray:
+        return trained_values
+
+    def rule_unit(self, offset: float) -> float:
+        return math.exp(-self.c * abs(offset))

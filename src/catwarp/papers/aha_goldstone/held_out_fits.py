@@ -13,14 +13,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from catwarp.analysis.statistics import deviance, rmse
+from catwarp.estimation.evolution import anywhere, around
+from catwarp.estimation.optimiser import ends_of, without_nan
 from catwarp.fitting.free_parameters import choose_free_parameters
-from catwarp.fitting.optimiser import evolve, polish
 from catwarp.fitting.parameter_space import ParameterSpace
+from catwarp.models.engine.cohort import CohortRun, at_points, mean_grid
 from catwarp.models.loading import load_model
 from catwarp.models.model import Model
 from catwarp.papers.aha_goldstone import published
 from catwarp.plumbing.workers import Workers
-from catwarp.simulate.cohort_run import mean_grid
 
 STORED = published.DATA / "held_out_fits.json"
 FOLDS = 6
@@ -104,13 +105,19 @@ def fit_fold(model: Model, fold: int) -> Values:
 def _searched(model: Model, fold: int, search: Search) -> Model:
     space = space_of(model)
 
-    def loss(x: np.ndarray, runs: int) -> float:
-        return seen_deviance(space.models(x)["both"], fold, [search.seed], runs)
+    seen = folds() != fold
 
-    rough_loss = partial(loss, runs=search.rough_runs)
-    fine_loss = partial(loss, runs=search.fine_runs)
-    candidates = evolve(rough_loss, space.size, search.seed, members=8 * space.size, generations=5 * space.size)
-    best = polish(fine_loss, min(candidates, key=fine_loss), evaluations=50 * space.size)
+    def loss(x: np.ndarray, runs: int) -> np.ndarray:
+        values = space.values_at(x)["both"]
+        grids = [
+            at_points(design, model, search.seed, runs, values, len(x), CohortRun.mean_grids)
+            for design in published.experiments()
+        ]
+        return np.array([deviance(published.PEOPLE * people()[seen], own[seen]) for own in np.stack(grids, axis=1)])
+
+    random = np.random.default_rng(search.seed)
+    (rough,) = ends_of(without_nan(partial(loss, runs=search.rough_runs)), [anywhere(space.size, 16, 400, random)])
+    (best,) = ends_of(without_nan(partial(loss, runs=search.fine_runs)), [around(rough.x, 0.1, 100, random)])
     return space.models(best.x)["both"]
 
 

@@ -12,6 +12,7 @@ from catwarp.analysis.grids import item_table
 from catwarp.analysis.statistics import papers_z
 from catwarp.design.design import Design
 from catwarp.errors import warn
+from catwarp.models.engine.cohort import run_cohort, shares
 from catwarp.models.learners import BUNDLED
 from catwarp.models.loading import load_model
 from catwarp.models.model import Model
@@ -21,7 +22,6 @@ from catwarp.papers.aha_goldstone.held_out_scores import HeldOut, score_held_out
 from catwarp.papers.navarro.decomposition import Decomposition, both_figures
 from catwarp.plumbing.named_tables import NamedTable, labelled
 from catwarp.plumbing.workers import Workers
-from catwarp.simulate.cohort_run import run_cohort, shares
 from catwarp.simulate.tables import grid_table
 
 PAPERS_MODELS = ("gcm-isw", "gcm-sw", "gcm-nw")
@@ -165,10 +165,10 @@ def _experiment(place: int, results: dict[str, AtDefaults], seed: int, runs: int
 
 def _learned_weights(design: Design, seed: int, runs: int) -> np.ndarray:
     """Each dimension's share of the weights of all exemplars that are that item."""
-    cohort = run_cohort(design, load_model("gcm-isw"), seed, range(runs)).cohort
+    memories = run_cohort(design, load_model("gcm-isw"), seed, range(runs)).runs.learned()
     totals = np.zeros(design.item_set.coordinates.shape)
     for member in range(runs):
-        memory = cohort.learner(member).learned()
+        memory = {name: values[member] for name, values in memories.items()}
         n_stored = memory["stored"][0]
         items = design.item_set.trained[memory["kind"][:n_stored]]  # which one each stored exemplar is
         estimates = memory["own"].T[:n_stored]  # v(y, i)

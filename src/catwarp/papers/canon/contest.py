@@ -10,7 +10,7 @@ import pandas as pd
 
 from catwarp.analysis.statistics import correlation, rmse
 from catwarp.errors import warn
-from catwarp.models.compiler import is_bundled
+from catwarp.models.edition import is_bundled
 from catwarp.models.model import Model
 from catwarp.models.suitability import suits
 from catwarp.papers.canon.contest_fits import NO_STUDY, STORED, Fits, refitted

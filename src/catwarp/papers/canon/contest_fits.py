@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from cmaes import CMA
 
+from catwarp.estimation.evolution import PADDING
+from catwarp.estimation.optimiser import scatter
 from catwarp.fitting.free_parameters import choose_free_parameters
-from catwarp.fitting.optimiser import PADDING, scatter
 from catwarp.fitting.parameter_space import ParameterSpace
 from catwarp.models.model import Model
 from catwarp.papers.canon.study import Study

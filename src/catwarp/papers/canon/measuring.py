@@ -11,12 +11,12 @@ from catwarp.design.design_file import design_beside
 from catwarp.design.items import NONE
 from catwarp.design.schedule import items_in
 from catwarp.errors import CatwarpError, unknown
+from catwarp.models.engine.cohort import CohortRun, run_cohort
 from catwarp.models.model import Model
 from catwarp.papers.canon.effect_file import Effect, Measure
 from catwarp.papers.canon.rescaling import rescaled
 from catwarp.papers.canon.tallies import final_accuracies, stages_of, trials_in
 from catwarp.plumbing.settings import in_proper_case
-from catwarp.simulate.cohort_run import CohortRun, run_cohort
 
 RUNS_AT_ONCE = 200
 

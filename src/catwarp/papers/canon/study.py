@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from catwarp.design.design import Design
+from catwarp.models.engine.cohort import CohortRun, run_cohort
 from catwarp.models.model import Model
 from catwarp.papers.canon.tallies import block_accuracies, item_means, trials_in
-from catwarp.simulate.cohort_run import CohortRun, run_cohort
 
 FEWER_REPLAYS = 8  # times fewer than the runs of an ordinary design
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from catwarp.design.design import Design
 from catwarp.design.schedule import Stage
-from catwarp.models.responding import only_the_best
-from catwarp.simulate.cohort_run import CohortRun
+from catwarp.models.engine.cohort import CohortRun, shares
+from catwarp.models.readouts.choice import TIE
 
 Part = Literal["training", "test"]
 
@@ -78,5 +78,6 @@ def final_accuracies(run: CohortRun) -> np.ndarray:
     accuracies = np.empty(len(run.participant_numbers))
     for block, _, p in run.blocks:
         if block.phase.teaches:
-            accuracies[block.members] = block.accuracies(p if block.phase.models_sample else only_the_best(p))
+            chances = p if block.phase.models_sample else shares(p >= p.max(axis=2, keepdims=True) - TIE)
+            accuracies[block.members] = block.accuracies(chances)
     return accuracies

@@ -1,0 +1,24 @@
+"""Whether people were told that they were right or wrong, which is not always whether they were."""
+
+import numpy as np
+import pandas as pd
+
+from catwarp.data.optional_cells import other_responses_in
+from catwarp.design.design import Design
+from catwarp.design.items import NONE
+from catwarp.design.prompts import RIGHT, WRONG, Prompts
+
+
+def outcomes_in(table: pd.DataFrame, design: Design, responses: np.ndarray, feedback: np.ndarray) -> np.ndarray:
+    """For each row of a checked table: RIGHT, WRONG, or 0 if they were told neither."""
+    is_answered = (responses != NONE) | other_responses_in(table, design)
+    is_right = np.where(responses == NONE, table["correct"].eq(1).to_numpy(bool, na_value=False), responses == feedback)
+    outcomes = np.where(is_answered & (feedback != NONE), np.where(is_right, RIGHT, WRONG), 0)
+    for stage in design.schedule.training if design.categories else []:
+        prompts = Prompts(design, stage)
+        if prompts.tells_outcome and not prompts.wrong_teaches:  # so only an error leaves the feedback empty
+            outcomes[(table["stage"] == stage.number).to_numpy() & is_answered & (feedback == NONE)] = WRONG
+    if "told" in table and "told" not in design.dimension_names:  # from an import
+        told = table["told"].astype(str)
+        outcomes = np.select([told == "1", told == "0"], [RIGHT, WRONG], outcomes)
+    return outcomes

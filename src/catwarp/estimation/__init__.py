@@ -1,0 +1,1 @@
+"""Finding parameter values, whatever the model and the data."""

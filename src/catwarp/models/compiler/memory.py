@@ -1,0 +1,167 @@
+"""Where compiled code finds the attributes of the objects that it is given.
+
+What all runs share stays in its own array. What each run has for itself lies in the *state*, an array of 8-byte words
+as (block of runs, word, lane). A *table* gives each shared number, and each array's address and shape.
+"""
+
+import operator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from llvmlite import ir
+
+from catwarp.models.compiler.arithmetic import FLOAT, INT, LANE, Number, is_constant, is_varying
+from catwarp.models.compiler.flow import Flow
+from catwarp.models.compiler.refusal import CannotCompile
+
+WORD = 8  # bytes
+
+
+class Attribute(NamedTuple):
+    owner: str  # the name of the argument that has it
+    name: str
+
+
+@dataclass
+class Usage:
+    """What the code does with attributes. It grows as the code is read, which is repeated until it no longer does."""
+
+    in_state: set[Attribute]
+    varying: set[Attribute]  # those in the state that may differ between lanes
+    written: set[Attribute] = field(default_factory=set)
+
+
+class Array(NamedTuple):
+    """An attribute, or a part of it. The offset and the strides count elements."""
+
+    attribute: Attribute
+    offset: Number
+    shape: tuple[Number, ...]
+    strides: tuple[Number, ...]
+
+
+class Memory:
+    def __init__(self, flow: Flow, usage: Usage, table: ir.Value, state: ir.Value, outputs_of: str) -> None:
+        """`state` is the address of the present block. The arrays of `outputs_of` are shared even if written to."""
+        self.flow = flow
+        self.arithmetic = flow.arithmetic
+        self.builder = flow.builder
+        self.usage = usage
+        self.outputs_of = outputs_of
+        self.in_table: list[Attribute] = []
+        self._table = table
+        self._n_entries = 0
+        self._state = state
+        self._at_the_top = self.builder.block  # of the code for a block of runs
+        self._values: dict[Attribute, Any] = {}
+        self._arrays: dict[Attribute, tuple[ir.Value, np.dtype]] = {}  # the address and the type of each
+        with self.builder.goto_entry_block():
+            self._nowhere = self.builder.ptrtoint(self.builder.alloca(INT), INT)  # for lanes that are masked out
+
+    def value_of(self, attribute: Attribute, example: Any) -> Any:
+        """A number or an Array, of the example's type."""
+        if attribute not in self._values:
+            with self.builder.goto_block(self._at_the_top):
+                mask, self.flow.mask = self.flow.mask, True
+                self._values[attribute] = self._looked_up(attribute, example)
+                self.flow.mask = mask
+        return self._values[attribute]
+
+    def _looked_up(self, attribute: Attribute, example: Any) -> Any:
+        is_array = isinstance(example, np.ndarray) and example.ndim > 0
+        if (
+            not (is_array or isinstance(example, int | float | np.generic))
+            or np.result_type(example).kind not in "biuf"
+        ):
+            raise CannotCompile
+        dtype = np.result_type(example)
+        self.in_table.append(attribute)
+        first_entry = self._next_entry()
+        if not is_array and attribute not in self.usage.in_state:
+            return self.arithmetic.reinterpreted(first_entry, INT, _kind(dtype))
+        address = self.builder.add(self._state, first_entry) if attribute in self.usage.in_state else first_entry
+        self._arrays[attribute] = address, dtype
+        shape = tuple(self._next_entry() for _ in range(np.ndim(example)))
+        strides: list[Number] = [1]
+        for length in shape[:0:-1]:
+            strides.insert(0, self.arithmetic.apply(operator.mul, strides[0], length))
+        return Array(attribute, 0, shape, tuple(strides)) if is_array else self.load(attribute, 0)
+
+    def _next_entry(self) -> ir.Value:
+        self._n_entries += 1
+        entry = self.builder.load(self.builder.gep(self._table, [INT(self._n_entries - 1)]))
+        return self._tagged(entry, Attribute("", "table"))
+
+    def load(self, attribute: Attribute, offset: Number) -> Number:
+        kind = _kind(self._arrays[attribute][1])
+        if is_varying(offset):
+            value = self.arithmetic.type_like(kind, offset)(None)
+            for lane, pointer in self._pointers_by_lane(attribute, offset, kind):
+                value = self.builder.insert_element(value, self._tagged(self.builder.load(pointer), attribute), lane)
+            return value
+        wanted = ir.VectorType(kind, self.arithmetic.n_lanes) if attribute in self.usage.varying else kind
+        return self._tagged(self.builder.load(self._pointer(attribute, offset, wanted), align=WORD), attribute)
+
+    def store(self, attribute: Attribute, offset: Number, value: Number) -> None:
+        dtype = self._arrays[attribute][1]
+        if dtype not in (np.float64, np.int64):
+            raise CannotCompile
+        kind = _kind(dtype)
+        value = self.arithmetic.as_kind(value, kind)
+        self._note_store(attribute, differs=any(map(is_varying, (offset, value, self.flow.mask))))
+        if self.arithmetic.n_lanes > 1:  # even a uniform value goes to every lane, so that any run can be copied
+            value = self.arithmetic.converted(value, ir.VectorType(kind, self.arithmetic.n_lanes))
+        if is_varying(offset):
+            for lane, pointer in self._pointers_by_lane(attribute, offset, kind):
+                self._tagged(self.builder.store(self.builder.extract_element(value, lane), pointer), attribute)
+            return
+        if not is_constant(self.flow.mask):
+            value = self.arithmetic.select(self.flow.mask, value, self.load(attribute, offset))
+        self._tagged(self.builder.store(value, self._pointer(attribute, offset, value.type), align=WORD), attribute)
+
+    def _note_store(self, attribute: Attribute, differs: bool) -> None:
+        if attribute.owner == self.outputs_of:
+            return
+        for known in self.usage.in_state, self.usage.written, *([self.usage.varying] if differs else []):
+            self.flow.is_settled &= attribute in known
+            known.add(attribute)
+
+    def _pointer(self, attribute: Attribute, offset: Number, wanted: ir.Type) -> ir.Value:
+        """To the word of the first lane."""
+        start = self.builder.inttoptr(self._arrays[attribute][0], INT.as_pointer())
+        words = self.arithmetic.apply(operator.mul, offset, self._words_in_an_element(attribute))
+        word = self.builder.gep(start, [self.arithmetic.as_kind(words, INT)], inbounds=True)
+        return self.builder.bitcast(word, wanted.as_pointer())
+
+    def _pointers_by_lane(self, attribute: Attribute, offset: Number, kind: ir.Type) -> list[tuple[ir.Value, ir.Value]]:
+        apply, lanes = self.arithmetic.apply, range(self.arithmetic.n_lanes)
+        words = apply(operator.mul, offset, self._words_in_an_element(attribute))
+        if attribute in self.usage.in_state:
+            words = apply(operator.add, words, offset.type(list(lanes)))
+        addresses = apply(operator.add, self._arrays[attribute][0], apply(operator.mul, words, WORD))
+        addresses = self.arithmetic.select(self.flow.mask, addresses, self._nowhere)
+        return [
+            (lane, self.builder.inttoptr(self.builder.extract_element(addresses, lane), kind.as_pointer()))
+            for lane in map(LANE, lanes)
+        ]
+
+    def _words_in_an_element(self, attribute: Attribute) -> int:
+        return self.arithmetic.n_lanes if attribute in self.usage.in_state else 1
+
+    def _tagged(self, access: ir.Instruction, attribute: Attribute) -> ir.Instruction:
+        """Tell LLVM that attributes do not overlap, by giving each a type of its own for its alias analysis."""
+        module = self.builder.module
+        own_type = module.add_metadata([".".join(attribute), module.add_metadata(["attributes"]), INT(0)])
+        access.set_metadata("tbaa", module.add_metadata([own_type, own_type, INT(0)]))
+        return access
+
+
+def _kind(dtype: np.dtype) -> ir.Type:
+    return FLOAT if dtype.kind == "f" else INT
+
+
+def as_words(value: Any) -> np.ndarray:
+    """The bits of a number or an array, as compiled code reads them. It is not copied if it need not be."""
+    array = np.asarray(value)
+    return np.ascontiguousarray(array, float if array.dtype.kind == "f" else np.int64).view(np.int64)

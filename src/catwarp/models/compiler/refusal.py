@@ -1,0 +1,19 @@
+"""How the compiler declines code that it does not know."""
+
+from typing import NamedTuple
+
+
+class Line(NamedTuple):
+    file: str
+    number: int
+
+    def __str__(self) -> str:
+        return f"{self.file}, line {self.number}"
+
+
+class CannotCompile(Exception):
+    """The code may still be right, so numba gets to try it next."""
+
+    def __init__(self, reason: str = "") -> None:
+        self.reason = reason  # a sentence for the user, if this is surely their mistake
+        self.line: Line | None = None  # the innermost in the user's own code

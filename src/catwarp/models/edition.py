@@ -1,0 +1,79 @@
+"""A learner's code as it was when it was loaded. Whatever is compiled or kept is filed under that."""
+
+import linecache
+import secrets
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from types import FunctionType, ModuleType
+from typing import Any
+
+from catwarp import __version__
+from catwarp.plumbing.files import checksum
+
+
+@dataclass(frozen=True)
+class Edition:
+    name: str
+    # The text of a user's files and notebook cells, which a worker may not be able to read.
+    sources: dict[str, str] = field(default_factory=dict, compare=False)
+    is_lasting: bool = False  # whether its name is the same in every process
+
+
+def is_bundled(code: type | FunctionType) -> bool:
+    return (code.__module__ or "").startswith("catwarp.")
+
+
+def new_edition(learner: type) -> Edition:
+    """A user's learner can depend on any file or value, so each time that it is loaded, it counts as edited."""
+    if is_bundled(learner):
+        return Edition(_checksum_of_source(), is_lasting=True)
+    functions = [plain for each in functions_of(learner) if not is_bundled(plain := getattr(each, "py_func", each))]
+    return Edition(secrets.token_hex(16), {each.__code__.co_filename: source_text(each) for each in functions})
+
+
+def source_text(function: FunctionType) -> str:
+    """The whole file or cell that it stands in, as that is now; or nothing if it has none."""
+    linecache.checkcache(function.__code__.co_filename)
+    return "".join(linecache.getlines(function.__code__.co_filename, function.__globals__))
+
+
+@cache
+def _checksum_of_source() -> str:
+    """Of all that a bundled learner's compiled code is made from."""
+    models = Path(__file__).parent
+    files = [*sorted(models.rglob("*.py")), models.parent / "design" / "randomness.py"]
+    return checksum(__version__.encode() + b"".join(file.read_bytes() for file in files))
+
+
+def functions_of(learner: type) -> list[Any]:
+    """Its methods and the functions that they name, numba's included. Each comes after those that it names in turn."""
+    found: list[Any] = []
+    seen = set()
+
+    def visit(function: Any) -> None:
+        plain = getattr(function, "py_func", function)
+        if isinstance(plain, FunctionType) and function not in seen and not _is_of_a_library(plain):
+            seen.add(function)
+            for named in _named_in(plain):
+                visit(named)
+            found.append(function)
+
+    for base in learner.__mro__:
+        for attribute in vars(base).values():
+            visit(getattr(attribute, "__func__", attribute))
+    return found
+
+
+def _is_of_a_library(function: FunctionType) -> bool:
+    return (function.__module__ or "").partition(".")[0] in ("numpy", "scipy", "numba", "pandas")
+
+
+def _named_in(function: FunctionType) -> list[Any]:
+    """Whether as `name` or as `module.name`."""
+    names = function.__code__.co_names
+    by_name = [function.__globals__.get(name) for name in names]
+    modules = [each for each in by_name if isinstance(each, ModuleType)]
+    return [
+        each for each in by_name + [vars(module).get(name) for module in modules for name in names] if callable(each)
+    ]

@@ -1,0 +1,103 @@
+"""numba compiles the learners that use more of Python and NumPy than catwarp's own compiler knows.
+
+It has no lanes, so it is slower. In its code, each object is a named tuple of its attributes.
+"""
+
+import inspect
+import re
+from collections import namedtuple
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from numba import njit, types
+from numba.core.errors import NumbaError
+from numba.extending import is_jitted, overload_method
+
+from catwarp.errors import CatwarpError
+from catwarp.models.compiler.refusal import CannotCompile, Line
+from catwarp.models.edition import Edition, functions_of, is_bundled
+from catwarp.models.learner import Learner
+from catwarp.models.model import Model
+
+# Counting references to the arrays in `self` would cost more than a model's arithmetic. Without it, there can be no
+# new arrays.
+OPTIONS = {"error_model": "numpy", "_nrt": False, "boundscheck": True}
+GENERAL_REMEDY = "Work on single numbers in loops, with arrays that `start` has made."
+
+
+def compiled_by_numba(loop: Callable[..., None], model: Model, refusal: CannotCompile) -> Callable[..., None]:
+    """It takes the same objects as the loop does."""
+    compiled = _compiled(loop, model.learner, model.edition)
+
+    def run_loop(*arguments: Any) -> None:
+        *objects, run = arguments
+        tuples = [_as_tuple(each, model.edition) for each in objects]
+        try:
+            compiled(*tuples, run)
+        except NumbaError as error:
+            raise CatwarpError(_explanation(model, str(error), refusal)) from None
+
+    return run_loop
+
+
+@cache
+def _compiled(loop: Callable[..., None], learner: type, edition: Edition) -> Callable[..., None]:
+    for function in filter(is_jitted, functions_of(learner)):
+        if not is_bundled(function.py_func):
+            function.recompile()  # since numba freezes the constants in it
+    return njit(**OPTIONS)(loop)
+
+
+def _as_tuple(example: Any, edition: Edition) -> Any:
+    kind: type = type(example)
+    names = _names_in_use(kind) if isinstance(example, Learner) else vars(example)
+    values = {name: value for name in names if _is_data(value := getattr(example, name, None))}
+    return _tuple_type(kind, edition, tuple(values))(**values)
+
+
+def _is_data(value: Any) -> bool:
+    return isinstance(value, int | float | str | tuple) or hasattr(value, "dtype")
+
+
+@cache
+def _names_in_use(learner: type) -> list[str]:
+    """Only these go into the tuple, so that `gap` is not made for nothing."""
+    names = {name for each in functions_of(learner) for name in getattr(each, "py_func", each).__code__.co_names}
+    return sorted(name for name in names | {"log_scale"} if not name.startswith("_"))
+
+
+@cache
+def _tuple_type(kind: type, edition: Edition, fields: tuple[str, ...]) -> Any:
+    make_type: Any = namedtuple  # mypy cannot follow fields that are not written out
+    tuple_type = make_type("Attributes", fields, module=__name__)
+    tuple_type.stands_for = kind
+    for name, _ in inspect.getmembers(kind, inspect.isfunction):
+        if not name.startswith("__"):
+            _teach_numba_the_method(name)
+    return tuple_type
+
+
+@cache
+def _teach_numba_the_method(name: str) -> None:
+    @overload_method(types.BaseNamedTuple, name, jit_options=OPTIONS, strict=False)
+    def method(self: Any, *arguments: Any) -> Any:
+        return getattr(getattr(self.instance_class, "stands_for", None), name, None)
+
+
+def _explanation(model: Model, numbas_message: str, refusal: CannotCompile) -> str:
+    """numba's message is long, but it names the line. catwarp's compiler may know what is wrong there."""
+    own_files = {Path(file).name: file for file in model.edition.sources}
+    places = [
+        (Path(file).name, int(number)) for file, number in re.findall(r'File "(.+)", line (\d+):', numbas_message)
+    ]
+    line = next((Line(own_files[name], number) for name, number in places if name in own_files), refusal.line)
+    if refusal.reason and refusal.line:
+        line = refusal.line
+    if line is None:
+        return f"{model.name} cannot be compiled. {GENERAL_REMEDY} Or remove `compiled = True`."
+    text = model.edition.sources.get(line.file, "").splitlines()[line.number - 1 : line.number]
+    quoted = "".join(f": `{each.strip()}`" for each in text)
+    remedy = refusal.reason or GENERAL_REMEDY
+    return f"{model.name} cannot be compiled at {line}{quoted}. {remedy} Or remove `compiled = True`."

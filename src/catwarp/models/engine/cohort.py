@@ -1,0 +1,189 @@
+"""Simulated participants, who sit the same protocol as people."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from catwarp.design.design import Design
+from catwarp.design.fresh_items import items_for
+from catwarp.design.items import NONE
+from catwarp.design.prompts import Prompts
+from catwarp.design.protocol import Block, Outcome, Protocol
+from catwarp.models.engine.runs import PreparedModel, Runs, Values, by_whole_numbers, require_numbers
+from catwarp.models.engine.trial_loops import ToAnswer, answer_trials
+from catwarp.models.model import Model
+
+TRIALS_AT_ONCE = 1_500_000  # if everyone sat the longest session
+
+
+class AnsweredBlock(NamedTuple):
+    block: Block  # its `feedback` is what each participant was told
+    responses: np.ndarray  # (member, trial); NONE where the phase asks for no category
+    p: np.ndarray  # (member, trial, category)
+
+
+@dataclass(frozen=True)
+class CohortRun:
+    """One cohort's way through a design."""
+
+    design: Design
+    seed: int
+    participant_numbers: np.ndarray
+    runs: Runs  # their learners; if they could not all sit together, only the last who did
+    own_levels: np.ndarray | None  # if items are drawn: (participant, item, dimension)
+    outcome: Outcome
+    blocks: list[AnsweredBlock]
+
+    @property
+    def final_test(self) -> list[AnsweredBlock]:
+        """The blocks that follow all training. Everyone sits them."""
+        stages = {stage.number for stage in self.design.schedule.final_tests}
+        return [answered for answered in self.blocks if answered.block.stage in stages]
+
+    def test_totals(self, n_groups: int = 1) -> np.ndarray:
+        """(group, item, category): summed probabilities in the final test, for equal groups of successive members."""
+        n_items = len(self.design.item_set)
+        totals = np.zeros((n_groups * n_items, len(self.design.categories)))
+        for block, _, p in self.final_test:
+            cells = (block.items + n_items * self._group_of(block.members, n_groups)[:, None]).ravel()
+            for k in range(p.shape[2]):
+                totals[:, k] += np.bincount(cells, weights=p[:, :, k].ravel(), minlength=len(totals))
+        return totals.reshape(n_groups, n_items, -1)
+
+    def _group_of(self, members: np.ndarray, n_groups: int) -> np.ndarray:
+        return members // (len(self.participant_numbers) // n_groups)
+
+    def test_counts(self) -> np.ndarray:
+        """(participant, item, category): responses in the final test."""
+        counts = np.zeros((len(self.participant_numbers), len(self.design.item_set), len(self.design.categories)))
+        for block, responses, _ in self.final_test:
+            np.add.at(counts, (block.members[:, None], block.items, responses), 1)
+        return counts
+
+    def mean_grids(self, n_groups: int) -> np.ndarray:
+        """(group, item, category): the mean probability in the final test."""
+        return shares(self.test_totals(n_groups))
+
+    def mean_grid(self) -> np.ndarray:
+        return self.mean_grids(1)[0]
+
+    def error_curves(self, n_groups: int) -> np.ndarray:
+        """(group, training block): the mean of 1 − P(correct). Whoever has reached criterion counts as error-free."""
+        totals = np.zeros((n_groups, self.design.schedule.max_training_blocks))
+        blocks_done = np.zeros(len(self.participant_numbers), np.int64)
+        for block, _, p in self.blocks:
+            if block.phase.gives_feedback:
+                cells = self._group_of(block.members, n_groups), blocks_done[block.members]
+                np.add.at(totals, cells, 1 - block.accuracies(p))
+                blocks_done[block.members] += 1
+        return totals / (len(self.participant_numbers) // n_groups)
+
+
+Summary = Callable[[CohortRun, int], np.ndarray]  # with a row for each of so many groups
+
+
+def run_cohort(
+    design: Design, model: Model, seed: int, participants: Sequence[int] | np.ndarray, values: Values | None = None
+) -> CohortRun:
+    """`participants` says which of this seed's to run. Each one's trials are the same in any cohort."""
+    run = _unchecked_run(design, model, seed, np.array(participants, np.int64), values or {})
+    for answered in run.blocks:
+        require_numbers(answered.p, model)
+    return run
+
+
+def at_points(
+    design: Design, model: Model, seed: int, n: int, values: Values, n_points: int, summary: Summary
+) -> np.ndarray:
+    """A summary of the same `n` participants at each parameter point. It is NaN where the model fails."""
+    size = max(1, TRIALS_AT_ONCE // (n * design.schedule.max_trials))
+    found = []
+    for points in np.array_split(np.arange(n_points), range(size, n_points, size)):
+        own_values = {name: own[points].repeat(n, axis=0) for name, own in values.items()}
+        run = _unchecked_run(design, model, seed, np.tile(np.arange(n), len(points)), own_values)
+        found.append(summary(run, len(points)))
+    return np.concatenate(found)
+
+
+def _unchecked_run(design: Design, model: Model, seed: int, numbers: np.ndarray, values: Values) -> CohortRun:
+    parts = []
+    for own_model, own_values, members in by_whole_numbers(model, values, len(numbers)):
+        # A learner's arrays are made for its items, so participants with items of their own sit apart.
+        for rows in np.arange(len(members))[:, None] if design.draws else [slice(None)]:
+            of_these = {name: own[rows] for name, own in own_values.items()}
+            parts.append((members[rows], _run_together(design, own_model, seed, numbers[members[rows]], of_these)))
+    return parts[0][1] if len(parts) == 1 else _joined(parts, numbers)
+
+
+def _run_together(design: Design, model: Model, seed: int, numbers: np.ndarray, values: Values) -> CohortRun:
+    item_set = items_for(design, seed, numbers[0])
+    runs = Runs(PreparedModel(model, design, item_set, design.schedule.max_training_trials), answer_trials, values)
+    protocol = Protocol(design, seed, numbers)
+    prompts = {stage.number: Prompts(design, stage) for stage in design.schedule.stages}
+    answered = []
+    for block in protocol.blocks():
+        answered.append(_sit(block, runs, prompts[block.stage], seed, numbers))
+        protocol.answer(answered[-1].responses)
+    own_levels = item_set.levels[None] if design.draws else None
+    return CohortRun(design, seed, numbers, runs, own_levels, protocol.outcome, answered)
+
+
+def _sit(block: Block, runs: Runs, prompts: Prompts, seed: int, numbers: np.ndarray) -> AnsweredBlock:
+    """The cohort answers one block, and learns what people who answered so would be told."""
+    asks = block.phase.asks_category
+    teaches_otherwise = prompts.wrong_teaches if asks else prompts.teaches_unanswered
+    rows = np.full(len(numbers), NONE)
+    rows[block.members] = np.arange(len(block.members))
+
+    def on_every_trial(holds: bool) -> np.ndarray:
+        return np.full(block.items.shape[1], int(holds))
+
+    trials = ToAnswer(
+        seeds=np.full(len(numbers), seed),
+        participant_numbers=numbers,
+        rows=rows,
+        trials_done=block.trials_done,
+        items=np.ascontiguousarray(block.items),
+        labels=np.ascontiguousarray(block.feedback),
+        samples=block.phase.models_sample,
+        asks=on_every_trial(asks),
+        tells_outcome=on_every_trial(prompts.tells_outcome),
+        teaches_if_right=on_every_trial(prompts.right_teaches),
+        teaches_otherwise=on_every_trial(teaches_otherwise),
+        responses=np.empty(block.items.shape, np.int64),
+        p=np.empty((*block.items.shape, len(prompts.design.categories))),
+    )
+    runs.do(trials)
+    responses = trials.responses if asks else np.full_like(block.items, NONE)
+    if block.phase.teaches and not teaches_otherwise:
+        block = block._replace(feedback=prompts.told[responses, block.feedback])
+    return AnsweredBlock(block, responses, trials.p)
+
+
+def _joined(parts: list[tuple[np.ndarray, CohortRun]], numbers: np.ndarray) -> CohortRun:
+    """Each part comes with the places of its participants in the whole."""
+    order = np.argsort(np.concatenate([members for members, _ in parts]))
+    runs = [run for _, run in parts]
+    outcome = Outcome(*(np.concatenate(each)[order] for each in zip(*(run.outcome for run in runs), strict=True)))
+    levels = [run.own_levels for run in runs if run.own_levels is not None]
+    answered = [
+        each._replace(block=each.block._replace(members=members[each.block.members]))
+        for members, run in parts
+        for each in run.blocks
+    ]
+    last = runs[-1]
+    own_levels = np.concatenate(levels)[order] if levels else None
+    return CohortRun(last.design, last.seed, numbers, last.runs, own_levels, outcome, answered)
+
+
+def mean_grid(design: Design, model: Model, seed: int, n: int) -> np.ndarray:
+    """(item, category): the mean probability in the final test of `n` participants."""
+    return run_cohort(design, model, seed, range(n)).mean_grid()
+
+
+def shares(totals: np.ndarray) -> np.ndarray:
+    """Each row as proportions; NaN for an item that was not tested."""
+    with np.errstate(invalid="ignore"):
+        return totals / totals.sum(axis=-1, keepdims=True)

@@ -1,0 +1,174 @@
+"""Runs that lie side by side in vector lanes, and are all done by one call of compiled code."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from catwarp.models.compiler.machine_code import processor
+from catwarp.models.compiler.memory import WORD, Attribute, as_words
+from catwarp.models.compiler.refusal import CannotCompile, Line
+from catwarp.models.edition import Edition
+from catwarp.models.engine.kernels import kernel_for, type_of
+from catwarp.plumbing.jit import cached_njit
+
+N_LANES = 32 if "+avx512f" in processor()[1] else 16  # several registers, so that the processor never waits for one
+CACHE_LINE = 8  # words
+
+Objects = Mapping[str, Any]  # a run's learner and its readout, by the names that the trial loops give them
+
+
+class Failed(Exception):
+    """Compiled code raised this error at this line."""
+
+    def __init__(self, error: Exception, line: Line | None) -> None:
+        self.error = error
+        self.line = line
+
+
+class Place(NamedTuple):
+    """Of an attribute in the state."""
+
+    words: slice
+    shape: tuple[int, ...]
+    dtype: type
+
+
+class Program:
+    """A trial loop that is compiled for runs like these, with all that is the same in each call laid out."""
+
+    def __init__(
+        self,
+        loop: Callable[..., None],
+        objects: Objects,
+        trials: Any,
+        differing: set[Attribute],
+        n_lanes: int,
+        edition: Edition,
+    ) -> None:
+        self.n_lanes = n_lanes
+        self.kernel = kernel_for(loop, {**objects, "trials": trials}, differing, n_lanes, edition)
+        own = [each for each in self.kernel.in_table if each.owner != "trials"]
+        values = {each: getattr(objects[each.owner], each.name) for each in own}
+        _refuse_overlaps(values, self.kernel.usage.written)
+        self.shared = {each: as_words(value) for each, value in values.items()}  # which must outlive the table
+        self.places: dict[Attribute, Place] = {}
+        self.table: list[int] = []
+        self.entries_of_trials: list[tuple[str, int]] = []
+        for attribute in self.kernel.in_table:
+            if attribute.owner == "trials":
+                self.entries_of_trials.append((attribute.name, len(self.table)))
+                self.table += _entries(getattr(trials, attribute.name))
+            elif attribute in self.kernel.usage.in_state:
+                self._put_in_state(attribute, np.asarray(values[attribute]))
+            elif np.ndim(values[attribute]):
+                self.table += _entries(self.shared[attribute])
+            else:
+                self.table.append(self.shared[attribute].item())
+        self.first_state = np.concatenate([self.shared[each].ravel() for each in self.places])
+
+    def _put_in_state(self, attribute: Attribute, value: np.ndarray) -> None:
+        start = sum(math.prod(place.shape) for place in self.places.values())
+        dtype = np.float64 if value.dtype.kind == "f" else np.int64
+        self.places[attribute] = Place(slice(start, start + value.size), value.shape, dtype)
+        self.table += [start * self.n_lanes * WORD, *value.shape]
+
+    def table_for(self, trials: Any) -> np.ndarray:
+        table = self.table.copy()
+        for name, start in self.entries_of_trials:
+            entries = _entries(getattr(trials, name))
+            table[start : start + len(entries)] = entries
+        return np.array(table, np.int64)
+
+
+def _entries(value: Any) -> list[int]:
+    if not isinstance(value, np.ndarray):
+        return [value]
+    if value.itemsize != WORD or not value.flags.c_contiguous:
+        raise ValueError("Compiled code takes only contiguous arrays of 64-bit numbers.")
+    return [value.ctypes.data, *value.shape]
+
+
+def _refuse_overlaps(values: Mapping[Attribute, Any], written: set[Attribute]) -> None:
+    """Each attribute gets a place of its own, so a change to one would no longer show in a view of it."""
+    for changed in written:
+        if any(other != changed and np.may_share_memory(values[changed], value) for other, value in values.items()):
+            raise CannotCompile
+
+
+class Lanes:
+    def __init__(self, program: Program, objects: Objects, own_values: Mapping[Attribute, np.ndarray], n: int) -> None:
+        """`own_values` have a row for each of the `n` runs. In all else, these start as `objects` are."""
+        self.program = program
+        self.objects = objects
+        self.n = n
+        shape = math.ceil(n / program.n_lanes), len(program.first_state), program.n_lanes
+        room = np.empty(math.prod(shape) + CACHE_LINE, np.int64)
+        address = room.ctypes.data
+        skipped = -address // WORD % CACHE_LINE
+        self.address = address + skipped * WORD
+        self.state = room[skipped : skipped + math.prod(shape)].reshape(shape)
+        self.state[:] = program.first_state[:, None]
+        self.own_values = own_values
+        for attribute, values in own_values.items():
+            if place := program.places.get(attribute):
+                words = np.ascontiguousarray(values, place.dtype).view(np.int64).reshape(n, -1)
+                _set_words(self.state, place.words.start, words)
+
+    def do(self, trials: Any) -> None:
+        kernel, table = self.program.kernel, self.program.table_for(trials)
+        if failure := kernel.call(table.ctypes.data, self.address, self.state[0].nbytes, self.n):
+            raise Failed(*kernel.failures[failure - 1])
+
+    def values_of(self, attribute: Attribute) -> np.ndarray:
+        """With a row for each run."""
+        place = self.program.places.get(attribute)
+        if place is None:
+            same_in_all = np.asarray(getattr(self.objects[attribute.owner], attribute.name))
+            return self.own_values.get(attribute, np.broadcast_to(same_in_all, (self.n, *same_in_all.shape)))
+        by_run: np.ndarray = self.state[:, place.words].transpose(0, 2, 1).copy().view(place.dtype)
+        return by_run.reshape(by_run.shape[0] * by_run.shape[1], *place.shape)[: self.n]
+
+    def inherit(self, parents: np.ndarray) -> None:
+        _copy_runs(self.state, parents)
+
+
+@cached_njit()
+def _set_words(state: np.ndarray, first_word: int, words: np.ndarray) -> None:
+    """`words` is (run, word). Lanes past the last run repeat it."""
+    n_blocks, _, n_lanes = state.shape
+    for block in range(n_blocks):
+        for word in range(words.shape[1]):
+            for lane in range(n_lanes):
+                state[block, first_word + word, lane] = words[min(block * n_lanes + lane, len(words) - 1), word]
+
+
+@cached_njit()
+def _copy_runs(state: np.ndarray, parents: np.ndarray) -> None:
+    n_blocks, n_words, n_lanes = state.shape
+    for run in range(n_blocks * n_lanes):
+        parent = parents[min(run, len(parents) - 1)]
+        if parent != run:
+            source, target = state[parent // n_lanes, :, parent % n_lanes], state[run // n_lanes, :, run % n_lanes]
+            for word in range(n_words):
+                target[word] = source[word]
+
+
+def what_differs(runs: Sequence[Objects]) -> dict[Attribute, np.ndarray]:
+    """The attributes that are not the same in all these runs, each with a row for each run."""
+    found = {}
+    for owner, first in runs[0].items():
+        if any(vars(run[owner]).keys() != vars(first).keys() for run in runs):
+            raise CannotCompile
+        for name, value in vars(first).items():
+            values = [vars(run[owner])[name] for run in runs]
+            if all(each is value for each in values):
+                continue
+            if any(type_of(each) != type_of(value) or np.shape(each) != np.shape(value) for each in values):
+                raise CannotCompile
+            if not isinstance(value, int | float | np.generic | np.ndarray):
+                continue  # which compiled code refuses to read
+            if np.any((stacked := np.array(values)) != value):
+                found[Attribute(owner, name)] = stacked
+    return found

@@ -1,0 +1,30 @@
+"""Runs that each have a learner object of their own: in plain Python, or by numba if they do not fit in lanes."""
+
+from collections.abc import Callable, Iterable
+from copy import deepcopy
+from typing import Any
+
+import numpy as np
+
+from catwarp.models.compiler.memory import Attribute
+from catwarp.models.engine.lanes import Objects
+
+
+class OneByOne:
+    def __init__(self, loop: Callable[..., None], runs: list[Objects], shared: Iterable[object]) -> None:
+        """`shared` are the values that no run changes."""
+        self.loop = loop
+        self.runs = runs
+        self.not_to_copy = {id(value): value for value in shared}
+
+    def do(self, trials: Any) -> None:
+        for run, objects in enumerate(self.runs):
+            self.loop(*objects.values(), trials, run)
+
+    def values_of(self, attribute: Attribute) -> list[np.ndarray]:
+        return [np.array(getattr(objects[attribute.owner], attribute.name)) for objects in self.runs]
+
+    def inherit(self, parents: np.ndarray) -> None:
+        for run, parent in enumerate(parents):
+            if parent != run:
+                self.runs[run] = deepcopy(self.runs[parent], dict(self.not_to_copy))

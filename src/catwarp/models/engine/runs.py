@@ -1,0 +1,193 @@
+"""Starts any number of runs of a model, each with parameter values of its own, in the fastest way that it allows."""
+
+import traceback
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from catwarp.design.design import Design
+from catwarp.design.items import ItemSet
+from catwarp.errors import CatwarpError
+from catwarp.models.compiler.memory import Attribute
+from catwarp.models.compiler.refusal import CannotCompile, Line
+from catwarp.models.edition import is_bundled
+from catwarp.models.engine.by_numba import compiled_by_numba
+from catwarp.models.engine.lanes import N_LANES, Failed, Lanes, Objects, Program, what_differs
+from catwarp.models.engine.one_by_one import OneByOne
+from catwarp.models.engine.trial_loops import Keys, answer_trials
+from catwarp.models.learner import DRAWS, PARTICIPANT, SEED, Learner
+from catwarp.models.model import Model
+from catwarp.models.readouts.choice import Choice
+
+Values = Mapping[str, np.ndarray]  # of the parameters that differ between runs, each with a row for each run
+Loop = Callable[..., None]
+
+BYTES_AT_ONCE = 4_000_000  # of the runs in one call, so that they stay in the processor's cache
+MOST_BYTES = 250_000_000
+LONG_RUN = 20_000  # exemplars × training trials
+
+
+class PreparedModel:
+    """A model that has done its work on one set of items. No run gets feedback on more than `capacity` trials."""
+
+    def __init__(self, model: Model, design: Design, item_set: ItemSet, capacity: int) -> None:
+        self.model = model
+        self.learners_values = model.learners_values(design)
+        self.response_values = model.response_values(design)
+        self.is_long = len(item_set.trained) * capacity > LONG_RUN
+        with blamed_on(model):
+            self.unstarted = model.learner(item_set.coordinates, item_set.trained, len(design.categories), capacity)
+        self._programs: dict[tuple[Loop, int], Program] = {}
+
+    def started(self, values: Mapping[str, Any], seed: int, number: int, kind: type | None = None) -> Objects:
+        """One run. Its learner shares what `prepare` made."""
+        own = {name: values.get(name, value) for name, value in self.learners_values.items()}
+        others = {name: value for name, value in values.items() if name not in own}
+        learner: Any = object.__new__(kind or self.model.learner)
+        vars(learner).update(vars(self.unstarted), **own)
+        learner.output = np.zeros(learner.n_categories)
+        learner.stream = np.zeros_like(learner.stream)
+        learner.stream[[SEED, PARTICIPANT]] = seed, number
+        learner.start()
+        return {"learner": learner, "choice": Choice(**self.response_values | others)}
+
+    @cached_property
+    def _example(self) -> tuple[Objects, set[str]]:
+        """A run at the model's own values, and the attributes that its `start` read."""
+        names_read: set[str] = set()
+
+        def watched(learner: Learner, name: str) -> Any:
+            names_read.add(name)
+            return object.__getattribute__(learner, name)
+
+        kind = type(self.model.learner.__name__, (self.model.learner,), {"__getattribute__": watched})
+        with blamed_on(self.model):
+            objects = self.started({}, 0, 0, kind)
+        objects["learner"].__class__ = self.model.learner
+        return objects, names_read
+
+    @cached_property
+    def runs_at_once(self) -> int:
+        """How many make a good batch."""
+        if not self.model.learner.compiled:
+            return N_LANES
+        learner = self._example[0]["learner"]
+        made = [value for name, value in vars(learner).items() if name not in vars(self.unstarted) and name != "gap"]
+        size = 200 + sum(getattr(value, "nbytes", 8) for value in made)
+        return 1 if size * N_LANES > MOST_BYTES else N_LANES * max(1, BYTES_AT_ONCE // size // N_LANES)
+
+    def start(self, loop: Loop, trials: Keys, values: Values) -> Lanes | OneByOne:
+        """A run for each of the keys of `trials`, which are like those that the loop will be given."""
+        if self.model.learner.compiled:
+            try:
+                return self._in_lanes(loop, trials, values)
+            except CannotCompile as refusal:
+                if is_bundled(self.model.learner):
+                    raise
+                loop = compiled_by_numba(loop, self.model, refusal)
+        return OneByOne(loop, self._each_started(trials, values), shared=vars(self.unstarted).values())
+
+    def _each_started(self, keys: Keys, values: Values) -> list[Objects]:
+        rows = {name: own.tolist() if own.ndim == 1 else own.copy() for name, own in values.items()}
+        return [
+            self.started({name: own[run] for name, own in rows.items()}, seed, number)
+            for run, (seed, number) in enumerate(zip(keys.seeds, keys.participant_numbers, strict=True))
+        ]
+
+    def _in_lanes(self, loop: Loop, trials: Keys, values: Values) -> Lanes:
+        n = len(trials.seeds)
+        n_lanes = self._n_lanes(loop, n)
+        example, names_read = self._example
+        if example["learner"].stream[DRAWS] or not names_read.isdisjoint(values):
+            runs = self._each_started(trials, values)
+            differing = what_differs(runs)
+            program = Program(loop, runs[0], trials, self._parameters | set(differing), n_lanes, self.model.edition)
+            return Lanes(program, runs[0], differing, n)
+        if (loop, n_lanes) not in self._programs:
+            self._programs[loop, n_lanes] = Program(
+                loop, example, trials, self._parameters, n_lanes, self.model.edition
+            )
+        own_values = {self._attribute(name): own for name, own in values.items()}
+        return Lanes(self._programs[loop, n_lanes], example, own_values, n)
+
+    def _n_lanes(self, loop: Loop, n_runs: int) -> int:
+        """Each width must be compiled, so only long runs get a narrow one. It never changes a result."""
+        if self.is_long and n_runs <= 8:
+            return 1 if n_runs <= 2 else 8
+        return N_LANES // 2 if loop is answer_trials else N_LANES  # a block of participants waits for its slowest
+
+    @cached_property
+    def _parameters(self) -> set[Attribute]:
+        """All that are not whole numbers may differ between lanes, so that one kernel serves any fit."""
+        own = {self._attribute(name) for name, value in self.learners_values.items() if not isinstance(value, int)}
+        return own | {Attribute("choice", name) for name in self.response_values}
+
+    def _attribute(self, parameter: str) -> Attribute:
+        return Attribute("learner" if parameter in self.learners_values else "choice", parameter)
+
+
+class Runs:
+    """Each keeps its memory from one call of `do` to the next. They are started by the first."""
+
+    def __init__(self, prepared: PreparedModel, loop: Loop, values: Values) -> None:
+        """Parameters that are whole numbers must not be among the `values`; see `by_whole_numbers`."""
+        self.prepared = prepared
+        self.model = prepared.model
+        self.loop = loop
+        self.values = values
+        self._runs: Any = None
+
+    def do(self, trials: Keys) -> None:
+        with blamed_on(self.model):
+            self._runs = self._runs or self.prepared.start(self.loop, trials, self.values)
+            self._runs.do(trials)
+
+    def values_of(self, name: str, owner: str = "learner") -> Any:
+        """An attribute as it now stands, with a row for each run."""
+        with blamed_on(self.model):
+            return self._runs.values_of(Attribute(owner, name))
+
+    def learned(self) -> dict[str, Any]:
+        """The same for each array of the memory."""
+        return {name: self.values_of(name) for name in self.model.learner.memory}
+
+    def inherit(self, parents: np.ndarray) -> None:
+        """Each run takes over all that its parent holds, but keeps its keys. A parent must be its own parent."""
+        self._runs.inherit(parents)
+
+
+def by_whole_numbers(model: Model, values: Values, n: int) -> Iterator[tuple[Model, Values, np.ndarray]]:
+    """Such parameters set the sizes of arrays, so runs are grouped by them: each group's model, values and rows."""
+    whole = [name for name in values if model.parameters[name].whole]
+    if not whole:
+        yield model, values, np.arange(n)
+        return
+    distinct, group_of = np.unique(np.column_stack([values[name] for name in whole]), axis=0, return_inverse=True)
+    for group, numbers in enumerate(distinct.tolist()):
+        rows = np.flatnonzero(group_of == group)
+        others = {name: own[rows] for name, own in values.items() if name not in whole}
+        yield model.with_values(dict(zip(whole, numbers, strict=True))), others, rows
+
+
+def require_numbers(results: np.ndarray, model: Model) -> None:
+    """Bad evidence makes NaN of whatever follows from it."""
+    if np.isnan(results.sum()):
+        raise CatwarpError(f"{model} gave evidence that is negative, infinite or NaN. Mend `evidence`.")
+
+
+@contextmanager
+def blamed_on(model: Model) -> Iterator[None]:
+    """Turn a fault in a user's model into a message that points at its line."""
+    try:
+        yield
+    except Exception as raised:
+        if isinstance(raised, CatwarpError) or is_bundled(model.learner):
+            raise
+        frames = [each for each in traceback.extract_tb(raised.__traceback__) if each.filename in model.edition.sources]
+        error, line = (raised.error, raised.line) if isinstance(raised, Failed) else (raised, None)
+        line = Line(frames[-1].filename, frames[-1].lineno or 0) if frames else line
+        where = f" at {line}" if line else ""
+        raise CatwarpError(f"{model.name} failed{where}: {type(error).__name__}: {error}") from error

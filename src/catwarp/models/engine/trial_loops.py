@@ -1,0 +1,129 @@
+"""What happens on each trial of one run. This is all that ever calls a learner's `evidence`, `learn` and `experience`.
+
+It is compiled with a compiled learner, and runs as plain Python with any other.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numba.extending import register_jitable
+
+from catwarp.design.items import NONE
+from catwarp.design.prompts import RIGHT, WRONG
+from catwarp.design.randomness import RESPONSES, uniform
+from catwarp.models.learner import DRAWS, PARTICIPANT, SEED, TRIAL
+from catwarp.models.readouts.choice import FLOOR, Choice
+
+
+@dataclass
+class Keys:
+    """What each run's random numbers are made from."""
+
+    seeds: np.ndarray
+    participant_numbers: np.ndarray
+
+
+@dataclass
+class Recorded(Keys):
+    """One person's trials, for every run alike. Those from `first` up to `last` are replayed."""
+
+    items: np.ndarray
+    feedback: np.ndarray
+    responses: np.ndarray
+    outcomes: np.ndarray
+    scored: np.ndarray  # 1 or 0 for each trial
+    first: int
+    last: int
+    log_likelihoods: np.ndarray  # each run's are added to this
+    p: np.ndarray  # (run, trial, category), to be filled in unless it has no rows
+    # A trial can be done in two halves, so that its latent values can be read between them.
+    judges: bool = True
+    learns: bool = True
+
+
+@dataclass
+class ToAnswer(Keys):
+    """A block of trials, with a row for each run that sits it."""
+
+    rows: np.ndarray  # each run's, or NONE
+    trials_done: np.ndarray  # before this block
+    items: np.ndarray  # (row, trial)
+    labels: np.ndarray  # (row, trial): the right answer, or NONE
+    samples: bool  # or else the most probable answer is given
+    # These four are 1 or 0 for each trial.
+    asks: np.ndarray
+    tells_outcome: np.ndarray
+    teaches_if_right: np.ndarray
+    teaches_otherwise: np.ndarray
+    # These are to be filled in. There is a response even where none is asked for, but the learner does not get it.
+    responses: np.ndarray
+    p: np.ndarray  # (row, trial, category)
+
+
+def replay_trials(learner: Any, choice: Choice, trials: Recorded, run: int) -> None:
+    _take_keys(learner, trials, run)
+    if trials.first == 0 and trials.judges:
+        learner.finish_start()
+    likelihood = 1.0
+    log_likelihood = 0.0
+    for trial in range(trials.first, trials.last):
+        item, response = int(trials.items[trial]), int(trials.responses[trial])
+        if trials.judges:
+            _judge(learner, choice, item, trial + 1)
+            if trials.scored[trial]:
+                likelihood *= max(choice.p[response], FLOOR)
+                if likelihood < 1e-250:  # one logarithm for many trials
+                    log_likelihood += math.log(likelihood)
+                    likelihood = 1.0
+            if len(trials.p):
+                for k in range(choice.n_categories):
+                    trials.p[run, trial, k] = choice.p[k]
+        if trials.learns:
+            _tell(learner, item, int(trials.feedback[trial]), response, int(trials.outcomes[trial]))
+    trials.log_likelihoods[run] += log_likelihood + math.log(likelihood)
+
+
+def answer_trials(learner: Any, choice: Choice, trials: ToAnswer, run: int) -> None:
+    row = trials.rows[run]
+    if row == NONE:
+        return
+    _take_keys(learner, trials, run)
+    done = trials.trials_done[row]
+    if done == 0:
+        learner.finish_start()
+    for trial in range(trials.items.shape[1]):
+        item, label = int(trials.items[row, trial]), int(trials.labels[row, trial])
+        _judge(learner, choice, item, done + trial + 1)
+        chance = uniform(learner.stream[SEED], learner.stream[PARTICIPANT], RESPONSES, done + trial + 1, 0)
+        response = int(choice.sampled(chance) if trials.samples else choice.best(chance))
+        trials.responses[row, trial] = response
+        for k in range(choice.n_categories):
+            trials.p[row, trial, k] = choice.p[k]
+
+        response = response if trials.asks[trial] else NONE
+        is_right = response == label
+        teaches = trials.teaches_if_right[trial] if is_right else trials.teaches_otherwise[trial]
+        outcome = (RIGHT if is_right else WRONG) if trials.tells_outcome[trial] else 0
+        _tell(learner, item, label if teaches else NONE, response, outcome)
+
+
+@register_jitable(_nrt=False)
+def _take_keys(learner: Any, keys: Keys, run: int) -> None:
+    learner.stream[SEED] = keys.seeds[run]
+    learner.stream[PARTICIPANT] = keys.participant_numbers[run]
+
+
+@register_jitable(_nrt=False)
+def _judge(learner: Any, choice: Choice, item: int, trial: int) -> None:
+    learner.stream[TRIAL] = trial
+    learner.stream[DRAWS] = 0
+    choice.weigh(learner.evidence(item), learner.log_scale)
+
+
+@register_jitable(_nrt=False)
+def _tell(learner: Any, item: int, category: int, response: int, outcome: int) -> None:
+    if category != NONE:
+        learner.learn(item, category)
+    learner.experience(item, response, outcome)

@@ -1,0 +1,93 @@
+"""Choosing a category: P(k) = (1 − lapse)·bias_k·(evidence_k + background)^gamma / Σ + lapse/K."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from catwarp.models.parameters import Parameter, parameter
+from catwarp.plumbing.jit import cached_njit
+
+RESPONDING: dict[str, Parameter] = {
+    "gamma": parameter(1.0, "response scaling: evidence is raised to this power", positive=True, fit=(0.1, 20)),
+    "bias": parameter(None, "the bias to each category", positive=True, fit=(0.01, 0.99), per="category"),
+    "background": parameter(0.0, "a constant added to each category's evidence", fit=(1e-4, 100)),
+    "lapse": parameter(0.0, "the chance of a blind guess", allowed=(0, 1), fit=(0, 0.5)),
+}
+LOG_OF_NOTHING = -1.7e308  # in place of −∞, so that no evidence at all is a tie
+TIE = 1e-12
+FLOOR = 1e-6  # the least probability that a likelihood gives to a response
+
+
+class Choice:
+    """One participant's way of choosing. Its methods are compiled together with a compiled learner's."""
+
+    def __init__(self, gamma: float, bias: np.ndarray, background: float, lapse: float) -> None:
+        self.gamma = gamma
+        self.bias = bias
+        self.background = background
+        self.lapse = lapse
+        self.n_categories = len(bias)
+        self.evidence = np.zeros(len(bias))  # on the present trial, as the learner gave it
+        self.p = np.zeros(len(bias))
+
+    def weigh(self, evidence: Any, is_logarithm: bool) -> None:
+        """Work out `p`. Evidence that is negative, infinite or NaN makes it NaN."""
+        if len(evidence) != self.n_categories:
+            raise ValueError("`evidence` did not return one number for each category")
+        for k, value in enumerate(evidence):
+            self.evidence[k] = value
+        _fill_probabilities(
+            self.p, self.n_categories, self.evidence, is_logarithm, self.gamma, self.bias, self.background, self.lapse
+        )
+
+    def sampled(self, chance: float) -> int:
+        """The category at which the summed probabilities pass this uniform number."""
+        response = 0
+        for k in range(self.n_categories - 1):
+            chance -= self.p[k]
+            response += chance >= 0
+        return response
+
+    def best(self, chance: float) -> int:
+        """The most probable category. The uniform number decides between those that tie to within rounding."""
+        largest = 0.0
+        for k in range(self.n_categories):
+            largest = max(largest, self.p[k])
+        n_best = 0
+        for k in range(self.n_categories):
+            n_best += self.p[k] >= largest - TIE
+        response = 0
+        for k in range(self.n_categories - 1):
+            chance -= 1 / n_best if self.p[k] >= largest - TIE else 0.0
+            response += chance >= 0
+        return response
+
+
+@cached_njit(error_model="numpy")  # so that it is quick beside a learner that is not compiled, too
+def _fill_probabilities(
+    p: np.ndarray,
+    n_categories: int,
+    evidence: np.ndarray,
+    is_logarithm: bool,
+    gamma: float,
+    bias: np.ndarray,
+    background: float,
+    lapse: float,
+) -> None:
+    """This works on logarithms, relative to the largest, so that nothing overflows."""
+    largest = LOG_OF_NOTHING
+    for k in range(n_categories):
+        log_evidence = max(evidence[k] if is_logarithm else np.log(evidence[k]), LOG_OF_NOTHING)
+        if background > 0:
+            log_background = math.log(background)
+            log_evidence = max(log_evidence, log_background) + math.log1p(math.exp(-abs(log_evidence - log_background)))
+        p[k] = log_evidence
+        largest = max(largest, log_evidence)
+    total = 0.0
+    for k in range(n_categories):
+        p[k] = bias[k] * math.exp(gamma * (p[k] - largest))
+        total += p[k]
+    scale = (1 - lapse) / total
+    for k in range(n_categories):
+        p[k] = scale * p[k] + lapse / n_categories
