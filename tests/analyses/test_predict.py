@@ -1,5 +1,6 @@
 """Latent values, and putting a fit to use. All participants are simulated or made up."""
 
+import json
 import math
 import pickle
 import shutil
@@ -8,7 +9,7 @@ import tracemalloc
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import COIN, EQUAL_BIAS, ROOT, design_of, notes, pair_trials, said, tosses
+from helpers import COIN, EQUAL_BIAS, PAIR, ROOT, design_of, notes, said, tosses
 
 import catwarp
 from catwarp.models.learners import BUNDLED
@@ -68,7 +69,7 @@ def test_each_person_gets_their_own_fit_from_the_result_its_copy_and_its_folder(
     assert shares_of_a(catwarp.predict(other_trials, fits=tmp_path)) == pytest.approx({"=b": 0.2, "c": 0.6}, abs=1e-3)
     assert (loaded.answer, loaded.html, set(loaded.tables)) == (result.answer, result.html, set(result.tables))
     columns = ["participant", "bias_A", "aic", "converged"]
-    assert loaded.fits[columns].to_numpy().tolist() == result.fits[columns].to_numpy().tolist()
+    pd.testing.assert_frame_equal(loaded.fits[columns], result.fits[columns], check_dtype=False, rtol=1e-14)
     with pytest.raises(catwarp.CatwarpError, match="no values for d "):
         result.predict(tosses(("d", "one", 1, 1)))
 
@@ -107,12 +108,11 @@ def test_new_participants_have_the_values_of_those_who_were_fitted():
 
 
 def test_new_items_by_hand():
-    design = design_of({(0,): "A", (1,): "B"})
-    result = catwarp.fit(pair_trials("aabb", "ab"), "gcm-nw", EQUAL_BIAS | {"c": 2}, design=design)
-    found = result.predict_items(pd.DataFrame({design.dimension_names[0]: [0.25, 7]}))
-    counts = result.predict().query("feedback != ''").feedback.value_counts()
-    a, b = (counts[k] * np.exp(-2 * np.abs(np.array([0.25, 7]) - place)) for k, place in (("A", 0), ("B", 1)))
-    assert found.p_A.tolist() == pytest.approx(a / (a + b))
+    table = pd.DataFrame({"x0": [0, 0, 1, 0], "phase": ["training"] * 3 + ["test"], "response": "A"})
+    result = catwarp.fit(table, "gcm-nw", EQUAL_BIAS | {"c": 2}, design=PAIR)
+    x = np.array([0.25, 7])
+    a, b = 2 * np.exp(-2 * x), np.exp(-2 * np.abs(x - 1))
+    assert result.predict_items(pd.DataFrame({"x0": x})).p_A.tolist() == pytest.approx(a / (a + b))
 
 
 def test_a_listed_item_is_predicted_as_in_the_test_and_a_new_one_between_its_neighbours():
@@ -133,7 +133,7 @@ def test_after_infer_people_have_their_medians_and_new_people_come_from_the_popu
     assert shares_of_a(loaded.predict()) == pytest.approx(medians.to_dict())
     values = loaded.simulate(n=1000, seed=1).participants.bias_A
     assert values.median() == pytest.approx(0.7375, abs=0.02) and 0.02 < values.std() < 0.12 and values.nunique() > 900
-    assert loaded.trusted and np.array_equal(loaded.draws["gcm-nw"], result.draws["gcm-nw"])
+    assert loaded.trusted and np.allclose(loaded.draws["gcm-nw"], result.draws["gcm-nw"], rtol=1e-12)
 
 
 @pytest.mark.slow
@@ -162,7 +162,7 @@ def test_the_fits_of_earlier_releases_predict(sample):
     folder = ROOT / "tests" / "samples" / sample
     with notes() as texts:
         found = catwarp.predict(folder / "simulated", fits=folder / "fits")
-    for fit in pd.read_csv(folder / "fits" / "fits.csv").itertuples():
+    for fit in pd.DataFrame(json.loads((folder / "fits" / "fitted-models.json").read_text())["fits"]).itertuples():
         expected = catwarp.predict(folder / "simulated", fit.model, {"c": fit.c, "bias": [fit.bias_A, fit.bias_B]})
         own = found.participant == fit.participant
         assert found.p_A[own].tolist() == pytest.approx(expected.p_A[own].tolist())

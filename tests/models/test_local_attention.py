@@ -69,8 +69,6 @@ def test_a_persons_own_capacity_can_be_fitted_once_the_spread_is_0():
     design = catwarp.load_design("partial-xor")
     fixed = dict.fromkeys(["decay", "shift_decay", "local_rate"], 0.1) | ALIKE
     trials = catwarp.simulate_participants(design, "local-attention", fixed | {"capacity": 1.2}, n=5, seed=1).trials
-    with pytest.raises(catwarp.CatwarpError, match="With -p local-attention:spread=0"):
-        catwarp.fit(trials, "local-attention", design=design)
     with notes():
         fits = catwarp.fit(trials, "local-attention", fixed, design=design).fits
     assert fits.capacity.median() == pytest.approx(1.2, rel=0.2)

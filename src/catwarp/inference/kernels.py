@@ -129,7 +129,10 @@ def one_point_each(weights: np.ndarray, uniform: np.ndarray) -> np.ndarray:
     chosen = np.zeros(len(weights), np.int64)
     for draw in range(len(weights)):
         left, start = uniform[draw], 0
-        while start + BLOCK < weights.shape[1] and (in_block := _sum(weights[draw, start : start + BLOCK])) < left:
+        while start + BLOCK < weights.shape[1]:
+            in_block = _sum(weights[draw, start : start + BLOCK])
+            if in_block >= left:
+                break
             left, start = left - in_block, start + BLOCK
         for point in range(start, weights.shape[1]):
             chosen[draw] = point

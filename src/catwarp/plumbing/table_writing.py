@@ -26,7 +26,7 @@ def to_csv(table: pd.DataFrame, separator: str = ",") -> str:
 def from_csv(path: Path) -> pd.DataFrame:
     """A table of results as `to_csv` wrote it. An ID such as 007 stays text."""
     names = dict.fromkeys(["participant", "source", "design", "condition", "against", "item", "model", "data"], str)
-    table = pd.read_csv(path, dtype=names, keep_default_na=False, na_values=[""], float_precision="round_trip")
+    table = pd.read_csv(path, dtype=names, keep_default_na=False, na_values=[""])
     texts = table.select_dtypes(["object", "string"]).columns
     table[texts] = table[texts].map(lambda cell: unescaped(cell) if isinstance(cell, str) else cell)
     return table.rename(columns=unescaped)

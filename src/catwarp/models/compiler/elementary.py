@@ -28,7 +28,7 @@ def to_bits(x: float) -> int:
 
 
 def from_bits(bits: int) -> float:
-    return float(np.int64(bits).view(np.float64))
+    return float(np.uint64(bits % 2**64).view(np.float64))
 
 
 def exp(x: float) -> float:
@@ -83,5 +83,7 @@ def power(x: float, y: float) -> float:
         return float(x)
     size = 1.0 if (y == 0) | (abs(x) == 1) else exp(y * log(abs(x)))
     if x < 0:
-        return math.nan if np.floor(y) != y else size if np.floor(y / 2) == y / 2 else -size
+        if np.floor(y) != y:
+            return size if x == -math.inf else math.nan
+        return size if np.floor(y / 2) == y / 2 else -size
     return size

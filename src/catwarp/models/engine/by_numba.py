@@ -13,11 +13,12 @@ from typing import Any
 
 from numba import njit, types
 from numba.core.errors import NumbaError
-from numba.extending import is_jitted, overload_method
+from numba.extending import is_jitted, overload, overload_method
 
 from catwarp.errors import CatwarpError
 from catwarp.models.compiler.refusal import CannotCompile, Line
 from catwarp.models.edition import Edition, functions_of, is_bundled
+from catwarp.models.engine.trial_loops import weigh_evidence
 from catwarp.models.learner import Learner
 from catwarp.models.model import Model
 
@@ -36,14 +37,16 @@ def compiled_by_numba(loop: Callable[..., None], model: Model, refusal: CannotCo
         tuples = [_as_tuple(each, model.edition) for each in objects]
         try:
             compiled(*tuples, run)
-        except NumbaError as error:
+        except Exception as error:
+            if compiled.signatures and not isinstance(error, NumbaError):  # it was compiled, and failed later
+                raise
             raise CatwarpError(_explanation(model, str(error), refusal)) from None
 
     return run_loop
 
 
 @cache
-def _compiled(loop: Callable[..., None], learner: type, edition: Edition) -> Callable[..., None]:
+def _compiled(loop: Callable[..., None], learner: type, edition: Edition) -> Any:
     for function in filter(is_jitted, functions_of(learner)):
         if not is_bundled(function.py_func):
             function.recompile()  # since numba freezes the constants in it
@@ -81,9 +84,17 @@ def _tuple_type(kind: type, edition: Edition, fields: tuple[str, ...]) -> Any:
 
 @cache
 def _teach_numba_the_method(name: str) -> None:
-    @overload_method(types.BaseNamedTuple, name, jit_options=OPTIONS, strict=False)
-    def method(self: Any, *arguments: Any) -> Any:
-        return getattr(getattr(self.instance_class, "stands_for", None), name, None)
+    @overload_method(types.BaseNamedTuple, name, jit_options=OPTIONS | {"forceinline": True})
+    def method(self, *arguments):  # type: ignore[no-untyped-def]  # numba wants the very signature of the lambda
+        function = njit(**OPTIONS)(getattr(self.instance_class.stands_for, name))
+        return lambda self, *arguments: function(self, *arguments)
+
+
+@overload(weigh_evidence, jit_options=OPTIONS, strict=False)
+def _weigh_evidence(learner: Any, choice: Any, item: Any) -> Any:
+    """Without counted references no function can return an array, so `evidence` is written out in place."""
+    evidence = njit(inline="always", **OPTIONS)(learner.instance_class.stands_for.evidence)
+    return lambda learner, choice, item: choice.weigh(evidence(learner, item), learner.log_scale)
 
 
 def _explanation(model: Model, numbas_message: str, refusal: CannotCompile) -> str:

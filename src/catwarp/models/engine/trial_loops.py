@@ -119,6 +119,10 @@ def _take_keys(learner: Any, keys: Keys, run: int) -> None:
 def _judge(learner: Any, choice: Choice, item: int, trial: int) -> None:
     learner.stream[TRIAL] = trial
     learner.stream[DRAWS] = 0
+    weigh_evidence(learner, choice, item)
+
+
+def weigh_evidence(learner: Any, choice: Choice, item: int) -> None:
     choice.weigh(learner.evidence(item), learner.log_scale)
 
 
