@@ -54,11 +54,26 @@ def test_the_tutorial_runs_and_says_the_same_in_python(cli):
 def test_the_manuals_compiled_model_predicts_what_the_plain_one_does(tmp_path):
     trials = catwarp.simulate_participants("aha-goldstone-1", "gcm", n=1, seed=1).trials
     expected = catwarp.predict(trials, ROOT / "simulate" / "my_model.py").p_B
-    plain, compiled = examples("own-model.md", "python")
+    plain, compiled, _ = examples("own-model.md", "python")
     for name, code in ("plain", plain), ("compiled", compiled):
         (tmp_path / f"{name}.py").write_text(code)
         assert list(catwarp.predict(trials, tmp_path / f"{name}.py").p_B) == pytest.approx(list(expected))
     assert catwarp.check_model(tmp_path / "compiled.py").passed.all()
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore::catwarp.CatwarpWarning")
+def test_the_manuals_reward_learner_and_its_uses_of_a_fit_run(cli):
+    Path("reward.py").write_text(examples("own-model.md", "python")[2])
+    assert cli("models reward.py --check")[0] == 0
+    cli("simulate shj-1 -m reward.py -n 2 --seed 1 --out data")
+    assert catwarp.predict("data", "reward.py", latents=True).filter(like="expected_").abs().max().min() > 0.9
+    cli("fit data -m gcm --out fits")
+    for line in examples("predicting.md", "sh")[0].splitlines():
+        assert cli(*shlex.split(line, comments=True)[1:])[0] == 0
+    names = {}
+    exec("".join(examples("predicting.md", "python")), names)
+    assert (len(names["between"]), names["table"].shape) == (6, (1000, 3))
 
 
 def test_the_manuals_design_study_and_table_can_be_read(cli):

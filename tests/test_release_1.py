@@ -19,16 +19,20 @@ def test_every_name_is_still_public():
 @pytest.mark.parametrize("name", RELEASE["functions"])
 def test_arguments_keep_their_names_order_and_defaults(name):
     then, now = RELEASE["functions"][name], release_1.arguments(release_1.public(name))
-    positional = [each for each in then if each[1] != "KEYWORD_ONLY"]
-    assert now[: len(positional)] == positional
-    assert [each for each in then if each not in now] == []
+    positional = [each[:2] for each in then if each[1] != "KEYWORD_ONLY"]
+    assert [each[:2] for each in now[: len(positional)]] == positional
+    may_gain_a_default = [each[:2] for each in now]
+    assert [
+        each for each in then if each not in now and (each[2] != "required" or each[:2] not in may_gain_a_default)
+    ] == []
     assert [each for each in now if each not in then and each[2] == "required"] == []
 
 
 @pytest.mark.parametrize("command", RELEASE["commands"])
 def test_commands_keep_their_flags_and_defaults(command):
     then, now = RELEASE["commands"][command], release_1.flags(command)
-    assert then.items() <= now.items()
+    assert then.keys() <= now.keys()
+    assert [flag for flag in then if then[flag] not in (now[flag], "required")] == []
     assert [flag for flag in now if flag not in then and now[flag] == "required"] == []
 
 

@@ -168,8 +168,8 @@ def test_a_class_whose_file_has_changed_runs_as_it_was_loaded(tmp_path, data):
 
 @pytest.mark.slow
 def test_a_view_of_another_array_sees_its_changes(tmp_path, data):
-    path = model_file(tmp_path, "return self.view[0]")
-    path.write_text(path.read_text().replace("np.int64)", "np.int64); self.view = self.counts[:1]"))
+    path = model_file(tmp_path, "return self.first[0]")
+    path.write_text(path.read_text().replace("np.int64)", "np.int64); self.first = self.counts[:1]"))
     seen = (data.trials["item"] == data.designs["case"].items[0].name).cumsum().shift(fill_value=0)
     assert catwarp.predict(data, path).p_B.tolist() == pytest.approx(((1 + seen) / (2 + seen)).tolist())
 

@@ -130,4 +130,4 @@ def test_its_rate_is_found_again_and_its_new_people_learn_as_the_old_did(only_ri
 
 def test_a_model_that_cannot_learn_is_refused():
     with pytest.raises(catwarp.CatwarpError, match="Give it a method `learn`, or `experience`"):
-        catwarp.load_model(type("Misspelt", (catwarp.Learner,), {"lean": lambda *_: None}))
+        catwarp.simulate_participants("shj-1", type("Misspelt", (catwarp.Learner,), {"lean": lambda *_: None}))

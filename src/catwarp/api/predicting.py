@@ -70,8 +70,8 @@ def predict(
         check_result_file(Path(out), "predict", reads=[tables])
     data = read_data(data, design, study=study)
     if fits is None:
-        cautions = [caution for each in models for caution in suitability_cautions(data.stimuli, each)]
-        warn(require_data_for_models(data) + cautions)
+        cautions = require_data_for_models(data)
+        warn(cautions + [caution for each in models for caution in suitability_cautions(data.stimuli, each)])
         by_model = [predicted_trials(data, each.name, for_everyone(each), latents) for each in models]
         table = pd.concat(by_model, ignore_index=True)
     else:

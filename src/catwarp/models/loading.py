@@ -44,8 +44,6 @@ def load_model(model: ModelLike, parameters: ByName | None = None) -> Model:
 
 
 def _check_declarations(model: Model) -> None:
-    if model.learner.learn is Learner.learn and model.learner.experience is Learner.experience:
-        raise CatwarpError(f"{model.name} has no way to learn. Give it a method `learn`, or `experience`, or both.")
     switch = model.learner.random_if_set
     if switch and not hasattr(model.learner, switch):
         raise CatwarpError(f"random_if_set of {model.name}: {unknown('parameter', switch, model.parameters)}")

@@ -34,6 +34,8 @@ class PreparedModel:
     """A model that has done its work on one set of items. No run gets feedback on more than `capacity` trials."""
 
     def __init__(self, model: Model, design: Design, item_set: ItemSet, capacity: int) -> None:
+        if capacity and model.learner.learn is Learner.learn and model.learner.experience is Learner.experience:
+            raise CatwarpError(f"{model.name} has no way to learn. Give it a method `learn`, or `experience`, or both.")
         self.model = model
         self.learners_values = model.learners_values(design)
         self.response_values = model.response_values(design)
