@@ -56,6 +56,7 @@ class Memory:
         self._at_the_top = self.builder.block  # of the code for a block of runs
         self._values: dict[Attribute, Any] = {}
         self._arrays: dict[Attribute, tuple[ir.Value, np.dtype]] = {}  # the address and the type of each
+        self._sizes: dict[Attribute, Number] = {}
         with self.builder.goto_entry_block():
             self._nowhere = self.builder.ptrtoint(self.builder.alloca(INT), INT)  # for lanes that are masked out
 
@@ -86,6 +87,7 @@ class Memory:
         strides: list[Number] = [1]
         for length in shape[:0:-1]:
             strides.insert(0, self.arithmetic.apply(operator.mul, strides[0], length))
+        self._sizes[attribute] = self.arithmetic.apply(operator.mul, strides[0], shape[0]) if is_array else 1
         return Array(attribute, 0, shape, tuple(strides)) if is_array else self.load(attribute, 0)
 
     def _next_entry(self) -> ir.Value:
@@ -97,7 +99,7 @@ class Memory:
         kind = _kind(self._arrays[attribute][1])
         if is_varying(offset):
             value = self.arithmetic.type_like(kind, offset)(None)
-            for lane, pointer in self._pointers_by_lane(attribute, offset, kind):
+            for lane, pointer in self._pointers_by_lane(attribute, self._inside(attribute, offset), kind, mask=True):
                 value = self.builder.insert_element(value, self._tagged(self.builder.load(pointer), attribute), lane)
             return value
         wanted = ir.VectorType(kind, self.arithmetic.n_lanes) if attribute in self.usage.varying else kind
@@ -113,7 +115,7 @@ class Memory:
         if self.arithmetic.n_lanes > 1:  # even a uniform value goes to every lane, so that any run can be copied
             value = self.arithmetic.converted(value, ir.VectorType(kind, self.arithmetic.n_lanes))
         if is_varying(offset):
-            for lane, pointer in self._pointers_by_lane(attribute, offset, kind):
+            for lane, pointer in self._pointers_by_lane(attribute, offset, kind, self.flow.mask):
                 self._tagged(self.builder.store(self.builder.extract_element(value, lane), pointer), attribute)
             return
         if not is_constant(self.flow.mask):
@@ -127,6 +129,11 @@ class Memory:
             self.flow.is_settled &= attribute in known
             known.add(attribute)
 
+    def _inside(self, attribute: Attribute, offset: Number) -> Number:
+        """A lane that is masked out may have any offset. Using the mask here would keep LLVM from reusing the load."""
+        offset, size = self.arithmetic.alike(offset, self._sizes[attribute])
+        return self.arithmetic.select(self.builder.icmp_unsigned("<", offset, size), offset, 0)
+
     def _pointer(self, attribute: Attribute, offset: Number, wanted: ir.Type) -> ir.Value:
         """To the word of the first lane."""
         start = self.builder.inttoptr(self._arrays[attribute][0], INT.as_pointer())
@@ -134,13 +141,13 @@ class Memory:
         word = self.builder.gep(start, [self.arithmetic.as_kind(words, INT)], inbounds=True)
         return self.builder.bitcast(word, wanted.as_pointer())
 
-    def _pointers_by_lane(self, attribute: Attribute, offset: Number, kind: ir.Type) -> list[tuple[ir.Value, ir.Value]]:
+    def _pointers_by_lane(self, attribute: Attribute, offset: Number, kind: ir.Type, mask: Number) -> list[tuple[ir.Value, ir.Value]]:
         apply, lanes = self.arithmetic.apply, range(self.arithmetic.n_lanes)
         words = apply(operator.mul, offset, self._words_in_an_element(attribute))
         if attribute in self.usage.in_state:
             words = apply(operator.add, words, offset.type(list(lanes)))
         addresses = apply(operator.add, self._arrays[attribute][0], apply(operator.mul, words, WORD))
-        addresses = self.arithmetic.select(self.flow.mask, addresses, self._nowhere)
+        addresses = self.arithmetic.select(mask, addresses, self._nowhere)
         return [
             (lane, self.builder.inttoptr(self.builder.extract_element(addresses, lane), kind.as_pointer()))
             for lane in map(LANE, lanes)

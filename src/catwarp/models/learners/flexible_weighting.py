@@ -139,6 +139,7 @@ class GcmIsw(GcmSw):
 
     def start(self) -> None:
         super().start()
+        self.place = np.zeros((self.n_dimensions, self.n_training_trials))  # y(i)
         self.log_closeness = np.zeros((len(self.exemplars), self.n_dimensions))
         self.trust = np.zeros((len(self.exemplars), self.n_dimensions))  # a: how far each kind's own weights count
 
@@ -158,7 +159,7 @@ class GcmIsw(GcmSw):
             for i in range(self.n_dimensions):
                 a = self.trust[j, i]
                 f = a * above_chance(self.own_weight(item, y, i)) + (1 - a) * above_chance(self.shared[i]) + TINY
-                weighted_gaps += f * self.offset(item, j, i) ** 2
+                weighted_gaps += f * (self.coordinates[item, i] - self.place[i, y]) ** 2
                 total_weight += f
             self.distance[y] = math.sqrt(weighted_gaps / total_weight)
             self.nearest[0] = min(self.nearest[0], self.distance[y])
@@ -166,6 +167,11 @@ class GcmIsw(GcmSw):
             self.similarity[y] = math.exp(-self.c * (self.distance[y] - self.nearest[0]))
             for k in range(self.n_categories):
                 self.output[k] += self.similarity[y] if self.label[y] == k else 0.0
+
+    def store(self, item: int, category: int) -> None:
+        for i in range(self.n_dimensions):
+            self.place[i, self.stored[0]] = self.coordinates[item, i]
+        super().store(item, category)
 
     def similarity_of(self, y: int) -> float:
         return self.similarity[y]
