@@ -48,7 +48,8 @@ class Flow:
         self.failures: list[Any] = []
 
     def masked(self, condition: Number) -> Number:
-        return self.arithmetic.select(self.mask, condition, False)
+        """Code runs only if some lane is in the mask, so a uniform condition stays as it is."""
+        return self.arithmetic.select(self.mask, condition, False) if is_varying(condition) else condition
 
     def fail_if(self, condition: Number, failure: object) -> None:
         """End the whole function, which then returns this failure's place in `failures`, counted from 1."""
