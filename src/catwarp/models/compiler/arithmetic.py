@@ -150,8 +150,10 @@ class Arithmetic:
         arguments = self.alike(*values, at_least=FLOAT)
         result = arguments[0].type
         name = f"llvm.{name}.v{self.n_lanes}f64" if is_varying(arguments[0]) else f"llvm.{name}.f64"
-        signature = ir.FunctionType(result, [result] * len(arguments))
-        module = self.builder.module
+        return self.call(name, result, *arguments)
+
+    def call(self, name: str, result: ir.Type, *arguments: ir.Value) -> ir.Value:
+        module, signature = self.builder.module, ir.FunctionType(result, [each.type for each in arguments])
         return self.builder.call(module.globals.get(name) or ir.Function(module, signature, name), arguments)
 
     def reinterpreted(self, value: Number, given: ir.Type, wanted: ir.Type) -> ir.Value:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from llvmlite import ir
 
-from catwarp.models.compiler.arithmetic import FLOAT, INT, LANE, Number, is_constant, is_varying
+from catwarp.models.compiler.arithmetic import BOOL, FLOAT, INT, LANE, Number, is_constant, is_varying
 from catwarp.models.compiler.flow import Flow
 from catwarp.models.compiler.refusal import CannotCompile
 
@@ -57,8 +57,6 @@ class Memory:
         self._values: dict[Attribute, Any] = {}
         self._arrays: dict[Attribute, tuple[ir.Value, np.dtype]] = {}  # the address and the type of each
         self._sizes: dict[Attribute, Number] = {}
-        with self.builder.goto_entry_block():
-            self._nowhere = self.builder.ptrtoint(self.builder.alloca(INT), INT)  # for lanes that are masked out
 
     def value_of(self, attribute: Attribute, example: Any) -> Any:
         """A number or an Array, of the example's type."""
@@ -98,10 +96,9 @@ class Memory:
     def load(self, attribute: Attribute, offset: Number) -> Number:
         kind = _kind(self._arrays[attribute][1])
         if is_varying(offset):
-            value = self.arithmetic.type_like(kind, offset)(None)
-            for lane, pointer in self._pointers_by_lane(attribute, self._inside(attribute, offset), kind, mask=True):
-                value = self.builder.insert_element(value, self._tagged(self.builder.load(pointer), attribute), lane)
-            return value
+            pointers = self._pointers_by_lane(attribute, self._inside(attribute, offset), kind)
+            values, everywhere = (self.arithmetic.type_like(each, offset) for each in (kind, BOOL))
+            return self._by_lane("gather", values, attribute, pointers, LANE(WORD), everywhere(True), values(None))
         wanted = ir.VectorType(kind, self.arithmetic.n_lanes) if attribute in self.usage.varying else kind
         return self._tagged(self.builder.load(self._pointer(attribute, offset, wanted), align=WORD), attribute)
 
@@ -115,8 +112,16 @@ class Memory:
         if self.arithmetic.n_lanes > 1:  # even a uniform value goes to every lane, so that any run can be copied
             value = self.arithmetic.converted(value, ir.VectorType(kind, self.arithmetic.n_lanes))
         if is_varying(offset):
-            for lane, pointer in self._pointers_by_lane(attribute, offset, kind, self.flow.mask):
-                self._tagged(self.builder.store(self.builder.extract_element(value, lane), pointer), attribute)
+            mask = self.arithmetic.converted(self.flow.mask, self.arithmetic.type_like(BOOL, offset))
+            self._by_lane(
+                "scatter",
+                value.type,
+                attribute,
+                value,
+                self._pointers_by_lane(attribute, offset, kind),
+                LANE(WORD),
+                mask,
+            )
             return
         if not is_constant(self.flow.mask):
             value = self.arithmetic.select(self.flow.mask, value, self.load(attribute, offset))
@@ -141,17 +146,19 @@ class Memory:
         word = self.builder.gep(start, [self.arithmetic.as_kind(words, INT)], inbounds=True)
         return self.builder.bitcast(word, wanted.as_pointer())
 
-    def _pointers_by_lane(self, attribute: Attribute, offset: Number, kind: ir.Type, mask: Number) -> list[tuple[ir.Value, ir.Value]]:
-        apply, lanes = self.arithmetic.apply, range(self.arithmetic.n_lanes)
+    def _pointers_by_lane(self, attribute: Attribute, offset: Number, kind: ir.Type) -> ir.Value:
+        apply, n_lanes = self.arithmetic.apply, self.arithmetic.n_lanes
         words = apply(operator.mul, offset, self._words_in_an_element(attribute))
         if attribute in self.usage.in_state:
-            words = apply(operator.add, words, offset.type(list(lanes)))
+            words = apply(operator.add, words, offset.type(list(range(n_lanes))))
         addresses = apply(operator.add, self._arrays[attribute][0], apply(operator.mul, words, WORD))
-        addresses = self.arithmetic.select(mask, addresses, self._nowhere)
-        return [
-            (lane, self.builder.inttoptr(self.builder.extract_element(addresses, lane), kind.as_pointer()))
-            for lane in map(LANE, lanes)
-        ]
+        return self.builder.inttoptr(addresses, ir.VectorType(kind.as_pointer(), n_lanes))
+
+    def _by_lane(self, action: str, values: ir.VectorType, attribute: Attribute, *arguments: ir.Value) -> ir.Value:
+        """LLVM's gather or scatter, which goes to another place in each lane."""
+        name = f"llvm.masked.{action}.v{values.count}{values.element.intrinsic_name}.v{values.count}p0"
+        result = values if action == "gather" else ir.VoidType()
+        return self._tagged(self.arithmetic.call(name, result, *arguments), attribute)
 
     def _words_in_an_element(self, attribute: Attribute) -> int:
         return self.arithmetic.n_lanes if attribute in self.usage.in_state else 1
