@@ -13,7 +13,7 @@ import catwarp
 from catwarp.design.design import Design
 from catwarp.fitting.trial_likelihood import scored_trials
 
-CENTRE = {"c": 8, "phi": 2, "attention_rate": 0.01, "weight_rate": 0.02}
+CENTRE = {"c": 8, "phi": 2, "attention_rate": 0.001, "weight_rate": 0.005}
 BATCHES = (16, 32, 128, 512, 4096)
 
 
