@@ -1,5 +1,6 @@
 """Files as earlier releases stored them, by scripted participants. The samples must never be edited."""
 
+import json
 import platform
 import shutil
 from contextlib import nullcontext
@@ -90,3 +91,14 @@ def test_results_with_checksums_and_fits_that_name_their_version(tmp_path):
     catwarp.simulate_participants(lab / "short.toml", "gcm", n=2, out=lab / "simulated")
     assert len(catwarp.read_data(lab / "simulated").participants) == 2
     assert not (lab / "simulated" / "earlier-results").exists()
+
+
+@pytest.mark.parametrize("command", ["fit", "infer"])
+def test_estimates_predict_and_simulate(command):
+    samples = ROOT / "tests" / "samples"
+    result = catwarp.load_fit(samples / "estimates-1" / command, samples / "results-2" / "simulated")
+    (stored, *_) = json.loads((samples / "estimates-1" / command / "estimates.json").read_text())["models"]["gcm-nw"][
+        "people"
+    ]
+    assert result.predict().p_A[0] == pytest.approx(stored["values"]["bias_A"])  # the first trial has only the bias
+    assert len(result.simulate(n=3).participants) == 3

@@ -98,7 +98,8 @@ def at_points(
     design: Design, model: Model, seed: int, n: int, values: Values, n_points: int, summary: Summary
 ) -> np.ndarray:
     """A summary of the same `n` participants at each parameter point. It is NaN where the model fails."""
-    size = max(1, TRIALS_AT_ONCE // (n * design.schedule.max_trials))
+    example = PreparedModel(model, design, items_for(design, seed, 0), design.schedule.max_training_trials)
+    size = max(1, min(TRIALS_AT_ONCE // design.schedule.max_trials, 4 * example.runs_at_once) // n)
     found = []
     for points in np.array_split(np.arange(n_points), range(size, n_points, size)):
         own_values = {name: own[points].repeat(n, axis=0) for name, own in values.items()}

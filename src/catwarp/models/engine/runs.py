@@ -3,6 +3,7 @@
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from copy import copy
 from functools import cached_property
 from typing import Any
 
@@ -18,7 +19,7 @@ from catwarp.models.engine.by_numba import compiled_by_numba
 from catwarp.models.engine.lanes import N_LANES, Failed, Lanes, Objects, Program, what_differs
 from catwarp.models.engine.one_by_one import OneByOne
 from catwarp.models.engine.trial_loops import Keys, answer_trials
-from catwarp.models.learner import DRAWS, PARTICIPANT, SEED, Learner
+from catwarp.models.learner import PARTICIPANT, SEED, Learner
 from catwarp.models.model import Model
 from catwarp.models.readouts.choice import Choice
 
@@ -44,31 +45,30 @@ class PreparedModel:
             self.unstarted = model.learner(item_set.coordinates, item_set.trained, len(design.categories), capacity)
         self._programs: dict[tuple[Loop, int], Program] = {}
 
-    def started(self, values: Mapping[str, Any], seed: int, number: int, kind: type | None = None) -> Objects:
+    def _before_start(self, values: Mapping[str, Any], seed: int, number: int) -> Objects:
         """One run. Its learner shares what `prepare` made."""
         own = {name: values.get(name, value) for name, value in self.learners_values.items()}
         others = {name: value for name, value in values.items() if name not in own}
-        learner: Any = object.__new__(kind or self.model.learner)
-        vars(learner).update(vars(self.unstarted), **own)
-        learner.output = np.zeros(learner.n_categories)
-        learner.stream = np.zeros_like(learner.stream)
+        learner = copy(self.unstarted)
+        vars(learner).update(own, output=learner.output.copy(), stream=learner.stream.copy())
         learner.stream[[SEED, PARTICIPANT]] = seed, number
-        learner.start()
         return {"learner": learner, "choice": Choice(**self.response_values | others)}
 
     @cached_property
     def _example(self) -> tuple[Objects, set[str]]:
-        """A run at the model's own values, and the attributes that its `start` read."""
+        """A run that has started at the model's own values, and the attributes that its `start` read."""
         names_read: set[str] = set()
 
         def watched(learner: Learner, name: str) -> Any:
             names_read.add(name)
             return object.__getattribute__(learner, name)
 
-        kind = type(self.model.learner.__name__, (self.model.learner,), {"__getattribute__": watched})
+        objects = self._before_start({}, 0, 0)
+        learner = objects["learner"]
+        learner.__class__ = type(self.model.learner.__name__, (self.model.learner,), {"__getattribute__": watched})
         with blamed_on(self.model):
-            objects = self.started({}, 0, 0, kind)
-        objects["learner"].__class__ = self.model.learner
+            learner.start()
+        learner.__class__ = self.model.learner
         return objects, names_read
 
     @cached_property
@@ -94,16 +94,17 @@ class PreparedModel:
 
     def _each_started(self, keys: Keys, values: Values) -> list[Objects]:
         rows = {name: own.tolist() if own.ndim == 1 else own.copy() for name, own in values.items()}
-        return [
-            self.started({name: own[run] for name, own in rows.items()}, seed, number)
-            for run, (seed, number) in enumerate(zip(keys.seeds, keys.participant_numbers, strict=True))
-        ]
+        runs = []
+        for run, (seed, number) in enumerate(zip(keys.seeds, keys.participant_numbers, strict=True)):
+            runs.append(self._before_start({name: own[run] for name, own in rows.items()}, seed, number))
+            runs[-1]["learner"].start()
+        return runs
 
     def _in_lanes(self, loop: Loop, trials: Keys, values: Values) -> Lanes:
         n = len(trials.seeds)
         n_lanes = self._n_lanes(loop, n)
         example, names_read = self._example
-        if example["learner"].stream[DRAWS] or not names_read.isdisjoint(values):
+        if not names_read.isdisjoint([*values, "stream", "__dict__"]):  # so one `start` cannot serve all
             runs = self._each_started(trials, values)
             differing = what_differs(runs)
             program = Program(loop, runs[0], trials, self._parameters | set(differing), n_lanes, self.model.edition)
