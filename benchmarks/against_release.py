@@ -147,7 +147,7 @@ def random():
         ("gcm-gibbs", "-p w=0.5,0.5 -p c=10 -p gamma=4"),
         ("diva", "-p focus=2 -p phi=0.05 -p rate=0.15"),
     ):
-        simulated(model, DESIGN, model, 6)
+        simulated(model, DESIGN, model, 2)
         command(f"infer {model} -m {model} --phase test", f"infer {model} -m {model} --phase test {fixed}")
 
 
