@@ -154,7 +154,7 @@ def test_the_predictive_check_notices_people_who_differ_more_than_the_model_allo
 
 def test_a_run_that_cannot_be_trusted_says_so_first_with_the_remedy(cli, monkeypatch):
     cli("simulate aha-goldstone-1 -m gcm -n 5 --seed 1 --out data")
-    monkeypatch.setattr(rounds, "STEPS_BY_TRY", (3,))
+    monkeypatch.setattr(rounds, "MOST_STEPS", 0)
     real = rounds.run_chain
     monkeypatch.setattr(rounds, "run_chain", lambda *arguments: real(*arguments[:3], steps=3, seed=arguments[4]))
     status, printed = cli("infer data -m gcm --phase test --out inferred")

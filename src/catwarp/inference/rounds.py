@@ -21,7 +21,8 @@ from catwarp.inference.reweighting import PlacedPoints
 from catwarp.plumbing.workers import Task, Workers
 
 BATCHES_BY_ROUND = (1, 2, 2, 4)  # how many more points each person gets, each time that they get more
-STEPS_BY_TRY = (120, 240, 480, 800)  # of each chain
+STEPS = 150  # of each chain at first
+MOST_STEPS = 1200
 STEPS_OF_A_LOOK = 75
 LEAST_WEIGHT = 0.05  # for thinning
 
@@ -41,8 +42,10 @@ class Run:
     diagnostics: Diagnostics | None = None
     sampled_people: list[PlacedPoints] = field(init=False)  # as the latest chains had them
     is_looking: bool = True
+    goes_on: bool = False  # whether the points are as they were, so that new draws can join the latest ones
     n_refinements: int = 0
-    n_tries: int = 0  # with all the chains
+    n_samplings: int = 0
+    steps: int = STEPS
 
     @property
     def name(self) -> str:
@@ -81,7 +84,7 @@ class Run:
     def needs_steps(self) -> bool:
         if self.diagnostics is None or len(self.draws) < N_CHAINS:
             return True
-        return self.n_tries < len(STEPS_BY_TRY) and not self.diagnostics.chains_meet(AIM)
+        return self.steps < MOST_STEPS and not self.diagnostics.chains_meet(AIM)
 
     def tasks_to_explore(self) -> list[Task]:
         return [(self.population, participant, self.effort, self.seed) for participant in self.participants]
@@ -97,11 +100,8 @@ class Run:
 
     def tasks_to_sample(self) -> list[Task]:
         """Until the points are known to be enough, one short chain takes a look at where the next ones should go."""
-        if self.is_looking:
-            n_chains, steps = 1, STEPS_OF_A_LOOK
-        else:
-            n_chains, steps = N_CHAINS, STEPS_BY_TRY[min(self.n_tries, len(STEPS_BY_TRY) - 1)]
-        seeds = [(self.seed, self.n_refinements, self.n_tries, n_chains, chain) for chain in range(n_chains)]
+        n_chains, steps = (1, STEPS_OF_A_LOOK) if self.is_looking else (N_CHAINS, self.steps)
+        seeds = [(self.seed, self.n_samplings, chain) for chain in range(n_chains)]
         return [(self.population, self.sampled_people, self.u, steps * self.effort, seed) for seed in seeds]
 
     def tasks_to_check(self) -> list[Task]:
@@ -129,6 +129,7 @@ def run_rounds(
 
 def _one_round(runs: list[Run], label: str, workers: Workers) -> None:
     for run in runs:
+        run.goes_on = not run.needs_points and not run.is_looking
         run.is_looking = run.needs_points and run.n_refinements + 1 < len(BATCHES_BY_ROUND)
     short_of_points = [run for run in runs if run.needs_points]
     for run, explorations in for_each(short_of_points, refine, Run.tasks_to_refine, workers, f"{label}, replaying"):
@@ -142,10 +143,14 @@ def _one_round(runs: list[Run], label: str, workers: Workers) -> None:
 
 def _sample(runs: list[Run], workers: Workers, label: str) -> None:
     for run in runs:
-        run.sampled_people = run.thinned_people(LEAST_WEIGHT, also_under_the_prior=False)
+        if not run.goes_on:
+            run.sampled_people = run.thinned_people(LEAST_WEIGHT, also_under_the_prior=False)
     for run, chains in for_each(runs, run_chain, Run.tasks_to_sample, workers, label):
-        run.draws = np.array(chains)
-        run.n_tries += not run.is_looking
+        run.n_samplings += 1
+        if run.goes_on:
+            run.draws, run.steps = np.concatenate([run.draws, chains], axis=1)[:, ::2], 2 * run.steps
+        else:
+            run.draws = np.array(chains)
 
 
 def for_each(
