@@ -9,7 +9,7 @@ import tracemalloc
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import COIN, EQUAL_BIAS, PAIR, ROOT, design_of, notes, said, tosses
+from helpers import COIN, EQUAL_BIAS, PAIR, ROOT, XOR, design_of, import_table, lab_table, notes, said, tosses
 
 import catwarp
 from catwarp.models.learners import BUNDLED
@@ -53,6 +53,22 @@ def test_every_bundled_model_names_some_and_looking_changes_nothing(model):
 def test_a_column_of_the_users_is_not_replaced():
     with pytest.raises(catwarp.CatwarpError, match="already have a column entropy"):
         catwarp.predict(tosses(*PEOPLE).trials.assign(entropy=3), "gcm", latents=True)
+
+
+def test_one_models_latent_values_are_never_passed_off_as_anothers():
+    with pytest.raises(catwarp.CatwarpError, match="earlier prediction"):
+        catwarp.predict(catwarp.predict(tosses(*PEOPLE), "alcove", latents=True), "gcm")
+
+
+def test_new_items_may_not_change_what_a_model_has_learned():
+    trials = catwarp.simulate_participants("shj-2", "gcm", n=1, seed=1).trials
+    result = catwarp.fit(
+        trials, "rational", dict.fromkeys(["coupling", "label_prior", "value_prior", "width", "gamma"], 0.5)
+    )
+    items = trials[["x1", "x2", "x3"]].head(2)
+    assert len(result.predict_items(items)) == 2
+    with pytest.raises(catwarp.CatwarpError, match="would change what it has learned"):
+        result.predict_items(items + 0.5)
 
 
 def shares_of_a(table):
@@ -113,6 +129,17 @@ def test_new_items_by_hand():
     x = np.array([0.25, 7])
     a, b = 2 * np.exp(-2 * x), np.exp(-2 * np.abs(x - 1))
     assert result.predict_items(pd.DataFrame({"x0": x})).p_A.tolist() == pytest.approx(a / (a + b))
+
+
+def test_new_items_after_an_import_whose_conditions_differ_in_their_items(tmp_path):
+    """Three levels lie a third apart."""
+    one, two = lab_table("p", XOR * 2), lab_table("q", [(1, 1, "L"), (3, 3, "R")] * 4)
+    import_table(
+        tmp_path, {"a.csv": pd.concat([one.assign(task="one"), two.assign(task="two")])}, columns='condition = "task"'
+    )
+    result = catwarp.fit(tmp_path / "out", "prototype", {"c": 1, "w": [0.5, 0.5], "bias": [1, 1]})
+    found = result.predict_items(pd.DataFrame({"hue": [1.5], "girth": [1.5]})).set_index("participant").p_L
+    assert found.to_dict() == pytest.approx({"p": 0.5, "q": 1 / (1 + math.exp(-1 / 3))})
 
 
 def test_a_listed_item_is_predicted_as_in_the_test_and_a_new_one_between_its_neighbours():

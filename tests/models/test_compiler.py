@@ -9,7 +9,7 @@ import textwrap
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import design_of
+from helpers import design_of, tosses
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -186,7 +186,9 @@ def test_a_view_of_another_array_sees_its_changes(tmp_path, data):
         ("return self.counts[self.a]", "whole number"),
         ("return self.counts[0, 1]", "fewer axes"),
         ("return self.counts[item + 1]", "IndexError: an index is out of bounds for counts"),
-        ("return self.twice(1, 2, 3)", "cannot be compiled"),
+        ("return self.twice(1, 2, 3)", "too many positional arguments"),
+        ("return 1 + self.learn(item, 0)", "returns nothing"),
+        ("self.counts[0] += self.a\nreturn 1", "would lose this fraction"),
         ("return {1: 2}[item]", "cannot be compiled"),
     ],
 )
@@ -197,6 +199,67 @@ def test_a_mistake_gets_a_short_message_with_its_line(tmp_path, data, body, reme
     assert f"mine_True.py, line {FIRST_LINE}" in message and "\n" not in message and len(message) < 500
 
 
+def changed(folder, compiled, body, **additions):
+    """With a line added to the end of some methods, or else to the class."""
+    path = model_file(folder, body, compiled)
+    text = path.read_text().replace("np.int64)", f"np.int64); {additions.pop('start', 'pass')}")
+    path.write_text(
+        text.replace("    def twice", textwrap.indent("\n".join(additions.values()), "    ") + "\n\n    def twice")
+    )
+    return path
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("compiled", [True, False])
+@pytest.mark.parametrize(
+    ("body", "additions"),
+    [
+        (
+            "return self.kept[0]",
+            {"start": "self.kept[0] = self.a", "prepare": "def prepare(self): self.kept = np.ones(1)"},
+        ),
+        ("return self.same", {"property": "@property\ndef same(self): return self.a"}),
+        ("return self.a if self.cap is None else 0", {"start": "self.cap = None"}),
+        ("return self.a * (int((k + 5.0) ** 2.0) ** 0.5 == k + 5 and int(2.0 ** float(k + 3)) == 8 << k)", {}),
+    ],
+)
+def test_roundabout_ways_to_a_parameter_give_each_point_its_own(tmp_path, compiled, body, additions):
+    found = catwarp.log_likelihood(tosses(("p", "one", 1, 0)), changed(tmp_path, compiled, body, **additions), POINTS)
+    assert found.p.tolist() == pytest.approx(list(-np.log(2 + POINTS.a)))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("compiled", [True, False])
+@pytest.mark.parametrize(
+    "body", ["return math.log(math.exp(-1000 * self.a))", "return self.counts[int(math.exp(2000 * self.a**8)) * 0]"]
+)
+def test_a_point_that_is_past_the_range_of_numbers_spoils_no_other(tmp_path, compiled, body):
+    points = pd.DataFrame({"a": [0.001, 0.9, 0.002]})
+    found = catwarp.log_likelihood(tosses(("p", "one", 1, 0)), model_file(tmp_path, body, compiled), points).p
+    assert np.isfinite(found).tolist() == [True, False, True]
+
+
+@pytest.mark.slow
+def test_a_cached_property_is_refused_and_a_latent_view_follows_its_array(tmp_path, data):
+    cached = "@__import__('functools').cached_property\ndef same(self): return self.a"
+    with pytest.raises(catwarp.CatwarpError, match="cached property"):
+        catwarp.predict(data, changed(tmp_path, True, "return self.same", property=cached))
+    path = changed(
+        tmp_path, True, "return 1", start="self.seen = self.counts[:]", latent="seen = __import__('catwarp').latent()"
+    )
+    assert catwarp.predict(data, path, latents=True).seen.tolist() == list(np.arange(20) / 4)
+
+
+def test_a_subclass_of_a_bundled_learner_has_its_indices_checked():
+    class TooFew(BUNDLED["alcove"]):
+        def start(self):
+            super().start()
+            self.attention = np.ones(2)
+
+    with pytest.raises(catwarp.CatwarpError, match="out of bounds for attention"):
+        catwarp.simulate_participants("shj-1", TooFew, n=1)
+
+
 @given(st.floats(-708, 709))
 def test_exp_has_15_digits(x):
     assert elementary.exp(x) == pytest.approx(math.exp(x), rel=1e-15, abs=0)
@@ -205,6 +268,7 @@ def test_exp_has_15_digits(x):
 
 @given(st.floats(5e-324, 1e308))
 def test_log_has_15_digits(x):
+    assert elementary.power(x, 0.3) == pytest.approx(x**0.3, rel=1e-13, abs=0)
     assert elementary.log(x) == pytest.approx(math.log(x), rel=1e-15, abs=0)
     assert elementary.log1p(x) == pytest.approx(math.log1p(x), rel=1e-15, abs=0)
 

@@ -128,6 +128,19 @@ def test_its_rate_is_found_again_and_its_new_people_learn_as_the_old_did(only_ri
     assert checks.within.tolist() == [True] and checks.low.min() > 0.6
 
 
+def test_a_latent_value_can_be_read_after_the_feedback(tmp_path):
+    prompt = type("Prompt", (Diary,), {"outcome": catwarp.latent(after_feedback=True)})
+    path = sit(design_from(SHORT, tmp_path).changed(phases=[TRAINING]), tmp_path, answering("abab")).path
+    assert catwarp.predict(path, prompt, latents=True).outcome.tolist() == [1, -1, -1, 1]
+
+
+def test_a_latent_value_of_the_wrong_shape_or_name_is_found_before_a_fit():
+    misshapen = type("Misshapen", (Diary,), {"said": catwarp.latent(per="dimension")})
+    assert catwarp.check_model(misshapen).result.str.contains("latent value said").any()
+    with pytest.raises(catwarp.CatwarpError, match="Rename the latent"):
+        catwarp.load_model(type("Taken", (Diary,), {"correct": catwarp.latent()}))
+
+
 def test_a_model_that_cannot_learn_is_refused():
     with pytest.raises(catwarp.CatwarpError, match="Give it a method `learn`, or `experience`"):
         catwarp.simulate_participants("shj-1", type("Misspelt", (catwarp.Learner,), {"lean": lambda *_: None}))

@@ -85,7 +85,7 @@ class Fitted(Report):
         chosen, *others = self._estimates.chosen(model or (), self._models)
         if others:
             raise CatwarpError(f"The fit has the models {joined(self._estimates.models)}. Give one as `model`.")
-        estimates = in_one_condition(self._estimates.models[chosen.name], condition)
+        estimates = in_one_condition(self._estimates.models[chosen.name], condition, has_design=design is not None)
         design = require_items(self._estimates.design(estimates[0].design) if design is None else load_design(design))
         seed = checked_seed(seed)
         check_size(design, n, "table")

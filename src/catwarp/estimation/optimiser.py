@@ -9,7 +9,7 @@ from catwarp.estimation.evolution import PADDING, Loss, Population, anywhere, ar
 
 # A smooth loss has a few broad valleys, and a rugged one many narrow ones. A mean of many runs is only rough. A noisy
 # loss differs from call to call.
-Landscape = Literal["smooth", "rough", "rugged", "noisy"]
+Landscape = Literal["smooth", "rough", "rugged", "rugged and cheap", "noisy"]
 
 AGREEMENT = 0.01  # two searches that end this close have found the same peak
 NOISY_AGREEMENT = 1.0
@@ -17,7 +17,8 @@ DESCENTS = 4  # down a smooth loss
 STEP = 1e-7  # of a finite difference
 # For each heat of a race in four dimensions: its runners, how far apart they start, their steps, and the tries at each.
 HEATS = ((64, 0.2, 6, 4), (16, 0.1, 8, 8), (4, 0.03, 8, 16))
-ROUNDS = 2  # of long searches, while they disagree
+# Of long searches: how many rounds there are at least, and how many at most while the best two ends disagree.
+ROUNDS = {"smooth": (0, 1), "rough": (0, 1), "rugged": (1, 2), "rugged and cheap": (2, 3)}
 
 
 class Point(NamedTuple):
@@ -64,8 +65,9 @@ def _searched(loss: Loss, size: int, effort: int, landscape: Landscape, random: 
     elif landscape == "rough":
         ends += ends_of(loss, [anywhere(size, 8 * effort, 200 * effort, random) for _ in range(2)])
         algorithms += ["differential evolution"]
-    for _ in range(ROUNDS if landscape == "rugged" else 1):
-        if len(ends) < 2 or not _best_of(ends).converged:
+    least, most = ROUNDS[landscape]
+    for done in range(most):
+        if done < least or len(ends) < 2 or not _best_of(ends).converged:
             winner = around(_race(loss, size, effort, random), 0.05, 250 * effort, random)
             ends += ends_of(loss, [winner, anywhere(size, 16 * effort, 600 * effort, random)])
             algorithms += ["differential evolution", "a race of local searches"]
@@ -79,7 +81,7 @@ def without_nan(loss: Loss) -> Loss:
 
 def expected_evaluations(size: int, effort: int, landscape: Landscape) -> int:
     """Roughly, for showing progress."""
-    return effort * size * {"smooth": 140, "rough": 1000, "noisy": 600, "rugged": 2200}[landscape]
+    return effort * size * {"smooth": 140, "rough": 1000, "noisy": 600, "rugged": 2200}.get(landscape, 3600)
 
 
 def scatter(size: int, seed: int, count: int) -> np.ndarray:

@@ -25,7 +25,7 @@ def can_solve_for_bias(objective: Objective) -> TypeGuard[TrialObjective]:
     is_the_usual_bias = not hasattr(space.model.learner, "bias") and len(biases) == 1 and biases[0].size == 1
     has_lapses = space.model.values.get("lapse", space.model.parameters["lapse"].default)
     has_lapses = has_lapses or any(axis.name == "lapse" for axis in space.axes)
-    return objective.landscape == "rugged" and is_the_usual_bias and not has_lapses
+    return objective.landscape.startswith("rugged") and is_the_usual_bias and not has_lapses
 
 
 class WithBestBias:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from catwarp.estimation.evolution import Loss
-from catwarp.estimation.optimiser import Best, expected_evaluations, minimise, without_nan
+from catwarp.estimation.optimiser import Best, Landscape, expected_evaluations, minimise, without_nan
 from catwarp.fitting.best_bias import WithBestBias, can_solve_for_bias
 from catwarp.fitting.intervals import expected_interval_evaluations, profile_intervals
 from catwarp.fitting.objective import Objective
@@ -30,15 +30,15 @@ def expected_work(objective: Objective, options: FitOptions) -> int:
 
 
 def best_point(objective: Objective, options: FitOptions, progress: Progress) -> Best:
-    def search(loss: Loss, size: int) -> Best:
-        return minimise(_counted(loss, progress), size, options.seed, options.effort, objective.landscape)
+    def search(loss: Loss, size: int, landscape: Landscape = objective.landscape) -> Best:
+        return minimise(_counted(loss, progress), size, options.seed, options.effort, landscape)
 
     if isinstance(objective, TrialObjective) and objective.landscape == "noisy":
         return search(objective.noisy_loss, objective.space.size)
     if not can_solve_for_bias(objective):
         return search(objective.loss, objective.space.size)
     with_best_bias = WithBestBias(objective)
-    others = search(with_best_bias.loss, objective.space.size - 1)
+    others = search(with_best_bias.loss, objective.space.size - 1, "rugged")  # which needs fewer points
     algorithms = (*others.algorithms, "Newton's method for the bias")
     return others._replace(x=with_best_bias.completed(others.x), algorithms=algorithms)
 

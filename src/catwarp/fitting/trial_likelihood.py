@@ -1,4 +1,4 @@
-"""The likelihood of recorded responses, by replay, and the objective that a fit makes of it."""
+"""The likelihood of recorded responses, by replay."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -8,7 +8,7 @@ import numpy as np
 
 from catwarp.data.sequences.sequence import Episode, TrialSequence
 from catwarp.design.items import NONE
-from catwarp.errors import CatwarpError
+from catwarp.errors import CatwarpError, warn
 from catwarp.fitting.options import ScoredPhase, is_scored
 from catwarp.models.engine.likelihood import EpisodeLikelihood, Points
 from catwarp.models.engine.replay import replay
@@ -120,9 +120,13 @@ def _memory(model: Model, parts: list[tuple[TrialSequence, Episode, np.ndarray]]
 
 
 def refuse_undeclared_chance(model: Model, sequence: TrialSequence) -> None:
-    again = sequence._replace(seed=sequence.seed + 1)
-    if not model.is_random and not np.allclose(replay(sequence, model), replay(again, model)):
-        raise CatwarpError(
-            f"{model.name} answers differently each time that it meets the same trials. If it is meant to, give it"
-            " `random = True`, and take its random numbers from `catwarp.draw(self.stream)`."
-        )
+    """Only numbers from `draw` come again with the same seed, and only a random model may use those."""
+    one_run = sequence._replace(source=model.name)
+    again = one_run if model.is_random else one_run._replace(seed=sequence.seed + 1)
+    if np.allclose(replay(one_run, model), replay(again, model)):
+        return
+    problem = f"{model.name} answers differently each time that it meets the same trials"
+    remedy = "take its random numbers from `catwarp.draw(self.stream)`."
+    if not model.is_random:
+        raise CatwarpError(f"{problem}. If it is meant to, give it `random = True`, and {remedy}")
+    warn([f"{problem}, even with one seed, so nobody can repeat these results. To mend that, {remedy}"])

@@ -14,6 +14,7 @@ from catwarp.fitting.parameter_space import ParameterSpace
 from catwarp.fitting.trial_likelihood import TrialLikelihood, answered_in, scored_trials
 from catwarp.models.engine.runs import require_numbers
 
+CHEAP = 100_000  # trials × exemplars
 LAST_FILTERS = 128  # that measure a random model's likelihood at its best point
 
 
@@ -46,7 +47,11 @@ class TrialObjective:
     def _landscape(self) -> Landscape:
         if self.space.model.is_random:
             return "noisy"
-        return "smooth" if self.space.is_smooth else "rugged"
+        if self.space.is_smooth:
+            return "smooth"
+        episodes = [episode for sequence in self.sequences for episode in sequence.episodes]
+        work = sum(len(episode.items) * len(episode.item_set.trained) for episode in episodes)
+        return "rugged and cheap" if self.space.model.learner.compiled and work < CHEAP else "rugged"
 
     def loss(self, x: np.ndarray) -> np.ndarray:
         """A random model has the same particles at every point."""

@@ -2,6 +2,7 @@
 
 import linecache
 import secrets
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -20,7 +21,7 @@ class Edition:
     is_lasting: bool = False  # whether its name is the same in every process
 
 
-def is_bundled(code: type | FunctionType) -> bool:
+def is_bundled(code: Callable[..., object]) -> bool:
     return (code.__module__ or "").startswith("catwarp.")
 
 

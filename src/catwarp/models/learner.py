@@ -122,17 +122,19 @@ class Learner:
 class Latent:
     meaning: str
     per: Per
+    after_feedback: bool
 
 
-def latent(meaning: str = "", *, per: Literal["dimension", "category"] | None = None) -> Any:
+def latent(
+    meaning: str = "", *, per: Literal["dimension", "category"] | None = None, after_feedback: bool = False
+) -> Any:
     """Name an attribute of a learner, in the body of its class, as one that `predict` can give for each trial.
-
-    It is read after the trial's `evidence`, and before its feedback.
 
     Args:
         meaning: A few words for `catwarp models`.
         per: Whether it is an array with a value for each "dimension" or "category". Otherwise it is one number, or an
-            array of one.
+            array whose mean counts.
+        after_feedback: Read it after the trial's `learn` and `experience`, and not between `evidence` and those.
 
     Returns:
         The declaration. Give the attribute its value in `start`, as you would any other.
@@ -141,7 +143,7 @@ def latent(meaning: str = "", *, per: Literal["dimension", "category"] | None = 
         >>> class Mine(catwarp.Learner):
         ...     counts = catwarp.latent("how often each category was met", per="category")
     """
-    return Latent(meaning, per)
+    return Latent(meaning, per, after_feedback)
 
 
 @cached_njit()

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from catwarp.design.columns import COLUMNS
 from catwarp.errors import CatwarpError, unknown
 from catwarp.models.edition import new_edition
 from catwarp.models.learner import Learner
@@ -16,6 +17,8 @@ from catwarp.models.parameters import ByName
 from catwarp.models.readouts.choice import RESPONDING
 from catwarp.plumbing.files import PathLike
 from catwarp.plumbing.settings import as_list
+
+PREDICTED_COLUMNS = ("model", "p", "evidence", "log_evidence", "entropy", "prediction_error", "reward_error")
 
 ModelLike = Model | type[Learner] | PathLike
 Models = ModelLike | Sequence[ModelLike]
@@ -44,6 +47,8 @@ def load_model(model: ModelLike, parameters: ByName | None = None) -> Model:
 
 
 def _check_declarations(model: Model) -> None:
+    for name in model.latents.keys() & {*COLUMNS, *PREDICTED_COLUMNS}:
+        raise CatwarpError(f"{model.name} has a latent value {name}, but that column is catwarp's. Rename the latent.")
     switch = model.learner.random_if_set
     if switch and not hasattr(model.learner, switch):
         raise CatwarpError(f"random_if_set of {model.name}: {unknown('parameter', switch, model.parameters)}")

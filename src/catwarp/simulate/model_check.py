@@ -13,12 +13,13 @@ from catwarp.design.items import NONE
 from catwarp.design.prompts import RIGHT, WRONG
 from catwarp.errors import CatwarpError, warn
 from catwarp.models.engine.cohort import run_cohort
-from catwarp.models.engine.replay import recorded
+from catwarp.models.engine.replay import mean_of_latent, recorded
 from catwarp.models.engine.runs import PreparedModel, Runs, require_numbers
 from catwarp.models.engine.trial_loops import replay_trials
 from catwarp.models.learner import Learner
 from catwarp.models.loading import ModelLike, load_model
 from catwarp.models.model import Model
+from catwarp.models.parameters import parts_of
 
 CHECK_SEED = 7
 PARTICIPANT_NUMBER = 2  # not the cohort's first, so that a memory that is shared by mistake shows
@@ -118,8 +119,11 @@ def _test_teaches_nothing(person: Participant) -> None:
 
 def _replay_is_simulation(person: Participant) -> None:
     seed = CHECK_SEED if person.model.is_random else CHECK_SEED + 1  # only a learner that says so may use the seed
-    if not _same(person.replayed(person.prepared(), seed=seed)[1], person.p):
+    runs, p = person.replayed(person.prepared(), seed=seed)
+    if not _same(p, person.p):
         raise CatwarpError(f"the two differ. {SAME_AGAIN}")
+    for name, latent in person.model.latents.items():
+        mean_of_latent(runs, name, parts_of(latent.per, person.design))  # which refuses one of the wrong shape
 
 
 def _survives_extremes(person: Participant) -> None:

@@ -79,7 +79,10 @@ class Estimates:
         if not isinstance(given, str) or given in BUNDLED or given not in self.models:
             return given
         if given not in at_hand:
-            raise CatwarpError(f"The fit has the model {given}, which is not bundled. Add --model with its file.")
+            raise CatwarpError(
+                f"The fit has the model {given}, which is not bundled. Add --model with its file, or in Python give"
+                " that file as `model`."
+            )
         return at_hand[given]
 
     @cached_property

@@ -42,16 +42,21 @@ def _coordinates(items: pd.DataFrame, design: Design) -> np.ndarray:
         refuse(text[name], ~(np.abs(own) <= MAX_COORDINATE), "{value} is no level. Give every item a number.")
     if len(levels) < len(items):
         raise CatwarpError("The table of items has an empty row. Remove it.")
-    coordinates = np.column_stack([_on_scale(*each) for each in zip(design.dimensions, levels.T, strict=True)])
-    own_places = {item.levels: item.coordinates for item in design.items if item.coordinates}
-    for row, own in enumerate(map(tuple, levels.tolist()) if own_places else []):
-        if own not in own_places and own not in {item.levels for item in design.items}:
+    listed = {item.levels: item.coordinates for item in design.items if item.coordinates}
+    if not listed or np.allclose(_on_scales(np.array([*listed]), design), [*listed.values()], atol=1e-5):
+        return _on_scales(levels, design)
+    places = dict(zip(map(tuple, design.item_set.levels.tolist()), design.item_set.coordinates, strict=True))
+    for own in map(tuple, levels.tolist()):
+        if own not in places:
             raise CatwarpError(
                 f"The items of {design.name} have coordinates of their own, so nothing says where the levels {own} lie."
                 " Add that item to a copy of the design, and predict trials that have it."
             )
-        coordinates[row] = own_places.get(own, coordinates[row])
-    return coordinates
+    return np.array([places[own] for own in map(tuple, levels.tolist())])
+
+
+def _on_scales(levels: np.ndarray, design: Design) -> np.ndarray:
+    return np.column_stack([_on_scale(*each) for each in zip(design.dimensions, levels.T, strict=True)])
 
 
 def _on_scale(dimension: Dimension, levels: np.ndarray) -> np.ndarray:

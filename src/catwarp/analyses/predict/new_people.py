@@ -10,10 +10,15 @@ from catwarp.models.model import Model
 from catwarp.plumbing.wording import joined
 
 
-def in_one_condition(estimates: ModelEstimates, condition: str | None) -> list[Estimate]:
+def in_one_condition(estimates: ModelEstimates, condition: str | None, has_design: bool) -> list[Estimate]:
     """The population's if there is one, and otherwise those of the people whose fit succeeded."""
     everyone = estimates.new_people or estimates.people
     conditions = list(dict.fromkeys(each.condition for each in everyone))
+    first = everyone[0]
+    if condition is None and all(
+        each.values == first.values and (has_design or each.design == first.design) for each in everyone
+    ):
+        condition = first.condition  # as after `infer` with one population
     if condition is None and len(conditions) > 1:
         raise CatwarpError(f"The fit has the conditions {joined(conditions, at_most=10)}. Give one as `condition`.")
     if condition is not None and condition not in conditions:

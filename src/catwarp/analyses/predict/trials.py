@@ -21,6 +21,8 @@ from catwarp.plumbing.wording import joined
 
 
 def predicted_trials(data: Data, name: str, model_for: ModelFor, latents: bool) -> pd.DataFrame:
+    if {"model", "prediction_error", "reward_error"} <= set(data.trials):
+        raise CatwarpError("These trials hold the latent values of an earlier prediction. Give the original trials.")
     columns: dict[str, np.ndarray] = defaultdict(lambda: np.full(len(data.trials), np.nan))
     categories = [category for each in data.designs.values() for category in each.categories]
     probabilities = {column: columns[column] for column in probability_columns(categories)}
@@ -29,10 +31,7 @@ def predicted_trials(data: Data, name: str, model_for: ModelFor, latents: bool) 
         asked = np.where(sequence.asks_category[:, None], p, np.nan)
         for column, values in (_by_category("p", sequence, asked) | others).items():
             columns[column][sequence.rows] = values
-    taken = [column for column in columns if column in data.trials and column not in probabilities]
-    if taken and (
-        "model" not in data.trials or any(set(taken) & set(each.dimension_names) for each in data.designs.values())
-    ):
+    if taken := [column for column in columns if column in data.trials and column not in probabilities]:
         raise CatwarpError(f"The data already have a column {taken[0]}, which --latents would replace. Rename it.")
     return data.trials.assign(model=name, **columns)
 
@@ -59,8 +58,6 @@ def _with_latents(sequence: TrialSequence, model: Model) -> tuple[np.ndarray, di
     columns["entropy"] = special.entr(p).sum(axis=1)
     columns["prediction_error"] = np.where(sequence.feedback != NONE, 1 - p[trials, sequence.feedback], np.nan)
     columns["reward_error"] = np.where(was_told_of_answer, (outcomes == RIGHT) - p[trials, sequence.responses], np.nan)
-    if taken := latents.keys() & (columns | _by_category("p", sequence, p)).keys():
-        raise CatwarpError(f"{model.name} has a latent value {min(taken)}, but that column is catwarp's. Rename it.")
     return p, columns | latents
 
 

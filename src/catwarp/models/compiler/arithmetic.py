@@ -11,6 +11,7 @@ from catwarp.models.compiler.refusal import CannotCompile
 BOOL, INT, FLOAT = ir.IntType(1), ir.IntType(64), ir.DoubleType()
 KINDS = [BOOL, INT, FLOAT]  # each can hold those before it
 LANE = ir.IntType(32)  # the type of a lane's number
+NO_RESULT = "A method whose result is needed returns nothing. End it with `return`, as `evidence` must too."
 
 Number = Any
 Operator = Callable[[Any, Any], Any]
@@ -48,6 +49,8 @@ def is_varying(value: Any) -> bool:
 def kind_of(value: Number) -> ir.Type:
     if isinstance(value, ir.Value):
         return value.type.element if is_varying(value) else value.type
+    if value is None:
+        raise CannotCompile(NO_RESULT)
     if not is_constant(value):
         raise CannotCompile("Work on single numbers in loops, because arithmetic on arrays would make a new array.")
     return BOOL if isinstance(value, bool) else INT if isinstance(value, int) else FLOAT

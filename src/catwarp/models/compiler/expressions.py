@@ -13,7 +13,7 @@ import numpy as np
 
 from catwarp.errors import unknown
 from catwarp.models.compiler import elementary, library
-from catwarp.models.compiler.arithmetic import INT, Number, is_constant, is_number, kind_of
+from catwarp.models.compiler.arithmetic import FLOAT, INT, NO_RESULT, Number, is_constant, is_number, kind_of
 from catwarp.models.compiler.flow import AMBIGUOUS, UNSET
 from catwarp.models.compiler.library import Elements
 from catwarp.models.compiler.memory import Array, Attribute, Memory
@@ -77,6 +77,9 @@ class Expressions:
             raise CannotCompile(NO_NEW_ARRAYS if isinstance(node, ast.List | ast.ListComp) else "")
         return method(node)
 
+    def fail_if(self, condition: Number, error: Exception) -> None:
+        self.flow.fail_if(condition, (error, None if is_bundled(self.function) else self.line))
+
     def condition(self, node: ast.expr) -> Number:
         return self.arithmetic.truth(self.translate(node))
 
@@ -124,16 +127,17 @@ class Expressions:
 
     def _attribute_of(self, owner: Argument, node: ast.Attribute) -> Any:
         example, name = owner.example, node.attr
-        if not hasattr(example, name):
+        declared = inspect.getattr_static(example, name, UNSET)
+        if declared is UNSET:
             raise CannotCompile(f"{unknown('attribute', name, vars(example))} Make every array in `start`.")
+        if isinstance(declared, property):
+            return self.inline(declared.fget, node, owner)
+        if isinstance(declared, cached_property) and not is_bundled(declared.func):
+            raise CannotCompile(f"Compiled methods cannot use a cached property. Work out {name} in `start`.")
+        value = getattr(example, name)  # which makes `gap`, if that is what it is
         if name in vars(example) and name not in owner.constants:
-            return self.memory.value_of(Attribute(owner.name, name), vars(example)[name])
-        declared = inspect.getattr_static(example, name)
-        if isinstance(declared, property | cached_property):
-            raise CannotCompile
-        if isinstance(declared, FunctionType):
-            return Method(declared, owner)
-        return _plain(getattr(example, name))
+            return self.memory.value_of(Attribute(owner.name, name), value)
+        return Method(declared, owner) if isinstance(declared, FunctionType) else _plain(value)
 
     def UnaryOp(self, node: ast.UnaryOp) -> Number:
         if isinstance(node.op, ast.Not):
@@ -159,6 +163,8 @@ class Expressions:
             return reduce(lambda product, _: self.arithmetic.apply(operator.mul, product, a), range(1, int(b)), a)
         if kind_of(a) == kind_of(b) == INT:  # which gives a whole number
             raise CannotCompile
+        if not is_bundled(self.function):  # the C library's is slower, but exact for 2.0 ** 3, which may be an index
+            return self.arithmetic.intrinsic("pow", a, b)
         return self.inline(elementary.power, node, a, b)
 
     def Compare(self, node: ast.Compare) -> Number:
@@ -204,6 +210,9 @@ class Expressions:
         if called is enumerate and len(arguments) == 1 and not named:
             elements = self.elements_of(arguments[0])
             return Elements(elements.length, lambda place: (place, elements.at(place)))
+        if called is int and len(arguments) == 1 and kind_of(arguments[0]) == FLOAT:
+            fits = self.arithmetic.apply(operator.lt, self.arithmetic.intrinsic("fabs", arguments[0]), 2.0**63)
+            self.fail_if(self.arithmetic.opposite(fits), OverflowError("int was given NaN or a number past its range"))
         if instructions := library.INSTRUCTIONS.get(called):
             return instructions(*bound(instructions, self.arithmetic, *arguments, **named).args)
         return self.inline(library.STAND_INS.get(called, called), node, *arguments, **named)
@@ -214,7 +223,7 @@ class Expressions:
         if isinstance(value, tuple) and value:
             return Elements(len(value), partial(self._in_tuple, value))
         if not isinstance(value, Elements):
-            raise CannotCompile
+            raise CannotCompile(NO_RESULT if value is None else "")
         return value
 
     def _in_tuple(self, values: tuple[Any, ...], place: Number) -> Any:
@@ -246,10 +255,10 @@ class Expressions:
             raise CannotCompile
         if len(indices) > len(array.shape):
             raise CannotCompile(f"{array.attribute.name} has fewer axes than this gives it indices.")
-        return self._part(array, indices, checked=not is_bundled(self.function))
+        return self._part(array, indices, checked=self.memory.checks_indices)
 
     def _part(self, array: Array, indices: Any, checked: bool) -> Array:
-        """Only a user's indices are checked, and only theirs may count from the end."""
+        """Only an index that is checked may count from the end."""
         apply = self.arithmetic.apply
         offset, shape, strides = array.offset, [], []
         for index, length, stride in zip(indices, array.shape, array.strides, strict=False):
@@ -278,15 +287,16 @@ class Expressions:
         apply = self.arithmetic.apply
         index = self._from_the_start(index, length)
         is_outside = apply(operator.or_, apply(operator.lt, index, 0), apply(operator.ge, index, length))
-        self.flow.fail_if(is_outside, (IndexError(f"an index is out of bounds for {array.attribute.name}"), self.line))
+        self.fail_if(is_outside, IndexError(f"an index is out of bounds for {array.attribute.name}"))
         return index
 
 
 def bound(function: Any, *arguments: Any, **named: Any) -> inspect.BoundArguments:
     try:
         given = inspect.signature(function).bind(*arguments, **named)
-    except TypeError:
-        raise CannotCompile from None
+    except TypeError as error:
+        name = f"{function.__name__}{inspect.signature(function)}"
+        raise CannotCompile("" if is_bundled(function) else f"The call does not suit {name}: {error}.") from None
     given.apply_defaults()
     return given
 

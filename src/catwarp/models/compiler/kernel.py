@@ -14,6 +14,7 @@ from catwarp.models.compiler.memory import Attribute, Memory, Usage
 from catwarp.models.compiler.refusal import Line
 from catwarp.models.compiler.source import Sources
 from catwarp.models.compiler.statements import Function
+from catwarp.models.edition import is_bundled
 
 SIGNATURE = ir.FunctionType(INT, [INT.as_pointer(), INT, INT, INT])
 
@@ -61,6 +62,7 @@ def _translated(
     arithmetic = Arithmetic(builder, n_lanes)
     flow = Flow(arithmetic, carried)
     memories: list[Memory] = []
+    is_users = not all(is_bundled(type(each.example)) for each in arguments)
 
     def first_run(block: Number) -> Number:
         return arithmetic.apply(operator.mul, block, n_lanes)
@@ -71,7 +73,7 @@ def _translated(
             runs = arithmetic.apply(operator.add, run, ir.VectorType(INT, n_lanes)(list(range(n_lanes))))
             run = library.INSTRUCTIONS[min](arithmetic, runs, builder.sub(n_runs, INT(1)))
         own_state = builder.add(state, builder.mul(block, bytes_in_a_block))
-        memories.append(Memory(flow, usage, table, own_state, outputs_of=arguments[-1].name))
+        memories.append(Memory(flow, usage, table, own_state, outputs_of=arguments[-1].name, checks_indices=is_users))
         body = builder.append_basic_block()
         builder.branch(body)
         builder.position_at_end(body)

@@ -72,7 +72,6 @@ STAND_INS: dict[Any, Callable[..., Any]] = {
     np.log: elementary.log,
     math.expm1: elementary.expm1,
     math.log1p: elementary.log1p,
-    math.pow: elementary.power,
     sum: total,
     np.sum: total,
 }
@@ -88,6 +87,7 @@ INSTRUCTIONS: dict[Any, Any] = {
     int: lambda arithmetic, x: arithmetic.as_kind(x, INT),
     float: lambda arithmetic, x: arithmetic.as_kind(x, FLOAT),
     range: _range,
+    math.pow: lambda arithmetic, x, y: arithmetic.intrinsic("pow", x, y),
     math.copysign: lambda arithmetic, x, y: arithmetic.intrinsic("copysign", x, y),
     elementary.multiply_add: lambda arithmetic, a, b, c: arithmetic.intrinsic("fmuladd", a, b, c),
     elementary.to_bits: lambda arithmetic, x: arithmetic.reinterpreted(x, FLOAT, INT),

@@ -42,13 +42,16 @@ class Array(NamedTuple):
 
 
 class Memory:
-    def __init__(self, flow: Flow, usage: Usage, table: ir.Value, state: ir.Value, outputs_of: str) -> None:
+    def __init__(
+        self, flow: Flow, usage: Usage, table: ir.Value, state: ir.Value, outputs_of: str, checks_indices: bool
+    ) -> None:
         """`state` is the address of the present block. The arrays of `outputs_of` are shared even if written to."""
         self.flow = flow
         self.arithmetic = flow.arithmetic
         self.builder = flow.builder
         self.usage = usage
         self.outputs_of = outputs_of
+        self.checks_indices = checks_indices
         self.in_table: list[Attribute] = []
         self._table = table
         self._n_entries = 0

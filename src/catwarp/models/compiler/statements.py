@@ -12,7 +12,7 @@ from types import FunctionType
 from typing import Any
 
 from catwarp.models.compiler import library
-from catwarp.models.compiler.arithmetic import Number, is_number
+from catwarp.models.compiler.arithmetic import FLOAT, INT, NO_RESULT, Number, is_number, kind_of
 from catwarp.models.compiler.expressions import Expressions, bound
 from catwarp.models.compiler.flow import AMBIGUOUS, Names
 from catwarp.models.compiler.memory import Array, Memory
@@ -41,9 +41,9 @@ class Function(Expressions):
 
     def result(self, *arguments: Any, **named: Any) -> Any:
         callers_names = self.flow.names
+        self.flow.names = dict(NO_JUMP)
+        self.flow.names.update(bound(self.function, *arguments, **named).arguments.items())
         try:
-            self.flow.names = dict(NO_JUMP)
-            self.flow.names.update(bound(self.function, *arguments, **named).arguments.items())
             self.block(syntax_of(self.function, self.sources).body)
         except CannotCompile as refusal:
             refusal.line = refusal.line or (None if is_bundled(self.function) else self.line)
@@ -83,10 +83,20 @@ class Function(Expressions):
     def AugAssign(self, node: ast.AugAssign) -> None:
         if isinstance(node.target, ast.Subscript):
             part = self.indexed(self.translate(node.target.value), node.target.slice)
-            self._write(node, part, self.operate(node, node.op, self.read(part), self.translate(node.value)))
+            before = self.read(part)
+            value = self.operate(node, node.op, before, self.translate(node.value))
+            if kind_of(before) == INT and kind_of(value) == FLOAT:
+                self._fail_if_a_fraction(value, part.attribute.name)
+            self._write(node, part, value)
         else:
             value = self.operate(node, node.op, self.translate(node.target), self.translate(node.value))
             self._assign(node.target, value)
+
+    def _fail_if_a_fraction(self, value: Number, name: str) -> None:
+        """NumPy would cut it off, and the model would quietly learn nothing."""
+        error = TypeError(f"{name} holds whole numbers, and would lose this fraction. Make it with dtype=float")
+        is_fraction = self.arithmetic.apply(operator.ne, value, self.arithmetic.intrinsic("floor", value))
+        self.fail_if(is_fraction, error)
 
     def _assign(self, target: ast.expr, value: Any) -> None:
         if isinstance(target, ast.Name):
@@ -106,7 +116,7 @@ class Function(Expressions):
 
     def _write(self, node: ast.AST, part: Array, value: Number) -> None:
         if not is_number(value):
-            raise CannotCompile("Copy an array's elements one by one, in a loop.")
+            raise CannotCompile(NO_RESULT if value is None else "Copy an array's elements one by one, in a loop.")
         if part.shape:
             self.inline(library.fill, node, part, value)
         else:
@@ -169,7 +179,7 @@ class Function(Expressions):
     def Raise(self, node: ast.Raise) -> None:
         match node.exc:
             case ast.Call(func=ast.Name() as name, args=[ast.Constant(value=message)], keywords=[]):
-                self.flow.fail_if(True, (self.Name(name)(message), None if is_bundled(self.function) else self.line))
+                self.fail_if(True, self.Name(name)(message))
             case _:
                 raise CannotCompile
 

@@ -7,7 +7,7 @@ import inspect
 import re
 from collections import namedtuple
 from collections.abc import Callable
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +25,7 @@ from catwarp.models.model import Model
 # Counting references to the arrays in `self` would cost more than a model's arithmetic. Without it, there can be no
 # new arrays.
 OPTIONS = {"error_model": "numpy", "_nrt": False, "boundscheck": True}
-GENERAL_REMEDY = "Work on single numbers in loops, with arrays that `start` has made."
+GENERAL_REMEDY = "Work on single numbers in loops, with arrays that `start` has made. Or remove `compiled = True`."
 
 
 def compiled_by_numba(loop: Callable[..., None], model: Model, refusal: CannotCompile) -> Callable[..., None]:
@@ -56,12 +56,18 @@ def _compiled(loop: Callable[..., None], learner: type, edition: Edition) -> Any
 def _as_tuple(example: Any, edition: Edition) -> Any:
     kind: type = type(example)
     names = _names_in_use(kind) if isinstance(example, Learner) else vars(example)
-    values = {name: value for name in names if _is_data(value := getattr(example, name, None))}
+    values = {name: value for name in names if _is_plain(example, name) and _is_data(value := getattr(example, name))}
     return _tuple_type(kind, edition, tuple(values))(**values)
 
 
+def _is_plain(example: Any, name: str) -> bool:
+    """A user's property would be worked out once, and then stay as it was."""
+    declared = inspect.getattr_static(example, name, property())
+    return name == "gap" or not isinstance(declared, property | cached_property)
+
+
 def _is_data(value: Any) -> bool:
-    return isinstance(value, int | float | str | tuple) or hasattr(value, "dtype")
+    return isinstance(value, int | float | str | tuple | None) or hasattr(value, "dtype") or is_jitted(value)
 
 
 @cache
@@ -104,11 +110,10 @@ def _explanation(model: Model, numbas_message: str, refusal: CannotCompile) -> s
         (Path(file).name, int(number)) for file, number in re.findall(r'File "(.+)", line (\d+):', numbas_message)
     ]
     line = next((Line(own_files[name], number) for name, number in places if name in own_files), refusal.line)
-    if refusal.reason and refusal.line:
-        line = refusal.line
+    line = refusal.line if refusal.reason else line
+    remedy = refusal.reason or GENERAL_REMEDY
     if line is None:
-        return f"{model.name} cannot be compiled. {GENERAL_REMEDY} Or remove `compiled = True`."
+        return f"{model.name} cannot be compiled. {remedy}"
     text = model.edition.sources.get(line.file, "").splitlines()[line.number - 1 : line.number]
     quoted = "".join(f": `{each.strip()}`" for each in text)
-    remedy = refusal.reason or GENERAL_REMEDY
-    return f"{model.name} cannot be compiled at {line}{quoted}. {remedy} Or remove `compiled = True`."
+    return f"{model.name} cannot be compiled at {line}{quoted}. {remedy}"

@@ -51,7 +51,7 @@ class Program:
         self.kernel = kernel_for(loop, {**objects, "trials": trials}, differing, n_lanes, edition)
         own = [each for each in self.kernel.in_table if each.owner != "trials"]
         values = {each: getattr(objects[each.owner], each.name) for each in own}
-        _refuse_overlaps(values, self.kernel.usage.written)
+        _refuse_overlaps(objects, self.kernel.usage.written)
         self.shared = {each: as_words(value) for each, value in values.items()}  # which must outlive the table
         self.places: dict[Attribute, Place] = {}
         self.table: list[int] = []
@@ -90,10 +90,11 @@ def _entries(value: Any) -> list[int]:
     return [value.ctypes.data, *value.shape]
 
 
-def _refuse_overlaps(values: Mapping[Attribute, Any], written: set[Attribute]) -> None:
+def _refuse_overlaps(objects: Objects, written: set[Attribute]) -> None:
     """Each attribute gets a place of its own, so a change to one would no longer show in a view of it."""
-    for changed in written:
-        if any(other != changed and np.may_share_memory(values[changed], value) for other, value in values.items()):
+    for owner, name in written:
+        arrays = {other: value for other, value in vars(objects[owner]).items() if isinstance(value, np.ndarray)}
+        if any(other != name and np.may_share_memory(arrays[name], value) for other, value in arrays.items()):
             raise CannotCompile
 
 

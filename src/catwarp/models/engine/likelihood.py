@@ -1,6 +1,7 @@
 """The likelihood of one person's responses, at many parameter points at once."""
 
 import math
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
@@ -16,6 +17,8 @@ from catwarp.models.engine.runs import PreparedModel, Runs, Values, by_whole_num
 from catwarp.models.engine.trial_loops import replay_trials
 from catwarp.models.model import Model
 from catwarp.plumbing.jit import cached_njit
+
+NOT_A_NUMBER = "math domain error|expected a (positive|nonnegative) input|convert float NaN"  # as Python words them
 
 
 class Points(NamedTuple):
@@ -103,7 +106,8 @@ def _fill(found: np.ndarray, rows: np.ndarray, work: Callable[[Points], np.ndarr
         with np.errstate(all="ignore"):
             found[rows] = work(points)
     except CatwarpError as error:
-        if not isinstance(error.__cause__, ArithmeticError):
+        cause = error.__cause__
+        if not isinstance(cause, ArithmeticError) and not re.search(NOT_A_NUMBER, str(cause)):
             raise
         found[rows] = np.nan
         for place in range(len(rows)) if len(rows) > 1 else []:

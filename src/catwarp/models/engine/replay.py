@@ -23,7 +23,7 @@ NO_ROWS = np.empty((0, 0, 0))
 
 
 class Trace(NamedTuple):
-    """What a model holds on each trial, before the feedback. Each array has a row for each trial."""
+    """What a model holds on each trial. Each array has a row for each trial."""
 
     p: np.ndarray
     log_evidence: np.ndarray
@@ -68,12 +68,13 @@ def trace(sequence: TrialSequence, model: Model) -> Trace:
         runs, trials = _about_to_replay(sequence, episode, model)
         rows = dict(zip(episode.places_in_episode.tolist(), episode.places_in_sequence.tolist(), strict=True))
         for trial in range(len(episode.items)):
-            runs.do(replace(trials, first=trial, last=trial + 1, learns=False))
+            for is_after in False, True:
+                runs.do(replace(trials, first=trial, last=trial + 1, judges=not is_after, learns=is_after))
+                for name, latent in model.latents.items():
+                    if trial in rows and latent.after_feedback == is_after:
+                        latents[name][rows[trial]] = mean_of_latent(runs, name, parts[name])
             if trial in rows:
                 log_evidence[rows[trial]] = _log_of_mean(runs.values_of("evidence", "choice"), model)
-                for name, values in latents.items():
-                    values[rows[trial]] = _mean_of_latent(runs, name, parts[name])
-            runs.do(replace(trials, first=trial, last=trial + 1, judges=False))
         p[episode.places_in_sequence] = trials.p.mean(axis=0)[episode.places_in_episode]
     require_numbers(p, model)
     columns: dict[str, np.ndarray] = {}
@@ -95,6 +96,13 @@ def after_the_last_trial(sequence: TrialSequence, model: Model, coordinates: np.
     )
     runs, trials = _about_to_replay(sequence, longer, model)
     runs.do(replace(trials, last=n_done))
+    as_fitted, its_trials = _about_to_replay(sequence, episode, model)
+    as_fitted.do(its_trials)
+    if not np.allclose(trials.p[:, :n_done], its_trials.p, equal_nan=True):
+        raise CatwarpError(
+            f"{model.name} takes account of all the items that there are, so these new ones would change what it has"
+            " learned. Ask only for items whose levels the design has."
+        )
     runs.do(replace(trials, first=n_done, learns=False))
     require_numbers(trials.p, model)
     return trials.p[:, n_done:].mean(axis=0)
@@ -116,7 +124,7 @@ def _log_of_mean(evidence: np.ndarray, model: Model) -> np.ndarray:
         return np.log(np.mean(evidence, axis=0))
 
 
-def _mean_of_latent(runs: Runs, name: str, parts: list[str]) -> np.ndarray:
+def mean_of_latent(runs: Runs, name: str, parts: list[str]) -> np.ndarray:
     values = np.asarray(runs.values_of(name))
     if values.dtype.kind not in "biuf" or (parts and values.shape[1:] != (len(parts),)):
         wanted = f"an array with a number for each of {', '.join(parts)}" if parts else "a number"

@@ -44,13 +44,36 @@ class PreparedModel:
         with blamed_on(model):
             self.unstarted = model.learner(item_set.coordinates, item_set.trained, len(design.categories), capacity)
         self._programs: dict[tuple[Loop, int], Program] = {}
+        self._to_copy = ["output", "stream"]
+        self._to_copy += self._changed_by_start()
+
+    def _changed_by_start(self) -> list[str]:
+        """The arrays from `prepare` that runs cannot share. `start` is tried with each of them locked in turn."""
+        if self.model.learner.prepare is Learner.prepare or is_bundled(self.model.learner):
+            return []
+        changed = []
+        for name, value in vars(self.unstarted).items():
+            if isinstance(value, np.ndarray) and name not in (
+                *self._to_copy,
+                "coordinates",
+                "exemplars",
+                "slot",
+                "gap",
+            ):
+                learner = self._before_start({}, 0, 0)["learner"]
+                setattr(learner, name, np.broadcast_to(value, value.shape))  # a view that cannot be written to
+                try:
+                    learner.start()
+                except Exception:  # any other fault shows when it starts in earnest
+                    changed.append(name)
+        return changed
 
     def _before_start(self, values: Mapping[str, Any], seed: int, number: int) -> Objects:
         """One run. Its learner shares what `prepare` made."""
         own = {name: values.get(name, value) for name, value in self.learners_values.items()}
         others = {name: value for name, value in values.items() if name not in own}
         learner = copy(self.unstarted)
-        vars(learner).update(own, output=learner.output.copy(), stream=learner.stream.copy())
+        vars(learner).update(own, **{name: getattr(learner, name).copy() for name in self._to_copy})
         learner.stream[[SEED, PARTICIPANT]] = seed, number
         return {"learner": learner, "choice": Choice(**self.response_values | others)}
 
@@ -67,7 +90,7 @@ class PreparedModel:
         learner = objects["learner"]
         learner.__class__ = type(self.model.learner.__name__, (self.model.learner,), {"__getattribute__": watched})
         with blamed_on(self.model):
-            learner.start()
+            _start(learner)
         learner.__class__ = self.model.learner
         return objects, names_read
 
@@ -75,9 +98,13 @@ class PreparedModel:
     def runs_at_once(self) -> int:
         """How many make a good batch."""
         if not self.model.learner.compiled:
-            return N_LANES
+            return 1
         learner = self._example[0]["learner"]
-        made = [value for name, value in vars(learner).items() if name not in vars(self.unstarted) and name != "gap"]
+        made = [
+            value
+            for name, value in vars(learner).items()
+            if value is not vars(self.unstarted).get(name) and name != "gap"
+        ]
         size = 200 + sum(getattr(value, "nbytes", 8) for value in made)
         return 1 if size * N_LANES > MOST_BYTES else N_LANES * max(1, BYTES_AT_ONCE // size // N_LANES)
 
@@ -97,7 +124,7 @@ class PreparedModel:
         runs = []
         for run, (seed, number) in enumerate(zip(keys.seeds, keys.participant_numbers, strict=True)):
             runs.append(self._before_start({name: own[run] for name, own in rows.items()}, seed, number))
-            runs[-1]["learner"].start()
+            _start(runs[-1]["learner"])
         return runs
 
     def _in_lanes(self, loop: Loop, trials: Keys, values: Values) -> Lanes:
@@ -130,6 +157,13 @@ class PreparedModel:
 
     def _attribute(self, parameter: str) -> Attribute:
         return Attribute("learner" if parameter in self.learners_values else "choice", parameter)
+
+
+def _start(learner: Learner) -> None:
+    learner.start()
+    for name in "experience", "finish_start":
+        if not callable(getattr(learner, name)):
+            raise CatwarpError(f"The model has an attribute {name}, but that is the name of a method. Rename it.")
 
 
 class Runs:
@@ -178,7 +212,8 @@ def by_whole_numbers(model: Model, values: Values, n: int) -> Iterator[tuple[Mod
 def require_numbers(results: np.ndarray, model: Model) -> None:
     """Bad evidence makes NaN of whatever follows from it."""
     if np.isnan(results.sum()):
-        raise CatwarpError(f"{model} gave evidence that is negative, infinite or NaN. Mend `evidence`.")
+        hint = "" if model.learner.log_scale else ", or set `log_scale = True` if it returns logarithms"
+        raise CatwarpError(f"{model} gave evidence that is negative, infinite or NaN. Mend `evidence`{hint}.")
 
 
 @contextmanager
