@@ -250,6 +250,18 @@ def test_a_cached_property_is_refused_and_a_latent_view_follows_its_array(tmp_pa
     assert catwarp.predict(data, path, latents=True).seen.tolist() == list(np.arange(20) / 4)
 
 
+def test_a_start_that_reads_distances_but_no_parameter_serves_all_points(data):
+    starts = []
+
+    class Counted(BUNDLED["prototype"]):
+        def start(self):
+            super().start()
+            starts.append(self.gap.shape)
+
+    catwarp.log_likelihood(data, Counted, pd.DataFrame({"c": np.linspace(1, 9, 100)}))
+    assert 0 < len(starts) < 10
+
+
 def test_a_subclass_of_a_bundled_learner_has_its_indices_checked():
     class TooFew(BUNDLED["alcove"]):
         def start(self):

@@ -137,7 +137,7 @@ def test_a_latent_value_can_be_read_after_the_feedback(tmp_path):
 def test_a_latent_value_of_the_wrong_shape_or_name_is_found_before_a_fit():
     misshapen = type("Misshapen", (Diary,), {"said": catwarp.latent(per="dimension")})
     assert catwarp.check_model(misshapen).result.str.contains("latent value said").any()
-    with pytest.raises(catwarp.CatwarpError, match="Rename the latent"):
+    with pytest.raises(catwarp.CatwarpError, match="that column is catwarp's"):
         catwarp.load_model(type("Taken", (Diary,), {"correct": catwarp.latent()}))
 
 

@@ -47,8 +47,9 @@ def load_model(model: ModelLike, parameters: ByName | None = None) -> Model:
 
 
 def _check_declarations(model: Model) -> None:
-    for name in model.latents.keys() & {*COLUMNS, *PREDICTED_COLUMNS}:
-        raise CatwarpError(f"{model.name} has a latent value {name}, but that column is catwarp's. Rename the latent.")
+    for name in model.latents:
+        if name in COLUMNS or name in PREDICTED_COLUMNS:
+            raise CatwarpError(f"{model.name} has a latent value {name}, but that column is catwarp's. Rename it.")
     switch = model.learner.random_if_set
     if switch and not hasattr(model.learner, switch):
         raise CatwarpError(f"random_if_set of {model.name}: {unknown('parameter', switch, model.parameters)}")

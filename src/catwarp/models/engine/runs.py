@@ -29,6 +29,7 @@ Loop = Callable[..., None]
 BYTES_AT_ONCE = 4_000_000  # of the runs in one call, so that they stay in the processor's cache
 MOST_BYTES = 250_000_000
 LONG_RUN = 20_000  # exemplars × training trials
+GIVEN_ARRAYS = ("coordinates", "exemplars", "slot", "gap", "output", "stream")  # every learner has these
 
 
 class PreparedModel:
@@ -53,13 +54,7 @@ class PreparedModel:
             return []
         changed = []
         for name, value in vars(self.unstarted).items():
-            if isinstance(value, np.ndarray) and name not in (
-                *self._to_copy,
-                "coordinates",
-                "exemplars",
-                "slot",
-                "gap",
-            ):
+            if isinstance(value, np.ndarray) and name not in GIVEN_ARRAYS:
                 learner = self._before_start({}, 0, 0)["learner"]
                 setattr(learner, name, np.broadcast_to(value, value.shape))  # a view that cannot be written to
                 try:
@@ -84,6 +79,8 @@ class PreparedModel:
 
         def watched(learner: Learner, name: str) -> Any:
             names_read.add(name)
+            if name == "gap":  # as a cached property, it would seem to have read all of `__dict__`
+                object.__getattribute__(learner, "__dict__").setdefault("gap", self.unstarted.gap)
             return object.__getattribute__(learner, name)
 
         objects = self._before_start({}, 0, 0)
