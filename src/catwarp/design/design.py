@@ -148,7 +148,7 @@ class Design(Settings):
             parts += [[draw.model_dump() for draw in self.draws], [dimension.range for dimension in self.dimensions]]
         return checksum(json.dumps(parts, sort_keys=True).encode())
 
-    @property
+    @cached_property
     def identity(self) -> tuple[str, str, str]:
         """All that a simulation depends on. The wording decides what a participant is told."""
         return self.name, self.structure, repr([self.text, *(phase.text for phase in self.phases)])

@@ -146,9 +146,9 @@ def checksum(content: bytes) -> str:
 
 
 def write_checked(file: Path, content: bytes) -> None:
-    """Save something that can be made again, after a line with its checksum."""
+    """Save something that can be made again, after a line with its checksum, which shows if it was cut short."""
     file.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(file, f"{checksum(content)}\n".encode() + content)
+    file.write_bytes(f"{checksum(content)}\n".encode() + content)
 
 
 def read_checked(file: Path) -> bytes:

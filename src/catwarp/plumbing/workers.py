@@ -17,7 +17,7 @@ import numpy as np
 from catwarp import __version__
 from catwarp.errors import CatwarpError
 from catwarp.plumbing.cluster import on_cluster
-from catwarp.plumbing.files import read_checked, write_checked
+from catwarp.plumbing.files import checksum, read_checked, write_checked
 from catwarp.plumbing.garbage import collect_less_often
 from catwarp.plumbing.output import Output
 from catwarp.plumbing.progress import with_progress
@@ -47,12 +47,14 @@ class Workers:
 
     def map(self, function: Callable[..., Result], tasks: Sequence[Task], label: str) -> Iterator[Result]:
         """`function(*task)` for each task, in order. Results never depend on where they ran."""
-        files = [self._task_file(function, task) for task in tasks]
+        editions = _of_each_argument(_editions, tasks)
+        files = self._task_files(function, tasks, editions)
         finished = {file for file in files if file and read_checked(file)}  # any other task is simply done again
         waiting = [task for task, file in zip(tasks, files, strict=True) if file not in finished]
         if finished:
             print(f"{label}: continuing after {len(tasks) - len(waiting)} finished of {len(tasks)}", file=sys.stderr)
-        with _saying_how_to_continue(any(files)), closing(self._run(function, waiting)) as fresh_results:
+        all_editions = sorted({edition for of_task in editions for own in of_task for edition in own})
+        with _saying_how_to_continue(any(files)), closing(self._run(function, waiting, all_editions)) as fresh_results:
             for file in with_progress(files, len(tasks), label):
                 if file and file in finished:
                     yield pickle.loads(read_checked(file))
@@ -63,21 +65,28 @@ class Workers:
                 yield result
             next(fresh_results, None)  # lets joblib finish
 
-    def _run(self, function: Callable[..., Result], tasks: list[Task]) -> Generator[Result, None, None]:
+    def _run(
+        self, function: Callable[..., Result], tasks: list[Task], editions: list[str]
+    ) -> Generator[Result, None, None]:
         if self.scheduler:
             return on_cluster(self.scheduler, function, tasks)
         # joblib keeps its workers, with all that they imported, until `initargs` change. So edited code gets new ones.
         parallel = joblib.Parallel(
-            self.jobs, return_as="generator", batch_size=1, initializer=_start_worker, initargs=(_editions(tasks),)
+            self.jobs, return_as="generator", batch_size=1, initializer=_start_worker, initargs=(editions,)
         )
         return parallel(joblib.delayed(function)(*task) for task in tasks)
 
-    def _task_file(self, function: Callable[..., Any], task: Task) -> Path | None:
-        """None if the result is not to be kept."""
-        if self.output is None or _editions(task):
-            return None
-        parts = map(_as_text, _parts(task))
-        return self.output.task_file(joblib.hash((__version__, function.__qualname__, " ".join(parts))))
+    def _task_files(
+        self, function: Callable[..., Any], tasks: Sequence[Task], editions: list[list[set[str]]]
+    ) -> list[Path | None]:
+        """None where the result is not to be kept."""
+        if self.output is None:
+            return [None] * len(tasks)
+        names = [repr((__version__, function.__qualname__, own)) for own in _of_each_argument(_digest, tasks)]
+        return [
+            None if any(own) else self.output.task_file(checksum(name.encode())[:32])
+            for name, own in zip(names, editions, strict=True)
+        ]
 
 
 @contextmanager
@@ -104,16 +113,28 @@ def _parts(value: Any) -> Iterator[Any]:
         yield value
 
 
+def _of_each_argument(find: Callable[[Any], Result], tasks: Sequence[Task]) -> list[list[Result]]:
+    """Tasks share most of their arguments, so each is looked at just once."""
+    arguments = {id(argument): argument for task in tasks for argument in task}
+    found = {key: find(argument) for key, argument in arguments.items()}
+    return [[found[id(argument)] for argument in task] for task in tasks]
+
+
+def _digest(value: Any) -> str:
+    return checksum(" ".join(map(_as_text, _parts(value))).encode())
+
+
 def _as_text(part: Any) -> str:
     """The same in every process, and for an array that was saved and loaded again, however it lies in memory."""
     if isinstance(part, np.ndarray):
-        return joblib.hash(part.copy(order="C"))
+        content = repr(part.tolist()).encode() if part.dtype.hasobject else part.tobytes()
+        return f"{part.dtype.str}{part.shape}{checksum(content)}"
     return joblib.hash(part) if hasattr(part, "shape") else repr(part)
 
 
-def _editions(tasks: Any) -> list[str]:
-    """Of the users' code in these tasks."""
-    return sorted({part.edition for part in _parts(tasks) if isinstance(part, UsersCode)})
+def _editions(value: Any) -> set[str]:
+    """Of the users' code in it."""
+    return {part.edition for part in _parts(value) if isinstance(part, UsersCode)}
 
 
 def _start_worker(editions: list[str]) -> None:
