@@ -1,6 +1,7 @@
 """From what each kind of fit finds to its estimates, by the name of each model."""
 
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from catwarp.analyses.predict.estimates import Estimate, estimate_of
 from catwarp.data.sequences.sequence import TrialSequence
@@ -8,8 +9,10 @@ from catwarp.fitting.aggregate_fits import AggregateFits
 from catwarp.fitting.fit_table import POOL
 from catwarp.fitting.parameter_columns import columns_of
 from catwarp.fitting.stored_fits import FittedModels
-from catwarp.inference.group_inference import GroupInference
 from catwarp.models.model import Model
+
+if TYPE_CHECKING:  # a fit has no need of the samplers, which are slow to load
+    from catwarp.inference.group_inference import GroupInference
 
 ByModel = dict[str, list[Estimate]]
 
@@ -42,7 +45,7 @@ def of_aggregate_fits(fits: AggregateFits, models: Sequence[Model]) -> ByModel:
     }
 
 
-def of_inference(found: GroupInference, models: Sequence[Model]) -> tuple[ByModel, ByModel]:
+def of_inference(found: "GroupInference", models: Sequence[Model]) -> tuple[ByModel, ByModel]:
     """Each person's posterior medians, and draws of new people."""
     people: ByModel = {}
     new_people: ByModel = {}

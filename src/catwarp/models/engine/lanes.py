@@ -1,6 +1,7 @@
 """Runs that lie side by side in vector lanes, and are all done by one call of compiled code."""
 
 import math
+from array import array
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -55,10 +56,10 @@ class Program:
         self.shared = {each: as_words(value) for each, value in values.items()}  # which must outlive the table
         self.places: dict[Attribute, Place] = {}
         self.table: list[int] = []
-        self.entries_of_trials: list[tuple[str, int]] = []
+        self.starts_in_table: dict[str, int] = {}  # of each attribute of the trials
         for attribute in self.kernel.in_table:
             if attribute.owner == "trials":
-                self.entries_of_trials.append((attribute.name, len(self.table)))
+                self.starts_in_table[attribute.name] = len(self.table)
                 self.table += _entries(getattr(trials, attribute.name))
             elif attribute in self.kernel.usage.in_state:
                 self._put_in_state(attribute, np.asarray(values[attribute]))
@@ -66,6 +67,7 @@ class Program:
                 self.table += _entries(self.shared[attribute])
             else:
                 self.table.append(self.shared[attribute].item())
+        self.given = {name: getattr(trials, name) for name in self.starts_in_table}  # what the table has for them
         self.first_state = np.concatenate([self.shared[each].ravel() for each in self.places])
 
     def _put_in_state(self, attribute: Attribute, value: np.ndarray) -> None:
@@ -73,13 +75,6 @@ class Program:
         dtype = np.float64 if value.dtype.kind == "f" else np.int64
         self.places[attribute] = Place(slice(start, start + value.size), value.shape, dtype)
         self.table += [start * self.n_lanes * WORD, *value.shape]
-
-    def table_for(self, trials: Any) -> np.ndarray:
-        table = self.table.copy()
-        for name, start in self.entries_of_trials:
-            entries = _entries(getattr(trials, name))
-            table[start : start + len(entries)] = entries
-        return np.array(table, np.int64)
 
 
 def _entries(value: Any) -> list[int]:
@@ -111,6 +106,7 @@ class Lanes:
         self.address = address + skipped * WORD
         self.state = room[skipped : skipped + math.prod(shape)].reshape(shape)
         self.state[:] = program.first_state[:, None]
+        self.table, self.given = array("q", program.table), dict(program.given)
         self.own_values = own_values
         for attribute, values in own_values.items():
             if place := program.places.get(attribute):
@@ -118,8 +114,13 @@ class Lanes:
                 _set_words(self.state, place.words.start, words)
 
     def do(self, trials: Any) -> None:
-        kernel, table = self.program.kernel, self.program.table_for(trials)
-        if failure := kernel.call(table.ctypes.data, self.address, self.state[0].nbytes, self.n):
+        for name, start in self.program.starts_in_table.items():
+            value = getattr(trials, name)
+            if value is not self.given[name]:  # most stay the same, and finding an array's address takes a while
+                self.given[name], entries = value, array("q", _entries(value))
+                self.table[start : start + len(entries)] = entries
+        kernel, (table_address, _) = self.program.kernel, self.table.buffer_info()
+        if failure := kernel.call(table_address, self.address, self.state.strides[0], self.n):
             raise Failed(*kernel.failures[failure - 1])
 
     def values_of(self, attribute: Attribute) -> np.ndarray:

@@ -69,7 +69,8 @@ def trace(sequence: TrialSequence, model: Model) -> Trace:
         rows = dict(zip(episode.places_in_episode.tolist(), episode.places_in_sequence.tolist(), strict=True))
         for trial in range(len(episode.items)):
             for is_after in False, True:
-                runs.do(replace(trials, first=trial, last=trial + 1, judges=not is_after, learns=is_after))
+                trials.first, trials.last, trials.judges, trials.learns = trial, trial + 1, not is_after, is_after
+                runs.do(trials)
                 for name, latent in model.latents.items():
                     if trial in rows and latent.after_feedback == is_after:
                         latents[name][rows[trial]] = mean_of_latent(runs, name, parts[name])
