@@ -78,10 +78,12 @@ class PreparedModel:
         names_read: set[str] = set()
 
         def watched(learner: Learner, name: str) -> Any:
+            saw_everything = "__dict__" in names_read
             names_read.add(name)
-            if name == "gap":  # as a cached property, it would seem to have read all of `__dict__`
-                object.__getattribute__(learner, "__dict__").setdefault("gap", self.unstarted.gap)
-            return object.__getattribute__(learner, name)
+            value = object.__getattribute__(learner, name)
+            if name == "gap" and not saw_everything:  # as a cached property, it looks there only for itself
+                names_read.discard("__dict__")
+            return value
 
         objects = self._before_start({}, 0, 0)
         learner = objects["learner"]
