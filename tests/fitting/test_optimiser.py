@@ -9,6 +9,7 @@ import pytest
 from helpers import tosses
 
 import catwarp
+from catwarp.estimation.descent import descend
 from catwarp.estimation.optimiser import Best, minimise
 from catwarp.fitting.intervals import profile_intervals
 from catwarp.fitting.parameter_space import Axis, ParameterSpace
@@ -38,6 +39,22 @@ def test_a_smooth_loss_takes_few_evaluations_but_not_at_the_cost_of_a_second_val
         return np.minimum(5 * np.sum((x - 0.3) ** 2, axis=1), 60 * np.sum((x - 0.85) ** 2, axis=1) - 0.3)
 
     assert [minimise(two_valleys, 2, seed, landscape="smooth").loss for seed in range(5)] == pytest.approx([-0.3] * 5)
+
+
+def test_descents_share_their_calls_but_each_ends_where_it_would_alone():
+    calls = []
+
+    def two_valleys(x):
+        calls.append(len(x))
+        return np.minimum(5 * np.sum((x - 0.3) ** 4, axis=1), 2 * np.sum((x - 0.8) ** 2, axis=1) - 0.3)
+
+    starts = np.array([[0.1, 0.05], [0.9, 0.7], [0.0, 0.2]])
+    together = descend(two_valleys, starts)
+    shared = calls.copy()
+    alone = [descend(two_valleys, start[None])[0] for start in starts]
+    assert [(*end.x, end.loss) for end in together] == [(*end.x, end.loss) for end in alone]
+    assert together[1].x == pytest.approx([0.8, 0.8], abs=1e-4)
+    assert shared[0] == 9 and 2 * sum(shared) == sum(calls)
 
 
 def test_an_interval_takes_in_a_second_patch_that_fits_nearly_as_well():

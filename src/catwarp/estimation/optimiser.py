@@ -3,8 +3,8 @@
 from typing import Literal, NamedTuple
 
 import numpy as np
-import scipy
 
+from catwarp.estimation.descent import Point, descend
 from catwarp.estimation.evolution import PADDING, Loss, Population, anywhere, around, evolve, scattered
 
 # A smooth loss has a few broad valleys, and a rugged one many narrow ones. A mean of many runs is only rough. A noisy
@@ -14,16 +14,10 @@ Landscape = Literal["smooth", "rough", "rugged", "rugged and cheap", "noisy"]
 AGREEMENT = 0.01  # two searches that end this close have found the same peak
 NOISY_AGREEMENT = 1.0
 DESCENTS = 4  # down a smooth loss
-STEP = 1e-7  # of a finite difference
 # For each heat of a race in four dimensions: its runners, how far apart they start, their steps, and the tries at each.
 HEATS = ((64, 0.2, 6, 4), (16, 0.1, 8, 8), (4, 0.03, 8, 16))
 # Of long searches: how many rounds there are at least, and how many at most while the best two ends disagree.
 ROUNDS = {"smooth": (0, 1), "rough": (0, 1), "rugged": (1, 2), "rugged and cheap": (2, 3)}
-
-
-class Point(NamedTuple):
-    x: np.ndarray
-    loss: float
 
 
 class Best(NamedTuple):
@@ -104,26 +98,10 @@ def _descents(loss: Loss, size: int, effort: int, random: np.random.Generator) -
     x = scattered(size, 20 * size * effort, random).clip(0, 1)
     at_first = DESCENTS * effort
     starts = x[_best_apart(x, loss(x), at_most=4 * at_first, apart=0.3 / effort**0.5)]
-    ends = [descend(loss, start) for start in starts[:at_first]]
+    ends = descend(loss, starts[:at_first])
     if np.ptp([end.loss for end in ends]) > AGREEMENT:
-        ends += [descend(loss, start) for start in starts[at_first:]]
+        ends += descend(loss, starts[at_first:])
     return ends
-
-
-def descend(loss: Loss, start: np.ndarray) -> Point:
-    """To the bottom of a smooth valley, by L-BFGS-B."""
-    if len(start) == 0:
-        return Point(start, loss(start[None])[0])
-    nudges = np.eye(len(start) + 1, len(start), k=-1)
-
-    def with_gradient(x: np.ndarray) -> tuple[float, np.ndarray]:
-        steps = np.where(x + STEP > 1, -STEP, STEP)
-        losses = loss(x + nudges * steps)
-        return losses[0], (losses[1:] - losses[0]) / steps
-
-    cube = scipy.optimize.Bounds(0, 1)
-    found = scipy.optimize.minimize(with_gradient, start, jac=True, method="L-BFGS-B", bounds=cube, tol=1e-8)
-    return Point(found.x, float(found.fun))
 
 
 def _race(loss: Loss, size: int, effort: int, random: np.random.Generator) -> np.ndarray:

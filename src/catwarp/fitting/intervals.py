@@ -5,8 +5,9 @@ from functools import cache
 import numpy as np
 import scipy
 
+from catwarp.estimation.descent import descend
 from catwarp.estimation.evolution import Loss, anywhere, around
-from catwarp.estimation.optimiser import Best, Landscape, descend, ends_of, scatter
+from catwarp.estimation.optimiser import Best, Landscape, ends_of, scatter
 from catwarp.fitting.parameter_space import Axis, ParameterSpace
 
 LOSS_WITHIN_INTERVAL = 1.9207  # of −log L above its minimum: half the 95th percentile of χ² with 1 degree of freedom
@@ -59,7 +60,7 @@ def _root_of_profile(loss: Loss, best: Best, dimension: int, bound: float, seed:
             return loss(np.insert(others, dimension, place, axis=1))
 
         starts = [each[loss_there(np.array(each)).argmin()] for each in (others_so_far, fresh_others) if each]
-        lowest = min((descend(loss_there, start) for start in starts), key=lambda point: point.loss)
+        lowest = min(descend(loss_there, np.array(starts)), key=lambda point: point.loss)
         others_so_far.append(lowest.x)
         return lowest.loss - best.loss - LOSS_WITHIN_INTERVAL
 
