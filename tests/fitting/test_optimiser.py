@@ -77,8 +77,8 @@ def test_a_rugged_models_bias_is_solved_for_within_its_bounds(a, b, bounds, bias
 
 
 def test_a_long_fit_says_how_far_it_is_and_how_long_it_has_left(monkeypatch, capsys):
-    """The clock moves on by a second whenever it is read."""
-    monkeypatch.setattr("catwarp.plumbing.progress.time", SimpleNamespace(monotonic=itertools.count().__next__))
+    """The clock moves on by three seconds whenever it is read."""
+    monkeypatch.setattr("catwarp.plumbing.progress.time", SimpleNamespace(monotonic=itertools.count(0, 3).__next__))
     catwarp.fit(tosses(("p", "one", 14, 6)), "gcm-nw", {"c": 1})
     shares = re.findall(r"^Fitting: (\d+)%, about \d:\d\d:\d\d left$", capsys.readouterr().err, re.MULTILINE)
     assert len(shares) > 2 and list(map(int, shares)) == sorted(map(int, shares))

@@ -144,7 +144,7 @@ class PreparedModel:
 
     def _n_lanes(self, loop: Loop, n_runs: int) -> int:
         """Each width must be compiled, so only long runs get a narrow one. It never changes a result."""
-        if self.is_long and n_runs <= 8:
+        if self.is_long and n_runs <= N_LANES * 3 // 4:
             return 1 if n_runs <= 2 else 8
         return N_LANES // 2 if loop is answer_trials else N_LANES  # a block of participants waits for its slowest
 
