@@ -15,9 +15,12 @@ BLOCK = 512  # points, whose terms stay in the processor's fastest memory while 
 TERMS_AT_ONCE = 6  # their number must be a multiple of this
 OPTIONS = {"fastmath": True, "error_model": "numpy"}
 single = np.float32
+# Fast maths rounds as the compiler likes. A function that stays apart exists in several copies, and which of them runs
+# depends on what was in numba's cache. So these become part of their callers.
+inner = njit(forceinline=True, **OPTIONS)
 
 
-@njit(forceinline=True, **OPTIONS)
+@inner
 def _weight(log_weight: np.float32) -> np.float32:
     """e^x to four digits, as 2^n times a short series; or 0 if it is negligible."""
     twos = min(max(log_weight, single(NEGLIGIBLE)), single(-NEGLIGIBLE)) * single(1.442695)
@@ -28,7 +31,7 @@ def _weight(log_weight: np.float32) -> np.float32:
     return weight if log_weight > single(NEGLIGIBLE) else single(0)
 
 
-@njit(forceinline=True, **OPTIONS)
+@inner
 def _fill_log_weights(factors: np.ndarray, terms: np.ndarray, start: int, log_weights: np.ndarray) -> None:
     """Under one draw, of the points from `start` on."""
     log_weights[:] = 0
@@ -59,7 +62,7 @@ def log_mean_likelihood(
     return log_sums - np.log(of_weights) + log_discount(of_squares / of_weights**2)
 
 
-@cached_njit(**OPTIONS)
+@cached_njit(fastmath=False, error_model="numpy")  # it stays apart, because Python calls it too
 def log_discount(concentration: np.ndarray) -> np.ndarray:
     """For a population whose weight rests on one or two points. `concentration` is 1 over their effective number.
 
@@ -69,7 +72,7 @@ def log_discount(concentration: np.ndarray) -> np.ndarray:
     return np.log(np.maximum(1 - concentration**2, LEAST_COVER))
 
 
-@njit(**OPTIONS)
+@inner
 def _quick_sums(factors: np.ndarray, terms: np.ndarray, likelihood: np.ndarray) -> np.ndarray:
     """(sum, draw): of weight times likelihood, of the weights, and of their squares. Negligible ones are left out."""
     sums = np.zeros((3, len(factors)))
@@ -90,7 +93,7 @@ def _quick_sums(factors: np.ndarray, terms: np.ndarray, likelihood: np.ndarray) 
     return sums
 
 
-@njit(**OPTIONS)
+@inner
 def _make_weights(values: np.ndarray) -> float:
     """Turn log weights into weights that sum to 1, in place. Returns the logarithm of what they summed to."""
     largest = _largest(values)
@@ -103,7 +106,7 @@ def _make_weights(values: np.ndarray) -> float:
     return largest + np.log(total)
 
 
-@njit(**OPTIONS)
+@inner
 def _largest(values: np.ndarray) -> np.float32:
     """Only whole numbers are compared several at once. Floats' bits sort as they do, if negative ones' are flipped."""
     bits = values.view(np.int32)
@@ -144,7 +147,7 @@ def one_point_each(weights: np.ndarray, uniform: np.ndarray) -> np.ndarray:
     return chosen
 
 
-@njit(**OPTIONS)
+@inner
 def _sum(values: np.ndarray) -> np.float32:
     total = single(0)
     for point in range(len(values)):

@@ -117,6 +117,14 @@ class Learner:
             outcome: 1 if they were told that it was right, -1 if wrong, and 0 if they were told neither.
         """
 
+    def learned(self) -> dict[str, np.ndarray]:
+        """Copy the memory, for plotting.
+
+        Returns:
+            Each array that `memory` names.
+        """
+        return {name: np.array(getattr(self, name)) for name in self.memory}
+
 
 @dataclass(frozen=True)
 class Latent:

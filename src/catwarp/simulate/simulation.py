@@ -65,7 +65,7 @@ class Simulation:
             (3,)
         """
         run = run_cohort(self.design, self.model, self.seed, [stream], _of(self._values, [stream]))
-        return {name: np.array(values[0]) for name, values in run.runs.learned().items()}
+        return run.runs.learned(0)
 
 
 class Batch(NamedTuple):

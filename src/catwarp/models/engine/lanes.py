@@ -3,6 +3,7 @@
 import math
 from array import array
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -131,6 +132,13 @@ class Lanes:
             return self.own_values.get(attribute, np.broadcast_to(same_in_all, (self.n, *same_in_all.shape)))
         by_run: np.ndarray = self.state[:, place.words].transpose(0, 2, 1).copy().view(place.dtype)
         return by_run.reshape(by_run.shape[0] * by_run.shape[1], *place.shape)[: self.n]
+
+    def learner(self, run: int) -> Any:
+        learner = copy(self.objects["learner"])
+        for attribute in {*self.program.places, *self.own_values}:
+            if attribute.owner == "learner":
+                setattr(learner, attribute.name, self.values_of(attribute)[run])
+        return learner
 
     def inherit(self, parents: np.ndarray) -> None:
         _copy_runs(self.state, parents)

@@ -24,6 +24,9 @@ class OneByOne:
     def values_of(self, attribute: Attribute) -> list[np.ndarray]:
         return [np.array(getattr(objects[attribute.owner], attribute.name)) for objects in self.runs]
 
+    def learner(self, run: int) -> Any:
+        return self.runs[run]["learner"]
+
     def inherit(self, parents: np.ndarray) -> None:
         for run, parent in enumerate(parents):
             if parent != run:

@@ -186,9 +186,11 @@ class Runs:
         with blamed_on(self.model):
             return self._runs.values_of(Attribute(owner, name))
 
-    def learned(self) -> dict[str, Any]:
-        """The same for each array of the memory."""
-        return {name: self.values_of(name) for name in self.model.learner.memory}
+    def learned(self, run: int) -> dict[str, np.ndarray]:
+        """What one run's learner shows of itself, as it now stands."""
+        with blamed_on(self.model):
+            learner: Learner = self._runs.learner(run)
+            return learner.learned()
 
     def inherit(self, parents: np.ndarray) -> None:
         """Each run takes over all that its parent holds, but keeps its keys. A parent must be its own parent."""

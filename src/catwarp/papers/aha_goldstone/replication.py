@@ -165,13 +165,11 @@ def _experiment(place: int, results: dict[str, AtDefaults], seed: int, runs: int
 
 def _learned_weights(design: Design, seed: int, runs: int) -> np.ndarray:
     """Each dimension's share of the weights of all exemplars that are that item."""
-    memories = run_cohort(design, load_model("gcm-isw"), seed, range(runs)).runs.learned()
+    learners = run_cohort(design, load_model("gcm-isw"), seed, range(runs)).runs
     totals = np.zeros(design.item_set.coordinates.shape)
-    for member in range(runs):
-        memory = {name: values[member] for name, values in memories.items()}
-        n_stored = memory["stored"][0]
-        items = design.item_set.trained[memory["kind"][:n_stored]]  # which one each stored exemplar is
-        estimates = memory["own"].T[:n_stored]  # v(y, i)
+    for (n_stored,), kind, own in zip(*map(learners.values_of, ("stored", "kind", "own")), strict=True):
+        items = design.item_set.trained[kind[:n_stored]]  # which one each stored exemplar is
+        estimates = own.T[:n_stored]  # v(y, i)
         weights = np.maximum(estimates - 0.5, 0)  # only what exceeds chance counts, as in the model
         np.add.at(totals, items, weights)
     return shares(totals)
