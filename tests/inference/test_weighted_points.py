@@ -43,18 +43,6 @@ def test_batches_from_unlike_proposals_integrate_a_narrow_peak():
     assert special.logsumexp(points.log_weights(prior)) == pytest.approx(expected, abs=0.1)
 
 
-def test_thinned_points_give_the_same_integral_on_average_even_under_another_prior():
-    random = np.random.default_rng(1)
-    wide, narrow = normal(np.zeros(2), 4 * np.eye(2)), normal(np.ones(2), np.eye(2) / 4)
-    z = wide.draw(4096, random)
-    points = Points.none(2).extended(wide, z, stats.multivariate_normal([1, 0.5], 0.3).logpdf(z))
-    thinned = [points.thinned([narrow], 1, random) for _ in range(200)]
-    assert max(len(each.z) for each in thinned) < 1000
-    for prior in narrow, wide:
-        exact = stats.multivariate_normal(prior.centres[0], prior.covariance + 0.3 * np.eye(2)).pdf([1, 0.5])
-        assert np.mean([np.exp(each.log_weights(prior)).sum() for each in thinned]) == pytest.approx(exact, rel=0.01)
-
-
 @given(SEEDS)
 def test_reweighting_uses_the_populations_density_for_the_conditions_that_a_person_did(seed):
     random = np.random.default_rng(seed)

@@ -197,22 +197,14 @@ def _populations(
 
 def _individual_tasks(run: Run) -> list[Task]:
     u = run.u
-    people = run.sampled_people if can_learn_from_others(run.population, len(run.participants)) else run.people
-    pairs = zip(run.participants, people, strict=True)
+    pairs = zip(run.participants, run.people, strict=True)
     return [(run.population, participant, person, u, len(run.participants), run.seed) for participant, person in pairs]
 
 
 def _contender(run: Run, individuals: Sequence[Individual]) -> Contender:
     log_evidence, mc_error = np.transpose([each.evidence for each in individuals])
     has_own_followers = can_learn_from_others(run.population, len(individuals))
-    return Contender(
-        run.population,
-        run.thinned_people(1, also_under_the_prior=True),
-        run.u,
-        log_evidence,
-        mc_error,
-        has_own_followers,
-    )
+    return Contender(run.population, run.people, run.u, log_evidence, mc_error, has_own_followers)
 
 
 def _predicted_groups(

@@ -63,21 +63,6 @@ class Points(NamedTuple):
             batches=batches,
         )
 
-    def thinned(self, priors: list[Proposal], least: float, random: np.random.Generator) -> "Points":
-        """Without most of those that matter little under these priors, so that reweighting is quicker.
-
-        One whose weight is under `least` times the usual weight stays only by chance, and then counts for that much
-        more (Liu, Chen & Wong, 1998). Weights are taken both with the person's responses and without.
-        """
-        chances = np.zeros(len(self.z))
-        for prior in priors:
-            without_responses = prior.log_density(self.z) - self.log_crowding
-            for log_weights in without_responses, without_responses + self.log_likelihood:
-                weights = special.softmax(log_weights)
-                chances = np.maximum(chances, np.minimum(weights * effective_size(weights) / least, 1))
-        kept = random.random(len(chances)) < chances
-        return Points(self.z[kept], self.log_likelihood[kept], self.log_crowding[kept] + np.log(chances[kept]), [])
-
     def log_weights(self, prior: Proposal) -> np.ndarray:
         """The weights sum to the probability of the person's responses under this prior."""
         return self.log_likelihood + prior.log_density(self.z) - self.log_crowding

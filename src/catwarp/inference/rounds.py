@@ -15,7 +15,6 @@ from catwarp.inference.chains import DRAWS_IN_A_CHAIN, N_CHAINS, run_chain
 from catwarp.inference.diagnostics import AIM, Diagnostics, check_person, diagnose
 from catwarp.inference.exploring import Exploration, batch_size, explore, refine
 from catwarp.inference.people import Participant
-from catwarp.inference.points import normal
 from catwarp.inference.population import Population
 from catwarp.inference.reweighting import PlacedPoints
 from catwarp.plumbing.workers import Task, Workers
@@ -24,7 +23,6 @@ BATCHES_BY_ROUND = (1, 2, 2, 4)  # how many more points each person gets, each t
 STEPS = 150  # of each chain at first
 MOST_STEPS = 1200
 STEPS_OF_A_LOOK = 75
-LEAST_WEIGHT = 0.05  # for thinning
 
 Result = TypeVar("Result")
 
@@ -40,7 +38,6 @@ class Run:
     explorations: list[Exploration] = field(init=False)
     draws: np.ndarray = field(init=False)  # of u, as (chain, draw, unknown)
     diagnostics: Diagnostics | None = None
-    sampled_people: list[PlacedPoints] = field(init=False)  # as the latest chains had them
     is_looking: bool = True
     goes_on: bool = False  # whether the points are as they were, so that new draws can join the latest ones
     n_refinements: int = 0
@@ -61,17 +58,6 @@ class Run:
         space = self.population.space
         pairs = zip(self.participants, self.explorations, strict=True)
         return [PlacedPoints(participant.dimensions(space), found.points) for participant, found in pairs]
-
-    def thinned_people(self, least: float, also_under_the_prior: bool) -> list[PlacedPoints]:
-        """With only the points that matter where the population now lies."""
-        overall = [self.population.normals(self.u), *[self.population.under_the_prior()] * also_under_the_prior]
-        means_and_covariances = [normals.overall() for normals in overall]
-        random = np.random.default_rng([self.seed, self.n_refinements])
-        people = []
-        for own, points in self.people:
-            priors = [normal(mean[own], covariance[np.ix_(own, own)]) for mean, covariance in means_and_covariances]
-            people.append(PlacedPoints(own, points.thinned(priors, least, random)))
-        return people
 
     @property
     def needs_points(self) -> bool:
@@ -102,10 +88,10 @@ class Run:
         """Until the points are known to be enough, one short chain takes a look at where the next ones should go."""
         n_chains, steps = (1, STEPS_OF_A_LOOK) if self.is_looking else (N_CHAINS, self.steps)
         seeds = [(self.seed, self.n_samplings, chain) for chain in range(n_chains)]
-        return [(self.population, self.sampled_people, self.u, steps * self.effort, seed) for seed in seeds]
+        return [(self.population, self.people, self.u, steps * self.effort, seed) for seed in seeds]
 
     def tasks_to_check(self) -> list[Task]:
-        return [(self.population, person, self.draws) for person in self.sampled_people]
+        return [(self.population, person, self.draws) for person in self.people]
 
 
 def run_rounds(
@@ -142,9 +128,6 @@ def _one_round(runs: list[Run], label: str, workers: Workers) -> None:
 
 
 def _sample(runs: list[Run], workers: Workers, label: str) -> None:
-    for run in runs:
-        if not run.goes_on:
-            run.sampled_people = run.thinned_people(LEAST_WEIGHT, also_under_the_prior=False)
     for run, chains in for_each(runs, run_chain, Run.tasks_to_sample, workers, label):
         run.n_samplings += 1
         if run.goes_on:
