@@ -1,6 +1,8 @@
 """Wall time and peak memory of whole commands, start-up included.
 
 Run: python benchmarks/scaling.py [simulate] [fit] [report] [groups] [imports] [replicate]
+
+For the memory, run one part at a time. A command's peak also counts what this process held when it started that command.
 """
 
 import os
