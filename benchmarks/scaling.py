@@ -2,7 +2,7 @@
 
 Run: python benchmarks/scaling.py [simulate] [fit] [report] [groups] [imports] [replicate]
 
-For the memory, run one part at a time. A command's peak also counts what this process held when it started that command.
+For the memory, run one part at a time. A command's peak also counts what this process held when it began.
 """
 
 import os

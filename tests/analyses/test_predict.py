@@ -163,6 +163,15 @@ def test_after_infer_people_have_their_medians_and_new_people_come_from_the_popu
     assert loaded.trusted and np.allclose(loaded.draws["gcm-nw"], result.draws["gcm-nw"], rtol=1e-12)
 
 
+@pytest.mark.parametrize("value", ["n/a", None, float("nan")])
+def test_a_stored_value_that_is_no_number_is_blamed_on_the_file(value, tmp_path):
+    saved = json.loads((ROOT / "tests" / "samples" / "estimates-1" / "fit" / "estimates.json").read_text())
+    saved["models"]["gcm-nw"]["people"][0]["values"]["c"] = value
+    (tmp_path / "estimates.json").write_text(json.dumps(saved))
+    with pytest.raises(catwarp.CatwarpError, match=r"estimates\.json is damaged"):
+        catwarp.load_fit(tmp_path)
+
+
 @pytest.mark.slow
 def test_the_command_with_a_users_model_beside_a_bundled_one(cli, simulated_data, tmp_path):
     shutil.copy(ROOT / "simulate" / "my_model.py", "mine.py")

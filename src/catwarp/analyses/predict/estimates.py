@@ -189,4 +189,7 @@ def _as_dicts(estimates: list[Estimate]) -> list[dict[str, Any]]:
 
 
 def _from_dicts(rows: list[dict[str, Any]]) -> list[Estimate]:
-    return [Estimate(**row) for row in rows]
+    estimates = [Estimate(**row) for row in rows]
+    if not all(np.isfinite(value).all() for each in estimates for value in (each.values or {}).values()):
+        raise ValueError("a parameter's value is not a number")
+    return estimates
