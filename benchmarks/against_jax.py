@@ -8,25 +8,13 @@ import timeit
 import jax_alcove
 import numpy as np
 import pandas as pd
+from diagonal import diagonal_design
 
 import catwarp
-from catwarp.design.design import Design
 from catwarp.fitting.trial_likelihood import scored_trials
 
 CENTRE = {"c": 8, "phi": 2, "attention_rate": 0.001, "weight_rate": 0.005}
 BATCHES = (16, 32, 128, 512, 4096)
-
-
-def with_many_exemplars(n):
-    points = np.random.default_rng(1).random((n, 2))
-    content = {
-        "name": "diagonal",
-        "categories": ["A", "B"],
-        "dimensions": [{"name": "x"}, {"name": "y"}],
-        "items": [{"levels": [x, y], "category": "AB"[int(x > y)]} for x, y in points.tolist()],
-        "phases": [{"kind": "training", "blocks": 2, "model_answers": "sampled"}],
-    }
-    return Design.parse(content, "diagonal")
 
 
 def microseconds_a_point(work, n_points):
@@ -63,4 +51,4 @@ def compare(design):
 
 if __name__ == "__main__":
     compare("aha-goldstone-1")
-    compare(with_many_exemplars(180))
+    compare(diagonal_design(180, blocks=2))

@@ -9,10 +9,10 @@ import warnings
 
 import numpy as np
 import pandas as pd
+from diagonal import diagonal_design
 from scipy import optimize
 
 import catwarp
-from catwarp.design.design import Design
 
 N_STIMULI = 600
 
@@ -24,15 +24,7 @@ def timed(work):
 
 
 def new_stimulus_on_every_trial():
-    points = np.random.default_rng(1).random((N_STIMULI, 2))
-    content = {
-        "name": "diagonal",
-        "categories": ["A", "B"],
-        "dimensions": [{"name": "x"}, {"name": "y"}],
-        "items": [{"levels": [x, y], "category": "AB"[int(x > y)]} for x, y in points.tolist()],
-        "phases": [{"kind": "training", "model_answers": "sampled"}],
-    }
-    design = Design.parse(content, "diagonal")
+    design = diagonal_design(N_STIMULI, blocks=1)
     truth = {"c": 8, "w": [0.65, 0.35], "gamma": 1.5, "bias": [0.55, 0.45]}
     return design, catwarp.simulate_participants(design, "gcm", truth, n=1, seed=1).trials
 

@@ -10,10 +10,11 @@ import pandas as pd
 
 from catwarp.analysis.bootstrap import Bootstrap
 from catwarp.data.quality import reached_criterion
-from catwarp.data.sequences.labels import count_relabelled, relabelled
+from catwarp.data.sequences.labels import count_relabelled
 from catwarp.data.sequences.sequence import Person, TrialSequence, may_be_a_model
 from catwarp.design.design import Design
 from catwarp.design.items import NONE
+from catwarp.design.relabelling import relabelled
 from catwarp.models.engine.cohort import shares
 from catwarp.models.engine.replay import replay
 from catwarp.models.model import Model

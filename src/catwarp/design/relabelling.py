@@ -9,6 +9,11 @@ from catwarp.design.items import NONE, ItemSet
 from catwarp.design.schedule import ItemsByName
 
 
+def relabelled(labels: np.ndarray, new_labels: np.ndarray) -> np.ndarray:
+    """NONE stays NONE."""
+    return np.append(new_labels, NONE)[labels]
+
+
 def relabelled_items(
     item_set: ItemSet, relabel: Mapping[str, str], categories: Sequence[str], items_by_name: ItemsByName
 ) -> ItemSet:
@@ -16,7 +21,7 @@ def relabelled_items(
     if not relabel:
         return item_set
     new_category = np.array([categories.index(relabel.get(name, name)) for name in categories])
-    labels = np.where(item_set.categories == NONE, NONE, new_category[item_set.categories])
+    labels = relabelled(item_set.categories, new_category)
     chances = item_set.feedback_chances
     if chances is not None:
         chances = chances @ np.eye(len(categories))[new_category]

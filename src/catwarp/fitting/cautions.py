@@ -32,7 +32,12 @@ def before_fitting(free_models: Sequence[FreeParameters], stimuli: Mapping[str, 
 
 
 def after_fitting(fits: pd.DataFrame) -> list[str]:
-    return failed(fits) + failed_somewhere(fits) + decided_by_floor(fits) + without_effect(fits) + unconverged(fits)
+    return failed(fits) + of_the_likelihood(fits) + unconverged(fits)
+
+
+def of_the_likelihood(fits: pd.DataFrame) -> list[str]:
+    """These hold however well the search went."""
+    return failed_somewhere(fits) + decided_by_floor(fits) + without_effect(fits)
 
 
 def best_answers_scored(sequences: Sequence[TrialSequence], scored: ScoredPhase) -> list[str]:

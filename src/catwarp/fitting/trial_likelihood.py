@@ -12,7 +12,7 @@ from catwarp.errors import CatwarpError, warn
 from catwarp.fitting.options import ScoredPhase, is_scored
 from catwarp.models.engine.likelihood import EpisodeLikelihood, Points
 from catwarp.models.engine.replay import replay
-from catwarp.models.engine.runs import Values
+from catwarp.models.engine.runs import Values, rows_of
 from catwarp.models.model import Model
 from catwarp.models.readouts.choice import FLOOR
 from catwarp.plumbing.wording import joined
@@ -92,7 +92,7 @@ class TrialLikelihood:
         """Judged by repeated estimates at the best of these points."""
         n_particles = FEWEST_PARTICLES
         best = np.full(12, np.nan_to_num(self.log_at(values, seeds, n_particles), nan=-np.inf).argmax())
-        again = {condition: {name: own[best] for name, own in each.items()} for condition, each in values.items()}
+        again = {condition: rows_of(each, best) for condition, each in values.items()}
         while n_particles < MOST_PARTICLES * effort:
             if self.log_at(again, seeds[: len(best)], n_particles).std(ddof=1) < NOISE_OF_A_FILTER:
                 break

@@ -88,7 +88,8 @@ class Run:
         """Until the points are known to be enough, one short chain takes a look at where the next ones should go."""
         n_chains, steps = (1, STEPS_OF_A_LOOK) if self.is_looking else (N_CHAINS, self.steps)
         seeds = [(self.seed, self.n_samplings, chain) for chain in range(n_chains)]
-        return [(self.population, self.people, self.u, steps * self.effort, seed) for seed in seeds]
+        shared = self.population, self.people, self.u, steps * self.effort
+        return [(*shared, seed) for seed in seeds]
 
     def tasks_to_check(self) -> list[Task]:
         return [(self.population, person, self.draws) for person in self.people]

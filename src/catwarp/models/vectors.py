@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 CEILING = 1e12  # large learning rates diverge; weights are kept within this, so that the numbers stay finite
+FURTHEST = 1e150  # so that c times a distance is finite
 
 
 def dot(first: np.ndarray, second: np.ndarray) -> float:

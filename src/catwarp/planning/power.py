@@ -75,9 +75,7 @@ def run_power_analysis(
         curves += [_curve(design, truth, chances[truth]) for truth in names]
         sizes[design.name] = size
     fits = pd.concat(pools, ignore_index=True)
-    found_cautions += warn(
-        cautions.failed_somewhere(fits) + cautions.decided_by_floor(fits) + cautions.without_effect(fits)
-    )
+    found_cautions += warn(cautions.of_the_likelihood(fits))
     return PowerAnalysis(
         model=sought,
         rivals=rivals,

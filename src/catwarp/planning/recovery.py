@@ -72,12 +72,7 @@ def run_recovery(
     fits = fitted_pool(design, populations, free_models, n, options, workers)
     values = [each for free in free_models for each in _true_and_fitted(fits, free.space({design.name: design}))]
     parameters = pd.DataFrame([_parameter_row(each) for each in values], columns=PARAMETER_COLUMNS)
-    late_cautions = warn(
-        cautions.failed_somewhere(fits)
-        + cautions.decided_by_floor(fits)
-        + cautions.without_effect(fits)
-        + _too_few(parameters, n)
-    )
+    late_cautions = warn(cautions.of_the_likelihood(fits) + _too_few(parameters, n))
     return Recovery(
         design=design,
         n=n,

@@ -13,7 +13,7 @@ from catwarp.design.protocol import Outcome
 from catwarp.design.randomness import checked_seed
 from catwarp.errors import check_range, warn
 from catwarp.models.engine.cohort import run_cohort, shares
-from catwarp.models.engine.runs import Values
+from catwarp.models.engine.runs import Values, rows_of
 from catwarp.models.loading import ModelLike, load_model
 from catwarp.models.model import Model
 from catwarp.models.parameters import ByName
@@ -64,7 +64,7 @@ class Simulation:
             >>> catwarp.simulate_participants("shj-1", "alcove", n=2, seed=1).learned(0)["attention"].shape
             (3,)
         """
-        run = run_cohort(self.design, self.model, self.seed, [stream], _of(self._values, [stream]))
+        run = run_cohort(self.design, self.model, self.seed, [stream], rows_of(self._values, [stream]))
         return run.runs.learned(0)
 
 
@@ -140,7 +140,7 @@ def simulated(
     trials_in_a_batch = 1_500_000 if is_light else 50_000
     size = max(1, trials_in_a_batch // design.schedule.max_trials)
     batches = [range(start, min(start + size, n)) for start in range(0, n, size)]
-    tasks = [(design, model, _of(values, batch), seed, batch, trials_as) for batch in batches]
+    tasks = [(design, model, rows_of(values, batch), seed, batch, trials_as) for batch in batches]
     trial_file = workers.output.draft("trials.csv") if workers.output and trials_as == "text" else None
 
     outcomes = []
@@ -163,10 +163,6 @@ def simulated(
         _values=values,
         trials=pd.concat(tables, ignore_index=True) if tables else None,
     )
-
-
-def _of(values: Values, participants: Any) -> Values:
-    return {name: own[participants] for name, own in values.items()}
 
 
 def _run_batch(

@@ -80,11 +80,12 @@ def log_likelihood(
         _situation_of(each): (each.condition, each.design) for person in people for each in person.sequences
     }
     values = values_of_points(points, model, situations)
+    differs_by_condition = any("@" in str(name) for name in points)
     seeds = np.full(len(points), options.seed)
 
     found = np.empty((len(people), len(points)))
     for place, person in enumerate(with_progress(people, len(people), f"Replaying {model.name}")):
-        if any("@" in str(name) for name in points):
+        if differs_by_condition:
             person.likelihood.refuse_values_by_condition()
         own = {each.condition: values[_situation_of(each)] for each in person.sequences}
         found[place] = person.likelihood.log_at(own, seeds + 1000 * place, particles if model.is_random else 1)

@@ -130,7 +130,8 @@ def _best_match(candidates: list[Estimate], sequence: TrialSequence) -> Estimate
 
 def values_for(columns: Columns, model: Model, design: Design) -> dict[str, np.ndarray]:
     """With a row for each person. Shares go by the names of their categories or dimensions, and not by order."""
-    if strangers := [name for name in columns if name not in known_columns(model, design)]:
+    known = known_columns(model, design)
+    if strangers := [name for name in columns if name not in known]:
         raise CatwarpError(
             f"The fit of {model.name} has a value for {strangers[0]}, which it does not have in {design.name}. Use a"
             " design with the same categories and dimensions, and the model as it was fitted."

@@ -10,11 +10,12 @@ import pandas as pd
 
 from catwarp.data.exchange.mapping import ImportMapping
 from catwarp.data.numbering import numbered_groups
-from catwarp.data.sequences.labels import commonest, label_counts, relabelled, shared_labels
+from catwarp.data.sequences.labels import commonest, label_counts, shared_labels
 from catwarp.data.sequences.own_items import items_recur
 from catwarp.data.trial_table import RIGHT, WRONG, correctness
 from catwarp.design.items import NONE
 from catwarp.design.phases import in_teaching_phase
+from catwarp.design.relabelling import relabelled
 from catwarp.errors import CatwarpError
 from catwarp.plumbing.cells import MAY_BE_NAMES, MISSING_NAME, choices, is_missing, refuse, refuse_spreadsheet_errors
 from catwarp.plumbing.wording import counted

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from catwarp.design.items import NONE
+from catwarp.design.relabelling import relabelled
 
 
 class SharedLabels(NamedTuple):
@@ -94,8 +95,3 @@ def shared_labels(counts: Sequence[np.ndarray], leeway: float = 0) -> SharedLabe
 
 def count_relabelled(relabellings: Sequence[np.ndarray]) -> int:
     return sum(not np.array_equal(own, np.arange(len(own))) for own in relabellings)
-
-
-def relabelled(labels: np.ndarray, new_labels: np.ndarray) -> np.ndarray:
-    """NONE stays NONE."""
-    return np.append(new_labels, NONE)[labels]

@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from catwarp.data.sequences.labels import label_counts, labels_in_force, relabelled, shared_labels
+from catwarp.data.sequences.labels import label_counts, labels_in_force, shared_labels
 from catwarp.data.sequences.sequence import Episode, ParticipantKey, TrialSequence
 from catwarp.design.columns import UNRECORDED
 from catwarp.design.design import Design
 from catwarp.design.items import MAX_ITEMS, NONE, Item, ItemSet
 from catwarp.design.phases import PHASE_KINDS
+from catwarp.design.relabelling import relabelled
 from catwarp.errors import CatwarpError
 
 ALWAYS_LISTED = 100  # more items are listed only if they recur

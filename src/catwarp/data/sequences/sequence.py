@@ -7,6 +7,7 @@ import numpy as np
 
 from catwarp.design.design import Design
 from catwarp.design.items import NONE, ItemSet
+from catwarp.design.relabelling import relabelled
 from catwarp.plumbing.files import checksum
 
 
@@ -37,8 +38,8 @@ class Episode(NamedTuple):
 
     def relabelled(self, new: np.ndarray) -> "Episode":
         """`new` has each category's new index, or NONE."""
-        new = np.append(new, NONE)
-        return self._replace(feedback=new[self.feedback], labels=new[self.labels], responses=new[self.responses])
+        feedback, labels, responses = (relabelled(each, new) for each in (self.feedback, self.labels, self.responses))
+        return self._replace(feedback=feedback, labels=labels, responses=responses)
 
 
 class TrialSequence(NamedTuple):

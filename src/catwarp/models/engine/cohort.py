@@ -11,7 +11,7 @@ from catwarp.design.fresh_items import items_for
 from catwarp.design.items import NONE
 from catwarp.design.prompts import Prompts
 from catwarp.design.protocol import Block, Outcome, Protocol
-from catwarp.models.engine.runs import PreparedModel, Runs, Values, by_whole_numbers, require_numbers
+from catwarp.models.engine.runs import PreparedModel, Runs, Values, by_whole_numbers, require_numbers, rows_of
 from catwarp.models.engine.trial_loops import ToAnswer, answer_trials
 from catwarp.models.model import Model
 
@@ -102,7 +102,7 @@ def at_points(
     size = max(1, min(TRIALS_AT_ONCE // design.schedule.max_trials, 4 * example.runs_at_once) // n)
     found = []
     for points in np.array_split(np.arange(n_points), range(size, n_points, size)):
-        own_values = {name: own[points].repeat(n, axis=0) for name, own in values.items()}
+        own_values = rows_of(values, points.repeat(n))
         run = _unchecked_run(design, model, seed, np.tile(np.arange(n), len(points)), own_values)
         found.append(summary(run, len(points)))
     return np.concatenate(found)
@@ -113,7 +113,7 @@ def _unchecked_run(design: Design, model: Model, seed: int, numbers: np.ndarray,
     for own_model, own_values, members in by_whole_numbers(model, values, len(numbers)):
         # A learner's arrays are made for its items, so participants with items of their own sit apart.
         for rows in np.arange(len(members))[:, None] if design.draws else [slice(None)]:
-            of_these = {name: own[rows] for name, own in own_values.items()}
+            of_these = rows_of(own_values, rows)
             parts.append((members[rows], _run_together(design, own_model, seed, numbers[members[rows]], of_these)))
     return parts[0][1] if len(parts) == 1 else _joined(parts, numbers)
 

@@ -13,7 +13,7 @@ from catwarp.design.design import Design
 from catwarp.design.randomness import RESAMPLING, uniform
 from catwarp.errors import CatwarpError
 from catwarp.models.engine.replay import prepared_for, recorded
-from catwarp.models.engine.runs import PreparedModel, Runs, Values, by_whole_numbers
+from catwarp.models.engine.runs import PreparedModel, Runs, Values, by_whole_numbers, rows_of
 from catwarp.models.engine.trial_loops import replay_trials
 from catwarp.models.model import Model
 from catwarp.plumbing.jit import cached_njit
@@ -28,7 +28,7 @@ class Points(NamedTuple):
     seeds: np.ndarray  # of a random learner's particles
 
     def only(self, rows: np.ndarray | slice) -> "Points":
-        return Points({name: own[rows] for name, own in self.values.items()}, self.seeds[rows])
+        return Points(rows_of(self.values, rows), self.seeds[rows])
 
 
 Work = Callable[[PreparedModel, Points], np.ndarray]

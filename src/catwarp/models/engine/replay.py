@@ -12,7 +12,7 @@ from catwarp.design.design import Design
 from catwarp.design.items import NONE
 from catwarp.design.prompts import WRONG
 from catwarp.errors import CatwarpError
-from catwarp.models.engine.runs import PreparedModel, Runs, Values, by_whole_numbers, require_numbers
+from catwarp.models.engine.runs import PreparedModel, Runs, Values, by_whole_numbers, require_numbers, rows_of
 from catwarp.models.engine.trial_loops import Recorded, ToAnswer, answer_trials, replay_trials
 from catwarp.models.model import Model
 from catwarp.models.parameters import parts_of
@@ -141,7 +141,7 @@ def new_responses(sequence: TrialSequence, model: Model, values: Values, seeds: 
             prepared = prepared_for(own_model, sequence.design, episode)
             for batch in np.array_split(np.arange(len(rows)), range(0, len(rows), prepared.runs_at_once)[1:]):
                 trials = _in_the_same_seat(episode, seeds[rows[batch]], len(sequence.design.categories))
-                Runs(prepared, answer_trials, {name: own[batch] for name, own in own_values.items()}).do(trials)
+                Runs(prepared, answer_trials, rows_of(own_values, batch)).do(trials)
                 require_numbers(trials.p, model)
                 cells = np.ix_(rows[batch], episode.places_in_sequence)
                 responses[cells] = trials.responses[:, episode.places_in_episode]

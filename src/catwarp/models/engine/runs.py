@@ -197,6 +197,10 @@ class Runs:
         self._runs.inherit(parents)
 
 
+def rows_of(values: Values, rows: Any) -> Values:
+    return {name: own[rows] for name, own in values.items()}
+
+
 def by_whole_numbers(model: Model, values: Values, n: int) -> Iterator[tuple[Model, Values, np.ndarray]]:
     """Such parameters set the sizes of arrays, so runs are grouped by them: each group's model, values and rows."""
     whole = [name for name in values if model.parameters[name].whole]

@@ -9,8 +9,8 @@ import numpy as np
 
 from catwarp.models.learner import Learner, latent
 from catwarp.models.parameters import parameter
+from catwarp.models.vectors import FURTHEST
 
-FURTHEST = 1e150  # so that c times a distance is finite
 TINY = 1e-200  # added to every weight, so that weights are equal when all are 0
 
 

@@ -7,8 +7,7 @@ import numpy as np
 
 from catwarp.models.learner import Learner, latent
 from catwarp.models.parameters import parameter
-
-FURTHEST = 1e150  # so that c times a distance is finite
+from catwarp.models.vectors import FURTHEST
 
 
 class Gcm(Learner):

@@ -31,9 +31,8 @@ class RuleExperts(Learner):
     def prepare(self) -> None:
         places = [self.places_of_units(np.unique(values)) for values in self.exemplars.T]
         self.place = np.concatenate(places)  # of each rule unit, on its dimension
-        self.first_unit = np.cumsum(
-            [0, *map(len, places), len(self.exemplars)]
-        )  # of each expert; the last has exemplars
+        n_units = [*map(len, places), len(self.exemplars)]  # of each expert; the last has exemplars
+        self.first_unit = np.cumsum([0, *n_units])
 
     def start(self) -> None:
         n_experts = self.n_dimensions + 1
