@@ -16,7 +16,7 @@ class FadingExemplars(Learner):
     source = "an example"
     memory = ("strength",)
 
-    c = parameter(10.0, "how steeply similarity falls with distance", positive=True, fit=(0.1, 100))
+    c = parameter(10.0, "how steeply similarity falls with distance", positive=True, fit=(0.1, 100), units="1/distance")
     decay = parameter(0.02, "the share of each trace lost on a training trial", allowed=(0, 1), fit=(0, 0.5))
 
     def start(self):

@@ -15,6 +15,7 @@ settings.load_profile("seeded")
 pytest.register_assert_rewrite("as_recorded")
 
 ROOT = Path(__file__).parents[1]
+os.environ["LOKY_MAX_CPU_COUNT"] = "1"  # the tests have shared out the cores among themselves
 
 
 @pytest.fixture(autouse=True)

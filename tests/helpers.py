@@ -129,6 +129,7 @@ def design_of(items, categories=("A", "B"), name="case"):
 
 
 PAIR = design_of({(0,): "A", (1,): "B"})
+NO_LAPSE = {"lapse": 0}
 EQUAL_BIAS = {"bias": [0.5, 0.5]}
 
 
@@ -171,8 +172,12 @@ COIN = Design.parse(
 
 
 def tosses(*people):
-    """Each is (participant, condition, responses A, responses B)."""
-    rows = [(who, condition, r) for who, condition, a, b in people for r in "A" * a + "B" * b]
+    """Each is (participant, condition, responses A, responses B). The responses come in no order."""
+    rows = [
+        (who, condition, r)
+        for who, condition, a, b in people
+        for r in np.random.default_rng([a, b]).permutation(list("A" * a + "B" * b))
+    ]
     table = pd.DataFrame(rows, columns=["participant", "condition", "response"]).assign(phase="test", x=1)
     return read_data(table, COIN)
 

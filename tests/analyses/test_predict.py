@@ -61,10 +61,13 @@ def test_one_models_latent_values_are_never_passed_off_as_anothers():
 
 
 def test_new_items_may_not_change_what_a_model_has_learned():
+    class Centred(catwarp.load_model("gcm").learner):
+        def start(self):
+            super().start()
+            self.c = self.c / np.ptp(self.coordinates)
+
     trials = catwarp.simulate_participants("shj-2", "gcm", n=1, seed=1).trials
-    result = catwarp.fit(
-        trials, "rational", dict.fromkeys(["coupling", "label_prior", "value_prior", "width", "gamma"], 0.5)
-    )
+    result = catwarp.fit(trials, Centred, {"c": 3, "gamma": 1, "w": [1, 1, 1], "lapse": 0.1} | EQUAL_BIAS)
     items = trials[["x1", "x2", "x3"]].head(2)
     assert len(result.predict_items(items)) == 2
     with pytest.raises(catwarp.CatwarpError, match="would change what it has learned"):
@@ -103,12 +106,11 @@ def test_a_bias_goes_with_its_category_and_is_refused_for_others():
         result.simulate(COIN.changed(categories=["X", "Y"]))
 
 
-def test_a_pooled_fit_serves_anyone_in_a_condition_that_it_knows():
-    result = catwarp.fit(tosses(*PEOPLE), "gcm-nw", {"c": 1}, by_condition=["bias"])
-    strangers = tosses(("x", "one", 1, 0), ("y", "two", 1, 0))
-    assert shares_of_a(result.predict(strangers)) == pytest.approx({"x": 0.55, "y": 0.6}, abs=1e-3)
-    with pytest.raises(catwarp.CatwarpError, match="those of one and two"):
-        result.predict(tosses(("x", "three", 1, 0)))
+def test_a_pooled_fit_serves_anyone():
+    with notes():
+        result = catwarp.fit(tosses(("p", "one", 6, 4), ("q", "two", 5, 5)), "gcm-nw", {"c": 1}, pooled=True)
+    strangers = tosses(("x", "one", 1, 0), ("y", "three", 1, 0))
+    assert shares_of_a(result.predict(strangers)) == pytest.approx({"x": 0.55, "y": 0.55}, abs=1e-3)
 
 
 def test_new_participants_have_the_values_of_those_who_were_fitted():
@@ -125,7 +127,7 @@ def test_new_participants_have_the_values_of_those_who_were_fitted():
 
 def test_new_items_by_hand():
     table = pd.DataFrame({"x0": [0, 0, 1, 0], "phase": ["training"] * 3 + ["test"], "response": "A"})
-    result = catwarp.fit(table, "gcm-nw", EQUAL_BIAS | {"c": 2}, design=PAIR)
+    result = catwarp.fit(table, "gcm-nw", EQUAL_BIAS | {"c": 2, "lapse": 0}, design=PAIR)
     x = np.array([0.25, 7])
     a, b = 2 * np.exp(-2 * x), np.exp(-2 * np.abs(x - 1))
     assert result.predict_items(pd.DataFrame({"x0": x})).p_A.tolist() == pytest.approx(a / (a + b))
@@ -154,7 +156,7 @@ def test_a_listed_item_is_predicted_as_in_the_test_and_a_new_one_between_its_nei
 @pytest.mark.slow
 def test_after_infer_people_have_their_medians_and_new_people_come_from_the_population(tmp_path):
     people = tosses(*[(f"p{a}", "one", a, 40 - a) for a in range(24, 36)])
-    result = catwarp.infer(people, "gcm-nw", {"c": 1}, out=tmp_path)
+    result = catwarp.infer(people, "gcm-nw", {"c": 1, "lapse": 0, "repeat": 0}, out=tmp_path)
     loaded = catwarp.load_fit(tmp_path, people)
     medians = result.tables["people"].query("parameter == 'bias_A'").set_index("participant")["median"]
     assert shares_of_a(loaded.predict()) == pytest.approx(medians.to_dict())

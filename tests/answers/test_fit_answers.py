@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from helpers import COIN, ROOT, tosses, words_of
+from helpers import COIN, ROOT, pair_trials, tosses, words_of
 
 import catwarp
 from catwarp.answers.fits import comparison_answer
@@ -55,8 +55,7 @@ def test_a_tie_is_called_a_tie():
 
 def test_a_parameter_whose_name_begins_other_columns_is_told_from_them(tmp_path):
     (tmp_path / "mine.py").write_text((ROOT / "simulate" / "my_model.py").read_text().replace("decay", "at"))
-    with pytest.warns(catwarp.CatwarpWarning, match="no effect"):
-        text = catwarp.fit(tosses(("p", "one", 3, 1)), tmp_path / "mine.py", {"c": 1}).answer
+    text = catwarp.fit(pair_trials("0A 1B", "0A 0A 0B"), tmp_path / "mine.py", {"c": 1, "lapse": 0}).answer
     assert re.search(r"The fit has at = [\d.e-]+\. ", text)
 
 

@@ -31,7 +31,11 @@ def test_nosofskys_1989_fits(public_data, condition, c, angle, bias):
     }
     design = Design.parse(content | {"phases": [{"kind": "training"}, {"kind": "test"}]}, condition)
     counts = rows[["angle", "extent"]].assign(n=rows.N, n_B=rows.obs_cat)
-    fit = catwarp.fit_counts(counts, "gcm", {"r": 2, "p": 2, "gamma": 1}, design=design, runs=1).tables["fits"].iloc[0]
+    fit = (
+        catwarp.fit_counts(counts, "gcm", {"r": 2, "p": 2, "gamma": 1, "lapse": 0}, design=design, runs=1)
+        .tables["fits"]
+        .iloc[0]
+    )
     assert fit.c == pytest.approx(c, abs=0.05)
     assert (fit.w_angle, fit.bias_A) == pytest.approx((angle, bias), abs=0.02)
 
@@ -39,8 +43,10 @@ def test_nosofskys_1989_fits(public_data, condition, c, angle, bias):
 @pytest.mark.slow
 def test_alcove_fits_the_six_types_learning_curves(public_data):
     curves = pd.read_csv(public_data / "nosof94.csv").assign(design=lambda table: "shj-" + table.type.astype(str))
-    found = catwarp.fit_curves(curves, "alcove", runs=20).tables["fits"].iloc[0]  # few runs keep the search quick
-    parameters = dict(found[["c", "phi", "attention_rate", "weight_rate"]])
+    found = (
+        catwarp.fit_curves(curves, "alcove", {"lapse": 0}, runs=20).tables["fits"].iloc[0]
+    )  # few runs keep the search quick
+    parameters = dict(found[["c", "phi", "attention_rate", "weight_rate", "lapse"]])
     assert catwarp.fit_curves(curves, "alcove", parameters, runs=100, seed=1).tables["fits"].sse[0] <= 0.15
 
 

@@ -11,18 +11,16 @@ from catwarp.fitting.free_parameters import choose_free_parameters
 from catwarp.models.loading import load_models
 
 
-@pytest.mark.parametrize(("right", "decides"), [(12, True), (60, False)])
-def test_a_comparison_that_the_floor_decides_gets_a_warning(right, decides):
-    """gcm-nw is sure and has one response at the floor, which costs it 13.8; gcm guesses, at 0.69 a response."""
-    fixed = {"gcm-nw:c": 100, "gcm:c": 1, "gamma": 1, "gcm:lapse": 1} | EQUAL_BIAS
+@pytest.mark.parametrize(("lapse", "is_floored"), [({}, False), ({"lapse": 0}, True)])
+def test_only_a_model_without_lapses_reaches_the_floor(lapse, is_floored):
     with notes() as texts:
-        report = catwarp.fit(pair_trials("0A 1B", "0B " + "0A " * right), ["gcm-nw", "gcm"], fixed)
-    assert list(report.tables["fits"].floored) == [1, 0]
-    assert said(texts, "decides which model is best") == ("decides which model is best" in report.html) == decides
+        report = catwarp.fit(pair_trials("0A 1B", "0B " + "0A " * 12), "gcm-nw", {"c": 100} | EQUAL_BIAS | lapse)
+    assert report.fits.floored[0] == is_floored
+    assert said(texts, "all but rules out 1 response") == ("all but rules out" in report.html) == is_floored
 
 
 @pytest.mark.parametrize(
-    ("models", "unlike", "with_the_switch"),
+    ("models", "own_are_unlike", "shared"),
     [
         (["gcm-isw", "gcm-nw"], False, [["bias"], ["bias"]]),
         (["value-experts", "gcm-isw"], True, [["background", "bias", "gamma"]] * 2),
@@ -30,44 +28,42 @@ def test_a_comparison_that_the_floor_decides_gets_a_warning(right, decides):
         (["gcm-nw", "alcove"], True, [["bias", "gamma"], ["bias"]]),
         (["sustain", "alcove"], False, [[], []]),
         (["value-experts", "alcove"], True, [["background", "gamma"]] * 2),  # but not after a background
+        (["local-attention", "gcm-nw"], True, [["background", "bias", "gamma"]] * 2),  # it has one by default
     ],
 )
-def test_unlike_response_options_are_named_and_one_switch_levels_them(models, unlike, with_the_switch):
-    assert bool(cautions.unlike_responding(choose_free_parameters(load_models(models)))) == unlike
-    level = choose_free_parameters(load_models(models), same_responding=True)
-    assert [sorted(each.bounds.keys() & {"gamma", "bias", "background", "lapse"}) for each in level] == with_the_switch
-    assert cautions.unlike_responding(level) == []
+def test_compared_models_get_the_same_response_options_and_a_lapse(models, own_are_unlike, shared):
+    level = choose_free_parameters(load_models(models))
+    assert [sorted(each.bounds.keys() & {"gamma", "bias", "background"}) for each in level] == shared
+    assert all("lapse" in each.bounds for each in level) and cautions.unlike_responding(level) == []
+    own = choose_free_parameters(load_models(models), same_responding=False)
+    assert bool(cautions.unlike_responding(own)) == own_are_unlike
 
 
-def test_options_that_are_set_unlike_are_named_with_a_remedy_that_works():
-    for models, values in (["gcm", "gcm-nw"], {"gcm-nw:gamma": 1}), (["gcm-sw", "gcm-nw"], {"gcm-sw:lapse": 0.1}):
-        (warning,) = cautions.unlike_responding(
-            choose_free_parameters(load_models(models, values), same_responding=True)
-        )
-        assert "set each option alike" in warning and "--same-responding" not in warning
+def test_options_that_the_user_sets_unlike_are_named():
+    (warning,) = cautions.unlike_responding(choose_free_parameters(load_models(["gcm", "gcm-nw"], {"gcm-nw:gamma": 1})))
+    assert "gamma is free in gcm and 1 in gcm-nw" in warning
 
 
 @pytest.mark.slow
 def test_the_switch_and_the_warnings_reach_the_command_line_and_later_reports(cli):
     cli("simulate aha-goldstone-1 -m gcm-nw -n 2 --seed 1 --out data")
     fit = "fit data -m gcm -m gcm-nw -p c=10 -p w=0.5,0.5 --phase test"
-    for output in cli(fit, "--pooled --out f")[1], cli("report data --fits f --out r")[1]:
-        assert "gcm fits gamma, bias; gcm-nw fits bias" in output and "as identical" in output
-    output = cli(fit, "--same-responding --out f")[1]
-    assert "unlike response" not in output and "as identical" not in output
-    assert list(pd.read_csv("f/comparison.csv").n_parameters) == [2, 2]
+    for output in cli(fit, "--own-responding --pooled --out f")[1], cli("report data --fits f --out r")[1]:
+        assert "gamma is free in gcm and 1 in gcm-nw" in output and "as identical" in output
+    for switch in "", "--same-responding":
+        output = cli(fit, switch, "--out f")[1]
+        assert "unlike response" not in output and "as identical" not in output
+        assert list(pd.read_csv("f/comparison.csv").n_parameters) == [3, 3]
     assert pd.read_csv("f/model_differences.csv")[["low", "high", "p"]].isna().all(axis=None)
     cli("report data -m gcm -m gcm-nw --out unfitted")
     assert pd.read_csv("unfitted/model_differences.csv")[["low", "high", "p"]].notna().all(axis=None)
 
 
-@pytest.mark.slow
-def test_parameters_without_effect_are_named():
+def test_data_without_training_are_named_as_the_cause():
     with notes() as texts:
         untrained = catwarp.fit(pair_trials("", "0A 0B 1B"), "gcm").tables["fits"]
-    assert untrained.no_effect[0] == "c, gamma"
-    assert said(texts, "have no effect on the predictions: c, gamma")
-    assert catwarp.fit(pair_trials("0A 1B", "0A 0A 0B 1B"), "gcm-nw").tables["fits"].no_effect[0] == ""
+    assert (untrained.no_effect[0], untrained.n_parameters[0]) == ("c, gamma, lapse", 1)
+    assert said(texts, "without any feedback")
 
 
 @pytest.mark.parametrize(("gap", "converged"), [(0.005, True), (1.5, False)])

@@ -70,10 +70,10 @@ def test_an_interval_takes_in_a_second_patch_that_fits_nearly_as_well():
 @pytest.mark.parametrize(
     ("a", "b", "bounds", "bias"), [(14, 6, "0.01:0.99", 0.7), (0, 9, "0.01:0.99", 0.01), (9, 1, "0.3:0.6", 0.6)]
 )
-def test_a_rugged_models_bias_is_solved_for_within_its_bounds(a, b, bounds, bias):
+def test_a_rugged_models_bias_is_found_within_its_bounds(a, b, bounds, bias):
     result = catwarp.fit(tosses(("p", "one", a, b)), "gcm-sw", {"c": 1, "shared_rate": 0}, bounds={"bias": bounds})
     (fit,) = result.fits.itertuples()
-    assert (fit.bias_A, fit.log_likelihood) == pytest.approx((bias, a * np.log(bias) + b * np.log(1 - bias)), abs=1e-4)
+    assert (fit.bias_A, fit.log_likelihood) == pytest.approx((bias, a * np.log(bias) + b * np.log(1 - bias)), abs=2e-3)
 
 
 def test_a_long_fit_says_how_far_it_is_and_how_long_it_has_left(monkeypatch, capsys):

@@ -11,7 +11,7 @@ from helpers import ROOT
 def test_fits_reach_the_report_and_only_for_their_own_data(cli):
     cli("simulate aha-goldstone-1 -m gcm-nw -n 2 --seed 1 --out one")
     cli("simulate aha-goldstone-1 -m gcm-nw -n 2 --seed 2 --out two")
-    assert "--phase test" in cli("fit one -m gcm-nw --out f")[1]
+    assert cli("fit one -m gcm-nw --out f")[0] == 0
     assert (pd.read_csv("f/fits.csv").floored >= 0).all()
     assert cli("report one --fits f --out r")[0] == 0
     pd.testing.assert_frame_equal(pd.read_csv("r/grids.csv"), pd.read_csv("f/grids.csv"))

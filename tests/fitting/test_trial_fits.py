@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import EQUAL_BIAS, PAIR, notes, pair_trials, said, tosses
+from helpers import COIN, EQUAL_BIAS, NO_LAPSE, PAIR, notes, pair_trials, said, tosses
 from scipy import optimize, special
 
 import catwarp
@@ -33,11 +33,9 @@ def test_a_binomial_fit_with_its_criteria_interval_and_cross_validation():
 
 @pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:A pooled fit")
-def test_parameters_can_be_shared_or_differ_by_condition_or_be_bounded():
+def test_parameters_can_be_shared_or_bounded():
     data = tosses(("p", "one", 8, 2), ("q", "one", 16, 4), ("r", "two", 6, 24))
     assert catwarp.fit(data, "gcm-nw", {"c": 1}, pooled=True).tables["fits"].bias_A[0] == pytest.approx(0.5, abs=0.005)
-    apart = catwarp.fit(data, "gcm-nw", {"c": 1}, by_condition=["bias"]).tables["fits"].iloc[0]
-    assert (apart["bias_A@one"], apart["bias_A@two"], apart.n_parameters) == pytest.approx((0.8, 0.2, 2), abs=0.005)
     bounded = catwarp.fit(data, "gcm-nw", {"c": 1}, bounds={"bias": (0.4, 0.6)}).tables["fits"]
     assert list(bounded.bias_A) == pytest.approx([0.6, 0.6, 0.4], abs=0.001)
     assert set(bounded.at_bound) == {"bias_A bias_B"}
@@ -48,7 +46,7 @@ def test_models_are_compared_by_weights_and_counts():
     report = catwarp.fit(
         tosses(("p", "one", 19, 1), ("q", "one", 10, 10)),
         ["gcm-nw", "gcm-sw"],
-        {"c": 1, "shared_rate": 0, "gcm-sw:bias": [0.5, 0.5]},
+        {"c": 1, "shared_rate": 0, "gcm-sw:bias": [0.5, 0.5]} | NO_LAPSE,
     )
     assert list(report.tables["comparison"].best_by_aic) == [1, 1]
     assert report.tables["fits"].aic_weight[3] == pytest.approx(1 / (1 + np.exp(-1)), abs=0.001)
@@ -77,7 +75,7 @@ def test_contradictory_settings_are_refused(options, message):
 
 
 def test_training_is_scored_once_each_category_has_had_feedback():
-    fixed = {"c": 1, "gcm:gamma": 1, "phi": 1, "attention_rate": 0, "weight_rate": 0.1} | EQUAL_BIAS
+    fixed = {"c": 1, "gcm:gamma": 1, "phi": 1, "attention_rate": 0, "weight_rate": 0.1} | EQUAL_BIAS | NO_LAPSE
     fits = catwarp.fit(pair_trials("0B 0A 1B 1B 0B"), ["gcm", "alcove"], fixed).tables["fits"]
     assert fits[["n_responses", "n_unscored", "floored"]].to_numpy().tolist() == [[2, 3, 0]] * 2
     far = np.exp(-1)  # the GCM has two A exemplars, and first one B exemplar and then two
@@ -100,7 +98,7 @@ def test_gcm_people_who_guess_at_first_are_not_given_to_alcove():
     with notes() as texts:
         report = catwarp.fit(trials, ["gcm", "alcove"], {"w": [0.5, 0.5], "gcm:gamma": 1} | EQUAL_BIAS, design=QUICK)
     assert report.tables["comparison"].set_index("model").aic.idxmin() == "gcm"
-    assert not said(texts, "The floor")
+    assert not said(texts, "rules out")
 
 
 @pytest.mark.slow
@@ -120,7 +118,52 @@ def test_a_learning_rate_is_recovered_from_training_trials(rate):
         people.append(pd.DataFrame({"participant": person, "x0": item, "response": np.array(["A", "B"])[response]}))
     trials = pd.concat(people).assign(phase="training", source="delta rule")
     design = PAIR.changed(phases=[{"kind": "training", "blocks": 40, "model_answers": "sampled"}])
-    fixed = {"c": 40, "phi": 1.5, "attention_rate": 0}
+    fixed = {"c": 40, "phi": 1.5, "attention_rate": 0} | NO_LAPSE
     with pytest.warns(CatwarpWarning, match="A pooled fit"):
         fit = catwarp.fit(trials, "alcove", fixed, design=design, pooled=True, intervals=True).fits.iloc[0]
     assert rate / 2 < fit.weight_rate_low < rate < fit.weight_rate_high < rate * 2
+
+
+def test_a_stray_response_is_a_lapse_and_never_reaches_the_floor():
+    """The model is sure, and one response of 20 goes against it. Half of all blind guesses do."""
+    data = pair_trials("0A 1B", "0B " + "0A " * 19)
+    (fit,) = catwarp.fit(data, "gcm-nw", {"c": 100} | EQUAL_BIAS, folds=20).fits.itertuples()
+    assert (fit.lapse, fit.log_likelihood) == pytest.approx((0.1, np.log(0.05) + 19 * np.log(0.95)), abs=0.002)
+    assert (fit.floored, fit.cv_floored, fit.n_parameters) == (0, 0, 1)
+    by_laplace, others = 1 / 21 / 2, 18 / 19
+    assert fit.cv_log_likelihood == pytest.approx(np.log(by_laplace) + 19 * np.log(others), abs=0.02)
+
+
+def test_no_lapse_at_all_is_not_a_doubt():
+    result = catwarp.fit(pair_trials("0A 1B", "0A " * 20), "gcm-nw", {"c": 100} | EQUAL_BIAS)
+    assert (result.fits.lapse[0], result.fits.at_bound[0]) == (0, "")
+
+
+def test_repeating_the_last_response_is_fitted_as_counting_says():
+    """With equal chances otherwise, 15 repetitions in 20 chances take a repeat of 2 × 15/20 − 1."""
+    data = catwarp.read_data(pd.DataFrame({"response": list("AAAABBBBAAABBBAAAABBB"), "phase": "test", "x": 1}), COIN)
+    fit = catwarp.fit(data, "gcm-nw", {"c": 1} | EQUAL_BIAS, bounds={"repeat": (0, 1)}).fits.iloc[0]
+    expected = np.log(0.5) + 15 * np.log(0.75) + 5 * np.log(0.25)
+    assert (fit["repeat"] * (1 - fit.lapse), fit.log_likelihood) == pytest.approx((0.5, expected), abs=0.005)
+
+
+def test_simulated_participants_repeat_as_often_as_they_are_set_to():
+    design = PAIR.changed(phases=[{"kind": "test", "blocks": 1000}])
+    responses = catwarp.simulate_participants(
+        design, "gcm-nw", {"repeat": 0.4, "lapse": 0.2}, n=2, seed=1
+    ).trials.response
+    assert (responses == responses.shift()).mean() == pytest.approx(0.5 + 0.8 * 0.4 / 2, abs=0.025)
+
+
+def test_the_best_answers_of_simulated_participants_are_not_scored():
+    trials = catwarp.simulate_participants(DESIGN, "gcm-nw", n=1, seed=1).trials
+    assert catwarp.fit(trials, "gcm-nw").fits.n_responses[0] == 64
+    as_a_person = trials.assign(source="robot")
+    assert catwarp.fit(as_a_person, "gcm-nw").fits.n_responses[0] > 64
+    with pytest.warns(CatwarpWarning, match="gave its best answer"):
+        catwarp.fit(trials, "gcm-nw", phase="training")
+
+
+def test_a_fit_by_condition_points_to_infer(cli, simulated_data):
+    status, printed = cli("fit data -m gcm --by-condition c --out f")
+    assert status == 2 and "catwarp infer --by-condition c" in printed

@@ -17,6 +17,8 @@ from catwarp.plumbing.workers import Workers
 
 pytestmark = pytest.mark.slow
 
+ONLY_BIAS = {"c": 1, "lapse": 0, "repeat": 0}
+Z = np.linspace(-5, 5, 2001)
 QUANTILES = [0.5, 0.025, 0.975]
 COUNTS = [(14, 6), (9, 11), (17, 3), (12, 8), (5, 15), (19, 1), (13, 7), (30, 10)]  # of A and B, for each person
 
@@ -27,6 +29,20 @@ def log_spread_prior(low=0.07, high=1.2):
 
 def bias_at(z):
     return 0.01 + 0.98 * special.ndtr(z)
+
+
+def of_anyone(mean_prior=None, spread_prior=None):
+    """The normal distribution of a person's z before any data."""
+    mean_prior, spread_prior = mean_prior or stats.norm(), spread_prior or log_spread_prior()
+    return stats.norm(
+        mean_prior.mean(), np.sqrt(mean_prior.var() + np.exp(2 * spread_prior.mean() + 2 * spread_prior.var()))
+    )
+
+
+def as_an_outlier(a, b, anyone=None):
+    """Over a grid of z: the chance of being one, times that of the responses."""
+    posterior = special.softmax((anyone or of_anyone()).logpdf(Z)) * bias_at(Z) ** a * (1 - bias_at(Z)) ** b
+    return 0.05 * (posterior.sum() + 0.5 ** (a + b)) * (posterior / posterior.sum())
 
 
 def quantiles(values, weights):
@@ -56,12 +72,13 @@ def test_one_parameter_agrees_with_quadrature(options, mean_prior, spread_prior)
     spread = np.exp(log_spread)
     standard = np.linspace(-6, 6, 121)
     bias = bias_at(mean[..., None] + spread[..., None] * standard)
-    joint = [bias**a * (1 - bias) ** b * special.softmax(-(standard**2) / 2) for a, b in COUNTS]
-    each = [own.sum(axis=2) for own in joint]
+    joint = [0.9 * bias**a * (1 - bias) ** b * special.softmax(-(standard**2) / 2) for a, b in COUNTS]
+    outliers = [as_an_outlier(a, b, of_anyone(mean_prior, spread_prior)) for a, b in COUNTS]
+    each = [own.sum(axis=2) + outlier.sum() for own, outlier in zip(joint, outliers, strict=True)]
     posterior = mean_prior.pdf(mean) * spread_prior.pdf(log_spread) * np.prod(each, axis=0)
 
     data = tosses(*((f"p{n}", "one", a, b) for n, (a, b) in enumerate(COUNTS)))
-    result = catwarp.infer(data, "gcm-nw", {"c": 1}, **options)
+    result = catwarp.infer(data, "gcm-nw", ONLY_BIAS, **options)
     assert result.trusted
     found = result.population.set_index("parameter").loc["bias_A"]
     assert_close(found[["median", "low", "high"]], quantiles(bias_at(mean), posterior))
@@ -72,35 +89,38 @@ def test_one_parameter_agrees_with_quadrature(options, mean_prior, spread_prior)
     evidence = result.tables["people_models"]
     for n in range(len(COUNTS)):
         without_them = posterior / each[n]
-        assert_close(people.iloc[n][["median", "low", "high"]], quantiles(bias, joint[n] * without_them[..., None]))
+        weights = np.append(joint[n] * without_them[..., None], outliers[n] * without_them.sum())
+        assert_close(people.iloc[n][["median", "low", "high"]], quantiles(np.append(bias, bias_at(Z)), weights))
+        assert evidence.p_outlier[n] == pytest.approx(weights[-len(Z) :].sum() / weights.sum(), abs=0.04)
         expected = np.log(posterior.sum() / without_them.sum())
         assert evidence.log_evidence[n] == pytest.approx(expected, abs=0.05 + 4 * evidence.mc_error[n])
 
 
-def test_one_person_far_from_the_rest_widens_the_population_as_quadrature_says():
-    counts = [(a, 400 - a) for a in np.random.default_rng(0).binomial(400, 0.5, 40)] + [(398, 2)]
-    z = np.linspace(-5, 5, 2001)
-    likelihood = special.softmax([a * np.log(bias_at(z)) + b * np.log(1 - bias_at(z)) for a, b in counts], axis=1)
-    means, log_spreads = np.linspace(-0.3, 0.3, 61), np.linspace(-4.8, 0.5, 107)
-    each = np.array([likelihood @ stats.norm.pdf(z[:, None], mean, np.exp(log_spreads)) for mean in means])
+def test_one_person_far_from_the_rest_is_an_outlier_as_quadrature_says():
+    counts = [(a, 400 - a) for a in np.random.default_rng(0).binomial(400, 0.7, 40)] + [(398, 2)]
+    likelihood = np.array([bias_at(Z) ** a * (1 - bias_at(Z)) ** b for a, b in counts])
+    means, log_spreads = np.linspace(0.4, 0.7, 121), np.linspace(-4.8, 0.5, 107)
+    densities = [special.softmax(-(((Z[:, None] - mean) / np.exp(log_spreads)) ** 2) / 2, axis=0) for mean in means]
+    each = 0.9 * likelihood @ densities + np.array([[as_an_outlier(a, b).sum()] for a, b in counts])
     log_prior = stats.norm.logpdf(means)[:, None] + log_spread_prior().logpdf(log_spreads)
-    posterior = special.softmax(np.log(each + 1e-300).sum(axis=1) + log_prior)
+    posterior = special.softmax(np.log(each).sum(axis=1) + log_prior)
     mean, spread = np.meshgrid(means, np.exp(log_spreads), indexing="ij")
 
-    result = catwarp.infer(tosses(*((f"p{n:02}", "one", a, b) for n, (a, b) in enumerate(counts))), "gcm-nw", {"c": 1})
+    result = catwarp.infer(tosses(*((f"p{n:02}", "one", a, b) for n, (a, b) in enumerate(counts))), "gcm-nw", ONLY_BIAS)
     found = result.population.set_index("parameter").loc["bias_A"]
     half_width = (bias_at(mean + spread) - bias_at(mean - spread)) / 2
     assert_close(found[["spread", "spread_low", "spread_high"]], quantiles(half_width, posterior))
     assert result.tables["people"].query("participant == 'p40' and parameter == 'bias_A'").low.item() > 0.9
+    assert list(result.tables["people_models"].p_outlier > 0.5) == [False] * 40 + [True]
 
 
 @pytest.mark.filterwarnings("ignore:The data have only 1 participant")
-@pytest.mark.parametrize("spreads", [(0.07, 1.2), (0.01, 5)])
+@pytest.mark.parametrize("spreads", [(0.07, 1.2), (1, 2)])
 def test_one_persons_evidence_is_the_mean_likelihood_under_the_priors(spreads):
-    z = np.linspace(-40, 40, 8001)[:, None]
-    spread = np.exp(log_spread_prior(*spreads).ppf(np.linspace(0, 1, 401)[1::2]))
-    expected = np.mean(stats.norm.pdf(z, 0, np.hypot(1, spread)) * bias_at(z) ** 14 * (1 - bias_at(z)) ** 6) * 80
-    result = catwarp.infer(tosses(("p", "one", 14, 6)), "gcm-nw", {"c": 1}, spread_priors={"bias": spreads})
+    z = np.linspace(-40, 40, 8001)
+    density = of_anyone(spread_prior=log_spread_prior(*spreads)).pdf(z)
+    expected = np.mean(density * bias_at(z) ** 14 * (1 - bias_at(z)) ** 6) * 80
+    result = catwarp.infer(tosses(("p", "one", 14, 6)), "gcm-nw", ONLY_BIAS, spread_priors={"bias": spreads})
     found = result.tables["people_models"].iloc[0]
     assert found.log_evidence == pytest.approx(np.log(expected), abs=0.05)
     assert found.log_evidence_over_guessing == pytest.approx(found.log_evidence + 20 * np.log(2))
@@ -125,7 +145,7 @@ def test_three_parameters_agree_with_emcee_on_everyones_parameters_at_once():
         catwarp.simulate_participants(design, "gcm", {"c": c, "w": [w, 1 - w], "bias": [b, 1 - b]}, n=1, seed=n).trials
         for n, (c, w, b) in enumerate(truths)
     )
-    result = catwarp.infer(trials, "gcm", {"gamma": 1}, phase="test", design=design)
+    result = catwarp.infer(trials, "gcm", {"gamma": 1, "lapse": 0, "repeat": 0}, phase="test", design=design)
 
     test = trials.query("phase == 'test'")
     said_a = (test.response == "A").groupby([test.participant, test.x, test.y]).sum().unstack(["x", "y"])
@@ -138,13 +158,20 @@ def test_three_parameters_agree_with_emcee_on_everyones_parameters_at_once():
         x = special.ndtr(z)
         return 0.05 * 2000 ** x[..., 0], x[..., 1], bias_at(z[..., 2])
 
+    def log_likelihoods(z):
+        c, w, bias = (each[..., None] for each in on_own_scales(z))
+        p_a = special.expit(special.logit(bias) + c * (w * nearer_to_a[:, 0] + (1 - w) * nearer_to_a[:, 1]))
+        logs = said_a.to_numpy() * np.log(p_a.clip(1e-6)) + (8 - said_a.to_numpy()) * np.log((1 - p_a).clip(1e-6))
+        return logs.sum(axis=2)
+
+    anyone = of_anyone().rvs((100_000, 1, 3), random_state=1)
+    of_outliers = np.log(0.05 * (np.exp(log_likelihoods(anyone)).mean(axis=0) + 0.5**40))
+
     def log_posterior(unknowns):
         mean, log_spread, offsets = np.split(unknowns.reshape(len(unknowns), -1, 3), [1, 2], axis=1)
         spread = np.exp(usual_log_spread + its_uncertainty * log_spread)
-        c, w, bias = (each[..., None] for each in on_own_scales(mean + spread * offsets))
-        p_a = special.expit(special.logit(bias) + c * (w * nearer_to_a[:, 0] + (1 - w) * nearer_to_a[:, 1]))
-        logs = said_a.to_numpy() * np.log(p_a.clip(1e-6)) + (8 - said_a.to_numpy()) * np.log((1 - p_a).clip(1e-6))
-        return logs.sum(axis=(1, 2)) - np.sum(unknowns**2, axis=1) / 2
+        logs = np.logaddexp(np.log(0.9) + log_likelihoods(mean + spread * offsets), of_outliers)
+        return logs.sum(axis=1) - np.sum(unknowns**2, axis=1) / 2
 
     sampler = emcee.EnsembleSampler(100, 21, log_posterior, moves=emcee.moves.DEMove(0.2), vectorize=True)
     start = np.random.default_rng(1).normal(0, 0.3, (100, 21))
@@ -198,13 +225,14 @@ def test_a_mixture_whose_followers_have_their_own_population_agrees_with_quadrat
     bias = bias_at(mean[..., None] + np.exp(log_spread)[..., None] * standard)
     share = np.linspace(0, 1, 201)[1::2]
     biased = [((2 * bias) ** a * (2 - 2 * bias) ** b) @ special.softmax(-(standard**2) / 2) for a, b in counts]
+    biased = [0.9 * own + as_an_outlier(a, b).sum() * 2**40 for own, (a, b) in zip(biased, counts, strict=True)]
     each = [share * own[..., None] + (1 - share) for own in biased]
     posterior = (stats.norm.pdf(mean) * log_spread_prior().pdf(log_spread))[..., None] * np.prod(each, axis=0)
     posterior /= posterior.sum()
 
     data = tosses(*((f"p{n}", "one", a, b) for n, (a, b) in enumerate(counts)))
     with pytest.warns(catwarp.CatwarpWarning, match="unlike response options"):
-        result = catwarp.infer(data, ["gcm-nw", "gcm-sw"], {"c": 1, "shared_rate": 0, "gcm-sw:bias": [0.5, 0.5]})
+        result = catwarp.infer(data, ["gcm-nw", "gcm-sw"], ONLY_BIAS | {"shared_rate": 0, "gcm-sw:bias": [0.5, 0.5]})
     found = result.models.iloc[0]
     of_share = posterior.sum(axis=(0, 1))
     assert found.share == pytest.approx(of_share @ share, abs=0.01 + 3 * found.mc_error)

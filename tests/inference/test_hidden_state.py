@@ -94,7 +94,7 @@ def test_fit_finds_the_maximum_of_a_random_models_likelihood():
             return self.output
 
     with notes():
-        (fit,) = catwarp.fit(data_of(RESPONSES * 3), Fickle).fits.itertuples()
+        (fit,) = catwarp.fit(data_of(RESPONSES * 3), Fickle, {"lapse": 0}).fits.itertuples()
     best = max(forward_algorithm(RESPONSES * 3, switch) for switch in np.linspace(0.01, 0.9, 90))
     exact = forward_algorithm(RESPONSES * 3, fit.switch)
     assert 0 < fit.mc_error < 0.2 and fit.log_likelihood == pytest.approx(exact, abs=3 * fit.mc_error)
@@ -116,7 +116,7 @@ def test_randomness_that_is_not_declared_is_refused():
 
 def test_the_stated_monte_carlo_error_covers_the_exact_evidence():
     with notes():
-        result = catwarp.infer(data_of(RESPONSES), CompiledMoody)
+        result = catwarp.infer(data_of(RESPONSES), CompiledMoody, {"lapse": 0, "repeat": 0})
     (found,) = result.tables["people_models"].itertuples()
     assert 0 < found.mc_error < 0.4
     assert found.log_evidence == pytest.approx(forward_algorithm(RESPONSES), abs=3 * found.mc_error)

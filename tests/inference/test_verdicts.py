@@ -17,7 +17,8 @@ from catwarp.inference.population import Normals, Population
 
 pytestmark = pytest.mark.slow
 
-ONLY_BIAS = {"c": 1}
+NO_HABITS = {"gamma": 1, "lapse": 0, "repeat": 0}
+ONLY_BIAS = {"c": 1} | NO_HABITS
 PEOPLE = [(f"p{n}", "one", a, 40 - a) for n, a in enumerate([30, 34, 26, 36, 31, 28])]
 BIASES = np.linspace(-1.2, 1.2, 10)  # as logits: people who differ much
 
@@ -64,9 +65,9 @@ def test_pairing_shows_a_small_shift_that_everyone_has(shift, verdict):
 
 def test_a_parameter_that_changes_nothing_is_left_at_its_prior():
     other = [(name + "b", "two", a, b) for name, _, a, b in PEOPLE]
-    result = catwarp.infer(tosses(*PEOPLE, *other), "gcm-nw", by_condition=["c"])
+    result = catwarp.infer(tosses(*PEOPLE, *other), "gcm-nw", NO_HABITS, by_condition=["c"])
     population = result.population
-    assert list(population.verdict) == ["left at its prior"] * 2 + ["informed by the data"] * 2
+    assert list(population.verdict) == ["left at its prior"] * 2 + ["informed by the data"] * 4
     assert np.log10(population.loc[0, ["low", "high"]].tolist()) == pytest.approx([-0.925, 1.925], abs=0.15)
     assert list(result.contrasts.verdict) == ["left at its prior"]
     assert "c in one =" not in result.answer
@@ -91,7 +92,7 @@ def test_a_mixed_population_gives_back_its_shares_and_its_people():
 
 
 def test_models_that_predict_alike_have_no_winner():
-    result = catwarp.infer(tosses(*PEOPLE), ["gcm-nw", "gcm-sw"], {"c": 1, "shared_rate": 0.1})
+    result = catwarp.infer(tosses(*PEOPLE), ["gcm-nw", "gcm-sw"], ONLY_BIAS | {"shared_rate": 0.1})
     assert list(result.models.exceedance) == pytest.approx([0.5, 0.5], abs=0.05)
     assert result.answer.startswith("No model is clearly the commonest")
 
@@ -109,7 +110,7 @@ def test_people_who_guess_are_named_first(n_guessing, n_biased, start):
     biased = [(f"p{n}", "one", 50, 10) for n in range(n_biased)]
     result = catwarp.infer(tosses(*guessing[:n_guessing], *biased), "gcm-nw", ONLY_BIAS)
     assert result.answer.startswith(start)
-    assert ("guessing" in result.answer, "medians" in result.answer) == (n_guessing > 0, n_biased > 0)
+    assert ("blind guessing" in result.answer, "medians" in result.answer) == (n_guessing > 0, n_biased > 0)
     assert result.models.share.isna().all()
 
 
@@ -118,9 +119,9 @@ def test_the_answer_gives_the_contrasts_of_the_winner_alone():
     bounds = {"gcm-sw:bias": (0.3, 0.7)}
     with notes():
         result = catwarp.infer(
-            tosses(*people), ["gcm-sw", "gcm-nw"], {"c": 1, "shared_rate": 0}, by_condition=["bias"], bounds=bounds
+            tosses(*people), ["gcm-sw", "gcm-nw"], ONLY_BIAS | {"shared_rate": 0}, by_condition=["bias"], bounds=bounds
         )
-    models, contrasts = result.answer.split("\n\n")[:2]
+    models, _, contrasts = result.answer.split("\n\n")[:3]
     assert models.startswith("The model gcm-nw is the commonest")
     assert contrasts.startswith("In hard, bias_A of gcm-nw is higher") and "gcm-sw" not in contrasts
 
@@ -137,12 +138,12 @@ def test_designs_that_list_their_categories_in_different_orders_can_be_compared(
 def test_no_share_of_several_is_favoured():
     model = catwarp.load_model("gcm")
     space = ParameterSpace(model, [Axis("w", (0, 1), tuple("abcdef"))], {})
-    standard = Normals(np.zeros((1, 5)), np.eye(5)[None])
+    standard = Normals(np.zeros((1, 5)), np.ones((1, 5)), np.zeros((1, 5)), np.zeros((5, 5)))
     medians = [column.median.item() for column in columns_of(Population(space, {}, False), standard)]
     assert medians == pytest.approx([1 - 0.5 ** (1 / 5)] * 6, abs=0.005)  # that of a Beta(1, 5) distribution
 
 
-@pytest.mark.parametrize(("biases", "is_within"), [([0.8] * 10, True), ([0.98, 0.98, 0.98, 0.98, 0.4] * 2, False)])
+@pytest.mark.parametrize(("biases", "is_within"), [([0.8] * 10, True), ([0.85, 0.85, 0.85, 0.85, 0.4] * 2, False)])
 def test_the_predictive_check_notices_people_who_differ_more_than_the_model_allows(biases, is_within):
     random = np.random.default_rng(1)
     data = tosses(*((f"p{n}", "one", a, 60 - a) for n, a in enumerate(random.binomial(60, biases))))
@@ -154,14 +155,14 @@ def test_the_predictive_check_notices_people_who_differ_more_than_the_model_allo
 
 def test_a_run_that_cannot_be_trusted_says_so_first_with_the_remedy(cli, monkeypatch):
     cli("simulate aha-goldstone-1 -m gcm -n 5 --seed 1 --out data")
-    monkeypatch.setattr(rounds, "MOST_STEPS", 0)
-    real = rounds.run_chain
-    monkeypatch.setattr(rounds, "run_chain", lambda *arguments: real(*arguments[:3], steps=3, seed=arguments[4]))
+    monkeypatch.setattr(rounds, "MOST_THINNING", 2)
+    monkeypatch.setattr(rounds, "BATCHES_BY_ROUND", (1,))
+    monkeypatch.setattr(rounds, "run_chain", lambda _, __, start, *rest: start + np.linspace(0, 1, 50)[:, None, None])
     status, printed = cli("infer data -m gcm --phase test --out inferred")
     first_paragraph = printed.strip().partition("\n\n")[0]
     assert status == 1
     assert first_paragraph.startswith("Do not trust this run's results for gcm, because its chains have not settled")
-    assert "--effort 4" in first_paragraph
+    assert "Fix some with -p" in first_paragraph
     for table in "population", "models", "people", "people_models", "predictive_checks":
         assert not pd.read_csv(f"inferred/{table}.csv").trusted.any()
     assert pd.read_csv("inferred/draws/gcm.csv").untrusted.all()
@@ -263,6 +264,6 @@ def test_people_are_never_one_population_with_simulated_participants():
 
 
 def test_too_many_conditions_are_refused_at_once():
-    data = tosses(*((f"p{n}", f"c{n}", 1, 1) for n in range(31)))
-    with pytest.raises(catwarp.CatwarpError, match="the limits are 16 and 60"):
+    data = tosses(*((f"p{n}", f"c{n}", 1, 1) for n in range(301)))
+    with pytest.raises(catwarp.CatwarpError, match="602 parameters for the population, but the limit is 600"):
         catwarp.infer(data, "gcm-nw", ONLY_BIAS, by_condition=["bias"])

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers import design_of, notes, replayed, said, words_of
+from helpers import design_of, notes, replayed, words_of
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import softmax
@@ -74,14 +74,13 @@ def test_a_persons_own_capacity_can_be_fitted_once_the_spread_is_0():
     assert fits.capacity.median() == pytest.approx(1.2, rel=0.2)
 
 
-def test_a_comparison_says_that_its_default_background_is_a_response_option():
+def test_a_fit_gives_a_person_their_own_capacity():
     design = design_of({(0, 0): "A", (1, 1): "B"})
     trials = catwarp.simulate_participants(design, "gcm-nw", n=1, seed=1).trials
-    fixed = dict.fromkeys(["decay", "shift_decay", "local_rate"], 0.1) | {"spread": 0, "gamma": 1, "bias": [1, 1]}
-    for background, is_unlike in ({}, True), ({"background": 0}, False):
-        with notes() as texts:
-            catwarp.fit(trials, ["local-attention", "gcm-nw"], fixed | background, design=design)
-        assert bool(said(texts, "unlike response options")) == is_unlike
+    fixed = dict.fromkeys(["decay", "shift_decay", "local_rate"], 0.1)
+    with notes():
+        fits = catwarp.fit(trials, "local-attention", fixed, design=design).fits
+    assert fits.spread[0] == 0 and "mc_error" not in fits
 
 
 def test_its_response_options_have_defaults_of_their_own():

@@ -117,6 +117,29 @@ def test_unfinished_work_is_never_used_after_an_edit(tmp_path, monkeypatch, sour
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_a_fit_goes_on_unless_its_model_now_answers_differently(tmp_path, monkeypatch, is_edited):
+    """No file shows this edit."""
+    model = biased(tmp_path, top="import os", p_b="float(os.environ['P_B'])", compiled=False)
+    trials = catwarp.simulate_participants("aha-goldstone-1", "gcm", n=4, seed=1).trials
+    real, fitted = fitting.fit_sequences, []
+
+    def stops_once(space, sequences, plan):
+        fitted.append(sequences[0].participant[-1])
+        if fitted == list("1234"):
+            raise KeyboardInterrupt
+        return real(space, sequences, plan)
+
+    monkeypatch.setattr(fitting, "fit_sequences", stops_once)
+    monkeypatch.setenv("P_B", "0.2")
+    with pytest.raises(KeyboardInterrupt):
+        catwarp.fit(trials, model, {"lapse": 0}, out=tmp_path / "f")
+    monkeypatch.setenv("P_B", "0.5" if is_edited else "0.2")
+    catwarp.fit(trials, model, {"lapse": 0}, out=tmp_path / "f")
+    assert "".join(fitted[4:]) == ("11234" if is_edited else "14")  # the first is done again, as a check
+
+
+@pytest.mark.slow
 def test_a_constant_that_a_notebook_changes_reaches_a_compiled_class_and_its_helper(tmp_path):
     top = "P = 0.2\nQ = 0.0\n@njit\ndef q():\n    return Q"
     learner = catwarp.load_model(biased(tmp_path, top=top, p_b="P + q()")).learner

@@ -30,7 +30,8 @@ def joint(clusters, x, points, labels, coupling=0.3, label_prior=1, value_prior=
     for members in [*clusters, []]:
         p = (coupling * len(members) or 1 - coupling) / (1 - coupling + coupling * sum(map(len, clusters)))
         for value, column in zip(x, np.transpose(points), strict=True):
-            p *= p_value_given([column[member] for member in members], value, column, value_prior, width)
+            trained = [each for each, label in zip(column, labels, strict=True) if label]
+            p *= p_value_given([column[member] for member in members], value, trained, value_prior, width)
         own = [labels[member] for member in members]
         table.append([p * (own.count(k) + label_prior) / (len(own) + 2 * label_prior) for k in (1, 2)])
     return np.array(table)
@@ -48,7 +49,7 @@ def with_member(clusters, place, trial):
 def test_it_follows_andersons_equations_for_any_sequence(seed, coupling, label_prior, value_prior, width):
     random = np.random.default_rng(seed)
     points = np.column_stack([random.integers(0, 2, 12), random.normal(300, 50, 12).round(3)])
-    labels = random.integers(0, 3, 12).tolist()
+    labels = [1, *random.integers(0, 3, 11).tolist()]
     values = {"coupling": coupling, "label_prior": label_prior, "value_prior": value_prior, "width": width}
     clusters, expected = [], []
     for trial, (x, label) in enumerate(zip(points, labels, strict=True)):

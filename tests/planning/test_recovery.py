@@ -11,7 +11,6 @@ from catwarp.planning.recovery import recovery_verdict
 
 
 @pytest.mark.slow
-@pytest.mark.filterwarnings("ignore:.* have no effect")
 def test_recovery_finds_what_the_data_pin_down_and_what_they_do_not():
     design = COIN.changed(phases=[{"kind": "test", "shuffles": 400}])
     report = catwarp.recover(design, "gcm-nw", n=30)
@@ -25,7 +24,6 @@ def test_recovery_finds_what_the_data_pin_down_and_what_they_do_not():
 @pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:A pool of 3")
 @pytest.mark.filterwarnings("ignore:.* unlike response options")
-@pytest.mark.filterwarnings("ignore:.* have no effect")
 def test_unlike_models_are_told_apart_and_a_users_own_takes_part():
     design = catwarp.load_design("aha-goldstone-1").changed(
         phases=[{"kind": "training"}, {"kind": "test", "blocks": 2}]

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pandas as pd
@@ -73,6 +74,20 @@ def test_a_rerun_continues_but_never_with_other_data_or_settings(trials, tmp_pat
     pd.testing.assert_frame_equal(attempt(), expected)
     assert fitted == ["sim1-3"]
     assert not (tmp_path / ".unfinished").exists()
+
+
+@pytest.mark.slow
+def test_long_work_takes_the_cores_and_short_work_stays_here(monkeypatch):
+    def who_sleeps(seconds):
+        time.sleep(seconds)
+        return os.getpid()
+
+    monkeypatch.setattr("catwarp.plumbing.workers.SECONDS_WORTH_SHARING", 0.5)
+    monkeypatch.setattr("joblib._parallel_backends.cpu_count", lambda: 2)
+    assert set(Workers().map(who_sleeps, [(0,)] * 20, "Short")) == {os.getpid()}
+    assert set(Workers(1).map(who_sleeps, [(0.1,)] * 8, "Told")) == {os.getpid()}
+    first, *_, last = Workers().map(who_sleeps, [(0.1,)] * 8, "Long")
+    assert first == os.getpid() != last
 
 
 @pytest.mark.slow

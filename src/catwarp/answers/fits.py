@@ -9,6 +9,7 @@ import pandas as pd
 
 from catwarp.analysis.groups import GroupInfo
 from catwarp.analysis.statistics import critical_t
+from catwarp.answers.adequacy import with_adequacy
 from catwarp.data.sequences.sequence import Person, is_simulated
 from catwarp.fitting.aggregate_fits import AggregateFits
 from catwarp.fitting.fit_table import AT_BOUND, POOL, ModelComparison, doubts, parameter_columns
@@ -58,7 +59,24 @@ def trial_fits_answer(result: TrialFits) -> list[str]:
         sentences = [*_ranking(comparison), f"The models were fitted to {who}."]
     else:
         sentences = _one_model(comparison.fits, result.free[0], who) + _against_guessing(comparison)
-    return [" ".join(sentences), _doubtful_fits(comparison.fits)]
+    paragraphs = [" ".join([*sentences, *_not_fitted(comparison.fits)]), _doubtful_fits(comparison.fits)]
+    if comparison.table.empty:
+        return paragraphs
+    return with_adequacy(paragraphs, result.adequacy, comparison.table.set_index("model")["aic"].idxmin())
+
+
+def _not_fitted(fits: pd.DataFrame) -> list[str]:
+    idle = fits[fits["no_effect"].fillna("") != ""].groupby(["model", "no_effect"], sort=False).size()
+    n_fits = fits["model"].value_counts()
+    named = [
+        f"{names} of {model}" + (f" in {count} of {n_fits[model]} fits" if count < n_fits[model] else "")
+        for (model, names), count in idle.items()
+    ]
+    return (
+        [f"The data cannot show these parameters, so they were neither fitted nor counted: {'; '.join(named[:6])}."]
+        if named
+        else []
+    )
 
 
 def aggregate_fits_answer(result: AggregateFits) -> list[str]:
@@ -75,7 +93,7 @@ def aggregate_fits_answer(result: AggregateFits) -> list[str]:
         sentences += _against_guessing(result.comparison)
     else:
         sentences = _ranking(result.comparison) + sentences
-    return [" ".join(sentences), _doubtful_fits(result.fits)]
+    return [" ".join([*sentences, *_not_fitted(result.fits)]), _doubtful_fits(result.fits)]
 
 
 def comparison_answer(comparison: ModelComparison) -> list[str]:
@@ -84,7 +102,9 @@ def comparison_answer(comparison: ModelComparison) -> list[str]:
 
 def _one_model(fits: pd.DataFrame, free: ModelRanges, who: str) -> list[str]:
     sentences = [f"The model {free.model} was fitted to {who}."]
-    values = [f"{name} = {significant(fits[name].median())}" for name in parameter_columns(fits, free.bounds)]
+    idle = fits["no_effect"].fillna("").str.split(", ")
+    fitted = [name for name in free.bounds if not all(name in own for own in idle)]
+    values = [f"{name} = {significant(fits[name].median())}" for name in parameter_columns(fits, fitted)]
     if values:
         sentences.append(f"The {'median ' if len(fits) > 1 else ''}fit has {joined(values, at_most=8)}.")
     return sentences

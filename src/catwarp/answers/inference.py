@@ -1,14 +1,16 @@
 """What an inference found. Whether it can be trusted comes first."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from catwarp.answers.adequacy import with_adequacy
 from catwarp.answers.fits import participants_in
 from catwarp.fitting.fit_table import WHO
-from catwarp.inference.estimates import AT_BOUND, AT_PRIOR, PARTLY_INFORMED, UNCLEAR
+from catwarp.inference.contrasts import CONFOUNDED, HIGHER, LOWER, UNCLEAR
+from catwarp.inference.estimates import AT_BOUND, AT_PRIOR, PARTLY_INFORMED
 from catwarp.inference.group_inference import GroupInference
 from catwarp.plumbing.wording import coefficient, counted, in_natural_order, joined, percent, significant
 
@@ -30,19 +32,24 @@ def inference_answer(result: GroupInference) -> list[str]:
     by_share = result.models.sort_values("share", ascending=False, kind="stable")
     findings = [
         _models(by_share),
-        _contrasts(result.worth_showing(result.contrasts), by_share),
+        _contrasts(result, by_share),
         *(_population(result, model) for model in by_share["model"][:MAX_MODELS_DESCRIBED]),
     ]
     leads = result.people_models.set_index([*WHO, "model"])["log_evidence_over_guessing"]
     may_be_guessing = leads.groupby(WHO, sort=False).max() < CLEAR_LEAD_OF_A_PERSON
     guessers = _guessers(may_be_guessing)
     if leads.groupby("model").sum().max() < CLEAR_LEAD_OF_A_GROUP:
-        paragraphs = [_distrust(result), [ALL_MAY_BE_GUESSING], _how(result)]
+        body = [[ALL_MAY_BE_GUESSING], _how(result)]
     elif may_be_guessing.mean() >= 0.5:
-        paragraphs = [_distrust(result), [*guessers, MOST_MAY_BE_GUESSING], *findings, _how(result)]
+        body = [[*guessers, MOST_MAY_BE_GUESSING], *findings, _how(result)]
     else:
-        paragraphs = [_distrust(result), *findings, [*_how(result), *guessers]]
-    return [" ".join(sentences) for paragraph in paragraphs if (sentences := list(paragraph))]
+        body = [*findings, [*_how(result), *guessers]]
+    paragraphs = with_adequacy(_as_paragraphs(body), result.adequacy, by_share["model"].iloc[0])
+    return _as_paragraphs([_distrust(result)]) + paragraphs
+
+
+def _as_paragraphs(paragraphs: Iterable[Iterable[str]]) -> list[str]:
+    return [text for sentences in paragraphs if (text := " ".join(sentences))]
 
 
 def _distrust(result: GroupInference) -> Iterator[str]:
@@ -55,8 +62,8 @@ def _distrust(result: GroupInference) -> Iterator[str]:
         yield "That puts the models' shares in doubt too."
     if result.distrust or not result.shares.is_trusted:
         yield (
-            f"Run it again with --effort {min(4 * result.effort, 100)}. If that is not enough, fix some parameters with"
-            " -p, or narrow them with --bounds."
+            "It went on to its limit, and the data do not pin so many parameters down. Fix some with -p, or narrow them"
+            " with --bounds."
         )
 
 
@@ -69,26 +76,39 @@ def _guessers(may_be_guessing: pd.Series) -> list[str]:
     return [f"For {who}, no model predicts clearly better than blind guessing ({ids}; see people_models.csv)."]
 
 
-def _contrasts(contrasts: pd.DataFrame, by_share: pd.DataFrame) -> Iterator[str]:
+def _contrasts(result: GroupInference, by_share: pd.DataFrame) -> Iterator[str]:
     """Only the winner's, if there is one."""
-    if contrasts.empty:
+    asked, others = result.worth_showing(result.contrasts), result.worth_showing(result.other_contrasts)
+    if asked.empty:
         return
     has_a_winner = by_share["exceedance"].iloc[0] >= CLEARLY_COMMONEST
     models = by_share["model"][:1] if has_a_winner else by_share["model"]
-    shown = pd.concat(contrasts[contrasts["model"] == model] for model in models).head(MAX_CONTRASTS)
+
+    def first_of(table: pd.DataFrame) -> pd.DataFrame:
+        return pd.concat(table[table["model"] == model] for model in models).head(MAX_CONTRASTS)
+
+    shown = first_of(asked.sort_values("verdict", key=lambda verdict: verdict == UNCLEAR, kind="stable"))
     yield from map(_contrast, shown.itertuples())
-    if len(shown) < len(contrasts):
-        yield f"contrasts.csv has {len(contrasts) - len(shown)} more."
+    if len(shown) < len(asked):
+        yield f"contrasts.csv has {len(asked) - len(shown)} more."
+    for row in first_of(others[others["verdict"].isin([HIGHER, LOWER])]).itertuples():
+        yield f"You did not ask about {row.parameter}, but it differs. {_contrast(row, level=99)}"
     if len(by_share) > 1:
         yield "Each contrast assumes that everyone follows its model."
 
 
-def _contrast(row: Any) -> str:
+def _contrast(row: Any, level: int = 95) -> str:
     what = f"{row.parameter} of {row.model}"
     paired = f", paired for {counted(row.paired, 'participant')}" if row.paired else ""
-    size = f"the difference in medians is {significant(row.difference)} (95% interval {_interval(row)}{paired})"
+    size = f"the difference in medians is {significant(row.difference)} ({level}% interval {_interval(row)}{paired})"
     if row.verdict == AT_PRIOR:
         return f"The data leave {what} at its prior, so they do not say how {row.condition} differs from {row.against}."
+    if row.verdict == CONFOUNDED:
+        rivals = joined([row.parameter, *row.confounded_with.split(", ")], conjunction="or")
+        return (
+            f"The conditions {row.condition} and {row.against} differ, but the data cannot say in which parameter of"
+            f" {row.model}: it may be {rivals}. For {row.parameter} alone, {size}."
+        )
     if row.verdict == UNCLEAR:
         return f"There is no clear difference in {what} between {row.condition} and {row.against}: {size}."
     return f"In {row.condition}, {what} is {row.verdict} than in {row.against}: {size}."

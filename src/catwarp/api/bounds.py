@@ -27,7 +27,7 @@ def fit_bounds(
     study: PathLike | None = None,
     seed: int = 0,
     out: PathLike | None = None,
-    jobs: int = 1,
+    jobs: int | None = None,
     scheduler: str | None = None,
 ) -> Report:
     """Fit decision bounds to each participant's runs of trials, to see which strategy describes them.
@@ -41,7 +41,7 @@ def fit_bounds(
         study: The study file with the exclusion rules, as for `read_data`.
         seed: Decides the simulated participants. The fits do not depend on it.
         out: A folder for the page, the tables and the figures. Without it, nothing is written.
-        jobs: How many processes to use; -1 for all cores.
+        jobs: How many processes to use. Without it, long work uses all cores.
         scheduler: The address of a Dask scheduler to run on.
 
     Returns:

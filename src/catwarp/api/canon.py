@@ -34,7 +34,7 @@ def check_effects(
     runs: int = 300,
     seed: int = 0,
     out: PathLike | None = None,
-    jobs: int = 1,
+    jobs: int | None = None,
     scheduler: str | None = None,
 ) -> Report:
     """Find out which of the classic effects of category learning a model shows, with one set of parameters.
@@ -47,7 +47,7 @@ def check_effects(
         runs: How many simulated participants of each model sit each design.
         seed: The same seed gives the same result.
         out: A folder for the page, the tables and the figures. Without it, nothing is written.
-        jobs: How many processes to use; -1 for all cores.
+        jobs: How many processes to use. Without it, long work uses all cores.
         scheduler: The address of a Dask scheduler to run on.
 
     Returns:
@@ -81,7 +81,7 @@ def contest(
     runs: int = 400,
     seed: int = 0,
     out: PathLike | None = None,
-    jobs: int = 1,
+    jobs: int | None = None,
     scheduler: str | None = None,
 ) -> Report:
     """Score models on the people of seven published studies, each time with parameters fitted to the other six.
@@ -94,7 +94,7 @@ def contest(
         runs: How many simulated participants of each fit sit each design.
         seed: Decides those participants. The search for the fits is always the same.
         out: A folder for the page, the tables and the figures. Without it, nothing is written.
-        jobs: How many processes to use; -1 for all cores.
+        jobs: How many processes to use. Without it, long work uses all cores.
         scheduler: The address of a Dask scheduler to run on.
 
     Returns:

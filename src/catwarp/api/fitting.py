@@ -22,6 +22,7 @@ from catwarp.fitting.options import FitOptions, ScoredPhase
 from catwarp.fitting.trial_fits import fit_trials, summarise_fits
 from catwarp.models.loading import Models, load_models
 from catwarp.models.parameters import ByName
+from catwarp.models.units import common_unit, in_designs, in_sequences
 from catwarp.papers.aha_goldstone.published import printed_counts
 from catwarp.plumbing.files import PathLike
 from catwarp.plumbing.workers import Workers
@@ -34,10 +35,9 @@ def fit(
     *,
     free: Sequence[str] = (),
     bounds: ByName | None = None,
-    same_responding: bool = False,
+    same_responding: bool = True,
     phase: ScoredPhase = "both",
     pooled: bool = False,
-    by_condition: Sequence[str] = (),
     folds: int = 0,
     intervals: bool = False,
     effort: int = 1,
@@ -45,7 +45,7 @@ def fit(
     study: PathLike | None = None,
     seed: int = 0,
     out: PathLike | None = None,
-    jobs: int = 1,
+    jobs: int | None = None,
     scheduler: str | None = None,
 ) -> FitResult:
     """Fit models to each participant's trials by maximum likelihood, and compare them.
@@ -54,12 +54,11 @@ def fit(
         data: Trial tables, as for `read_data`.
         models: A model, its name or its file; or a list of these.
         parameters: Values to fix, such as `{"c": 5}`. `"gcm:c"` is for one model only.
-        free: Parameters to fit besides those that each model fits by default, such as `["lapse"]`.
+        free: Parameters to fit besides those that each model fits by default, such as `["background"]`.
         bounds: Other bounds to fit within, such as `{"c": (1, 20)}`.
-        same_responding: Fit in every model each response option that any of them fits.
+        same_responding: Fit in every model each response option that any of them fits. All fit a lapse.
         phase: Whose responses are scored: "training", "test" or "both". Models learn from every trial.
-        pooled: Fit one set of parameters to everyone.
-        by_condition: Pool, but let these parameters differ between conditions.
+        pooled: Fit one set of parameters to everyone. To compare conditions, use `infer`.
         folds: Also cross-validate, in this many folds of trials.
         intervals: Add 95% profile-likelihood intervals of the parameters.
         effort: Search this many times as long for the best fit.
@@ -67,12 +66,12 @@ def fit(
         study: The study file with the exclusion rules, as for `read_data`.
         seed: The same seed gives the same result.
         out: A folder for the page, the tables and the figures. Without it, nothing is written.
-        jobs: How many processes to use; -1 for all cores.
+        jobs: How many processes to use. Without it, long work uses all cores.
         scheduler: The address of a Dask scheduler to run on.
 
     Returns:
-        A Report with the tables `fits`, which has a row for each participant and model, and `comparison`. Its other
-        tables set the fitted models' grids and curves beside the data.
+        A Report with the tables `fits`, which has a row for each participant and model, `comparison` and
+        `adequacy`. Its other tables set the fitted models' grids and curves beside the data.
 
     Example:
         >>> trials = catwarp.simulate_participants("aha-goldstone-1", "gcm-nw", n=2, seed=1).trials
@@ -80,13 +79,15 @@ def fit(
         ['sim1-1', 'sim1-2']
     """
     options = FitOptions(phase=phase, seed=checked_seed(seed), effort=effort, folds=folds, intervals=intervals)
-    free_models = choose_free_parameters(load_models(models, parameters), free, bounds, by_condition, same_responding)
+    loaded = [each.for_one_person() for each in load_models(models, parameters)]
     with report_output(out, "fit", data) as output:
         workers = Workers(jobs, scheduler, output)
         data = read_data(data, design, study=study)
         data.require_responses()
-        fitted = fit_trials(data, free_models, options, pooled or bool(by_condition), workers)
-        summary = summarise_fits(fitted, data, free_models, options.seed)
+        unit = common_unit(in_sequences(data.sequences))
+        free_models = choose_free_parameters(loaded, free, bounds, (), same_responding, unit)
+        fitted, adequacy = fit_trials(data, free_models, options, pooled, workers)
+        summary = summarise_fits(fitted, adequacy, data, free_models, options.seed)
         result = FitResult(summary.tables(), trial_fits_answer(summary), partial(pages.trial_fits, summary))
         loaded = list(fitted.models.values())
         people = of_trial_fits(fitted, data.sequences)
@@ -104,7 +105,7 @@ def fit_counts(
     *,
     free: Sequence[str] = (),
     bounds: ByName | None = None,
-    same_responding: bool = False,
+    same_responding: bool = True,
     by_condition: Sequence[str] = (),
     intervals: bool = False,
     runs: int = 100,
@@ -112,7 +113,7 @@ def fit_counts(
     design: Designs | None = None,
     seed: int = 0,
     out: PathLike | None = None,
-    jobs: int = 1,
+    jobs: int | None = None,
     scheduler: str | None = None,
 ) -> FitResult:
     """Fit models to a group's responses in the final test, by multinomial maximum likelihood.
@@ -122,9 +123,9 @@ def fit_counts(
             and `p_B`. Or "published", for the people of Aha & Goldstone (1992).
         models: A model, its name or its file; or a list of these.
         parameters: Values to fix, such as `{"c": 5}`. `"gcm:c"` is for one model only.
-        free: Parameters to fit besides those that each model fits by default, such as `["lapse"]`.
+        free: Parameters to fit besides those that each model fits by default, such as `["background"]`.
         bounds: Other bounds to fit within, such as `{"c": (1, 20)}`.
-        same_responding: Fit in every model each response option that any of them fits.
+        same_responding: Fit in every model each response option that any of them fits. All fit a lapse.
         by_condition: Parameters that may differ between the designs.
         intervals: Add 95% profile-likelihood intervals of the parameters.
         runs: How many simulated participants make a model's prediction in each design.
@@ -132,7 +133,7 @@ def fit_counts(
         design: The table's design, unless its column `design` names bundled ones.
         seed: The same seed gives the same result.
         out: A folder for the page, the tables and the figures. Without it, nothing is written.
-        jobs: How many processes to use; -1 for all cores.
+        jobs: How many processes to use. Without it, long work uses all cores.
         scheduler: The address of a Dask scheduler to run on.
 
     Returns:
@@ -143,10 +144,12 @@ def fit_counts(
         >>> int(result.fits["n_responses"][0])
         2560
     """
-    free_models = choose_free_parameters(load_models(models, parameters), free, bounds, by_condition, same_responding)
+    loaded = load_models(models, parameters)
     options = FitOptions(seed=checked_seed(seed), effort=effort, intervals=intervals, runs=int(runs))
     is_published = not isinstance(counts, pd.DataFrame) and str(counts) == "published"
     aggregates = printed_counts(design) if is_published else read_counts(counts, design)
+    unit = common_unit(in_designs(each.design for each in aggregates))
+    free_models = choose_free_parameters(loaded, free, bounds, by_condition, same_responding, unit)
     return _fit_aggregates(counts, aggregates, free_models, options, out, jobs, scheduler)
 
 
@@ -157,14 +160,14 @@ def fit_curves(
     *,
     free: Sequence[str] = (),
     bounds: ByName | None = None,
-    same_responding: bool = False,
+    same_responding: bool = True,
     by_condition: Sequence[str] = (),
     runs: int = 100,
     effort: int = 1,
     design: Designs | None = None,
     seed: int = 0,
     out: PathLike | None = None,
-    jobs: int = 1,
+    jobs: int | None = None,
     scheduler: str | None = None,
 ) -> FitResult:
     """Fit models to a group's learning curves, by least squares.
@@ -173,16 +176,16 @@ def fit_curves(
         curves: A DataFrame or a file with a row for each `design` and `block`, and its `error` from 0 to 1.
         models: A model, its name or its file; or a list of these.
         parameters: Values to fix, such as `{"c": 5}`. `"gcm:c"` is for one model only.
-        free: Parameters to fit besides those that each model fits by default, such as `["lapse"]`.
+        free: Parameters to fit besides those that each model fits by default, such as `["background"]`.
         bounds: Other bounds to fit within, such as `{"c": (1, 20)}`.
-        same_responding: Fit in every model each response option that any of them fits.
+        same_responding: Fit in every model each response option that any of them fits. All fit a lapse.
         by_condition: Parameters that may differ between the designs.
         runs: How many simulated participants make a model's prediction in each design.
         effort: Search this many times as long for the best fit.
         design: The table's design, unless its column `design` names bundled ones.
         seed: The same seed gives the same result.
         out: A folder for the page, the tables and the figures. Without it, nothing is written.
-        jobs: How many processes to use; -1 for all cores.
+        jobs: How many processes to use. Without it, long work uses all cores.
         scheduler: The address of a Dask scheduler to run on.
 
     Returns:
@@ -195,9 +198,12 @@ def fit_curves(
         >>> int(catwarp.fit_curves(made_up, "alcove", fixed, runs=10).fits["n_points"][0])
         3
     """
-    free_models = choose_free_parameters(load_models(models, parameters), free, bounds, by_condition, same_responding)
+    loaded = load_models(models, parameters)
     options = FitOptions(seed=checked_seed(seed), effort=effort, runs=int(runs))
-    return _fit_aggregates(curves, read_curves(curves, design), free_models, options, out, jobs, scheduler)
+    aggregates = read_curves(curves, design)
+    unit = common_unit(in_designs(each.design for each in aggregates))
+    free_models = choose_free_parameters(loaded, free, bounds, by_condition, same_responding, unit)
+    return _fit_aggregates(curves, aggregates, free_models, options, out, jobs, scheduler)
 
 
 def _fit_aggregates(
@@ -206,7 +212,7 @@ def _fit_aggregates(
     free_models: list[FreeParameters],
     options: FitOptions,
     out: PathLike | None,
-    jobs: int,
+    jobs: int | None,
     scheduler: str | None,
 ) -> FitResult:
     with report_output(out, "fit", table) as output:

@@ -18,6 +18,7 @@ from catwarp.fitting.options import FitOptions, ScoredPhase
 from catwarp.inference.group_inference import infer_groups
 from catwarp.models.loading import Models, load_models
 from catwarp.models.parameters import ByName
+from catwarp.models.units import common_unit, in_sequences
 from catwarp.plumbing.files import PathLike
 from catwarp.plumbing.workers import Workers
 
@@ -31,7 +32,7 @@ def infer(
     phase: ScoredPhase = "both",
     free: Sequence[str] = (),
     bounds: ByName | None = None,
-    same_responding: bool = False,
+    same_responding: bool = True,
     priors: ByName | None = None,
     spread_priors: ByName | None = None,
     effort: int = 1,
@@ -39,7 +40,7 @@ def infer(
     study: PathLike | None = None,
     seed: int = 0,
     out: PathLike | None = None,
-    jobs: int = 1,
+    jobs: int | None = None,
     scheduler: str | None = None,
 ) -> InferenceResult:
     """Estimate the population that people's parameters come from, by hierarchical Bayesian inference.
@@ -50,9 +51,9 @@ def infer(
         parameters: Values to fix, such as `{"c": 5}`. `"gcm:c"` is for one model only.
         by_condition: Parameters whose population may differ between conditions.
         phase: Whose responses are scored: "training", "test" or "both". Models learn from every trial.
-        free: Parameters to estimate besides those that each model fits by default, such as `["lapse"]`.
+        free: Parameters to estimate besides those that each model fits by default, such as `["background"]`.
         bounds: Other bounds for people's values, such as `{"c": (1, 20)}`.
-        same_responding: Estimate in every model each response option that any of them fits.
+        same_responding: Estimate in every model each response option that any of them fits. All fit a lapse.
         priors: The 95% range of the prior for a population's median, such as `{"c": (5, 20)}`.
         spread_priors: The same for its spread, on the scale that docs/inference.md describes: `{"c": (0.1, 0.5)}`.
         effort: Work about this many times as long, for a smaller Monte Carlo error.
@@ -60,7 +61,7 @@ def infer(
         study: The study file with the exclusion rules, as for `read_data`.
         seed: The same seed gives the same result.
         out: A folder for the page, the tables, the figures and the draws. Without it, nothing is written.
-        jobs: How many processes to use; -1 for all cores.
+        jobs: How many processes to use. Without it, long work uses all cores.
         scheduler: The address of a Dask scheduler to run on.
 
     Returns:
@@ -74,11 +75,14 @@ def infer(
         True
     """
     options = FitOptions(phase=phase, seed=checked_seed(seed), effort=effort)
-    free_models = choose_free_parameters(load_models(models, parameters), free, bounds, by_condition, same_responding)
+    loaded = [each.for_one_person() for each in load_models(models, parameters)]
     with report_output(out, "infer", data) as output:
         workers = Workers(jobs, scheduler, output)
         data = read_data(data, design, study=study)
         data.require_responses()
+        always = ("lapse", "repeat", "gamma") if by_condition else ("lapse", "repeat")
+        unit = common_unit(in_sequences(data.sequences))
+        free_models = choose_free_parameters(loaded, free, bounds, by_condition, same_responding, unit, always)
         found = infer_groups(data, free_models, priors, spread_priors, options, workers)
         result = InferenceResult(found.tables(), inference_answer(found), partial(pages.inference, found))
         result.draws = {model: draws.table() for model, draws in found.draws.items()}

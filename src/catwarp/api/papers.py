@@ -32,7 +32,7 @@ def replicate(
     refit: bool = False,
     refit_models: Sequence[str] = (),
     seed: int = 0,
-    jobs: int = -1,
+    jobs: int | None = None,
     scheduler: str | None = None,
 ) -> Report:
     """Compare the bundled models with the people of Aha & Goldstone (1992).
@@ -43,7 +43,7 @@ def replicate(
         refit: Fit every model again, in place of using the stored parameters. This takes hours.
         refit_models: Fit only these bundled models again.
         seed: The same seed gives the same result.
-        jobs: How many processes to use; -1 for all cores.
+        jobs: How many processes to use. Without it, long work uses all cores.
         scheduler: The address of a Dask scheduler to run on.
 
     Returns:

@@ -14,6 +14,7 @@ from catwarp.fitting.free_parameters import choose_free_parameters
 from catwarp.fitting.options import FitOptions
 from catwarp.models.loading import ModelLike, Models, load_models
 from catwarp.models.parameters import ByName
+from catwarp.models.units import common_unit, in_designs
 from catwarp.planning.design_search import SearchOptions, check_searchable, run_search
 from catwarp.planning.population import choose_populations, phase_to_fit
 from catwarp.planning.power import PlannedStudy, run_power_analysis
@@ -31,13 +32,13 @@ def recover(
     *,
     free: Sequence[str] = (),
     bounds: ByName | None = None,
-    same_responding: bool = False,
+    same_responding: bool = True,
     vary: ByName | None = None,
     n: int = 30,
     effort: int = 1,
     seed: int = 0,
     out: PathLike | None = None,
-    jobs: int = 1,
+    jobs: int | None = None,
     scheduler: str | None = None,
 ) -> RecoveryResult:
     """Simulate people of each model and fit every model to each, to see whether fitting gets the truth back.
@@ -46,16 +47,16 @@ def recover(
         design: A design, its name or its path.
         models: A model, its name or its file; or a list of these.
         parameters: Values to fix, such as `{"c": 5}`. `"gcm:c"` is for one model only.
-        free: Parameters to fit besides those that each model fits by default, such as `["lapse"]`.
+        free: Parameters to fit besides those that each model fits by default, such as `["background"]`.
         bounds: Other bounds to fit within, such as `{"c": (1, 20)}`.
-        same_responding: Fit in every model each response option that any of them fits.
+        same_responding: Fit in every model each response option that any of them fits. All fit a lapse.
         vary: The range of the simulated people's true values, such as `{"c": (5, 20)}`. Other free parameters
             vary round their defaults.
         n: How many people of each model to simulate.
         effort: Search this many times as long for the best fit.
         seed: The same seed gives the same result.
         out: A folder for the page, the tables and the figures. Without it, nothing is written.
-        jobs: How many processes to use; -1 for all cores.
+        jobs: How many processes to use. Without it, long work uses all cores.
         scheduler: The address of a Dask scheduler to run on.
 
     Returns:
@@ -67,7 +68,8 @@ def recover(
         ['c']
     """
     design = require_items(load_design(design))
-    free_models = choose_free_parameters(load_models(models, parameters), free, bounds, same_responding=same_responding)
+    loaded = [each.for_one_person() for each in load_models(models, parameters)]
+    free_models = choose_free_parameters(loaded, free, bounds, (), same_responding, common_unit(in_designs([design])))
     populations = choose_populations(free_models, vary, design)
     options = FitOptions(phase=phase_to_fit(design), seed=checked_seed(seed), effort=effort)
     with report_output(out, "recover") as output:
@@ -86,7 +88,7 @@ def power(
     *,
     free: Sequence[str] = (),
     bounds: ByName | None = None,
-    same_responding: bool = False,
+    same_responding: bool = True,
     vary: ByName | None = None,
     n: int = 100,
     largest: int = 100,
@@ -96,7 +98,7 @@ def power(
     effort: int = 1,
     seed: int = 0,
     out: PathLike | None = None,
-    jobs: int = 1,
+    jobs: int | None = None,
     scheduler: str | None = None,
 ) -> PowerResult:
     """Find how many participants it takes to choose a model when it is true, and not when a rival is.
@@ -106,9 +108,9 @@ def power(
         model: The model that is sought: a model, its name or its file.
         rivals: The model to tell it from, or a list of them.
         parameters: Values to fix, such as `{"c": 5}`. `"gcm:c"` is for one model only.
-        free: Parameters to fit besides those that each model fits by default, such as `["lapse"]`.
+        free: Parameters to fit besides those that each model fits by default, such as `["background"]`.
         bounds: Other bounds to fit within, such as `{"c": (1, 20)}`.
-        same_responding: Fit in every model each response option that any of them fits.
+        same_responding: Fit in every model each response option that any of them fits. All fit a lapse.
         vary: The range of the simulated people's true values, such as `{"c": (5, 20)}`. Other free parameters
             vary round their defaults.
         n: The pool: how many people of each model to simulate and fit. Studies are drawn from it.
@@ -119,7 +121,7 @@ def power(
         effort: Search this many times as long for the best fit.
         seed: The same seed gives the same result.
         out: A folder for the page, the tables and the figures. Without it, nothing is written.
-        jobs: How many processes to use; -1 for all cores.
+        jobs: How many processes to use. Without it, long work uses all cores.
         scheduler: The address of a Dask scheduler to run on.
 
     Returns:
@@ -133,10 +135,11 @@ def power(
     """
     power_target = PowerTarget(rule, target, false_alarms, largest)
     loaded_designs = [require_items(load_design(design)) for design in as_list(designs)]
-    loaded_models = load_models([model, *as_list(rivals)], parameters)
+    loaded_models = [each.for_one_person() for each in load_models([model, *as_list(rivals)], parameters)]
     if len(loaded_models) < 2 or len({design.name for design in loaded_designs}) < len(loaded_designs):
         raise CatwarpError("Give at least one rival, and designs of different names.")
-    free_models = choose_free_parameters(loaded_models, free, bounds, same_responding=same_responding)
+    unit = common_unit(in_designs(loaded_designs))
+    free_models = choose_free_parameters(loaded_models, free, bounds, (), same_responding, unit)
     seed = checked_seed(seed)
     studies = [
         PlannedStudy(
@@ -162,7 +165,7 @@ def search_design(
     runs: int = 20,
     seed: int = 0,
     out: PathLike | None = None,
-    jobs: int = 1,
+    jobs: int | None = None,
     scheduler: str | None = None,
 ) -> SearchResult:
     """Move a design's training items to where two models disagree most, while both can still learn them.
@@ -176,7 +179,7 @@ def search_design(
         runs: How many simulated participants judge each training set.
         seed: The same seed gives the same result.
         out: A folder for the page, the table and the winner's design.toml. Without it, nothing is written.
-        jobs: How many processes to use; -1 for all cores.
+        jobs: How many processes to use. Without it, long work uses all cores.
         scheduler: The address of a Dask scheduler to run on.
 
     Returns:

@@ -22,6 +22,7 @@ from catwarp.models.engine.replay import require_data_for_models
 from catwarp.models.loading import Models, load_models
 from catwarp.models.parameters import ByName
 from catwarp.models.suitability import suitability_cautions
+from catwarp.models.units import in_sequences, suited_to
 from catwarp.plumbing.files import PathLike, read_text
 from catwarp.plumbing.manifest import results_in
 from catwarp.plumbing.output import check_result_file, save_result
@@ -71,7 +72,8 @@ def predict(
     data = read_data(data, design, study=study)
     if fits is None:
         cautions = require_data_for_models(data)
-        warn(cautions + [caution for each in models for caution in suitability_cautions(data.stimuli, each)])
+        models, stimuli = [suited_to(each, data.sequences) for each in models], in_sequences(data.sequences)
+        warn(cautions + [caution for each in models for caution in suitability_cautions(stimuli, each)])
         by_model = [predicted_trials(data, each.name, for_everyone(each), latents) for each in models]
         table = pd.concat(by_model, ignore_index=True)
     else:

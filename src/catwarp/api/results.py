@@ -116,7 +116,7 @@ def draw_now(report: Report) -> None:
     _ = report.html, report.figures
 
 
-def save(report: Report, output: Output, other_files: Mapping[str, str] | None = None, jobs: int = 1) -> None:
+def save(report: Report, output: Output, other_files: Mapping[str, str] | None = None, jobs: int | None = None) -> None:
     for name, table in report.tables.items():
         output.table(f"{name}.csv", table)
     for name, text in (other_files or {}).items():

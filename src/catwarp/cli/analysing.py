@@ -60,7 +60,7 @@ def replicate(
         list[str] | None, Option(metavar="NAME", help="Fit only this bundled model again. Repeat for more.")
     ] = None,
     seed: options.Seed = 0,
-    jobs: options.Jobs = -1,
+    jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Compare the models with the people of Aha & Goldstone (1992)."""
@@ -81,7 +81,7 @@ def bounds(
     design: options.DataDesign = None,
     study: options.Study = None,
     seed: options.Seed = 0,
-    jobs: options.Jobs = 1,
+    jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Fit decision bounds to each participant's runs of trials."""

@@ -32,7 +32,7 @@ def effects(
     ] = None,
     runs: Annotated[int, Option(help="Simulated participants of each model in each design.")] = 300,
     seed: options.Seed = 0,
-    jobs: options.Jobs = 1,
+    jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Run models through the classic effects of category learning."""
@@ -66,7 +66,7 @@ def contest(
     refit: Annotated[bool, Option("--refit", help="Fit the bundled models again. Hours, for all of them.")] = False,
     runs: Annotated[int, Option(help="Simulated participants of each model in each design.")] = 400,
     seed: options.Seed = 0,
-    jobs: options.Jobs = 1,
+    jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Score models on seven published studies, leaving out one at a time."""

@@ -70,7 +70,7 @@ def simulate(
     n: Annotated[int, Option("-n", help="How many participants.")] = 100,
     seed: options.FreshSeed = None,
     trials: Annotated[bool, Option(help="Whether to write trials.csv.")] = True,
-    jobs: options.Jobs = 1,
+    jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
     vary: Annotated[
         list[str] | None, Option("--vary", metavar="NAME=LOW:HIGH", help="In a study, the range of people's values.")
@@ -147,21 +147,21 @@ def fit(
     parameter: options.Parameters = None,
     free: options.Free = None,
     bounds: options.Bounds = None,
-    same_responding: options.SameResponding = False,
+    same_responding: options.SameResponding = True,
     design: options.DataDesign = None,
     study: options.Study = None,
     to: Annotated[Literal["trials", "counts", "curves"], Option(help="What DATA holds.")] = "trials",
     phase: Annotated[Literal["training", "test", "both"], Option(help="Whose responses count.")] = "both",
     pooled: Annotated[bool, Option("--pooled", help="One set of parameters for everyone.")] = False,
     by_condition: Annotated[
-        list[str] | None, Option(metavar="NAME", help="Pool, but let this parameter differ by condition.")
+        list[str] | None, Option(metavar="NAME", help="For counts and curves: let this differ between designs.")
     ] = None,
     folds: Annotated[int, Option(help="Also cross-validate, in this many folds of trials.")] = 0,
     intervals: Annotated[bool, Option("--intervals", help="Add 95% profile-likelihood intervals.")] = False,
     runs: Annotated[int, Option(help="For counts and curves: simulated participants in a design.")] = 100,
     effort: options.Effort = 1,
     seed: options.Seed = 0,
-    jobs: options.Jobs = 1,
+    jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Fit models by maximum likelihood, and compare them."""
@@ -170,7 +170,6 @@ def fit(
         "free": free or (),
         "bounds": options.by_name(bounds),
         "same_responding": same_responding,
-        "by_condition": by_condition or (),
         "design": design,
         "effort": effort,
         "seed": seed,
@@ -181,6 +180,11 @@ def fit(
     for option in NOT_FOR[to]:
         if options.was_given(context, option):
             raise CatwarpError(f"--{option} has no effect in a fit to {to}. Leave it out, or change --to.")
+    if to == "trials" and by_condition:
+        raise CatwarpError(
+            "A fit cannot compare conditions, because pooling people finds differences that are not there. Use"
+            f" `catwarp infer --by-condition {by_condition[0]}`."
+        )
     if to == "trials":
         result = catwarp.fit(
             data, model, fixed, study=study, phase=phase, pooled=pooled, folds=folds, intervals=intervals, **common
@@ -188,9 +192,11 @@ def fit(
     elif len(data) > 1:
         raise CatwarpError(f"--to {to} takes one file. Join the tables, with a column `design`.")
     elif to == "counts":
-        result = catwarp.fit_counts(data[0], model, fixed, runs=runs, intervals=intervals, **common)
+        result = catwarp.fit_counts(
+            data[0], model, fixed, by_condition=by_condition or (), runs=runs, intervals=intervals, **common
+        )
     else:
-        result = catwarp.fit_curves(data[0], model, fixed, runs=runs, **common)
+        result = catwarp.fit_curves(data[0], model, fixed, by_condition=by_condition or (), runs=runs, **common)
     print_table(result.tables.get("comparison", result.fits).dropna(axis=1, how="all"))
     print_answer(result)
     if (result.fits["error"] != "").any():
@@ -209,7 +215,7 @@ def infer(
     phase: Annotated[Literal["training", "test", "both"], Option(help="Whose responses count.")] = "both",
     free: options.Free = None,
     bounds: options.Bounds = None,
-    same_responding: options.SameResponding = False,
+    same_responding: options.SameResponding = True,
     prior: Annotated[
         list[str] | None, Option(metavar="NAME=LOW:HIGH", help="The prior's 95% range for the population's median.")
     ] = None,
@@ -220,7 +226,7 @@ def infer(
     study: options.Study = None,
     effort: Annotated[int, Option(help="Work this many times as long, for a smaller Monte Carlo error.")] = 1,
     seed: options.Seed = 0,
-    jobs: options.Jobs = 1,
+    jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Estimate populations: do conditions differ, and which model do people follow?"""

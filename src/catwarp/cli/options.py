@@ -32,7 +32,11 @@ Parameters = Annotated[
 Free = Annotated[list[str] | None, Option("--free", metavar="NAME", help="Also fit this parameter.")]
 Bounds = Annotated[list[str] | None, Option("--bounds", metavar="NAME=LOW:HIGH", help="Fit within these bounds.")]
 SameResponding = Annotated[
-    bool, Option("--same-responding", help="Fit in every model each response option that any of them fits.")
+    bool,
+    Option(
+        "--same-responding/--own-responding",
+        help="Fit in every model each response option that any of them fits, or in each only its own and a lapse.",
+    ),
 ]
 Vary = Annotated[
     list[str] | None, Option("--vary", metavar="NAME=LOW:HIGH", help="The range of simulated people's values.")
@@ -41,7 +45,7 @@ Effort = Annotated[int, Option("--effort", help="Search this many times as long 
 Out = Annotated[Path, Option("--out", metavar="FOLDER", help="The folder for the results.")]
 Seed = Annotated[int, Option("--seed", help="The same seed gives the same result.")]
 FreshSeed = Annotated[int | None, Option("--seed", help="Without one, a fresh seed is drawn and recorded.")]
-Jobs = Annotated[int, Option("--jobs", "-j", help="Processes to use; -1 for all cores.")]
+Jobs = Annotated[int | None, Option("--jobs", "-j", help="Processes to use. Without it, long work uses all cores.")]
 Scheduler = Annotated[
     str | None, Option("--scheduler", metavar="ADDRESS", help="The address of a Dask scheduler to run on.")
 ]

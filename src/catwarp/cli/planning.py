@@ -20,12 +20,12 @@ def recover(
     parameter: options.Parameters = None,
     free: options.Free = None,
     bounds: options.Bounds = None,
-    same_responding: options.SameResponding = False,
+    same_responding: options.SameResponding = True,
     vary: options.Vary = None,
     n: Annotated[int, Option("-n", help="Simulated participants of each model.")] = 30,
     effort: options.Effort = 1,
     seed: options.Seed = 0,
-    jobs: options.Jobs = 1,
+    jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Find out whether fitting gets known parameters and models back."""
@@ -58,7 +58,7 @@ def power(
     parameter: options.Parameters = None,
     free: options.Free = None,
     bounds: options.Bounds = None,
-    same_responding: options.SameResponding = False,
+    same_responding: options.SameResponding = True,
     vary: options.Vary = None,
     n: Annotated[int, Option("-n", help="The pool: simulated participants of each model.")] = 100,
     largest: Annotated[int, Option(help="The largest sample size to try.")] = 100,
@@ -67,7 +67,7 @@ def power(
     false_alarms: Annotated[float, Option(help="The most false alarms allowed at a recommended size.")] = 0.05,
     effort: options.Effort = 1,
     seed: options.Seed = 0,
-    jobs: options.Jobs = 1,
+    jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Find how many participants it takes to choose the right model."""
@@ -105,7 +105,7 @@ def search(
     starts: Annotated[int, Option(help="Independent searches.")] = 4,
     runs: Annotated[int, Option(help="Simulated participants for each training set.")] = 20,
     seed: options.Seed = 0,
-    jobs: options.Jobs = 1,
+    jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Move DESIGN's training items to where two models disagree most."""

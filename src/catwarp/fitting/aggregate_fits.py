@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,21 +15,21 @@ from catwarp.design.design import Design
 from catwarp.errors import warn
 from catwarp.fitting import cautions
 from catwarp.fitting.aggregate_objectives import CountLikelihood, CurveError
-from catwarp.fitting.estimation import estimate, expected_work
+from catwarp.fitting.estimation import estimate, expected_work, without_idle_parameters
 from catwarp.fitting.fit_table import ModelComparison, compare_models, fit_table
 from catwarp.fitting.free_parameters import FreeParameters, ModelRanges
 from catwarp.fitting.options import FitOptions
 from catwarp.fitting.parameter_space import ParameterSpace
 from catwarp.models.engine.cohort import shares
 from catwarp.models.parameters import Value
-from catwarp.models.readouts.choice import FLOOR
+from catwarp.models.units import in_designs
 from catwarp.plumbing.named_tables import NamedTable, labelled
 from catwarp.plumbing.progress import progress_of
 from catwarp.plumbing.workers import Workers
 from catwarp.simulate.tables import grid_table
 
 Aggregates = Sequence[ResponseCounts | LearningCurve]  # one for each design
-COUNTS_METHOD = f"parameters fitted by maximum likelihood to the counts, with probabilities floored at {FLOOR:g}"
+COUNTS_METHOD = "parameters fitted by maximum likelihood to the counts"
 
 
 class FittedGrid(NamedTuple):
@@ -82,7 +83,7 @@ def fit_aggregates(
     objective_type = CountLikelihood if are_counts else CurveError
     tasks = [(objective_type, free.space(designs), aggregates, options) for free in free_models]
 
-    early_cautions = cautions.before_fitting(free_models, {name: each.item_set for name, each in designs.items()})
+    early_cautions = cautions.before_fitting(free_models, in_designs(designs.values()))
     invites_inference = len(free_models) > 1 or options.intervals or free_models[0].by_condition
     if are_counts and invites_inference:
         early_cautions.append(f"Counts that are summed over people make a pooled fit. {cautions.POOLED}")
@@ -91,12 +92,13 @@ def fit_aggregates(
     rows = []
     predictions = {}
     values = {}
-    for free, (x, columns, predicted) in zip(free_models, workers.map(_fit_one, tasks, "Fitting"), strict=True):
+    fitted = workers.map(_fit_one, tasks, "Fitting", are_long=options.runs > 10)
+    for free, (own_values, columns, predicted) in zip(free_models, fitted, strict=True):
         name = free.model.name
         who = {"participant": "group", "model": name, "design": " ".join(designs), "source": aggregates[0].source}
         rows.append(who | columns)
         predictions[name] = predicted
-        values[name] = {design: model.values for design, model in free.space(designs).models(x).items()}
+        values[name] = own_values
     fits = fit_table(rows)
     return AggregateFits(
         fits=fits,
@@ -115,12 +117,13 @@ def fit_aggregates(
 
 def _fit_one(
     objective_type: Any, space: ParameterSpace, aggregates: Aggregates, options: FitOptions
-) -> tuple[np.ndarray, dict[str, Any], list[np.ndarray]]:
-    """The best point, the model's columns of fits.csv, and what it then predicts in each design."""
-    objective = objective_type(space, aggregates, options)
+) -> tuple[dict[str, Mapping[str, Value]], dict[str, Any], list[np.ndarray]]:
+    """The model's values in each design, its columns of fits.csv, and what it predicts in each design."""
+    objective_in = partial(objective_type, data=aggregates, options=options)
+    objective, identified = without_idle_parameters(objective_in(space), objective_in)
     with progress_of(f"Fitting {space.model.name}", expected_work(objective, options)) as progress:
-        x, columns = estimate(objective, options, progress)
-    return x, columns, objective.predictions(x)
+        x, columns = estimate(objective, identified, options, progress)
+    return objective.space.values_by_condition(x), columns, objective.predictions(x)
 
 
 def _beside_the_data(data: ResponseCounts | LearningCurve, models: dict[str, np.ndarray]) -> FittedGrid | FittedCurve:

@@ -45,14 +45,18 @@ class CountLikelihood:
         """(item, category), for each design."""
         return _at_one_point(self.space, x, self.options, CohortRun.mean_grids)
 
+    def predicted(self, x: np.ndarray) -> np.ndarray:
+        grids = _simulated(self.space, x, self.options, CohortRun.mean_grids)
+        return np.hstack([p[:, counts > 0] for p, counts in zip(grids, self.counts, strict=True)])
+
     def loss(self, x: np.ndarray) -> np.ndarray:
         return -self._log_likelihood(_simulated(self.space, x, self.options, CohortRun.mean_grids))
 
-    def measures(self, x: np.ndarray) -> dict[str, float]:
+    def measures(self, x: np.ndarray, n_parameters: int) -> dict[str, float]:
         grids = self.predictions(x)
         n_responses = sum(round(counts.sum()) for counts in self.counts)
         pairs = list(zip(self.counts, grids, strict=True))
-        return information_criteria(self._log_likelihood(grids), self.space.size, n_responses) | {
+        return information_criteria(self._log_likelihood(grids), n_parameters, n_responses) | {
             "deviance": sum(deviance(counts, p) for counts, p in pairs),
             "floored": sum(round(counts[p <= FLOOR].sum()) for counts, p in pairs),
         }
@@ -77,11 +81,15 @@ class CurveError:
         """The errors in each block, for each design."""
         return _at_one_point(self.space, x, self.options, CohortRun.error_curves)
 
+    def predicted(self, x: np.ndarray) -> np.ndarray:
+        curves = _simulated(self.space, x, self.options, CohortRun.error_curves)
+        return np.hstack([own[:, ~np.isnan(seen)] for own, seen in zip(curves, self.curves, strict=True)])
+
     def loss(self, x: np.ndarray) -> np.ndarray:
         curves = _simulated(self.space, x, self.options, CohortRun.error_curves)
         return 100 * self._squared_error(curves)  # scaled to the optimiser's tolerance
 
-    def measures(self, x: np.ndarray) -> dict[str, float]:
+    def measures(self, x: np.ndarray, n_parameters: int) -> dict[str, float]:
         n_points = sum(np.sum(~np.isnan(curve)) for curve in self.curves)
         return {"sse": self._squared_error(self.predictions(x)), "n_points": n_points}
 

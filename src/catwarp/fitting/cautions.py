@@ -5,20 +5,18 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from catwarp.data.sequences.sequence import TrialSequence, may_be_a_model
-from catwarp.design.items import ItemSet
+from catwarp.data.sequences.sequence import TrialSequence
 from catwarp.design.phases import Asks, in_phase_that_asks
-from catwarp.fitting.fit_table import FAILED, NO_EFFECT, UNCONVERGED, by_model, doubts
+from catwarp.fitting.fit_table import FAILED, UNCONVERGED, doubts
 from catwarp.fitting.free_parameters import FreeParameters
-from catwarp.fitting.options import ScoredPhase, is_scored
-from catwarp.fitting.trial_likelihood import TOO_EARLY
-from catwarp.models.parameters import Value
+from catwarp.fitting.options import ScoredPhase
+from catwarp.fitting.trial_likelihood import TOO_EARLY, gave_best_answer, scored_trials
 from catwarp.models.readouts.choice import FLOOR, RESPONDING
 from catwarp.models.suitability import suitability_cautions
+from catwarp.models.units import Stimuli
 from catwarp.plumbing.wording import counted, joined
 
 JUDGEMENTS: tuple[Asks, ...] = ("recognition", "typicality")
-OTHER_FLOORS = (0.5, FLOOR**2)  # a floored response as a coin toss, and as twice the blow that it now is
 POOLED = (
     "A pooled fit treats all participants as identical. If people differ, its intervals are too narrow, and its AIC,"
     " BIC and likelihoods find differences between conditions or models that are not there. To draw conclusions about"
@@ -26,9 +24,9 @@ POOLED = (
 )
 
 
-def before_fitting(free_models: Sequence[FreeParameters], stimuli: Mapping[str, ItemSet]) -> list[str]:
-    scales = [caution for free in free_models for caution in suitability_cautions(stimuli, free.model, free.bounds)]
-    return scales + unlike_responding(free_models)
+def before_fitting(free_models: Sequence[FreeParameters], stimuli: Sequence[Stimuli]) -> list[str]:
+    unsuited = [text for free in free_models for text in suitability_cautions(stimuli, free.model, is_fitted=True)]
+    return unsuited + unlike_responding(free_models)
 
 
 def after_fitting(fits: pd.DataFrame) -> list[str]:
@@ -37,20 +35,17 @@ def after_fitting(fits: pd.DataFrame) -> list[str]:
 
 def of_the_likelihood(fits: pd.DataFrame) -> list[str]:
     """These hold however well the search went."""
-    return failed_somewhere(fits) + decided_by_floor(fits) + without_effect(fits)
+    n_floored = fits.groupby("model", sort=False)["floored"].sum().to_dict() if "floored" in fits else {}
+    return failed_somewhere(fits) + floored(n_floored)
 
 
-def best_answers_scored(sequences: Sequence[TrialSequence], scored: ScoredPhase) -> list[str]:
-    for sequence in sequences:
-        if not may_be_a_model(sequence.source):
-            continue
-        for phase in sequence.design.phases:
-            if phase.asks_category and is_scored(phase.teaches, scored) and not phase.models_sample:
-                return [
-                    f"In {phase.kind}, {sequence.source} gave its best answer, but the likelihood assumes a sampled"
-                    " one. To get its parameters back, use --phase test."
-                ]
-    return []
+def best_answers_scored(sequences: Sequence[TrialSequence], phase: ScoredPhase) -> list[str]:
+    sources = [each.source for each in sequences if gave_best_answer(each)[scored_trials(each, phase)].any()]
+    return [
+        f"On every scored trial, {source} gave its best answer, but the likelihood assumes a sampled one. To get its"
+        ' parameters back, score another --phase, or set model_answers = "sampled" in the design.'
+        for source in sources[:1]
+    ]
 
 
 def judgements_passed_over(trials: pd.DataFrame) -> list[str]:
@@ -73,40 +68,27 @@ def mostly_unscored(fits: pd.DataFrame) -> list[str]:
 
 
 def unlike_responding(free_models: Sequence[FreeParameters]) -> list[str]:
-    lacking = [(free.model, name) for free in free_models for name in free.options_lacking(free_models)]
-    are_set_alike = all(_set_options(free) == _set_options(free_models[0]) for free in free_models)
-    remedies = []
-    if not are_set_alike or any(name in model.values for model, name in lacking):
-        remedies.append("set each option alike in all models with -p, or in none")
-    if any(name not in model.values for model, name in lacking):
-        remedies.append("add --same-responding, which fits the same ones in every model")
-    if not remedies:
+    """Only what the user has asked for can make them unlike."""
+    described = {free.model.name: {name: _option(free, name) for name in RESPONDING} for free in free_models}
+    unlike = [name for name in RESPONDING if len({own[name] for own in described.values()}) > 1]
+    if not unlike:
         return []
-    options = "; ".join(_describe_options(free) for free in free_models)
+    options = "; ".join(
+        f"{name} is {joined(f'{own[name]} in {model}' for model, own in described.items())}" for name in unlike
+    )
     return [
-        f"These models are compared with unlike response options ({options}). Such options can improve a fit more"
-        f" than the learner does. For a fair comparison, {' and '.join(remedies)}."
+        f"These models are compared with unlike response options ({options}). Such options can improve a fit more than"
+        " the learner does. For a fair comparison, set each alike in all models or in none, without --own-responding."
     ]
 
 
-def _set_options(free: FreeParameters) -> dict[str, Value]:
-    """Those that the user or the learner set, unless to what a model that does not fit them has anyway."""
-    given = {**free.model.learner.response_defaults, **free.model.values}
-    values = {name: given[name] for name in RESPONDING if name in given and name not in free.bounds}
-    return {name: value for name, value in values.items() if not _is_neutral(name, value)}
-
-
-def _is_neutral(name: str, value: Value) -> bool:
-    if name == "bias":
-        return len(set(np.ravel(value))) == 1
-    return value == RESPONDING[name].default
-
-
-def _describe_options(free: FreeParameters) -> str:
-    own_scale = f"gamma (as {free.model.learner.response_scale})"
-    fitted = [name if name in free.bounds else own_scale for name in free.response_options]
-    chosen = f", with {' and '.join(_set_options(free))} set" if _set_options(free) else ""
-    return f"{free.model.name} fits {', '.join(fitted) or 'none'}{chosen}"
+def _option(free: FreeParameters, name: str) -> str:
+    if name in free.response_options:
+        return "free"
+    value = free.model.number(name)
+    if name == "bias" and len(set(np.ravel(value))) == 1:
+        return "equal"
+    return ",".join(f"{each:g}" for each in np.ravel(value))
 
 
 def failed(fits: pd.DataFrame) -> list[str]:
@@ -135,47 +117,11 @@ def unconverged(fits: pd.DataFrame) -> list[str]:
     ]
 
 
-def without_effect(fits: pd.DataFrame) -> list[str]:
-    n_fits = fits["model"].value_counts()
-    idle = fits[doubts(fits)[NO_EFFECT]]
+def floored(n_floored: Mapping[str, float]) -> list[str]:
+    """`n_floored` is by model. Only a model that is allowed no lapses can rule a response out."""
     return [
-        f"In {len(own)} of {n_fits[model]} fits of {model}, these parameters have no effect on the predictions:"
-        f" {names}. Their fitted values mean nothing, yet they count against the model. Usually the data lack the"
-        " training trials with feedback, which a model needs even with --phase test. If they are there, the design"
-        " gives these parameters nothing to act on, so fix them with -p."
-        for (model, names), own in idle.groupby(["model", "no_effect"], sort=False)
-    ]
-
-
-def decided_by_floor(fits: pd.DataFrame) -> list[str]:
-    """The floor is arbitrary, so a winner that changes with it has not won."""
-    if "floored" not in fits or fits["model"].nunique() == 1:
-        return []
-    criteria = {"AIC": (fits["aic"], fits["floored"]), "BIC": (fits["bic"], fits["floored"])}
-    if "cv_floored" in fits:
-        criteria["cross-validation"] = (-2 * fits["cv_log_likelihood"], fits["cv_floored"])
-    changed_overall = set()
-    changed_people = set()
-    for name, (deviance, n_floored) in criteria.items():
-        scores = by_model(fits, deviance)
-        for floor in OTHER_FLOORS:
-            other_scores = by_model(fits, deviance + 2 * n_floored * np.log(FLOOR / floor))
-            changed_people.update(scores.index[scores.idxmin(axis=1) != other_scores.idxmin(axis=1)])
-            if len(scores) and scores.sum().idxmin() != other_scores.sum().idxmin():
-                changed_overall.add(name)
-    if not changed_overall and not changed_people:
-        return []
-
-    where = []
-    if changed_overall:
-        where.append(f"overall, by {' and '.join(sorted(changed_overall))}")
-    n_people = len(by_model(fits, fits["aic"]))
-    if changed_people and n_people > 1:
-        where.append(f"for {len(changed_people)} of {n_people} participants")
-    floored = fits.groupby("model", sort=False)["floored"].sum()
-    counts = ", ".join(f"{count:.0f} for {model}" for model, count in floored.items())
-    return [
-        f"The floor of {FLOOR:g} on probabilities decides which model is best ({'; '.join(where)}): another floor"
-        f" would give another winner. The responses that a model all but rules out number {counts}. Add --free lapse,"
-        " so that every model allows for a stray response."
+        f"Without a lapse, {model} all but rules out {counted(int(count), 'response')}. Each counts as having a"
+        f" probability of {FLOOR:g}, which is arbitrary, and can decide a comparison. Fit it again with a free lapse."
+        for model, count in n_floored.items()
+        if count
     ]

@@ -15,6 +15,7 @@ from catwarp.models.engine.replay import require_data_for_models
 from catwarp.models.model import Model
 from catwarp.models.parameters import Range, Value
 from catwarp.models.suitability import suitability_cautions
+from catwarp.models.units import in_sequences, suited_to
 from catwarp.plumbing.named_tables import NamedTable
 
 
@@ -55,11 +56,12 @@ def compare_with_models(data: Data, models: Sequence[Model], fitted: FittedModel
     """A model that is among the fitted ones takes each participant's own parameters."""
     fitted_models = fitted.models if fitted else {}
     cautions = require_data_for_models(data) if models or fitted else []
+    models = [model if model.name in fitted_models else suited_to(model, data.sequences) for model in models]
     replayed = {model.name: for_everyone(model) for model in models}
     described = {model.name: _described(model, model.values, free={}) for model in models}
     for model in models:
         if model.name not in fitted_models:
-            cautions += suitability_cautions(data.stimuli, model)
+            cautions += suitability_cautions(in_sequences(data.sequences), model)
     if fitted:
         replayed |= fitted.for_each_participant()
         for name, model in fitted_models.items():

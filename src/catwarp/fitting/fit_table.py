@@ -32,7 +32,6 @@ POOL = "pooled"  # in the place of a participant's ID
 FAILED = "failed"
 AT_BOUND = "ended at a bound"
 UNCONVERGED = "did not converge"
-NO_EFFECT = "had a parameter without effect"
 
 
 def fit_table(rows: list[dict[str, object]]) -> pd.DataFrame:
@@ -69,12 +68,10 @@ def _is_filled(fits: pd.DataFrame, column: str) -> bool:
 
 def doubts(fits: pd.DataFrame) -> pd.DataFrame:
     """Whether each fit has each reason for doubt. A column's name completes "2 fits …"."""
-    no_effect = fits.get("no_effect", pd.Series("", fits.index))  # catwarp 0.1 did not look for it
     columns = {
         FAILED: fits["error"] != "",
         AT_BOUND: fits["at_bound"].fillna("") != "",
         UNCONVERGED: fits["converged"].eq(False),  # a failed fit has NaN
-        NO_EFFECT: no_effect.fillna("") != "",
     }
     return pd.DataFrame(columns)
 

@@ -1,7 +1,7 @@
 """Which parameters of each model are fitted, and within what bounds."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,8 +13,12 @@ from catwarp.models.loading import settings_by_model
 from catwarp.models.model import Model
 from catwarp.models.parameters import ByName, Range
 from catwarp.models.readouts.choice import RESPONDING
+from catwarp.models.units import bounds_in_unit, defaults_in_unit
 from catwarp.plumbing.settings import as_list
 from catwarp.plumbing.wording import joined
+
+# Most people's rates are small, so these are searched on a scale that is logarithmic above about this value.
+OFFSETS = {"lapse": 0.005, "repeat": 0.005}
 
 
 class ModelRanges(NamedTuple):
@@ -36,6 +40,9 @@ class FreeParameters:
     model: Model
     bounds: dict[str, Range]
     by_condition: tuple[str, ...] = ()
+    added: tuple[str, ...] = ()  # the response options that are free only to make the fit fair
+    defaults: Mapping[str, float] = field(default_factory=dict)  # of free parameters, where the unit changes them
+    offsets: Mapping[str, float] = field(default_factory=dict)
 
     @property
     def ranges(self) -> ModelRanges:
@@ -44,7 +51,7 @@ class FreeParameters:
     @property
     def scales_itself(self) -> bool:
         """Whether a free parameter of the learner, such as ALCOVE's phi, does all that gamma could."""
-        has_background = "background" in self.bounds or bool(self.model.values.get("background"))
+        has_background = "background" in self.bounds or bool(self.model.number("background"))
         return self.model.learner.response_scale in self.bounds and not has_background
 
     @property
@@ -52,12 +59,14 @@ class FreeParameters:
         """Those that are fitted."""
         return [name for name in RESPONDING if name in self.bounds or (name == "gamma" and self.scales_itself)]
 
-    def options_lacking(self, others: Sequence["FreeParameters"]) -> list[str]:
-        """The response options that one of the others fits, and this one does not."""
-        theirs = {name for other in others for name in other.bounds}
-        if "gamma" not in self.model.values and any(other.scales_itself for other in others):
-            theirs.add("gamma")
-        return [name for name in RESPONDING if name in theirs and name not in self.response_options]
+    def with_options(self, names: Collection[str]) -> "FreeParameters":
+        """These response options are free too, unless they are set."""
+        own = self
+        for name in sorted(RESPONDING, key=lambda name: name == "gamma"):  # last, since a background makes it count
+            bounds = own.model.parameters[name].fit  # a learner's own parameter of that name may have none
+            if bounds and name in names and name not in own.response_options and name not in own.model.values:
+                own = replace(own, bounds=own.bounds | {name: bounds}, added=(*own.added, name))
+        return own
 
     def space(self, designs: Mapping[str, Design]) -> ParameterSpace:
         """`designs` has each condition's design."""
@@ -75,13 +84,16 @@ class FreeParameters:
         parameter = self.model.parameters[name]
         parts, *other_parts = {tuple(parameter.parts(design)) for design in designs}
         if other_parts:
-            raise CatwarpError(f"These designs differ in what {name} is a list of. Add --by-condition {name}.")
+            raise CatwarpError(
+                f"These designs differ in what {name} is a list of. Fit them apart, or use infer --by-condition {name}."
+            )
         low, high = self.bounds[name]
         if parts and not low * len(parts) <= 1 <= high * len(parts):
             raise CatwarpError(
                 f"The {len(parts)} shares of {name} cannot sum to 1 within {low:g}:{high:g}. Widen that."
             )
-        return Axis(name, (low, high), parts, parameter.whole, condition)
+        offset = self.offsets.get(name, 0) if parameter.allowed[0] == 0 else 0
+        return Axis(name, (low, high), parts, parameter.whole, condition, offset)
 
 
 def choose_free_parameters(
@@ -89,11 +101,13 @@ def choose_free_parameters(
     free: Sequence[str] = (),
     bounds: ByName | None = None,
     by_condition: Sequence[str] = (),
-    same_responding: bool = False,
+    same_responding: bool = True,
+    unit: float = 1.0,
+    always: Sequence[str] = ("lapse",),
 ) -> list[FreeParameters]:
     """Free is whatever a model frees by default and is not set, and whatever any argument names.
 
-    With `same_responding`, a response option that is free in one model is free in all, unless it is set.
+    So are the response options in `always`, and with `same_responding` those that any of the other models has.
     """
     each_models_own = zip(
         models,
@@ -102,13 +116,17 @@ def choose_free_parameters(
         settings_by_model(bounds, models),
         strict=True,
     )
-    chosen = [_free_in(model, freed, apart, given) for model, freed, apart, given in each_models_own]
-    if same_responding:
-        return [_with_options_of(chosen, own) for own in chosen]
-    return chosen
+    chosen = [_free_in(model, freed, apart, given, unit) for model, freed, apart, given in each_models_own]
+    options = set(always)
+    if same_responding and len(chosen) > 1:
+        options.update(name for own in chosen for name in own.response_options)
+        options.update(name for model in models for name in model.learner.response_defaults if name not in model.values)
+    return [own.with_options(options) for own in chosen]
 
 
-def _free_in(model: Model, free: Collection[str], by_condition: Collection[str], given: ByName) -> FreeParameters:
+def _free_in(
+    model: Model, free: Collection[str], by_condition: Collection[str], given: ByName, unit: float
+) -> FreeParameters:
     bounds = {}
     for name in model.parameters:
         is_asked_for = name in free or name in by_condition or name in given
@@ -121,14 +139,12 @@ def _free_in(model: Model, free: Collection[str], by_condition: Collection[str],
             bounds[name] = checked_range(name, model, given[name])
         elif is_asked_for or model.is_free_by_default(name):
             bounds[name] = _default_bounds(model, name)
-    return FreeParameters(model, bounds, tuple(by_condition))
-
-
-def _with_options_of(everyone: Sequence[FreeParameters], own: FreeParameters) -> FreeParameters:
-    for name in "background", "bias", "lapse", "gamma":  # gamma last, since a background makes it count
-        if name in own.options_lacking(everyone) and name not in own.model.values:
-            own = replace(own, bounds=own.bounds | {name: _default_bounds(own.model, name)})
-    return own
+    for name in bounds.keys() - given.keys():
+        powers = bounds.get(model.parameters[name].power_in_units)
+        bounds[name] = bounds_in_unit(model, name, bounds[name], unit, powers)
+    defaults = defaults_in_unit(model, unit)
+    fixed = {name: defaults.pop(name) for name in list(defaults) if name not in bounds}
+    return FreeParameters(model.with_values(fixed), bounds, tuple(by_condition), defaults=defaults, offsets=OFFSETS)
 
 
 def _default_bounds(model: Model, name: str) -> Range:

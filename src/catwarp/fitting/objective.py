@@ -15,7 +15,10 @@ class Objective(Protocol):
     def loss(self, x: np.ndarray) -> np.ndarray:
         """At each row of x: −log L, or whatever else is to be minimised, on a scale where 0.01 does not matter."""
 
-    def measures(self, x: np.ndarray) -> dict[str, float]:
+    def predicted(self, x: np.ndarray) -> np.ndarray:
+        """(point, prediction): all that the loss is made from."""
+
+    def measures(self, x: np.ndarray, n_parameters: int) -> dict[str, float]:
         """How good the fit is at one point, as columns of fits.csv."""
 
 

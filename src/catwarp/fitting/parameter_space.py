@@ -1,6 +1,6 @@
 """The free parameters of a model, as a unit cube to search or to sample. A point in it is called x."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -20,6 +20,7 @@ class Axis(NamedTuple):
     parts: tuple[str, ...] = ()
     whole: bool = False
     condition: str | None = None  # None if all conditions share it
+    offset: float = 0  # is added before a logarithm is taken, so that such a scale can begin at 0
 
     @property
     def size(self) -> int:
@@ -28,8 +29,13 @@ class Axis(NamedTuple):
 
     @property
     def logarithmic(self) -> bool:
-        low, high = self.bounds
+        low, high = np.add(self.bounds, self.offset)
         return not self.parts and low > 0 and high >= 20 * low
+
+    @property
+    def is_a_rate_from_0(self) -> bool:
+        """For such a parameter, 0 is an estimate like any other, and no limit of the search."""
+        return self.offset > 0 and self.bounds[0] == 0
 
     @property
     def columns(self) -> list[str]:
@@ -43,7 +49,10 @@ class Axis(NamedTuple):
         place = np.ascontiguousarray(x[:, 0])
         if self.whole:
             return np.minimum(high, np.trunc(low + place * (high - low + 1)))
-        return np.minimum(high, low * (high / low) ** place if self.logarithmic else low + place * (high - low))
+        if not self.logarithmic:
+            return np.minimum(high, low + place * (high - low))
+        start, end = low + self.offset, high + self.offset
+        return (start * (end / start) ** place - self.offset).clip(low, high)
 
     def value(self, x: Sequence[float]) -> Value:
         (value,) = self.values(np.array([x], float)).tolist()
@@ -80,7 +89,7 @@ class Axis(NamedTuple):
         """Where a value lies between the bounds, from 0 to 1."""
         low, high = self.bounds
         if self.logarithmic:
-            low, high, value = np.log(low), np.log(high), np.log(value)
+            low, high, value = (np.log(each + self.offset) for each in (low, high, value))
         return (value - low) / (high - low)
 
 
@@ -122,6 +131,10 @@ class ParameterSpace:
         is_declared = self.model.learner.smooth is True  # and not a parameter of that name
         return is_declared and not any(axis.whole for axis in self.axes)
 
+    def without(self, axes: Collection[Axis]) -> "ParameterSpace":
+        """Those parameters then keep their defaults."""
+        return ParameterSpace(self.model, [axis for axis in self.axes if axis not in axes], self.designs)
+
     def slices(self) -> Iterator[tuple[Axis, slice]]:
         """Each axis with its part of x."""
         start = 0
@@ -155,6 +168,10 @@ class ParameterSpace:
             models[condition] = self.model.with_values(own)
         return models
 
+    def values_by_condition(self, x: np.ndarray) -> dict[str, Mapping[str, Value]]:
+        """With those that were set. Unlike a user's model, they can be kept in a file."""
+        return {condition: model.values for condition, model in self.models(x).items()}
+
     def free_columns(self, x: np.ndarray) -> dict[str, float]:
         return as_columns(self.values(x))
 
@@ -172,5 +189,8 @@ class ParameterSpace:
 
     def columns_at_bounds(self, x: np.ndarray) -> list[str]:
         values = self.free_columns(x)
-        positions = {column: axis.position(values[column]) for axis in self.axes for column in axis.columns}
-        return [column for column, position in positions.items() if not 0.002 <= position <= 0.998]
+        at_bounds = []
+        for axis in self.axes:
+            least = -np.inf if axis.is_a_rate_from_0 else 0.002
+            at_bounds += [column for column in axis.columns if not least <= axis.position(values[column]) <= 0.998]
+        return at_bounds

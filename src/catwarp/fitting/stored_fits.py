@@ -14,7 +14,7 @@ import pandas as pd
 from catwarp.analysis.groups import ModelFor
 from catwarp.data.sequences.sequence import TrialSequence
 from catwarp.errors import CatwarpError
-from catwarp.fitting.cautions import POOLED, decided_by_floor
+from catwarp.fitting.cautions import POOLED, of_the_likelihood
 from catwarp.fitting.options import ScoredPhase
 from catwarp.fitting.trial_likelihood import TrialLikelihood, scored_trials
 from catwarp.models.learners import BUNDLED
@@ -85,7 +85,9 @@ class FittedModels:
             now = 0.0
             for sequence in sequences:
                 if model := self._model_for(name, sequence):
-                    likelihood = TrialLikelihood(model, [sequence], [scored_trials(sequence, self.phase)])
+                    # catwarp 0.2 scored a simulated participant's best answers, as it would a person's.
+                    scored_as = sequence._replace(source="human") if self.folds is None else sequence
+                    likelihood = TrialLikelihood(model, [sequence], [scored_trials(scored_as, self.phase)])
                     now += likelihood.log_at({sequence.condition: {}}, np.zeros(1, np.int64))[0]
             if not np.isclose(now, stored[name], rtol=1e-6, atol=1e-3):
                 cautions.append(
@@ -146,7 +148,7 @@ def _under_todays_keys(
 
 def _cautions_of_release_1(fits: pd.DataFrame, method: str) -> list[str]:
     """Its files say how they were fitted only in the sentence `method`."""
-    cautions = decided_by_floor(fits)
+    cautions = of_the_likelihood(fits)
     if "the test responses" not in method:
         cautions.append(
             "These fits are by catwarp 0.1, which scored people's first guesses in training, and so favoured networks"

@@ -1,7 +1,9 @@
 """Fits models to each participant's trials, or to everyone's, and compares them."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,29 +15,33 @@ from catwarp.analysis.groups import GroupInfo, groups_of
 from catwarp.analysis.learning import Learning, learning
 from catwarp.analysis.stimulus_space import StimulusSpace, stimulus_space
 from catwarp.data.dataset import Data
-from catwarp.data.sequences.sequence import TrialSequence, source_notices
+from catwarp.data.sequences.sequence import Person, TrialSequence, source_notices
 from catwarp.design.design import Design
 from catwarp.errors import CatwarpError, warn
 from catwarp.fitting import cautions
-from catwarp.fitting.estimation import best_point, estimate, expected_work
+from catwarp.fitting.adequacy import Adequacy, assess
+from catwarp.fitting.estimation import best_point, estimate, expected_work, without_idle_parameters
 from catwarp.fitting.fit_table import POOL, WHO, ModelComparison, compare_models, fit_table
 from catwarp.fitting.free_parameters import FreeParameters, ModelRanges
+from catwarp.fitting.marginal_likelihood import Likelihood, log_evidence_near
 from catwarp.fitting.options import SCORED_RESPONSES, FitOptions, ScoredPhase, is_scored
 from catwarp.fitting.parameter_space import ParameterSpace
 from catwarp.fitting.stored_fits import FittedModels, ValuesByParticipant, participant_key
-from catwarp.fitting.trial_likelihood import TOO_EARLY, refuse_undeclared_chance
+from catwarp.fitting.trial_likelihood import TOO_EARLY, gave_best_answer, refuse_undeclared_chance
 from catwarp.fitting.trial_objective import TrialObjective
 from catwarp.models.engine.replay import require_data_for_models
-from catwarp.models.readouts.choice import FLOOR
+from catwarp.models.model import Model
+from catwarp.models.parameters import Value
+from catwarp.models.units import in_sequences
 from catwarp.plumbing.named_tables import NamedTable
 from catwarp.plumbing.progress import Progress, progress_of
-from catwarp.plumbing.wording import joined
 from catwarp.plumbing.workers import Workers
 
 
 class Fit(NamedTuple):
-    x: np.ndarray | None  # None if the fit failed
+    values: dict[str, Mapping[str, Value]] | None  # for each condition; None if the fit failed
     columns: dict[str, Any]  # of its row in fits.csv
+    log_evidence: float = np.nan  # the log probability of the responses, each given the earlier ones
 
 
 class FittedGroup(NamedTuple):
@@ -48,6 +54,7 @@ class FittedGroup(NamedTuple):
 @dataclass(frozen=True)
 class TrialFits:
     comparison: ModelComparison
+    adequacy: Adequacy
     free: list[ModelRanges]
     groups: list[FittedGroup]
     excluded: pd.DataFrame
@@ -57,6 +64,7 @@ class TrialFits:
     def tables(self) -> Iterator[NamedTable]:
         yield "comparison", self.comparison.table
         yield "fits", self.comparison.fits
+        yield from self.adequacy.tables()
         yield "exclusions", self.excluded
         for group in self.groups:
             if group.final_test:
@@ -69,11 +77,11 @@ class TrialFits:
 
 def fit_trials(
     data: Data, free_models: Sequence[FreeParameters], options: FitOptions, pooled: bool, workers: Workers
-) -> FittedModels:
+) -> tuple[FittedModels, Adequacy]:
     early_cautions = require_data_for_models(data)
     early_cautions += cautions.best_answers_scored(data.sequences, options.phase)
     early_cautions += cautions.judgements_passed_over(data.trials)
-    early_cautions += cautions.before_fitting(free_models, data.stimuli)
+    early_cautions += cautions.before_fitting(free_models, in_sequences(data.sequences))
     if pooled and data.n_people > 1:
         early_cautions.append(cautions.POOLED)
     early_cautions = warn(early_cautions)
@@ -92,15 +100,20 @@ def fit_trials(
         name: dict.fromkeys(map(participant_key, data.sequences)) for name in models
     }
     rows = []
-    for (space, unit, _), fit in zip(tasks, workers.map(fit_sequences, tasks, "Fitting"), strict=True):
+    log_evidence: dict[str, dict[Person, float]] = {name: defaultdict(float) for name in models}
+    for (space, unit, _), fit in zip(
+        tasks, workers.map(fit_sequences, tasks, "Fitting", are_long=pooled and len(data.sequences) > 20), strict=True
+    ):
         rows.append(_who(space, unit, pooled) | fit.columns)
-        values[space.model.name] |= _values_by_participant(space, unit, fit)
+        values[space.model.name] |= _values_by_participant(unit, fit)
+        for sequence, own in zip(unit, _evidence_of_each(space.model, unit, fit, options), strict=True):
+            log_evidence[space.model.name][sequence.person] += own
 
     fits = fit_table(rows)
     if (fits["error"] != "").all():
         raise CatwarpError(f"No fit succeeded. For {fits['participant'][0]}: {fits['error'][0]}")
     late_cautions = warn(cautions.mostly_unscored(fits) + cautions.after_fitting(fits))
-    method = _method(fits, options, pooled, free_models)
+    method = _method(fits, options, pooled, data.sequences)
     # A list of shares with one entry, such as the attention to a single dimension, has nothing to fit.
     searched = {(space.model.name, axis.name) for space, _, _ in tasks for axis in space.axes}
     bounds = {
@@ -108,14 +121,18 @@ def fit_trials(
         for free in free_models
     }
     all_cautions = early_cautions + late_cautions
-    return FittedModels(models, values, bounds, fits, method, options.phase, all_cautions, __version__, options.folds)
+    fitted = FittedModels(models, values, bounds, fits, method, options.phase, all_cautions, __version__, options.folds)
+    return fitted, assess(log_evidence, data.sequences, options.phase, workers)
 
 
-def summarise_fits(fitted: FittedModels, data: Data, free_models: Sequence[FreeParameters], seed: int) -> TrialFits:
+def summarise_fits(
+    fitted: FittedModels, adequacy: Adequacy, data: Data, free_models: Sequence[FreeParameters], seed: int
+) -> TrialFits:
     """Compare the models, and replay everyone's trials with their own parameters."""
     groups = groups_of(data.sequences, fitted.for_each_participant(), seed)
     return TrialFits(
         comparison=compare_models(fitted.fits, fitted.method, data.designs_of_conditions),
+        adequacy=adequacy,
         free=[free.ranges for free in free_models],
         groups=[
             FittedGroup(group.info, final_test(group, fitted.models), learning(group), stimulus_space(group))
@@ -127,22 +144,43 @@ def summarise_fits(fitted: FittedModels, data: Data, free_models: Sequence[FreeP
     )
 
 
-def fit_sequences(space: ParameterSpace, sequences: Sequence[TrialSequence], options: FitOptions) -> Fit:
+def fit_sequences(
+    space: ParameterSpace, sequences: Sequence[TrialSequence], options: FitOptions, with_evidence: bool = True
+) -> Fit:
     """One set of parameters for these participants. A failure is returned, so that it costs no other fit."""
     try:
-        objective = TrialObjective(space, sequences, options)
+        objective_in = partial(TrialObjective, sequences=sequences, options=options)
+        objective = objective_in(space)
         if objective.n_responses < max(1, options.folds):
             early = f", besides {objective.n_unscored} from {TOO_EARLY}" if objective.n_unscored else ""
             raise CatwarpError(f"there are {objective.n_responses} responses to fit (phase: {options.phase}){early}")
+        objective, identified = without_idle_parameters(objective, objective_in)
         whom = sequences[0].participant if len(sequences) == 1 else "everyone"
         with progress_of(f"Fitting {space.model.name} to {whom}", expected_work(objective, options)) as progress:
-            x, columns = estimate(objective, options, progress)
+            x, columns = estimate(objective, identified, options, progress)
             if options.folds:
                 columns |= _cross_validation(objective, options, progress)
+        log_evidence = np.nan
+        if with_evidence:
+            likelihood = Likelihood(objective.space, sequences, options.phase)
+            log_evidence = log_evidence_near(x, likelihood, max(objective.n_particles // 2, 1), options.seed)
     except (CatwarpError, ArithmeticError, ValueError) as error:
         blank = dict.fromkeys(["log_likelihood", "aic", "bic", "n_parameters", "converged"], np.nan)
         return Fit(None, blank | {"error": str(error)})
-    return Fit(x, columns)
+    return Fit(objective.space.values_by_condition(x), columns, log_evidence)
+
+
+def _evidence_of_each(model: Model, unit: Sequence[TrialSequence], fit: Fit, options: FitOptions) -> np.ndarray:
+    """In a pooled fit, people share the cost of finding the parameters in proportion to their responses."""
+    if len(unit) == 1 or fit.values is None:
+        return np.full(len(unit), fit.log_evidence)
+    as_fitted = []
+    for each in unit:
+        space = ParameterSpace(model.with_values(fit.values[each.condition]), [], {each.condition: each.design})
+        as_fitted.append(TrialObjective(space, [each], options))
+    logs = np.array([each.log_likelihood(np.empty(0))[0] for each in as_fitted])
+    n_responses = np.array([each.n_responses for each in as_fitted])
+    return logs + (fit.log_evidence - logs.sum()) * n_responses / n_responses.sum()
 
 
 def _cross_validation(objective: TrialObjective, options: FitOptions, progress: Progress) -> dict[str, float]:
@@ -151,10 +189,19 @@ def _cross_validation(objective: TrialObjective, options: FitOptions, progress: 
     log_likelihood, n_floored = 0.0, 0
     for fold in range(options.folds):
         others = objective.without(fold_of == fold)
-        x = best_point(others, options, progress).x
+        x = _allowing_for_a_lapse(best_point(others, options, progress).x, others)
         log_likelihood += objective.log_likelihood(x)[0] - others.log_likelihood(x)[0]
         n_floored += objective.n_floored(x) - others.n_floored(x)
     return {"cv_log_likelihood": log_likelihood, "cv_floored": n_floored}
+
+
+def _allowing_for_a_lapse(x: np.ndarray, objective: TrialObjective) -> np.ndarray:
+    """Someone who has not lapsed in n trials still may in the next, with a chance of 1 / (n + 2) by Laplace's rule."""
+    least = np.zeros(len(x))
+    for axis, own in objective.space.slices():
+        if axis.name == "lapse":
+            least[own] = min(axis.position(1 / (objective.n_responses + 2)), 1)
+    return np.maximum(x, least)
 
 
 def _to_fit(sequences: Sequence[TrialSequence], phase: ScoredPhase) -> list[TrialSequence]:
@@ -189,21 +236,18 @@ def _who(space: ParameterSpace, unit: Sequence[TrialSequence], pooled: bool) -> 
     }
 
 
-def _values_by_participant(space: ParameterSpace, unit: Sequence[TrialSequence], fit: Fit) -> ValuesByParticipant:
-    if fit.x is None:
-        return {participant_key(sequence): None for sequence in unit}
-    models = space.models(fit.x)
-    return {participant_key(sequence): models[sequence.condition].values for sequence in unit}
+def _values_by_participant(unit: Sequence[TrialSequence], fit: Fit) -> ValuesByParticipant:
+    return {participant_key(each): fit.values and fit.values[each.condition] for each in unit}
 
 
-def _method(fits: pd.DataFrame, options: FitOptions, pooled: bool, free_models: Sequence[FreeParameters]) -> str:
+def _method(fits: pd.DataFrame, options: FitOptions, pooled: bool, sequences: Sequence[TrialSequence]) -> str:
     scored = f"{SCORED_RESPONSES[options.phase]} of {'everyone together' if pooled else 'each participant'}"
     if not pooled and fits.duplicated([*WHO, "model"]).any():
         scored += " in each of their conditions"
-    if apart := dict.fromkeys(name for free in free_models for name in free.by_condition):
-        scored += f", with a value of {joined(apart)} for each condition"
+    if options.phase == "both" and any(gave_best_answer(each).any() for each in sequences):
+        scored += ", apart from phases in which a simulated participant gave its best answer"
     if fits["n_unscored"].any():
         scored += " (training was scored only once each category had had feedback)"
     if not fits["n_parameters"].any():
-        return f"no free parameter, and a likelihood for {scored}, with probabilities floored at {FLOOR:g}"
-    return f"parameters fitted by maximum likelihood to {scored}, with probabilities floored at {FLOOR:g}"
+        return f"no free parameter, and a likelihood for {scored}"
+    return f"parameters fitted by maximum likelihood to {scored}"

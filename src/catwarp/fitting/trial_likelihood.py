@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from catwarp.data.sequences.sequence import Episode, TrialSequence
+from catwarp.data.sequences.sequence import Episode, TrialSequence, may_be_a_model
 from catwarp.design.items import NONE
 from catwarp.errors import CatwarpError, warn
 from catwarp.fitting.options import ScoredPhase, is_scored
@@ -29,7 +29,18 @@ def scored_trials(sequence: TrialSequence, phase: ScoredPhase) -> np.ndarray:
 
 
 def answered_in(sequence: TrialSequence, phase: ScoredPhase) -> np.ndarray:
-    return sequence.answered & is_scored(sequence.in_training, phase)
+    """A likelihood is of sampled answers, so a simulated participant's best ones count only if there are no others."""
+    answered = sequence.answered & is_scored(sequence.in_training, phase)
+    sampled = answered & ~gave_best_answer(sequence)
+    return sampled if sampled.any() else answered
+
+
+def gave_best_answer(sequence: TrialSequence) -> np.ndarray:
+    """On each trial."""
+    if not may_be_a_model(sequence.source) or sequence.design.own_items:
+        return np.zeros(len(sequence.items), bool)
+    kinds = {each.teaches for each in sequence.design.phases if each.asks_category and not each.models_sample}
+    return np.isin(sequence.in_training, list(kinds))
 
 
 def _too_early(sequence: TrialSequence) -> np.ndarray:
@@ -74,13 +85,8 @@ class TrialLikelihood:
             total += likelihood.log_at(points, n_particles)
         return total
 
-    @property
-    def responses(self) -> np.ndarray:
-        """The scored ones, for one memory after another."""
-        return np.concatenate([likelihood.responses for _, likelihood in self.memories])
-
     def p_at(self, values: Mapping[str, Values], n_points: int) -> np.ndarray:
-        """(point, response), for a model that is not random."""
+        """(point, response). Of a random model, this is one run."""
         seeds = np.zeros(n_points, np.int64)
         return np.hstack([own.p_at(Points(values[sequences[0].condition], seeds)) for sequences, own in self.memories])
 
@@ -110,11 +116,16 @@ class TrialLikelihood:
                 )
 
 
+def places_in(episode: Episode, trials: np.ndarray) -> np.ndarray:
+    """Of those of a sequence's trials that it has."""
+    return episode.places_in_episode[np.isin(episode.places_in_sequence, trials)]
+
+
 def _memory(model: Model, parts: list[tuple[TrialSequence, Episode, np.ndarray]]) -> Memory:
     last, longest, _ = max(parts, key=lambda part: len(part[1].items))  # the others are its beginnings
     scored = np.zeros(len(longest.items), bool)
     for _, episode, trials in parts:
-        scored[episode.places_in_episode[np.isin(episode.places_in_sequence, trials)]] = True
+        scored[places_in(episode, trials)] = True
     likelihood = EpisodeLikelihood(model, last.design, longest, scored & (longest.responses != NONE))
     return Memory([sequence for sequence, _, _ in parts], likelihood)
 

@@ -61,9 +61,12 @@ class TrialObjective:
         """With fresh particles each time, so that a search cannot suit itself to them."""
         return -self.likelihood.log_at(self.space.values_at(x), fresh_seeds(self.random, len(x)), self.n_particles)
 
-    def measures(self, x: np.ndarray) -> dict[str, float]:
+    def predicted(self, x: np.ndarray) -> np.ndarray:
+        return self.likelihood.p_at(self.space.values_at(x), len(x))
+
+    def measures(self, x: np.ndarray, n_parameters: int) -> dict[str, float]:
         log_likelihood, mc_error = self.log_likelihood(x)
-        criteria = information_criteria(log_likelihood, self.space.size, self.n_responses)
+        criteria = information_criteria(log_likelihood, n_parameters, self.n_responses)
         measures = criteria | {"n_unscored": self.n_unscored, "floored": self.n_floored(x)}
         return measures | {"mc_error": mc_error} if self.space.model.is_random else measures
 

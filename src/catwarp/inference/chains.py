@@ -1,37 +1,43 @@
-"""Draws of the population's unknowns u, by emcee. A chain is one ensemble of walkers, apart from all others."""
+"""Draws of the population's unknowns u. A chain is made of several independent walkers."""
 
 from collections.abc import Sequence
-from functools import partial
 
-import emcee
 import numpy as np
 
-from catwarp.inference.leaps import leap, t_distribution_like
+from catwarp.estimation.hamiltonian import Tuning, find_the_posterior, slide, warm_up
 from catwarp.inference.population import Population
-from catwarp.inference.reweighting import PlacedPoints, PopulationLikelihood
+from catwarp.inference.reweighting import Person, PopulationLikelihood
 from catwarp.plumbing.progress import with_progress
 
 N_CHAINS = 4
 DRAWS_IN_A_CHAIN = 500
+WALKERS = 10  # in a chain
+WARM_UP = 8  # steps
+
+
+def look(
+    population: Population, people: Sequence[Person], start: np.ndarray, n_windows: int, seed: Sequence[int]
+) -> tuple[np.ndarray, Tuning]:
+    """Rough draws, which say where more points are needed and how to sample."""
+    posterior = PopulationLikelihood(population, people).posterior
+    return find_the_posterior(posterior, start, n_windows, 6, np.random.default_rng(seed))
 
 
 def run_chain(
-    population: Population, people: Sequence[PlacedPoints], earlier: np.ndarray, steps: int, seed: Sequence[int]
+    population: Population,
+    people: Sequence[Person],
+    start: np.ndarray,
+    tuning: Tuning,
+    thinning: int,
+    seed: Sequence[int],
 ) -> np.ndarray:
-    """(draw, unknown). `earlier` draws say where to start and to leap. A third as many steps again are a warm-up."""
+    """(draw, walker, unknown), in the order of time. One step in `thinning` is kept."""
     random = np.random.default_rng(seed)
-    n_walkers = 2 * population.n_unknowns + 8
-    like_earlier = t_distribution_like(earlier)
-    moves = [(emcee.moves.DEMove(), 0.5), (emcee.moves.MHMove(partial(leap, like_earlier)), 0.5)]
-    posterior = PopulationLikelihood(population, people).log_posterior
-    sampler = emcee.EnsembleSampler(n_walkers, population.n_unknowns, posterior, moves=moves, vectorize=True)
-    start = emcee.State(
-        like_earlier.rvs(n_walkers, random_state=random),
-        random_state=np.random.RandomState(random.integers(2**32)).get_state(),
-    )
-    n_steps = steps + steps // 3
-    for _ in with_progress(sampler.sample(start, iterations=n_steps), n_steps, "Sampling"):
-        pass
-    # One walker after another, so that neighbouring draws are the ones that depend on each other.
-    draws = sampler.get_chain(discard=n_steps - steps).swapaxes(0, 1).reshape(-1, population.n_unknowns)
-    return draws[np.linspace(0, len(draws) - 1, DRAWS_IN_A_CHAIN).astype(int)]
+    posterior = PopulationLikelihood(population, people).posterior
+    (*_, state), tuning = warm_up(posterior, posterior(start), tuning, WARM_UP * thinning, random)
+    n_steps = DRAWS_IN_A_CHAIN // WALKERS * thinning
+    draws = []
+    for _ in with_progress(range(n_steps), n_steps, "Sampling"):
+        state, _ = slide(posterior, state, tuning, random)
+        draws.append(state.x)
+    return np.array(draws[thinning - 1 :: thinning])

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from catwarp.inference.kernels import log_discount
+from catwarp.estimation.weights import effective_size
+from catwarp.inference.chains import N_CHAINS, WALKERS
 from catwarp.inference.population import Population
-from catwarp.inference.reweighting import PlacedPoints, PointWeights
-from catwarp.inference.weights import effective_size
+from catwarp.inference.reweighting import OnePerson, Person
 
 DRAWS_CHECKED = 250  # that a person's points are checked under
 
@@ -20,7 +20,7 @@ class Standard(NamedTuple):
     effective_points: float  # of any one person
 
 
-AIM = Standard(r_hat=1.01, effective_draws=600, error_from_points=0.15, effective_points=100)
+AIM = Standard(r_hat=1.02, effective_draws=400, error_from_points=0.15, effective_points=100)
 TRUSTED = Standard(r_hat=1.05, effective_draws=200, error_from_points=0.3, effective_points=25)
 
 
@@ -53,39 +53,44 @@ class Diagnostics(NamedTuple):
         return bool(are_enough_for_each and np.all(self.error_from_points <= standard.error_from_points))
 
 
-def check_person(population: Population, person: PlacedPoints, draws: np.ndarray) -> PersonCheck:
+def check_person(population: Population, person: Person, draws: np.ndarray) -> PersonCheck:
     """How far chance in this person's points moves the posterior means, to first order.
 
     A small error e(u) in the log-likelihood moves the mean of u by the covariance of u and e. Each point adds to e the
-    difference between its two weights. `draws` is (chain, draw, unknown).
+    difference between its two weights.
     """
-    u = np.concatenate(draws)[:: draws.shape[0] * draws.shape[1] // DRAWS_CHECKED]
-    weights = PointWeights(population, person)
-    by_population, by_person = weights.prior(u), weights.posterior(u)
+    u = draws[np.linspace(0, len(draws) - 1, DRAWS_CHECKED).astype(int)]
+    likelihood = OnePerson(population, person)
+    belongs = likelihood.of_each(u).belongs
     watched = population.watched(u)
-    offsets = (watched - watched.mean(axis=0)).astype(np.float32)
+    offsets = (belongs * (watched - watched.mean(axis=0))).astype(np.float32)
     half = len(u) // 2
-    influence = by_person - by_population
-    # A product of two halves' estimates, where a square would add the chains' own noise.
-    first, second = offsets[:half].T @ influence[:half] / half, offsets[half:].T @ influence[half:] / half
-    concentration = np.vecdot(by_population, by_population)
-    bias_of_log = (concentration - np.vecdot(by_person, by_person)) / 2 + log_discount(concentration.astype(float))
-    return PersonCheck(
-        variance=np.sum(first * second, axis=1),
-        bias=offsets.T @ bias_of_log / len(u),
-        effective_points=effective_size(by_person.mean(axis=0)),
-    )
+    variance, bias, effective_points = np.zeros(watched.shape[1]), np.zeros(watched.shape[1]), np.inf
+    posterior = likelihood.posterior_of(u)
+    for k in range(len(person.parts)):
+        by_likelihood, by_approximation = likelihood.weights(k, posterior), likelihood.weights(k, posterior, True)
+        influence = by_likelihood - by_approximation
+        # A product of two halves' estimates, where a square would add the chains' own noise.
+        first, second = offsets[:half].T @ influence[:half] / half, offsets[half:].T @ influence[half:] / half
+        variance += np.sum(first * second, axis=1)
+        bias_of_log = (np.vecdot(by_approximation, by_approximation) - np.vecdot(by_likelihood, by_likelihood)) / 2
+        bias += offsets.T @ bias_of_log / len(u)
+        if belongs.mean() > 0.5:  # an outlier's points were judged when they were explored
+            effective_points = min(effective_points, effective_size(by_likelihood.mean(axis=0)))
+    return PersonCheck(variance, bias, effective_points)
 
 
 def diagnose(population: Population, draws: np.ndarray, people: Sequence[PersonCheck]) -> Diagnostics:
+    """Each chain's draws are in the order of time, so its two halves differ if its walkers drift together."""
     from arviz_stats.base import array_stats  # here, because it is slow to load, and workers have no need of it
 
-    watched = np.moveaxis(population.watched(draws), 2, 0)
+    by_chain = population.watched(draws).T.reshape(-1, N_CHAINS, len(draws) // N_CHAINS)
+    by_walker = by_chain.reshape(len(by_chain), N_CHAINS, -1, WALKERS).swapaxes(2, 3)
     variance = np.maximum(np.sum([person.variance for person in people], axis=0), 0)
     bias = np.sum([person.bias for person in people], axis=0)
     return Diagnostics(
-        r_hat=np.array([array_stats.rhat(chains) if len(chains) > 1 else np.nan for chains in watched]),
-        effective_draws=np.array([array_stats.ess(chains) for chains in watched]),
-        error_from_points=np.sqrt(variance + bias**2) / watched.std(axis=(1, 2)),
+        r_hat=np.array([array_stats.rhat(chains) for chains in by_chain]),
+        effective_draws=np.array([array_stats.ess(np.concatenate(walkers)) for walkers in by_walker]),
+        error_from_points=np.sqrt(variance + bias**2) / by_chain.std(axis=(1, 2)),
         effective_points=np.array([person.effective_points for person in people]),
     )

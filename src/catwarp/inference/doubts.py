@@ -12,7 +12,6 @@ from catwarp.inference.individuals import Individual
 from catwarp.inference.people import Participant
 from catwarp.inference.priors import CENTRE
 from catwarp.inference.rounds import Run
-from catwarp.models.readouts.choice import FLOOR
 from catwarp.plumbing.wording import counted, joined
 
 FEW_PEOPLE = 5
@@ -75,7 +74,7 @@ def held_back(estimates: Estimates, individuals: Sequence[Individual]) -> list[s
                 " difference, and it can shift the model's other estimates. If it makes sense for it to go further,"
                 " widen the range with --bounds. Otherwise, report it as being at that limit."
             )
-        is_far = np.abs(estimates.u[:, column.dimensions].mean(axis=0)).max() > TOO_FAR
+        is_far = np.abs(estimates.standardised[:, column.dimensions].mean(axis=0)).max() > TOO_FAR
         if population.priors[name].centre != CENTRE and (is_far or _is_lopsided(column, individuals)):
             cautions.append(f"The data pull {name} of {model} far from your prior, which holds it back. Widen it.")
     return list(dict.fromkeys(cautions))
@@ -85,14 +84,3 @@ def _is_lopsided(column: Column, individuals: Sequence[Individual]) -> bool:
     """A prior that is too narrow to move stretches the spread instead, and leaves everyone on one side of it."""
     lie_above = [np.mean(each.draws[column.name] > column.median) for each in individuals if column.name in each.draws]
     return bool(abs(np.mean(lie_above) - 0.5) > TOO_FAR * 0.5 / np.sqrt(len(lie_above)))
-
-
-def floored(model: str, individuals: Sequence[Individual]) -> list[str]:
-    counts = [each.n_floored for each in individuals if each.n_floored]
-    if not counts:
-        return []
-    return [
-        f"Even at its best, {model} all but rules out {counted(sum(counts), 'response')} of"
-        f" {counted(len(counts), 'participant')}. Each counts as having a probability of {FLOOR:g}, which is arbitrary."
-        " Add --free lapse, so that every model allows for a stray response."
-    ]

@@ -8,18 +8,16 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from catwarp.estimation.points import normal_points
 from catwarp.fitting.parameter_space import Axis, column_names
+from catwarp.fitting.scale import values_at
 from catwarp.inference.diagnostics import Diagnostics
 from catwarp.inference.population import Normals, Population
-from catwarp.inference.scale import normal_points, values_at
 
 INFORMED = "informed by the data"
 PARTLY_INFORMED = "partly informed"
 AT_PRIOR = "left at its prior"
 AT_BOUND = "against a bound"
-HIGHER = "higher"
-LOWER = "lower"
-UNCLEAR = "no clear difference"
 
 # How far a value is from a bound, as a share of the way to the other one.
 NEAR = 0.15
@@ -29,10 +27,6 @@ POPULATION_COLUMNS = [
     *("model", "parameter", "condition", "median", "low", "high", "verdict"),
     *("spread", "spread_low", "spread_high", "spread_verdict", "prior_low", "prior_high"),
     *("mc_error", "r_hat", "effective_draws"),
-]
-CONTRAST_COLUMNS = [
-    *("model", "parameter", "condition", "against", "difference", "low", "high"),
-    *("p_higher", "paired", "verdict", "mc_error"),
 ]
 
 
@@ -86,10 +80,11 @@ def verdict_on(u: np.ndarray) -> str:
     return INFORMED if np.all(u.std(axis=0) < 0.5) else PARTLY_INFORMED
 
 
-def is_against_a_bound(means: np.ndarray) -> bool:
+def is_against_a_bound(axis: Axis, means: np.ndarray) -> bool:
     """Whether a median lies near a bound, with an interval that all but reaches it. `means` is (draw, dimension)."""
     middle, low, high = special.ndtr(np.quantile(means, [0.5, 0.025, 0.975], axis=0))
-    return bool(np.any((middle < NEAR) & (low < ALL_BUT_AT) | (1 - middle < NEAR) & (1 - high < ALL_BUT_AT)))
+    is_at_bottom = (middle < NEAR) & (low < ALL_BUT_AT) & (not axis.is_a_rate_from_0)
+    return bool(np.any(is_at_bottom | (1 - middle < NEAR) & (1 - high < ALL_BUT_AT)))
 
 
 class Estimates:
@@ -98,6 +93,7 @@ class Estimates:
     def __init__(self, population: Population, u: np.ndarray, diagnostics: Diagnostics) -> None:
         self.population = population
         self.u = u
+        self.standardised = population.standardised(u)
         self.diagnostics = diagnostics
         self.normals = population.normals(u)
         self.columns = columns_of(population, self.normals)
@@ -118,7 +114,7 @@ class Estimates:
                 "spread": spread.median,
                 "spread_low": spread.low,
                 "spread_high": spread.high,
-                "spread_verdict": verdict_on(self.u[:, spreads]),
+                "spread_verdict": verdict_on(self.standardised[:, spreads]),
                 "prior_low": prior.low,
                 "prior_high": prior.high,
                 "mc_error": self.diagnostics.mc_error[means].max() * column.median.std(),
@@ -127,8 +123,8 @@ class Estimates:
             }
 
     def verdict_on_median(self, column: Column) -> str:
-        verdict = verdict_on(self.u[:, column.dimensions])
-        if verdict != AT_PRIOR and is_against_a_bound(self.normals.mean[:, column.dimensions]):
+        verdict = verdict_on(self.standardised[:, column.dimensions])
+        if verdict != AT_PRIOR and is_against_a_bound(column.axis, self.normals.mean[:, column.dimensions]):
             return AT_BOUND
         return verdict
 
@@ -136,39 +132,12 @@ class Estimates:
         return {column.parameter for column in self.columns if column.axis.size == 1 and column.part == 1}
 
     def pairs(self) -> list[tuple[Column, Column]]:
-        """One parameter in two conditions: the later condition, and the one that it is set against."""
-        apart = [column for column in self.columns if column.axis.condition is not None]
-        return [(second, first) for first, second in combinations(apart, 2) if first.parameter == second.parameter]
+        """One of the asked parameters in two conditions: the later condition, and the one that it is set against."""
+        asked = [column for column in self.columns if column.axis.name in self.population.asked]
+        return [(second, first) for first, second in combinations(asked, 2) if first.parameter == second.parameter]
 
-    def contrast_rows(self, conditions_of_each: list[list[str]]) -> Iterator[dict[str, Any]]:
-        """`conditions_of_each` has each person's."""
-        for column, against in self.pairs():
-            difference = column.median - against.median
-            median, low, high = summary_of(difference)
-            both = {column.axis.condition, against.axis.condition}
-            can_be_paired = column.axis.parts == against.axis.parts  # or else their z do not correspond
-            yield {
-                "model": self.population.space.model.name,
-                "parameter": column.parameter,
-                "condition": column.axis.condition,
-                "against": against.axis.condition,
-                "difference": median,
-                "low": low,
-                "high": high,
-                "p_higher": np.mean(difference > 0),
-                "paired": sum(both <= set(own) for own in conditions_of_each) if can_be_paired else 0,
-                "verdict": self._verdict_on_difference(column, against, low, high),
-                "mc_error": self._error_of_difference(column, against) * difference.std(),
-            }
-
-    def _verdict_on_difference(self, column: Column, against: Column, low: float, high: float) -> str:
-        if AT_PRIOR in (self.verdict_on_median(column), self.verdict_on_median(against)):
-            return AT_PRIOR
-        if low > 0:
-            return HIGHER
-        return LOWER if high < 0 else UNCLEAR
-
-    def _error_of_difference(self, column: Column, against: Column) -> float:
+    def error_of_difference(self, column: Column, against: Column) -> float:
+        """As a share of its standard deviation."""
         of_differences = self.diagnostics.mc_error[self.population.n_unknowns :]
         by_pair = dict(zip(self.population.compared, of_differences, strict=True))
         return by_pair.get((against.dimensions.start, column.dimensions.start), self.diagnostics.mc_error.max())

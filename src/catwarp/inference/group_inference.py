@@ -1,7 +1,7 @@
 """A whole inference, from the data to its tables."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,22 +9,23 @@ import pandas as pd
 
 from catwarp.analysis.groups import groups_of
 from catwarp.data.dataset import Data
-from catwarp.data.sequences.sequence import is_simulated, source_notices
+from catwarp.data.sequences.sequence import Person, TrialSequence, is_simulated, source_notices
 from catwarp.errors import CatwarpError, warn
 from catwarp.fitting import cautions
+from catwarp.fitting.adequacy import Adequacy, assess
 from catwarp.fitting.free_parameters import FreeParameters, ModelRanges
 from catwarp.fitting.options import SCORED_RESPONSES, FitOptions, ScoredPhase
 from catwarp.fitting.trial_fits import designs_by_condition
 from catwarp.fitting.trial_likelihood import refuse_undeclared_chance
-from catwarp.inference import doubts
+from catwarp.inference import contrasts, doubts
 from catwarp.inference.draw_files import Draws
-from catwarp.inference.estimates import CONTRAST_COLUMNS, POPULATION_COLUMNS, Estimates
+from catwarp.inference.estimates import POPULATION_COLUMNS, Estimates
 from catwarp.inference.evidence import can_learn_from_others
 from catwarp.inference.individuals import Individual, individual
 from catwarp.inference.mixture import Contender
 from catwarp.inference.model_shares import Shares, model_shares
 from catwarp.inference.parameter_values import ParameterValues, parameter_values
-from catwarp.inference.people import Likelihood, Participant, participants_of
+from catwarp.inference.people import Participant, participants_of
 from catwarp.inference.population import Population
 from catwarp.inference.predictions import PredictedGroup, behaviour_of, predict_group
 from catwarp.inference.priors import Prior, choose_priors
@@ -32,14 +33,16 @@ from catwarp.inference.rounds import Run, for_each, run_rounds
 from catwarp.inference.tables import models_table, people_models_table, people_table
 from catwarp.models.engine.replay import require_data_for_models
 from catwarp.models.parameters import ByName
+from catwarp.models.units import in_sequences
 from catwarp.plumbing.named_tables import NamedTable
 from catwarp.plumbing.progress import in_stages
 from catwarp.plumbing.wording import in_natural_order, joined
 from catwarp.plumbing.workers import Task, Workers
 
 MAX_PEOPLE = 5000
-MAX_UNKNOWNS = 60  # of a population
-MAX_PARAMETERS = 16  # of one person
+MAX_UNKNOWNS = 600  # of a population
+MAX_PARAMETERS = 20  # of one person in one condition
+MAX_IN_ALL_CONDITIONS = 150
 
 
 class ModelSetUp(NamedTuple):
@@ -52,11 +55,13 @@ class ModelSetUp(NamedTuple):
 @dataclass(frozen=True)
 class GroupInference:
     population: pd.DataFrame
-    contrasts: pd.DataFrame
+    contrasts: pd.DataFrame  # of the parameters that were asked about
+    other_contrasts: pd.DataFrame
     models: pd.DataFrame
     people: pd.DataFrame
     people_models: pd.DataFrame
     predictive_checks: pd.DataFrame
+    adequacy: Adequacy
     shares: Shares
     groups: list[PredictedGroup]
     draws: dict[str, Draws]  # of each model that has a free parameter
@@ -77,10 +82,12 @@ class GroupInference:
     def tables(self) -> Iterator[NamedTable]:
         yield "population", self.population
         yield "contrasts", self.contrasts
+        yield "other_contrasts", self.other_contrasts
         yield "models", self.models
         yield "people", self.people
         yield "people_models", self.people_models
         yield "predictive_checks", self.predictive_checks
+        yield from self.adequacy.tables()
         yield "exclusions", self.excluded
         for group in self.groups:
             yield from group.tables()
@@ -99,7 +106,7 @@ def infer_groups(
     populations = _populations(participants, free_models, priors, spread_priors)
     early_cautions += cautions.best_answers_scored(data.sequences, options.phase)
     early_cautions += cautions.judgements_passed_over(data.trials)
-    early_cautions += cautions.before_fitting(free_models, data.stimuli)
+    early_cautions += cautions.before_fitting(free_models, in_sequences(data.sequences))
     early_cautions += doubts.left_out(data.sequences, participants)
     early_cautions += doubts.few_people(participants, any(free.by_condition for free in free_models))
     early_cautions = warn(early_cautions)
@@ -108,13 +115,15 @@ def infer_groups(
         runs = run_rounds(populations, participants, options.effort, options.seed, workers)
         by_run = for_each(runs, individual, _individual_tasks, workers, "Estimating each participant")
         shares = model_shares([_contender(*each) for each in by_run], options.effort, options.seed, workers)
-        groups = _predicted_groups(runs, participants, options.seed, workers)
+        sequences = [sequence for participant in participants for sequence in participant.sequences]
+        adequacy = assess({run.name: _evidence_alone(run) for run in runs}, sequences, options.phase, workers)
+        groups = _predicted_groups(runs, sequences, options.seed, workers)
     individuals = {run.name: own for run, own in by_run}
     estimates = {run.name: Estimates(run.population, run.u, run.diagnostics) for run in runs if run.diagnostics}
     distrust = {run.name: reasons for run, own in by_run if (reasons := doubts.reasons_for_distrust(run, own))}
 
     late_cautions = [text for name, own in estimates.items() for text in doubts.held_back(own, individuals[name])]
-    late_cautions += [text for name, own in individuals.items() for text in doubts.floored(name, own)]
+    late_cautions += cautions.floored({name: sum(each.n_floored for each in own) for name, own in individuals.items()})
     sources = sorted({participant.columns["source"] for participant in participants})
     conditions = [participant.conditions for participant in participants]
 
@@ -125,14 +134,21 @@ def infer_groups(
     of_comparison = {"trusted": shares.is_trusted and not distrust}
 
     population = [row for own in estimates.values() for row in own.population_rows()]
-    contrasts = [row for own in estimates.values() for row in own.contrast_rows(conditions)]
+    differences = [row for own in estimates.values() for row in contrasts.contrast_rows(own, conditions)]
+
+    def contrasts_table(asked: bool) -> pd.DataFrame:
+        rows = [row for row in differences if row["asked"] == asked]
+        return with_trust(pd.DataFrame(rows, columns=contrasts.COLUMNS)).assign(**data_column)
+
     return GroupInference(
         population=with_trust(pd.DataFrame(population, columns=POPULATION_COLUMNS)).assign(**data_column),
-        contrasts=with_trust(pd.DataFrame(contrasts, columns=CONTRAST_COLUMNS)).assign(**data_column),
+        contrasts=contrasts_table(asked=True),
+        other_contrasts=contrasts_table(asked=False),
         models=models_table(list(individuals), shares).assign(**of_comparison, **data_column),
         people=with_trust(people_table(participants, individuals, estimates)),
         people_models=people_models_table(participants, individuals, shares).assign(**of_comparison),
         predictive_checks=with_trust(pd.concat([group.checks(options.phase) for group in groups], ignore_index=True)),
+        adequacy=adequacy,
         shares=shares,
         groups=groups,
         draws={
@@ -172,33 +188,52 @@ def _populations(
     spread_priors: ByName | None,
 ) -> list[Population]:
     designs = designs_by_condition([sequence for participant in participants for sequence in participant.sequences])
-    if len(designs) == 1 and any(free.by_condition for free in free_models):
+    are_compared = any(free.by_condition for free in free_models)
+    if len(designs) == 1 and are_compared:
         raise CatwarpError(
             f"--by-condition needs two conditions with responses to score, but there is only {next(iter(designs))}."
             " Give the data a column `condition`, or drop the option."
         )
-    spaces = [free.space({name: designs[name] for name in in_natural_order(designs)}) for free in free_models]
+    in_order = {name: designs[name] for name in in_natural_order(designs)}
+    spaces = [
+        replace(free, by_condition=tuple(free.bounds) if are_compared else ()).space(in_order) for free in free_models
+    ]
     paired = any(len(participant.conditions) > 1 for participant in participants)
-    chosen = choose_priors(spaces, priors, spread_priors)
-    populations = [Population(space, own, paired) for space, own in zip(spaces, chosen, strict=True)]
+    chosen = zip(spaces, choose_priors(spaces, priors, spread_priors), free_models, strict=True)
+    populations = [Population(space, own, paired, free.by_condition) for space, own, free in chosen]
     for population in populations:
+        _check_size(population, participants)
         refuse_undeclared_chance(population.space.model, participants[0].sequences[0])
         for participant in participants if population.space.differs_by_condition else []:
-            Likelihood(population.space, participant).of_trials.refuse_values_by_condition()
-        of_a_person = max(len(participant.dimensions(population.space)) for participant in participants)
-        if population.n_unknowns > MAX_UNKNOWNS or of_a_person > MAX_PARAMETERS:
-            raise CatwarpError(
-                f"{population.space.model.name} would have {of_a_person} parameters for a person and"
-                f" {population.n_unknowns} for the population, but the limits are {MAX_PARAMETERS} and {MAX_UNKNOWNS}."
-                " Fix some with -p, or compare fewer conditions at a time."
-            )
+            participant.likelihood(population.space).of_trials.refuse_values_by_condition()
     return populations
 
 
+def _check_size(population: Population, participants: Sequence[Participant]) -> None:
+    space = population.space
+    alike = {tuple(participant.conditions): participant for participant in participants}.values()
+    sizes = [[part.own_space(space).size for part in participant.parts(space)] for participant in alike]
+    for whose, size, limit in [
+        ("a person in one condition", max(map(max, sizes)), MAX_PARAMETERS),
+        ("a person in all conditions", max(map(sum, sizes)), MAX_IN_ALL_CONDITIONS),
+        ("the population", population.n_unknowns, MAX_UNKNOWNS),
+    ]:
+        if size > limit:
+            raise CatwarpError(
+                f"{space.model.name} would have {size} parameters for {whose}, but the limit is {limit}. Fix some with"
+                " -p, or compare fewer conditions at a time."
+            )
+
+
 def _individual_tasks(run: Run) -> list[Task]:
-    u = run.u
-    pairs = zip(run.participants, run.people, strict=True)
-    return [(run.population, participant, person, u, len(run.participants), run.seed) for participant, person in pairs]
+    pairs = zip(run.explored_by_person, run.people, strict=True)
+    return [(run.population, parts, person, run.u, len(run.participants), run.seed) for parts, person in pairs]
+
+
+def _evidence_alone(run: Run) -> dict[Person, float]:
+    """Without regard to anyone else, since the flexible description knows nothing of them either."""
+    pairs = zip(run.participants, run.explored_by_person, strict=True)
+    return {who.sequences[0].person: sum(each.log_evidence for _, each in own) for who, own in pairs}
 
 
 def _contender(run: Run, individuals: Sequence[Individual]) -> Contender:
@@ -208,9 +243,9 @@ def _contender(run: Run, individuals: Sequence[Individual]) -> Contender:
 
 
 def _predicted_groups(
-    runs: Sequence[Run], participants: Sequence[Participant], seed: int, workers: Workers
+    runs: Sequence[Run], sequences: Sequence[TrialSequence], seed: int, workers: Workers
 ) -> list[PredictedGroup]:
-    groups = groups_of([sequence for participant in participants for sequence in participant.sequences], {}, seed)
+    groups = groups_of(sequences, {}, seed)
 
     def tasks_of(run: Run) -> list[Task]:
         return [(run.population, group.sequences, run.u, seed) for group in groups]
@@ -223,7 +258,7 @@ def _predicted_groups(
 
 
 def _set_up(free: FreeParameters, run: Run) -> ModelSetUp:
-    most_particles = max(found.n_particles for found in run.explorations)
+    most_particles = max(each.found.n_particles for each in run.explored)
     return ModelSetUp(free.ranges, run.population.priors, free.model.is_random, most_particles)
 
 

@@ -1,47 +1,73 @@
 """Each person's own parameters, given their responses and the population."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
+from catwarp.fitting.scale import values_at
 from catwarp.inference.evidence import Evidence, can_learn_from_others, under_the_others, under_the_priors
+from catwarp.inference.exploring import Explored, prior_of_one
 from catwarp.inference.kernels import one_point_each
-from catwarp.inference.people import Likelihood, Participant
+from catwarp.inference.people import Participant
 from catwarp.inference.population import Population
-from catwarp.inference.reweighting import PlacedPoints, PointWeights
-from catwarp.inference.scale import values_at
+from catwarp.inference.reweighting import OnePerson, Person
 
 DRAWS_AT_ONCE = 200
+KNOWN = 1e6  # the precision of a value that has been drawn
 
 
 class Individual(NamedTuple):
     draws: pd.DataFrame  # a row for each draw of the population, and a column for each of their parameters
     evidence: Evidence
+    p_outlier: float
     n_floored: int  # responses that the model all but rules out, even where it fits them best
 
 
 def individual(
-    population: Population, participant: Participant, person: PlacedPoints, u: np.ndarray, n_people: int, seed: int
+    population: Population,
+    parts: Sequence[tuple[Participant, Explored]],
+    person: Person,
+    u: np.ndarray,
+    n_people: int,
+    seed: int,
 ) -> Individual:
-    random = np.random.default_rng([seed, participant.number, 1])
-    weights = PointWeights(population, person)
-    batches = np.split(u, len(u) // DRAWS_AT_ONCE)
-    chosen = [one_point_each(weights.posterior(batch), random.random(len(batch))) for batch in batches]
-    points = person.points
-    z = points.z[np.concatenate(chosen)]
-
-    if can_learn_from_others(population, n_people):
-        evidence = under_the_others(population, person, u)
-    else:
-        evidence = under_the_priors(population, person)
-
-    likelihood = Likelihood(population.space, participant)
+    random = np.random.default_rng([seed, parts[0][0].number, 1])
+    evidence = under_the_priors([explored for _, explored in parts])
     columns: dict[str, np.ndarray] = {}
-    for axis, own in likelihood.space.slices():
-        columns.update(zip(axis.columns, values_at(axis, z[:, own]).T, strict=True))
-    return Individual(
-        draws=pd.DataFrame(columns, index=range(len(u))),
-        evidence=evidence,
-        n_floored=likelihood.of_trials.n_floored(likelihood.values_at(points.z[[points.log_likelihood.argmax()]])),
-    )
+    belongs = np.ones(len(u))
+    if population.n_unknowns:
+        likelihood = OnePerson(population, person)
+        found = likelihood.of_each(u)
+        belongs = found.belongs[:, 0]
+        if can_learn_from_others(population, n_people):
+            evidence = under_the_others(likelihood, u, found, as_outlier=evidence)
+        chosen = np.hstack(
+            [_one_point_of_each_part(likelihood, batch, random) for batch in np.split(u, len(u) // DRAWS_AT_ONCE)]
+        )
+        is_outlier = random.random(len(u)) > belongs
+        for (part, _), (_, points, _), places in zip(parts, person.parts, chosen, strict=True):
+            alone = special.softmax(points.log_weights(prior_of_one(population, part)))
+            places[is_outlier] = random.choice(len(alone), is_outlier.sum(), p=alone)
+            for axis, own in part.own_space(population.space).slices():
+                columns.update(zip(axis.columns, values_at(axis, points.z[places, own]).T, strict=True))
+    n_floored = sum(_n_floored(population, part, explored) for part, explored in parts)
+    return Individual(pd.DataFrame(columns, index=range(len(u))), evidence, float(1 - belongs.mean()), n_floored)
+
+
+def _one_point_of_each_part(person: OnePerson, u: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """(part, draw). Each is drawn given those before it, so that a person's conditions vary together."""
+    posterior, chosen = person.posterior_of(u), []
+    for k, (part, own) in enumerate(zip(person.parts, person.own.slices, strict=True)):
+        chosen.append(one_point_each(person.weights(k, posterior), random.random(len(u))))
+        z, precision = np.zeros_like(posterior.mean), np.zeros(posterior.mean.shape[-1])
+        z[..., own], precision[own] = part.points.z[chosen[-1]], KNOWN
+        posterior = posterior.times(precision * z, np.diag(precision))
+    return np.array(chosen)
+
+
+def _n_floored(population: Population, part: Participant, explored: Explored) -> int:
+    likelihood, points = part.likelihood(population.space), explored.found.points
+    return likelihood.of_trials.n_floored(likelihood.values_at(points.z[[points.log_likelihood.argmax()]]))

@@ -9,8 +9,6 @@ from numba import njit
 from catwarp.plumbing.jit import cached_njit
 
 NEGLIGIBLE = -40  # a log weight. The product of two such weights still fits in single precision
-LEAST_QUICK_SUM = np.exp(NEGLIGIBLE + 15)  # far more than all negligible weights together
-LEAST_COVER = np.exp(-10)  # weights sum to about 1, unless the points come nowhere near the population
 BLOCK = 512  # points, whose terms stay in the processor's fastest memory while all draws use them
 TERMS_AT_ONCE = 6  # their number must be a multiple of this
 OPTIONS = {"fastmath": True, "error_model": "numpy"}
@@ -32,64 +30,43 @@ def _weight(log_weight: np.float32) -> np.float32:
 
 
 @inner
-def _fill_log_weights(factors: np.ndarray, terms: np.ndarray, start: int, log_weights: np.ndarray) -> None:
-    """Under one draw, of the points from `start` on."""
+def _fill_log_weights(factors: np.ndarray, terms: np.ndarray, log_weights: np.ndarray) -> None:
+    """Under one draw."""
     log_weights[:] = 0
     for first in range(0, len(factors), TERMS_AT_ONCE):
         for point in range(len(log_weights)):
             total = log_weights[point]
             for term in range(TERMS_AT_ONCE):
-                row, column = np.uint64(first + term), np.uint64(start + point)  # unsigned, so never from the end
-                total += factors[row] * terms[row, column]
+                row = np.uint64(first + term)  # unsigned, so never from the end
+                total += factors[row] * terms[row, point]
             log_weights[point] = total
 
 
 @cached_njit(**OPTIONS)
-def log_mean_likelihood(
-    factors: np.ndarray, terms: np.ndarray, likelihood: np.ndarray, log_likelihood: np.ndarray
-) -> np.ndarray:
-    """For each draw. The points' likelihoods are relative to the highest."""
-    of_likelihood, of_weights, of_squares = _quick_sums(factors, terms, likelihood)
-    log_sums = np.empty(len(factors))
-    log_weights = np.empty(len(likelihood), single)
-    for draw in range(len(factors)):
-        if of_likelihood[draw] > LEAST_QUICK_SUM:
-            log_sums[draw] = np.log(of_likelihood[draw])
-        else:  # the person is far from this population, and what the quick sums neglect is all that there is
-            _fill_log_weights(factors[draw], terms, 0, log_weights)
-            log_sums[draw] = _make_weights(log_weights + log_likelihood)
-    of_weights += LEAST_COVER
-    return log_sums - np.log(of_weights) + log_discount(of_squares / of_weights**2)
+def weighted_sums(factors: np.ndarray, terms: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """(2, draw, term): each term's sum over the points, each counted by its weight times `first`, and times `second`.
 
-
-@cached_njit(fastmath=False, error_model="numpy")  # it stays apart, because Python calls it too
-def log_discount(concentration: np.ndarray) -> np.ndarray:
-    """For a population whose weight rests on one or two points. `concentration` is 1 over their effective number.
-
-    Many points were put where the person fits well, so a lone one flatters the population, and chains would seek out
-    such places. With 20 effective points, this takes only 0.0025 from the log-likelihood.
+    The points come in blocks: `terms` is (block, term, point), and the other two are (block, point).
     """
-    return np.log(np.maximum(1 - concentration**2, LEAST_COVER))
-
-
-@inner
-def _quick_sums(factors: np.ndarray, terms: np.ndarray, likelihood: np.ndarray) -> np.ndarray:
-    """(sum, draw): of weight times likelihood, of the weights, and of their squares. Negligible ones are left out."""
-    sums = np.zeros((3, len(factors)))
-    for start in range(0, len(likelihood), BLOCK):
-        in_block = likelihood[start : start + BLOCK]
-        log_weights = np.empty(len(in_block), single)
+    sums = np.zeros((2, *factors.shape))
+    by_first, by_second = np.empty(BLOCK, single), np.empty(BLOCK, single)
+    for block in range(len(terms)):
+        own = terms[block]
         for draw in range(len(factors)):
-            _fill_log_weights(factors[draw], terms, start, log_weights)
-            of_likelihood = of_weights = of_squares = single(0)
-            for point in range(len(in_block)):
-                weight = _weight(log_weights[point])
-                of_likelihood += weight * in_block[point]
-                of_weights += weight
-                of_squares += weight * weight
-            sums[0, draw] += of_likelihood
-            sums[1, draw] += of_weights
-            sums[2, draw] += of_squares
+            _fill_log_weights(factors[draw], own, by_first)
+            for point in range(BLOCK):
+                weight = _weight(by_first[point])
+                by_first[point], by_second[point] = weight * first[block, point], weight * second[block, point]
+            for term in range(0, len(own), 2):  # two at once, so that the processor need not wait for a sum
+                a = b = c = d = single(0)
+                for point in range(BLOCK):
+                    one, other = own[np.uint64(term), point], own[np.uint64(term + 1), point]
+                    a, b = a + by_first[point] * one, b + by_first[point] * other
+                    c, d = c + by_second[point] * one, d + by_second[point] * other
+                sums[0, draw, term] += a
+                sums[0, draw, term + 1] += b
+                sums[1, draw, term] += c
+                sums[1, draw, term + 1] += d
     return sums
 
 
@@ -101,8 +78,9 @@ def _make_weights(values: np.ndarray) -> float:
     for point in range(len(values)):
         values[point] = _weight(values[point] - largest)
         total += values[point]
+    share = single(1) / total
     for point in range(len(values)):
-        values[point] /= total
+        values[point] *= share
     return largest + np.log(total)
 
 
@@ -118,12 +96,34 @@ def _largest(values: np.ndarray) -> np.float32:
 
 @cached_njit(**OPTIONS)
 def normalised_weights(factors: np.ndarray, terms: np.ndarray) -> np.ndarray:
-    """(draw, point)"""
+    """(draw, point), from `terms` as (term, point)."""
     weights = np.empty((len(factors), terms.shape[1]), single)
     for draw in range(len(factors)):
-        _fill_log_weights(factors[draw], terms, 0, weights[draw])
+        _fill_log_weights(factors[draw], terms, weights[draw])
         _make_weights(weights[draw])
     return weights
+
+
+@cached_njit(error_model="numpy")
+def inverses(matrices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Of positive definite (draw, person, row, column), with their log determinants. LAPACK is slower at this size."""
+    found, logs = matrices.copy(), np.zeros(matrices.shape[:2])
+    size = matrices.shape[2]
+    for draw, person in np.ndindex(logs.shape):
+        matrix = found[draw, person]
+        for k in range(size):  # Gauss-Jordan elimination
+            pivot = matrix[k, k]
+            logs[draw, person] += np.log(pivot)
+            matrix[k, k] = 1.0
+            for column in range(size):
+                matrix[k, column] /= pivot
+            for row in range(size):
+                multiple = matrix[row, k]
+                if row != k and multiple != 0:
+                    matrix[row, k] = 0.0
+                    for column in range(size):
+                        matrix[row, column] -= multiple * matrix[k, column]
+    return found, logs
 
 
 @cached_njit(**OPTIONS)

@@ -1,41 +1,35 @@
 """A population in which each person follows one of several models, and each model's followers have their own u.
 
 If a model's population were fitted to everyone, it would stretch to take in its rivals' followers, and win them. So the
-shares and all the populations are drawn together. That is done by Metropolis steps on one block of unknowns at a time,
-since emcee would work out every model again for each step. The walkers are independent.
+shares and all the populations are drawn together. The unknowns x are first a number for each model, whose softmax is
+the shares, and then each model's `Followers`.
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
-from catwarp.inference.mixture_moves import Moves, nudge_one
+from catwarp.estimation.hamiltonian import State, find_the_posterior, slide
 from catwarp.inference.population import Population
-from catwarp.inference.reweighting import PlacedPoints, PopulationLikelihood
+from catwarp.inference.reweighting import Person, PopulationLikelihood
 from catwarp.plumbing.progress import with_progress
 
-N_WALKERS = 16  # in one task
-KEPT_STEPS = 100  # from the second half of a run
+N_WALKERS = 12  # in one task
+KEPT_STEPS = 100
 
 
 class Contender(NamedTuple):
     """A model in the mixture."""
 
     population: Population
-    people: list[PlacedPoints]
+    people: list[Person]
     u: np.ndarray  # draws of its population, if everyone follows it
     log_evidence: np.ndarray  # of each person, under that population
     mc_error: np.ndarray  # of that
     has_own_followers: bool  # whether their population is to be drawn; if not, that evidence stands
-
-
-class Walkers(NamedTuple):
-    """Each array is (walker, unknown), and every unknown has a standard normal prior."""
-
-    of_shares: np.ndarray
-    of_models: list[np.ndarray]
 
 
 class MixtureDraws(NamedTuple):
@@ -43,21 +37,26 @@ class MixtureDraws(NamedTuple):
     counts: np.ndarray  # (walker, draw, model): how many of the participants follow each
     by_person: np.ndarray  # (person, model): the probability that they follow it
     with_shares: np.ndarray  # (person, model, share): the mean of that probability times each share
-    last: Walkers
+    last: np.ndarray  # each walker's x
 
 
 def run_mixture(
-    contenders: Sequence[Contender], start: Walkers | None, steps: int, seed: Sequence[int]
+    contenders: Sequence[Contender], start: np.ndarray | None, thinning: int, seed: Sequence[int]
 ) -> MixtureDraws:
-    """One task's walkers, from `start` or else from scattered places. `steps` is a multiple of twice KEPT_STEPS."""
+    """One task's walkers, from `start` or else from scattered places."""
     random = np.random.default_rng(seed)
-    mixture = Mixture(contenders, start or _scattered(contenders, random), random)
+    mixture = Mixture(contenders)
+    if start is None:
+        start = random.standard_normal((N_WALKERS, mixture.size))
+    rough, tuning = find_the_posterior(mixture.posterior, start, 4, 6 * thinning, random)
+    state = mixture.posterior(rough[-N_WALKERS:])
     shares, counts, by_person, with_shares = [], [], [], []
-    for step in with_progress(range(steps), steps, "Sampling"):
-        mixture.step()
-        if step >= steps // 2 and step % (steps // 2 // KEPT_STEPS) == 0:
-            follows = mixture.follows()
-            shares.append(shares_at(mixture.walkers.of_shares))
+    for step in with_progress(range(KEPT_STEPS * thinning), KEPT_STEPS * thinning, "Sampling"):
+        state, _ = slide(mixture.posterior, state, tuning, random)
+        state = mixture.with_two_shares_swapped(state, random)
+        if step % thinning == 0:
+            follows = state.findings
+            shares.append(special.softmax(state.x[:, : len(contenders)], axis=1))
             counts.append(random.multinomial(1, follows).sum(axis=1))
             by_person.append(follows.mean(axis=0))
             with_shares.append(np.einsum("wpm,ws->pms", follows, shares[-1]) / N_WALKERS)
@@ -66,98 +65,80 @@ def run_mixture(
         counts=np.stack(counts, axis=1),
         by_person=np.mean(by_person, axis=0),
         with_shares=np.mean(with_shares, axis=0),
-        last=mixture.walkers,
+        last=state.x,
     )
 
 
-def _scattered(contenders: Sequence[Contender], random: np.random.Generator) -> Walkers:
-    of_models = [each.u[random.integers(len(each.u), size=N_WALKERS)] for each in contenders]
-    return Walkers(random.standard_normal((N_WALKERS, len(contenders))), of_models)
+class Placed(NamedTuple):
+    """u along the axes of its posterior, and how it changes with the logarithm of the share. Each is (walker, axis)."""
+
+    place: np.ndarray
+    width: np.ndarray
+    slope_of_place: np.ndarray
+    slope_of_log_width: np.ndarray
 
 
-def shares_at(unknowns: np.ndarray) -> np.ndarray:
-    """Normal numbers become exponential ones, whose shares of their sum have a flat distribution."""
-    exponential = -special.log_ndtr(-unknowns)
-    return exponential / exponential.sum(axis=1, keepdims=True)
+class Followers:
+    """A model's population is as narrow as its draws if everyone follows it, and as wide as its prior if nobody does.
+
+    So its unknowns are counted in standard deviations from where it would lie, given its share.
+    """
+
+    def __init__(self, contender: Contender) -> None:
+        self.likelihood = PopulationLikelihood(contender.population, contender.people)
+        variances, self.axes = np.linalg.eigh(np.cov(contender.u.T))
+        self.information = 1 / variances.clip(max=1) - 1
+        self.pull = (1 + self.information) * (contender.u.mean(axis=0) @ self.axes)
+
+    def placed(self, unknowns: np.ndarray, share: np.ndarray) -> Placed:
+        precision = 1 + share * self.information
+        mean, width = share * self.pull / precision, precision**-0.5
+        slope_of_log_width = (1 / precision - 1) / 2
+        offset = width * unknowns
+        return Placed(mean + offset, width, mean / precision + offset * slope_of_log_width, slope_of_log_width)
 
 
 class Mixture:
-    """`log_evidence` is (model, walker, person), under the populations that each walker now has."""
+    def __init__(self, contenders: Sequence[Contender]) -> None:
+        self.n_models = len(contenders)
+        self.log_evidence = np.column_stack([each.log_evidence for each in contenders])
+        self.followers = {model: Followers(each) for model, each in enumerate(contenders) if each.has_own_followers}
+        ends = list(accumulate([self.n_models, *(len(each.axes) for each in self.followers.values())]))
+        self.slices = dict(zip(self.followers, (slice(*own) for own in pairwise(ends)), strict=True))
+        self.size = ends[-1]
 
-    def __init__(self, contenders: Sequence[Contender], start: Walkers, random: np.random.Generator) -> None:
-        self.random = random
-        self.walkers = Walkers(start.of_shares.copy(), [u.copy() for u in start.of_models])
-        drawn = {model: each for model, each in enumerate(contenders) if each.has_own_followers}
-        self.likelihoods = {model: PopulationLikelihood(each.population, each.people) for model, each in drawn.items()}
-        self.moves = {model: Moves(each.u) for model, each in drawn.items()}
-        self.log_evidence = np.array([np.tile(each.log_evidence, (N_WALKERS, 1)) for each in contenders])
-        for model in drawn:
-            self.log_evidence[model] = self.likelihoods[model].log_of_each(self.walkers.of_models[model]).T
-        self.log_likelihood = _log_likelihood(self.walkers.of_shares, self.log_evidence)
+    def posterior(self, x: np.ndarray) -> State:
+        """Its findings are (walker, person, model): the probability that the person follows the model."""
+        of_shares = np.nan_to_num(x[:, : self.n_models]).clip(-50, 50)
+        shares = special.softmax(of_shares, axis=1)
+        log_evidence = np.tile(self.log_evidence, (len(x), 1, 1))
+        # The prior counts as one more person, the last. Slopes are along each log share at first.
+        slopes = np.zeros((len(x), len(self.log_evidence) + 1, self.size))
+        slopes[:, :-1, : self.n_models] = 1
+        log_prior = np.sum(of_shares - np.exp(of_shares), axis=1)  # which makes the shares' prior flat
+        for model, followers in self.followers.items():
+            placed = followers.placed(x[:, self.slices[model]], shares[:, [model]])
+            log_evidence[..., model], scores, _ = followers.likelihood.of_each(placed.place @ followers.axes.T)
+            log_prior += np.sum(np.log(placed.width) - placed.place**2 / 2, axis=1)
+            along_axes = np.concatenate([scores @ followers.axes, -placed.place[:, None]], axis=1)
+            slopes[..., self.slices[model]] = along_axes * placed.width[:, None]
+            slopes[..., model] += np.vecdot(along_axes, placed.slope_of_place[:, None])
+            slopes[:, -1, model] += placed.slope_of_log_width.sum(axis=1)
 
-    def follows(self) -> np.ndarray:
-        """(walker, person, model): the probability that the person follows the model."""
-        return np.moveaxis(special.softmax(_log_joint(self.walkers.of_shares, self.log_evidence), axis=0), 0, 2)
+        log_joint = np.log(shares)[:, None] + log_evidence
+        log_likelihoods = np.logaddexp.reduce(log_joint, axis=2)
+        follows = np.exp(log_joint - log_likelihoods[..., None])
+        slopes[:, :-1, : self.n_models] *= follows
+        for model, own in self.slices.items():
+            slopes[:, :-1, own] *= follows[..., [model]]
+        slopes[..., : self.n_models] -= shares[:, None] * slopes[..., : self.n_models].sum(axis=2, keepdims=True)
+        slopes[:, -1, : self.n_models] += 1 - np.exp(of_shares)
+        return State(x, log_likelihoods.sum(axis=1) + log_prior, slopes.sum(axis=1), slopes[:, :-1], follows)
 
-    def step(self) -> None:
-        for model in self.moves:
-            self._move_population(model)
-        for _ in range(2 * len(self.log_evidence)):
-            self._move_shares()
-        self._swap_two_shares()
-
-    def _move_population(self, model: int) -> None:
-        u = self.walkers.of_models[model]
-        proposed, log_hastings = self.moves[model].propose(u, self.random)
-        log_evidence = self.log_evidence.copy()
-        log_evidence[model] = self.likelihoods[model].log_of_each(proposed).T
-        accepted = self._try(u, proposed, _log_likelihood(self.walkers.of_shares, log_evidence), log_hastings)
-        self.log_evidence[:, accepted] = log_evidence[:, accepted]
-
-    def _move_shares(self) -> None:
-        proposed, log_hastings = nudge_one(self.walkers.of_shares, self.random)
-        self._try(self.walkers.of_shares, proposed, _log_likelihood(proposed, self.log_evidence), log_hastings)
-
-    def _swap_two_shares(self) -> None:
-        """Either of two models that mimic each other may have everyone, and small steps seldom cross between those."""
-        pair = self.random.choice(len(self.log_evidence), 2, replace=False)
-        now = self.walkers
-        of_shares = now.of_shares.copy()
-        of_shares[:, pair] = now.of_shares[:, pair[::-1]]
-        shares, new_shares = shares_at(now.of_shares).T, shares_at(of_shares).T
-
-        proposed = {}
-        log_evidence = self.log_evidence.copy()
-        other_gains = np.zeros(N_WALKERS)
-        for model in sorted(self.moves.keys() & set(pair)):
-            u = now.of_models[model]
-            proposed[model], log_stretch = self.moves[model].rescale(u, shares[model], new_shares[model])
-            log_evidence[model] = self.likelihoods[model].log_of_each(proposed[model]).T
-            other_gains += log_stretch + _log_prior(proposed[model]) - _log_prior(u)
-
-        accepted = self._try(now.of_shares, of_shares, _log_likelihood(of_shares, log_evidence), other_gains)
-        self.log_evidence[:, accepted] = log_evidence[:, accepted]
-        for model, u in proposed.items():
-            now.of_models[model][accepted] = u[accepted]
-
-    def _try(self, block: np.ndarray, proposed: np.ndarray, log_likelihood: np.ndarray, other_gains: Any) -> np.ndarray:
-        """Metropolis's rule. The walkers that accept are changed in place, and the result says which they are."""
-        gain = log_likelihood - self.log_likelihood + _log_prior(proposed) - _log_prior(block) + other_gains
-        accepted = -self.random.exponential(size=N_WALKERS) < gain
-        block[accepted] = proposed[accepted]
-        self.log_likelihood[accepted] = log_likelihood[accepted]
-        return accepted
-
-
-def _log_joint(of_shares: np.ndarray, log_evidence: np.ndarray) -> np.ndarray:
-    """(model, walker, person): of following the model and of giving these responses."""
-    return np.log(shares_at(of_shares)).T[:, :, None] + log_evidence
-
-
-def _log_likelihood(of_shares: np.ndarray, log_evidence: np.ndarray) -> np.ndarray:
-    """Of everyone's responses, for each walker."""
-    return np.logaddexp.reduce(_log_joint(of_shares, log_evidence)).sum(axis=1)
-
-
-def _log_prior(unknowns: np.ndarray) -> np.ndarray:
-    return -np.sum(unknowns**2, axis=1) / 2
+    def with_two_shares_swapped(self, state: State, random: np.random.Generator) -> State:
+        """Either of two models that mimic each other may have everyone, and a slide seldom crosses between those."""
+        pair = random.choice(self.n_models, 2, replace=False)
+        x = state.x.copy()
+        x[:, pair] = state.x[:, pair[::-1]]
+        swapped = self.posterior(x)
+        return state.where(-random.exponential(size=len(x)) < swapped.log_density - state.log_density, swapped)

@@ -7,11 +7,11 @@ import numpy as np
 from arviz_stats.base import array_stats
 from scipy import special
 
-from catwarp.inference.mixture import Contender, MixtureDraws, Walkers, run_mixture
+from catwarp.inference.mixture import Contender, MixtureDraws, run_mixture
 from catwarp.plumbing.workers import Workers
 
 N_TASKS = 2
-STEPS_BY_ROUND = (200, 600, 1600, 3200)
+THINNING_BY_ROUND = (1, 2, 4, 8, 16)
 # These are of each walker apart, so they ask more than an R-hat between whole chains does.
 AIM_R_HAT = 1.1
 TRUSTED_R_HAT = 1.25
@@ -40,13 +40,12 @@ def model_shares(contenders: Sequence[Contender], effort: int, seed: int, worker
         nothing = np.full(1, np.nan)  # a model without rivals has won nothing
         by_person = np.full((len(contenders[0].log_evidence), 1), np.nan)
         return Shares(nothing, nothing, nothing, nothing, nothing, nothing, np.nan, by_person)
-    starts: list[Walkers | None] = [None] * N_TASKS
-    for round_number, steps in enumerate(STEPS_BY_ROUND, start=1):
-        tasks = [(contenders, start, steps * effort, (seed, steps, number)) for number, start in enumerate(starts)]
-        label = f"Comparing the models, round {round_number} of at most {len(STEPS_BY_ROUND)}"
-        results = list(workers.map(run_mixture, tasks, label))
+    starts: list[np.ndarray | None] = [None] * N_TASKS
+    for round_number, thinning in enumerate(THINNING_BY_ROUND, start=1):
+        tasks = [(contenders, start, thinning * effort, (seed, thinning, task)) for task, start in enumerate(starts)]
+        results = list(workers.map(run_mixture, tasks, f"Comparing the models, round {round_number}"))
         shares = _summary(results, error_of_evidence=np.column_stack([each.mc_error for each in contenders]))
-        if shares.r_hat.max() <= AIM_R_HAT:
+        if shares.r_hat.max() <= (AIM_R_HAT if round_number == 1 else TRUSTED_R_HAT):
             break
         starts = [result.last for result in results]
     return shares

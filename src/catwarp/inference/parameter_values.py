@@ -7,9 +7,9 @@ import numpy as np
 
 from catwarp.data.sequences.sequence import TrialSequence
 from catwarp.fitting.parameter_space import Axis
+from catwarp.fitting.scale import in_cube
 from catwarp.inference.individuals import Individual
 from catwarp.inference.rounds import Run
-from catwarp.inference.scale import in_cube
 from catwarp.models.engine.runs import Values
 from catwarp.models.parameters import Value
 

@@ -7,12 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from catwarp.data.sequences.sequence import TrialSequence
-from catwarp.design.randomness import fresh_seeds
+from catwarp.fitting.marginal_likelihood import Likelihood
 from catwarp.fitting.options import ScoredPhase
 from catwarp.fitting.parameter_space import ParameterSpace
-from catwarp.fitting.trial_likelihood import TrialLikelihood, scored_trials
-from catwarp.inference.scale import in_cube
-from catwarp.models.engine.runs import Values, require_numbers
+from catwarp.fitting.trial_likelihood import scored_trials
 from catwarp.plumbing.files import checksum
 
 
@@ -44,6 +42,18 @@ class Participant(NamedTuple):
             len(scored_trials(each, self.phase)) * np.log(len(each.design.categories)) for each in self.sequences
         )
 
+    def parts(self, space: ParameterSpace) -> list["Participant"]:
+        """Their trials, divided so that each part has one set of parameters."""
+        if not space.differs_by_condition:
+            return [self]
+        conditions = [name for name in space.designs if name in self.conditions]
+        return [
+            self._replace(sequences=[each for each in self.sequences if each.condition == name]) for name in conditions
+        ]
+
+    def likelihood(self, space: ParameterSpace) -> Likelihood:
+        return Likelihood(self.own_space(space), self.sequences, self.phase)
+
     def own_space(self, space: ParameterSpace) -> ParameterSpace:
         """Without the conditions that they did not do."""
         axes = [axis for axis in space.axes if axis.condition in (None, *self.conditions)]
@@ -62,21 +72,3 @@ def participants_of(sequences: Sequence[TrialSequence], phase: ScoredPhase) -> l
         if len(scored_trials(sequence, phase)):
             by_person[sequence.person].append(sequence)
     return [Participant(own, phase) for own in by_person.values()]
-
-
-class Likelihood:
-    """One participant's, at points z. For a learner with hidden random state, it is an unbiased estimate."""
-
-    def __init__(self, space: ParameterSpace, participant: Participant) -> None:
-        self.space = participant.own_space(space)
-        scored = [scored_trials(each, participant.phase) for each in participant.sequences]
-        self.of_trials = TrialLikelihood(space.model, participant.sequences, scored)
-
-    def values_at(self, z: np.ndarray) -> dict[str, Values]:
-        """`z` is (point, dimension)."""
-        return self.space.values_at(in_cube(self.space, z))
-
-    def log_at(self, z: np.ndarray, n_particles: int, random: np.random.Generator) -> np.ndarray:
-        log_likelihoods = self.of_trials.log_at(self.values_at(z), fresh_seeds(random, len(z)), n_particles)
-        require_numbers(log_likelihoods, self.space.model)
-        return log_likelihoods

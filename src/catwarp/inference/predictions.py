@@ -9,12 +9,12 @@ import pandas as pd
 from catwarp.analysis.bootstrap import Estimate, interval
 from catwarp.analysis.groups import ByTrial, Group, GroupInfo, answered_in_final_test, exchanged
 from catwarp.analysis.statistics import mean_of_known
-from catwarp.data.sequences.sequence import TrialSequence
+from catwarp.data.sequences.sequence import TrialSequence, may_be_a_model
 from catwarp.design.randomness import fresh_seeds
-from catwarp.fitting.options import ScoredPhase
+from catwarp.fitting.options import ScoredPhase, is_scored
+from catwarp.fitting.scale import in_cube
 from catwarp.inference.people import Participant
 from catwarp.inference.population import Population
-from catwarp.inference.scale import in_cube
 from catwarp.models.engine.cohort import shares
 from catwarp.models.engine.replay import new_responses
 from catwarp.plumbing.named_tables import NamedTable, labelled
@@ -93,9 +93,11 @@ class PredictedGroup(NamedTuple):
 
     def _is_fair(self, measure: str, phase: ScoredPhase) -> bool:
         """A criterion ends real training on a good run of answers, which a replay of those trials does not repeat."""
-        if measure == TRAINING_ACCURACY:
-            return phase != "test" and not self.info.design.schedule.has_criterion
-        return phase != "training"
+        is_training = measure == TRAINING_ACCURACY
+        phases = [each for each in self.info.design.phases if each.asks_category and each.teaches == is_training]
+        if may_be_a_model(self.info.source) and not all(each.models_sample for each in phases):
+            return False  # they gave their best answers, and the new groups sample theirs
+        return bool(is_scored(is_training, phase)) and not (is_training and self.info.design.schedule.has_criterion)
 
 
 def behaviour_of(group: Group, choices: ByTrial) -> Behaviour:

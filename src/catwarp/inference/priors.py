@@ -6,15 +6,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from catwarp.errors import CatwarpError
+from catwarp.estimation.points import FURTHEST
 from catwarp.fitting.free_parameters import checked_range
 from catwarp.fitting.parameter_space import Axis, ParameterSpace
-from catwarp.inference.scale import FURTHEST, values_at, z_of
+from catwarp.fitting.scale import values_at, z_of
 from catwarp.models.loading import settings_by_model
 from catwarp.models.parameters import ByName, Range
 
 Z_95 = 1.959964
 CENTRE = (-Z_95, Z_95)  # anywhere between the bounds
 SPREAD = (0.07, 1.2)  # from people who hardly differ to people who cover the bounds
+SPREAD_OF_A_RATE = (0.25, 1.2)  # people's lapses and repetitions differ by large factors
 SPREAD_LIMITS = (0.01, 5)
 
 
@@ -23,12 +25,6 @@ class Prior(NamedTuple):
 
     centre: Range = CENTRE
     spread: Range = SPREAD
-
-
-def within(ends: Range | np.ndarray, standard: np.ndarray) -> np.ndarray:
-    """From a standard normal number to one whose 95% range has these ends."""
-    low, high = ends
-    return (low + high) / 2 + (high - low) / (2 * Z_95) * standard
 
 
 def choose_priors(
@@ -50,7 +46,7 @@ def _priors_of(space: ParameterSpace, medians: ByName, spreads: ByName) -> dict[
     for axis in space.axes:
         name = axis.name
         centre = _centre(axis, checked_range(name, space.model, medians[name])) if name in medians else CENTRE
-        spread = _spread(name, spreads[name]) if name in spreads else SPREAD
+        spread = _spread(name, spreads[name]) if name in spreads else SPREAD_OF_A_RATE if axis.offset else SPREAD
         priors[name] = Prior(centre, spread)
     return priors
 

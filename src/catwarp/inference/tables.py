@@ -44,6 +44,7 @@ def people_models_table(participants: Sequence[Participant], individuals: ByMode
                 "log_evidence": evidence.log,
                 "mc_error": evidence.mc_error,
                 "log_evidence_over_guessing": evidence.log - guessing,
+                "p_outlier": own[person].p_outlier,
             }
             rows.append(participant.columns | row)
     return pd.DataFrame(rows)

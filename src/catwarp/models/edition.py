@@ -1,6 +1,8 @@
 """A learner's code as it was when it was loaded. Whatever is compiled or kept is filed under that."""
 
 import linecache
+import os
+import re
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -19,6 +21,7 @@ class Edition:
     # The text of a user's files and notebook cells, which a worker may not be able to read.
     sources: dict[str, str] = field(default_factory=dict, compare=False)
     is_lasting: bool = False  # whether its name is the same in every process
+    files: str = field(default="", compare=False)  # a checksum of a user's sources, and of the files that they name
 
 
 def is_bundled(code: Callable[..., object]) -> bool:
@@ -30,7 +33,19 @@ def new_edition(learner: type) -> Edition:
     if is_bundled(learner):
         return Edition(_checksum_of_source(), is_lasting=True)
     functions = [plain for each in functions_of(learner) if not is_bundled(plain := getattr(each, "py_func", each))]
-    return Edition(secrets.token_hex(16), {each.__code__.co_filename: source_text(each) for each in functions})
+    sources = {each.__code__.co_filename: source_text(each) for each in functions}
+    return Edition(secrets.token_hex(16), sources, files=_checksum_of_files(sources) if all(sources.values()) else "")
+
+
+def _checksum_of_files(sources: dict[str, str]) -> str:
+    """With any file beside them, or in the working folder, that they import or name in quotes."""
+    contents = [text.encode() for text in sources.values()]
+    for source, text in sources.items():
+        modules = re.findall(r"^\s*(?:from|import)\s+([\w.]+)", text, re.MULTILINE)
+        names = re.findall(r"""["']([^"'\n]+\.\w+)["']""", text) + [f"{each.replace('.', '/')}.py" for each in modules]
+        paths = [folder / name for name in names for folder in (Path(source).parent, Path())]
+        contents += [path.read_bytes() for path in paths if os.path.isfile(path)]
+    return checksum(b"\0".join(contents))
 
 
 def source_text(function: FunctionType) -> str:

@@ -57,6 +57,7 @@ class Learner:
     smooth: ClassVar[bool] = False  # whether its likelihood has only a few broad peaks, so that a fit can be quick
     free_responding: ClassVar[tuple[str, ...]] = ()  # the response parameters that a fit frees by default
     response_defaults: ClassVar[dict[str, float]] = {}  # for those that it has other defaults for
+    one_persons_values: ClassVar[dict[str, float]] = {}  # what a fit to one person's trials sets, unless the user has
     response_scale: ClassVar[str] = ""  # a parameter of its own that multiplies the log evidence, as gamma does
 
     def __init__(self, coordinates: np.ndarray, trained: np.ndarray, n_categories: int, n_training_trials: int) -> None:

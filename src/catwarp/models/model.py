@@ -45,13 +45,18 @@ class Model:
     def is_random(self) -> bool:
         """Whether the same trials can leave it in different states."""
         if name := self.learner.random_if_set:
-            declared = getattr(self.learner, name)  # a plain number if a subclass has fixed it
-            return bool(self.values.get(name, declared.default if isinstance(declared, Parameter) else declared))
+            return bool(self.number(name))
         return bool(self.learner.random)
+
+    def number(self, name: str) -> Any:
+        """A parameter's value, whether that is set, its default, or fixed by a subclass."""
+        if name in self.parameters:
+            return self.values.get(name, self.parameters[name].default)
+        return getattr(self.learner, name)
 
     @property
     def identity(self) -> tuple[Any, ...]:
-        code = self.edition.name if self.edition.is_lasting else UsersCode(self.edition.name)
+        code = self.edition.name if self.edition.is_lasting else UsersCode(self.edition.files, self.edition.name)
         return self.name, code, self.parameters, dict(self.values)
 
     @property
@@ -69,6 +74,10 @@ class Model:
     def with_values(self, values: Mapping[str, Value]) -> "Model":
         """These are set too, and are not checked."""
         return Model(self.learner, {**self.values, **values}, self.edition)
+
+    def for_one_person(self) -> "Model":
+        """Without any differences between people that the learner draws for itself."""
+        return self.with_values({**self.learner.one_persons_values, **self.values})
 
     def is_free_by_default(self, name: str) -> bool:
         """Whether a fit frees this parameter unless told otherwise."""

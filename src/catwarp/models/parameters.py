@@ -2,17 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 
 from catwarp.design.design import Design
-from catwarp.errors import CatwarpError
+from catwarp.errors import CatwarpError, unknown
 
 LARGEST = 1e100  # products of a few such values still fit in a float
 
 Value = float | tuple[float, ...]  # once it is checked
 Per = Literal["dimension", "category"] | None
+Units = Literal["distance", "1/distance", "1/distance^p"] | None
+UNITS = get_args(get_args(Units)[0])
 Range = tuple[float, float]
 ByName = Mapping[str, Any]  # as users give values and ranges: numbers, lists, or text as on the command line
 
@@ -36,6 +38,12 @@ class Parameter:
     free: bool
     per: Per
     whole: bool
+    units: Units
+
+    @property
+    def power_in_units(self) -> str:
+        """The parameter to whose power the distance is raised, if any."""
+        return (self.units or "").partition("^")[2]
 
     def parts(self, design: Design) -> list[str]:
         return parts_of(self.per, design)
@@ -88,6 +96,7 @@ def parameter(
     free: bool = True,
     per: Literal["dimension", "category"] | None = None,
     whole: bool = False,
+    units: Units = None,
 ) -> Any:
     """Declare a parameter in the body of a learner's class.
 
@@ -100,6 +109,8 @@ def parameter(
         free: Whether it is fitted by default, or only on request.
         per: Make it an array with a value for each "dimension" or "category". Fitted values then sum to 1.
         whole: Rule out fractions.
+        units: "distance" if it is one, or "1/distance" if it multiplies one. Write its default and bounds for stimuli
+            that span about 1, and a fit converts them to the unit of the coordinates.
 
     Returns:
         The declaration. Inside the learner's methods, the attribute is the plain number or array.
@@ -108,4 +119,11 @@ def parameter(
         >>> class Mine(catwarp.Learner):
         ...     rate = catwarp.parameter(0.1, "the learning rate", allowed=(0, 1), fit=(0.001, 1))
     """
-    return Parameter(default, meaning, allowed, positive, fit, free and fit is not None, per, whole)
+    if units not in (None, *UNITS):
+        raise CatwarpError(unknown("units", units, UNITS))
+    return Parameter(default, meaning, allowed, positive, fit, free and fit is not None, per, whole, units)
+
+
+def unit_parameter() -> Any:
+    """For a learner whose equations hold a distance of 1."""
+    return parameter(1.0, "the distance that counts as 1", positive=True, units="distance")

@@ -1,44 +1,37 @@
 """Whether a design's stimuli are of a kind, and on a scale, that a model can work with."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 
 import numpy as np
 
-from catwarp.design.items import ItemSet
 from catwarp.models.edition import is_bundled
 from catwarp.models.model import Model
-from catwarp.models.parameters import Range
+from catwarp.models.units import Stimuli, defaults_in_unit
 from catwarp.plumbing.wording import joined
 
-MIN_SPAN, MAX_SPAN = 0.2, 5  # defaults and bounds were made for coordinates that span about 1
-ANY_SCALE = ("gcm-nw", "gcm", "gcm-gamma", "gcm-gibbs", "prototype")  # in these, only c times the distance matters
-SCALE_FREE = ("rational",)  # its priors follow the range of each dimension
+UNLIKE_SPANS = 20  # times. One dimension then decides nearly every distance
 
 
-def suitability_cautions(
-    stimuli: Mapping[str, ItemSet], model: Model, bounds: Mapping[str, Range] | None = None
-) -> list[str]:
-    """`stimuli` are by the name of their design. `bounds` are those of the parameters that are being fitted."""
-    if model.learner.reads_cues:
-        return _cue_cautions(stimuli, model)
-    if model.name in SCALE_FREE:
-        return []
-    return _scale_cautions(stimuli, model, bounds_of_c=(bounds or {}).get("c"))
+def suitability_cautions(stimuli: Sequence[Stimuli], model: Model, is_fitted: bool = False) -> list[str]:
+    cautions = _of_cues(stimuli, model) if model.learner.reads_cues else _of_unlike_spans(stimuli)
+    has_units = is_bundled(model.learner) or any(each.units for each in model.parameters.values())
+    if not has_units:
+        return cautions + _of_undeclared_units(stimuli, model)
+    return cautions if is_fitted else cautions + _of_defaults(stimuli, model)
 
 
-def suits(model: Model, item_set: ItemSet) -> bool:
+def suits(model: Model, stimuli: Sequence[Stimuli]) -> bool:
     """Whether the stimuli are of its kind, whatever their scale."""
-    return not model.learner.reads_cues or _are_cues(item_set)
+    return not model.learner.reads_cues or all(map(_are_cues, stimuli))
 
 
-def _are_cues(item_set: ItemSet) -> bool:
+def _are_cues(stimuli: Stimuli) -> bool:
     """A training item with no cue at all shows that 0 stands for a value, such as small, and not for nothing."""
-    coordinates = item_set.coordinates
-    return bool(np.isin(coordinates, (0, 1)).all() and coordinates[item_set.trained].any(axis=1).all())
+    return bool(np.isin(stimuli.coordinates / stimuli.unit, (0, 1)).all() and stimuli.trained.any(axis=1).all())
 
 
-def _cue_cautions(stimuli: Mapping[str, ItemSet], model: Model) -> list[str]:
-    unsuited = [design for design, item_set in stimuli.items() if not suits(model, item_set)]
+def _of_cues(stimuli: Sequence[Stimuli], model: Model) -> list[str]:
+    unsuited = dict.fromkeys(each.design.name for each in stimuli if not _are_cues(each))
     if not unsuited:
         return []
     return [
@@ -48,34 +41,41 @@ def _cue_cautions(stimuli: Mapping[str, ItemSet], model: Model) -> list[str]:
     ]
 
 
-def _scale_cautions(stimuli: Mapping[str, ItemSet], model: Model, bounds_of_c: Range | None) -> list[str]:
-    c_can_adapt = model.name in ANY_SCALE or not is_bundled(model.learner)
+def _of_unlike_spans(stimuli: Sequence[Stimuli]) -> list[str]:
     cautions = []
-    for design, item_set in stimuli.items():
-        spans = np.nan_to_num(np.fmax.reduce(item_set.coordinates) - np.fmin.reduce(item_set.coordinates))
-        span = spans.max()
-        if span == 0 or MIN_SPAN <= span <= MAX_SPAN or (c_can_adapt and _c_suits(model, span, bounds_of_c)):
-            continue
-        widest = item_set.dimension_names[spans.argmax()]
-        effect = "even near items look wholly unlike" if span > 1 else "even distant items look alike"
-        remedy = f"Divide all coordinates by {span:.3g}, in the design or by divide_levels, and import any data again"
-        if c_can_adapt and bounds_of_c:
-            remedy += f"; or give --bounds c={0.1 / span:.2g}:{100 / span:.2g}"
-        elif c_can_adapt:
-            remedy += f"; or set c to suit, such as -p c={10 / span:.2g}"
-        cautions.append(
-            f"In {design}, the coordinates of {widest} span {span:.3g}, but {model.name} is set up for a span of"
-            f" about 1. On this scale {effect} to it, which can flatten its predictions. {remedy}."
-        )
+    for each in stimuli:
+        varying = {name: span for name, span in zip(each.design.dimension_names, each.spans, strict=True) if span > 0}
+        by_span = sorted(varying, key=lambda name: varying[name])
+        if varying and varying[by_span[-1]] > UNLIKE_SPANS * varying[by_span[0]]:
+            narrow, wide = by_span[0], by_span[-1]
+            cautions.append(
+                f"In {each.design.name}, {wide} spans {varying[wide]:.3g} and {narrow} only {varying[narrow]:.3g}, so"
+                f" models hardly notice {narrow}. If people do, give the dimensions coordinates in which equal steps"
+                " look equally large, in the design or by divide_levels."
+            )
     return cautions
 
 
-def _c_suits(model: Model, span: float, bounds_of_c: Range | None) -> bool:
-    """Similarity falls by a factor of exp(c·span) across the space."""
-    if "c" not in model.parameters:
-        return True  # nothing is known of how such a model uses the coordinates
-    if bounds_of_c:
-        low, high = bounds_of_c
-        return low * span <= 2 and high * span >= 20
-    c = np.max(model.values.get("c", model.parameters["c"].default or 0))
-    return bool(0.5 <= c * span <= 50)
+def _of_undeclared_units(stimuli: Sequence[Stimuli], model: Model) -> list[str]:
+    """Nothing is known of how a user's model uses the coordinates, unless it has the customary `c`."""
+    if "c" not in model.parameters or "c" in model.values:
+        return []
+    return [
+        f"The coordinates of {each.design.name} span {each.spans.max():.3g}. If c of {model.name} is meant for a span"
+        ' of about 1, declare it with `units="1/distance"`, so that its default and bounds follow.'
+        for each in stimuli
+        if not each.has_usual_span
+    ]
+
+
+def _of_defaults(stimuli: Sequence[Stimuli], model: Model) -> list[str]:
+    """A simulation takes the defaults as they stand, so that a seed always gives the same trials."""
+    cautions = []
+    for each in stimuli:
+        if not each.has_usual_span and (suited := defaults_in_unit(model, each.unit)):
+            options = " ".join(f"-p {name}={value:.3g}" for name, value in suited.items())
+            cautions.append(
+                f"The coordinates of {each.design.name} span {each.spans.max():.3g}, but the defaults of {model.name}"
+                f" are for a span of about 1. For the same learner on this scale, add {options}."
+            )
+    return cautions

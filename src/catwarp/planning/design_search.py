@@ -17,6 +17,7 @@ from catwarp.errors import CatwarpError, check_range, warn
 from catwarp.models.engine.cohort import run_cohort
 from catwarp.models.model import Model
 from catwarp.models.suitability import suitability_cautions
+from catwarp.models.units import in_designs
 from catwarp.plumbing.named_tables import NamedTable
 from catwarp.plumbing.wording import joined
 from catwarp.plumbing.workers import Workers
@@ -89,9 +90,7 @@ def check_searchable(design: Design, models: list[Model]) -> None:
 
 
 def run_search(design: Design, models: list[Model], options: SearchOptions, workers: Workers) -> DesignSearch:
-    cautions = warn(
-        caution for model in models for caution in suitability_cautions({design.name: design.item_set}, model)
-    )
+    cautions = warn(caution for model in models for caution in suitability_cautions(in_designs([design]), model))
     tasks = [(design, models, options, start) for start in range(options.starts)]
     candidates = [design.item_set.trained, *workers.map(_climb, tasks, "Searching")]
     # Fresh participants, because a search also selects for lucky ones.

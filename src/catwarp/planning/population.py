@@ -29,10 +29,10 @@ class Population(FreeParameters):
 
 
 def choose_populations(free_models: Sequence[FreeParameters], vary: ByName | None, design: Design) -> list[Population]:
-    """Each model's people differ over the ranges in `vary`, and in all its other free parameters."""
+    """Each model's people differ over the ranges in `vary`, and in the other parameters that it fits by itself."""
     found = []
     for free, given in zip(free_models, settings_by_model(vary, [free.model for free in free_models]), strict=True):
-        ranges = {name: _usual_range(name, free, design) for name in free.bounds}
+        ranges = {name: _usual_range(name, free, design) for name in free.bounds if name not in free.added}
         found.append(Population(free.model, ranges | varied_ranges(free.model, given)))
     return found
 
@@ -53,8 +53,8 @@ def _usual_range(name: str, free: FreeParameters, design: Design) -> Range:
         # A stronger bias keeps a model that gives its best answer from ever reaching a criterion.
         spread = 0.2 if name == "bias" else 0.5
         least, most = equal_share * (1 - spread), equal_share * (1 + spread)
-    elif parameter.default:
-        least, most = parameter.default / 2, parameter.default * 2
+    elif default := free.defaults.get(name, parameter.default):
+        least, most = default / 2, default * 2
     else:
         a_third_of_the_way = Axis(name, (low, high)).value([1 / 3])
         least, most = low, np.ravel(a_third_of_the_way).item()
@@ -107,6 +107,9 @@ def _simulate_and_fit(
     who = {"participant": sequence.participant, "design": design.name, "source": sequence.source}
     truth = {f"true_{name}": value for name, value in as_columns(drawn).items()}
     return [
-        who | {"model": space.model.name} | truth | fit_sequences(space, [sequence], options).columns
+        who
+        | {"model": space.model.name}
+        | truth
+        | fit_sequences(space, [sequence], options, with_evidence=False).columns
         for space in spaces
     ]

@@ -12,6 +12,7 @@ from catwarp.errors import warn
 from catwarp.fitting import cautions
 from catwarp.fitting.free_parameters import FreeParameters, ModelRanges
 from catwarp.fitting.options import FitOptions, ScoredPhase
+from catwarp.models.units import in_designs
 from catwarp.planning.population import Population, fitted_pool
 from catwarp.planning.sample_size import Chances, PowerTarget, SampleSize, chance_of_choosing, doubt, sample_size
 from catwarp.plumbing.named_tables import NamedTable
@@ -61,7 +62,7 @@ def run_power_analysis(
     """The first model is the one that is sought, and the others are its rivals."""
     names = [free.model.name for free in free_models]
     sought, *rivals = names
-    stimuli = {study.design.name: study.design.item_set for study in studies}
+    stimuli = in_designs(study.design for study in studies)
     found_cautions = warn(cautions.before_fitting(free_models, stimuli))
     pools, curves = [], []
     sizes = {}

@@ -16,6 +16,7 @@ from catwarp.fitting.fit_table import comparison_table
 from catwarp.fitting.free_parameters import FreeParameters, ModelRanges
 from catwarp.fitting.options import FitOptions, ScoredPhase
 from catwarp.fitting.parameter_space import ParameterSpace
+from catwarp.models.units import in_designs
 from catwarp.planning.population import MIN_IN_POOL, Population, fitted_pool
 from catwarp.plumbing.named_tables import NamedTable
 from catwarp.plumbing.workers import Workers
@@ -68,7 +69,7 @@ def run_recovery(
     options: FitOptions,
     workers: Workers,
 ) -> Recovery:
-    early_cautions = warn(cautions.before_fitting(free_models, {design.name: design.item_set}))
+    early_cautions = warn(cautions.before_fitting(free_models, in_designs([design])))
     fits = fitted_pool(design, populations, free_models, n, options, workers)
     values = [each for free in free_models for each in _true_and_fitted(fits, free.space({design.name: design}))]
     parameters = pd.DataFrame([_parameter_row(each) for each in values], columns=PARAMETER_COLUMNS)
@@ -92,6 +93,8 @@ def _true_and_fitted(fits: pd.DataFrame, space: ParameterSpace) -> Iterator[True
     own = fits[(fits["source"] == model) & (fits["model"] == model)]
     for axis in space.axes:
         for column in axis.columns[: axis.size]:  # the last of some shares follows from the others
+            if f"true_{column}" not in own or own[f"true_{column}"].isna().all():
+                continue  # an option that is fitted only for fairness, in which these people do not differ
             # With the spaces, c is not found in gate_c. A category's name may have a space in it too.
             at_bound = [f" {column} " in f" {names} " for names in own["at_bound"]]
             yield TrueAndFitted(

@@ -22,6 +22,7 @@ from catwarp.models.loading import ModelLike, load_model, settings_by_model
 from catwarp.models.model import Model
 from catwarp.models.parameters import ByName
 from catwarp.models.suitability import suitability_cautions
+from catwarp.models.units import in_designs
 from catwarp.planning.population import Population, varied_ranges
 from catwarp.plumbing.files import PathLike, checksum
 from catwarp.plumbing.output import open_output
@@ -73,7 +74,7 @@ def simulate_study(
     out: PathLike,
     vary: ByName | None = None,
     seed: int | None = None,
-    jobs: int = 1,
+    jobs: int | None = None,
     scheduler: str | None = None,
 ) -> Rehearsal:
     """Fill a study's roster with a model's participants, so that the analysis can be written before anyone is run.
@@ -85,7 +86,7 @@ def simulate_study(
         out: The folder for the sessions. It must be apart from the study's own data.
         vary: Ranges from which each participant gets their own value, such as `{"c": (8, 20)}`.
         seed: The same seed gives the same sessions. Without it, a fresh one is drawn and recorded.
-        jobs: How many processes to use; -1 for all cores.
+        jobs: How many processes to use. Without it, long work uses all cores.
         scheduler: The address of a Dask scheduler to run on.
 
     Returns:
@@ -102,7 +103,7 @@ def simulate_study(
     (to_vary,) = settings_by_model(vary, [model])
     plan = Plan(loaded, Path(study).name, Population(model, varied_ranges(model, to_vary)), checked_seed(seed))
     _check(loaded, Path(out))
-    warn(suitability_cautions({cell.design.name: cell.design.item_set for cell in loaded.cells}, model))
+    warn(suitability_cautions(in_designs(cell.design for cell in loaded.cells), model))
     slots = [slot for booth in loaded.booths for slot in loaded.roster(booth)]
     summaries = []
     n_unfilled = 0

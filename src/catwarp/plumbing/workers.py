@@ -3,16 +3,21 @@
 A task is a tuple of arguments. An object in a task may have an `identity`: the parts of it that results depend on.
 """
 
+import multiprocessing
 import pickle
 import sys
+import time
+from collections import defaultdict, deque
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
+import cloudpickle
 import joblib
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from catwarp import __version__
 from catwarp.errors import CatwarpError
@@ -25,68 +30,123 @@ from catwarp.plumbing.progress import with_progress
 Result = TypeVar("Result")
 Task = tuple[Any, ...]
 
+SECONDS_WORTH_SHARING = 5  # of work. Starting other processes takes about two
+
 
 @dataclass(frozen=True)
 class UsersCode:
-    """In an identity, this stands for one loading of a user's code. Nothing can tell whether the next is the same."""
+    """In an identity, this stands for a user's code."""
 
-    edition: str
+    files: str  # a checksum, or empty if the code is in no file
+    edition: str = field(repr=False)  # differs each time that it is loaded
 
 
-@dataclass(frozen=True)
+@dataclass
 class Workers:
-    """Where tasks run: `jobs` processes here (-1 for all cores), or the Dask cluster at `scheduler`."""
+    """Where tasks run: in `jobs` processes, or on the Dask `scheduler`. By default long work gets all cores."""
 
-    jobs: int = 1
+    jobs: int | None = None
     scheduler: str | None = None
     output: Output | None = None  # finished tasks wait in its folder until the whole command has succeeded
+    seconds_alone: float = 0  # that tasks have taken in this process
 
     def __post_init__(self) -> None:
-        if self.jobs != -1 and not 1 <= self.jobs <= 1024:
+        if self.jobs not in (None, -1) and not 1 <= self.jobs <= 1024:
             raise CatwarpError(f"jobs is {self.jobs}. Give a number from 1 to 1024, or -1 for all cores.")
+        if self.jobs is None and multiprocessing.parent_process():  # whoever started this one has shared out the cores
+            self.jobs = 1
 
-    def map(self, function: Callable[..., Result], tasks: Sequence[Task], label: str) -> Iterator[Result]:
+    def map(
+        self, function: Callable[..., Result], tasks: Sequence[Task], label: str, are_long: bool = False
+    ) -> Iterator[Result]:
         """`function(*task)` for each task, in order. Results never depend on where they ran."""
-        editions = _of_each_argument(_editions, tasks)
-        files = self._task_files(function, tasks, editions)
-        finished = {file for file in files if file and read_checked(file)}  # any other task is simply done again
+        code = [set().union(*own) for own in _of_each_argument(_users_code, tasks)]
+        files = self._task_files(function, tasks, code)
+        finished = _finished(function, tasks, files, code)
         waiting = [task for task, file in zip(tasks, files, strict=True) if file not in finished]
         if finished:
             print(f"{label}: continuing after {len(tasks) - len(waiting)} finished of {len(tasks)}", file=sys.stderr)
-        all_editions = sorted({edition for of_task in editions for own in of_task for edition in own})
-        with _saying_how_to_continue(any(files)), closing(self._run(function, waiting, all_editions)) as fresh_results:
+        editions = sorted({each.edition for own in code for each in own})
+        with (
+            _saying_how_to_continue(any(files)),
+            threadpool_limits(1),  # on our small matrices, threads that wait for a busy core cost twenty times the work
+            closing(self._run(function, waiting, editions, are_long)) as fresh,
+        ):
             for file in with_progress(files, len(tasks), label):
                 if file and file in finished:
                     yield pickle.loads(read_checked(file))
                     continue
-                result = _next_result(fresh_results)
+                result = _next_result(fresh)
                 if file:
                     write_checked(file, pickle.dumps(result))
                 yield result
-            next(fresh_results, None)  # lets joblib finish
+            next(fresh, None)  # lets joblib finish
 
     def _run(
-        self, function: Callable[..., Result], tasks: list[Task], editions: list[str]
+        self, function: Callable[..., Result], tasks: list[Task], editions: list[str], are_long: bool
     ) -> Generator[Result, None, None]:
         if self.scheduler:
-            return on_cluster(self.scheduler, function, tasks)
-        # joblib keeps its workers, with all that they imported, until `initargs` change. So edited code gets new ones.
-        parallel = joblib.Parallel(
-            self.jobs, return_as="generator", batch_size=1, initializer=_start_worker, initargs=(editions,)
-        )
-        return parallel(joblib.delayed(function)(*task) for task in tasks)
+            yield from on_cluster(self.scheduler, function, tasks)
+            return
+        waiting = deque(tasks)
+        seconds_each = np.inf if are_long else 0
+        while waiting and self.jobs is None:
+            if len(waiting) > 1 and self.seconds_alone + seconds_each * len(waiting) > SECONDS_WORTH_SHARING:
+                self.jobs = -1 if _can_be_sent(waiting[0]) else 1
+                break
+            started = time.perf_counter()
+            result = function(*waiting.popleft())
+            latest = time.perf_counter() - started
+            self.seconds_alone += latest
+            is_sure = len(tasks) - len(waiting) > 1 or latest > SECONDS_WORTH_SHARING / 2  # the first one may compile
+            seconds_each = latest if is_sure else 0
+            yield result
+        if waiting:
+            # joblib keeps its workers, with all that they imported, until `initargs` change. Edited code gets new ones.
+            parallel = joblib.Parallel(
+                self.jobs, return_as="generator", batch_size=1, initializer=_start_worker, initargs=(editions,)
+            )
+            yield from parallel(joblib.delayed(function)(*task) for task in waiting)
 
     def _task_files(
-        self, function: Callable[..., Any], tasks: Sequence[Task], editions: list[list[set[str]]]
+        self, function: Callable[..., Any], tasks: Sequence[Task], code: list[set[UsersCode]]
     ) -> list[Path | None]:
         """None where the result is not to be kept."""
         if self.output is None:
             return [None] * len(tasks)
         names = [repr((__version__, function.__qualname__, own)) for own in _of_each_argument(_digest, tasks)]
         return [
-            None if any(own) else self.output.task_file(checksum(name.encode())[:32])
-            for name, own in zip(names, editions, strict=True)
+            self.output.task_file(checksum(name.encode())[:32]) if all(each.files for each in own) else None
+            for name, own in zip(names, code, strict=True)
         ]
+
+
+def _finished(
+    function: Callable[..., Any], tasks: Sequence[Task], files: list[Path | None], code: list[set[UsersCode]]
+) -> set[Path]:
+    """The results that still hold. A user's code can depend on more than its files, so one task is done again."""
+    by_code = defaultdict(list)
+    for task, file, own in zip(tasks, files, code, strict=True):
+        if file and read_checked(file):
+            by_code[frozenset(own)].append((task, file))
+    finished: set[Path] = set()
+    for own_code, kept in by_code.items():
+        task, file = kept[0]
+        if not own_code or _digest(function(*task)) == _digest(pickle.loads(read_checked(file))):
+            finished.update(file for _, file in kept)
+        else:
+            for _, file in kept:
+                file.unlink()
+    return finished
+
+
+def _can_be_sent(task: Task) -> bool:
+    """A user's model may hold something, such as an open file, that cannot go to another process."""
+    try:
+        cloudpickle.dumps(task)
+    except Exception:
+        return False
+    return True
 
 
 @contextmanager
@@ -132,9 +192,8 @@ def _as_text(part: Any) -> str:
     return joblib.hash(part) if hasattr(part, "shape") else repr(part)
 
 
-def _editions(value: Any) -> set[str]:
-    """Of the users' code in it."""
-    return {part.edition for part in _parts(value) if isinstance(part, UsersCode)}
+def _users_code(value: Any) -> set[UsersCode]:
+    return {part for part in _parts(value) if isinstance(part, UsersCode)}
 
 
 def _start_worker(editions: list[str]) -> None:

@@ -10,7 +10,6 @@ from catwarp.fitting.aggregate_fits import AggregateFits, FittedCurve, FittedGri
 from catwarp.fitting.fit_table import (
     AT_BOUND,
     FAILED,
-    NO_EFFECT,
     UNCONVERGED,
     WHO,
     ModelComparison,
@@ -20,6 +19,7 @@ from catwarp.fitting.fit_table import (
 from catwarp.fitting.free_parameters import ModelRanges
 from catwarp.fitting.trial_fits import TrialFits
 from catwarp.plumbing.wording import counted, joined
+from catwarp.reports.adequacy_section import show_adequacy
 from catwarp.reports.figures.comparisons import model_ranking
 from catwarp.reports.figures.curves import learning_curves
 from catwarp.reports.grid_sections import agreement_columns, show_responses
@@ -50,6 +50,7 @@ def trial_fits_page(result: TrialFits) -> Page:
 
     page.heading("The models compared" if has_ranking else "How well it fits")
     show_comparison(page, result.comparison)
+    show_adequacy(page, result.adequacy)
     _show_parameters(page, result.comparison.fits, result.free)
     say_which_groups_are_drawn(page, len(result.groups))
     for group in groups:
@@ -96,7 +97,7 @@ def show_ranking(page: Page, comparison: ModelComparison) -> None:
 
 
 def show_comparison(page: Page, comparison: ModelComparison) -> None:
-    page.say(f"Each model has {comparison.method}. No response counts as less probable than that.")
+    page.say(f"Each model has {comparison.method}.")
     if comparison.n_left_out:
         page.say(
             f"This comparison leaves out {counted(comparison.n_left_out, 'participant')} for whom a fit failed, and so"
@@ -165,11 +166,13 @@ def _show_fits(page: Page, fits: pd.DataFrame, ranges: ModelRanges) -> None:
         numbers("BIC", fits.get("bic"), one_decimal),
         numbers("Cross-validated log-likelihood", fits.get("cv_log_likelihood"), one_decimal),
     ]
+    if fits["no_effect"].fillna("").ne("").any():
+        values.append(text("Not fitted, as the data cannot show it", fits["no_effect"].fillna("")))
     if "floored" in fits and fits["floored"].any():
         values.append(numbers("Responses all but ruled out", fits["floored"], whole))
     caption = f"The search varied {ranges.as_text}." if ranges.bounds else "No parameter was free."
     if ranges.set_values:
-        caption += f" You set {ranges.set_values}."
+        caption += f" Fixed values were {ranges.set_values}."
     labels = [text("Participant", fits["participant"])]
     for name in "design", "source":  # an ID can recur in these
         if fits[name].nunique() > 1:
@@ -186,7 +189,6 @@ def _doubts_in_words(fits: pd.DataFrame) -> list[str]:
             FAILED: f"failed: {fit['error']}",
             AT_BOUND: f"at a bound: {fit['at_bound']}",
             UNCONVERGED: "did not converge",
-            NO_EFFECT: f"no effect: {fit['no_effect']}",
         }
         texts.append("; ".join(words[reason] for reason, applies in reasons.items() if applies))
     return texts

@@ -9,9 +9,11 @@ from catwarp.fitting.options import SCORED_RESPONSES
 from catwarp.inference.chains import DRAWS_IN_A_CHAIN, N_CHAINS
 from catwarp.inference.evidence import ENOUGH_PEOPLE
 from catwarp.inference.group_inference import GroupInference, ModelSetUp
+from catwarp.inference.population import ALIKE_MEANS, ALIKE_SPREADS
 from catwarp.inference.predictions import N_REPLICATES, TYPICALITY, PredictedGroup
-from catwarp.models.readouts.choice import FLOOR
+from catwarp.inference.reweighting import OUTLIERS
 from catwarp.plumbing.wording import coefficient, joined, percent
+from catwarp.reports.adequacy_section import show_adequacy
 from catwarp.reports.figures import posteriors
 from catwarp.reports.grid_sections import show_responses
 from catwarp.reports.group_sections import MAX_GROUPS_DRAWN, say_which_groups_are_drawn, show_exclusions
@@ -22,13 +24,14 @@ from catwarp.reports.tables import Column, in_points, intervals, numbers, one_de
 def inference_page(result: GroupInference) -> Page:
     page = Page("Inference about groups", result.notices, result.cautions)
     if not result.contrasts.empty:
-        _show_contrasts(page, result.worth_showing(result.contrasts))
+        _show_contrasts(page, result.worth_showing(result.contrasts), result.worth_showing(result.other_contrasts))
     if len(result.models) > 1:
         if page.to_draw:  # the first figure opens the page
             page.heading("Which model people follow")
         _show_models(page, result)
     for set_up in result.set_ups:
         _show_population(page, result, set_up)
+    show_adequacy(page, result.adequacy)
     say_which_groups_are_drawn(page, len(result.groups))
     for group in result.groups[:MAX_GROUPS_DRAWN]:
         _show_predictions(page, group, group.checks(result.phase))
@@ -37,19 +40,30 @@ def inference_page(result: GroupInference) -> Page:
     return page
 
 
-def _show_contrasts(page: Page, contrasts: pd.DataFrame) -> None:
+def _show_contrasts(page: Page, contrasts: pd.DataFrame, others: pd.DataFrame) -> None:
     caption = "Each dot is a difference between two conditions in the population's median, on its 95% interval."
     page.figure("contrasts", partial(posteriors.differences, contrasts), caption)
+    caption = "The first condition minus the second. An interval that includes 0 does not show that they are equal."
+    if contrasts.duplicated(["model", "parameter"]).any():
+        caption += " A parameter's intervals are widened, so that all of them hold together."
+    page.table("contrasts", caption, *_contrast_columns(contrasts, "95% interval"))
+    if len(others):
+        with page.folded("The other parameters, which may differ too"):
+            caption = "These were not asked about, so their intervals are wider."
+            page.table("other_contrasts", caption, *_contrast_columns(others, "99% interval"))
+
+
+def _contrast_columns(contrasts: pd.DataFrame, interval: str) -> tuple[list[Column], list[Column]]:
     labels = [text(name.capitalize(), contrasts[name]) for name in ("model", "parameter", "condition", "against")]
     values = [
         numbers("Difference", contrasts["difference"]),
-        intervals(contrasts["low"], contrasts["high"]),
+        intervals(contrasts["low"], contrasts["high"], heading=interval),
         numbers("Probability that it is higher", contrasts["p_higher"], _probability),
         numbers("Participants in both", contrasts["paired"].where(contrasts["paired"] > 0), whole),
         text("Verdict", contrasts["verdict"]),
+        text("The other may be", contrasts["confounded_with"]),
     ]
-    caption = "The first condition minus the second. An interval that includes 0 does not show that they are equal."
-    page.table("contrasts", caption, labels, values)
+    return labels, values
 
 
 def _show_models(page: Page, result: GroupInference) -> None:
@@ -177,13 +191,20 @@ def _show_predictions(page: Page, group: PredictedGroup, checks: pd.DataFrame) -
 def _show_method(page: Page, result: GroupInference) -> None:
     page.heading("How this was estimated")
     page.say(
-        f"The models were shown each participant's own trials, and scored on {SCORED_RESPONSES[result.phase]}, with"
-        f" probabilities floored at {FLOOR:g}. Training counts only once each category has had feedback. Each parameter"
-        " was taken to be normally distributed over people, on a probit scale between its bounds. Each participant's"
-        " likelihood was integrated by adaptive importance sampling. The populations were then sampled with emcee"
-        f" (Foreman-Mackey, Hogg, Lang & Goodman, 2013), in {N_CHAINS} independent chains from which"
-        f" {N_CHAINS * DRAWS_IN_A_CHAIN:,} draws were kept."
+        f"The models were shown each participant's own trials, and scored on {SCORED_RESPONSES[result.phase]}. Training"
+        " counts only once each category has had feedback, and not where a simulated participant gave its best answer."
+        " Each parameter was taken to be normally distributed over people, on a probit scale between its bounds. Each"
+        f" participant had a prior chance of {percent(OUTLIERS)} of being an outlier, who guesses or has any values"
+        " that the priors allow. Each participant's likelihood was integrated by adaptive importance sampling. The"
+        f" populations were then sampled by Hamiltonian Monte Carlo (Neal, 2011), in {N_CHAINS} independent chains from"
+        f" which {N_CHAINS * DRAWS_IN_A_CHAIN:,} draws were kept."
     )
+    if not result.contrasts.empty:
+        page.say(
+            "Every free parameter could differ between conditions. For those that were not asked about, the priors of"
+            f" two conditions' means had a correlation of {coefficient(ALIKE_MEANS)}, and those of their spreads one of"
+            f" {coefficient(ALIKE_SPREADS)}."
+        )
     if len(result.models) > 1:
         n_people = len(result.shares.by_person)
         how = "Each model's followers had a population of their own, which was estimated together with the shares."
@@ -206,5 +227,5 @@ def _settings_in_words(set_up: ModelSetUp) -> str:
             f"On the probit scale, the priors of the spreads had 95% ranges of {joined(spreads)}.",
         ]
     if ranges.set_values:
-        sentences.append(f"You set {ranges.set_values}.")
+        sentences.append(f"Fixed values were {ranges.set_values}.")
     return " ".join(sentences)

@@ -100,13 +100,13 @@ class Page:
 
     def html(self, answer: Sequence[str]) -> str:
         if not self.renderings:
-            self._render(Workers(), with_pdf=False)
+            self._render(Workers(1), with_pdf=False)
         loader = jinja2.PackageLoader("catwarp.reports")
         environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
         template = environment.get_template("page.html")
         return template.render(page=self, answer=answer, longest_unbroken=LONGEST_UNBROKEN, version=__version__)
 
-    def save_figures_and_files(self, output: Output, jobs: int) -> None:
+    def save_figures_and_files(self, output: Output, jobs: int | None) -> None:
         for name, text in self.files.items():
             output.text(name, text)
         self._render(Workers(jobs), with_pdf=True)

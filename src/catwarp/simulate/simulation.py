@@ -18,6 +18,7 @@ from catwarp.models.loading import ModelLike, load_model
 from catwarp.models.model import Model
 from catwarp.models.parameters import ByName
 from catwarp.models.suitability import suitability_cautions
+from catwarp.models.units import in_designs
 from catwarp.plumbing.files import PathLike
 from catwarp.plumbing.output import Output, optional_output
 from catwarp.plumbing.workers import Workers
@@ -83,7 +84,7 @@ def simulate_participants(
     seed: int | None = None,
     out: PathLike | None = None,
     trials: bool = True,
-    jobs: int = 1,
+    jobs: int | None = None,
     scheduler: str | None = None,
 ) -> Simulation:
     """Run a model's participants through the same protocol as people.
@@ -96,7 +97,7 @@ def simulate_participants(
         seed: The same seed gives the same trials. Without it, a fresh one is drawn and recorded.
         out: A folder for the tables. The trials then go there, and are not kept in memory.
         trials: Whether the trial table is wanted. Without it, large simulations are much faster.
-        jobs: How many processes to use; -1 for all cores.
+        jobs: How many processes to use. Without it, long work uses all cores.
         scheduler: The address of a Dask scheduler to run on.
 
     Returns:
@@ -114,7 +115,7 @@ def simulate_participants(
     if trials:
         trials_as = "table" if out is None else "text"
     check_size(design, n, trials_as)
-    warn(suitability_cautions({design.name: design.item_set}, model))
+    warn(suitability_cautions(in_designs([design]), model))
 
     with optional_output(out, "simulate", *FILES) as output:
         simulation = simulated(design, model, {}, seed, n, trials_as, Workers(jobs, scheduler, output))

@@ -18,6 +18,7 @@ from catwarp.fitting.trial_likelihood import TrialLikelihood, refuse_undeclared_
 from catwarp.models.engine.replay import require_data_for_models
 from catwarp.models.loading import ModelLike, load_model
 from catwarp.models.model import Model
+from catwarp.models.units import suited_to
 from catwarp.plumbing.files import PathLike
 from catwarp.plumbing.progress import with_progress
 
@@ -112,6 +113,7 @@ def _prepared(data: Data, model: Model, phase: ScoredPhase) -> list[Person]:
         data.require_responses()
         warn(require_data_for_models(data))
         refuse_undeclared_chance(model, data.sequences[0])
+        suited = suited_to(model, data.sequences)
         by_person = defaultdict(list)
         for sequence in data.sequences:
             by_person[sequence.person].append(sequence)
@@ -120,7 +122,7 @@ def _prepared(data: Data, model: Model, phase: ScoredPhase) -> list[Person]:
             Person(
                 own[0].participant if are_unique else ", ".join(own[0].key),
                 own,
-                TrialLikelihood(model, own, [scored_trials(each, phase) for each in own]),
+                TrialLikelihood(suited, own, [scored_trials(each, phase) for each in own]),
             )
             for own in by_person.values()
         ]

@@ -52,7 +52,7 @@ class EpisodeLikelihood:
         return self._in_batches(work, points, n_particles, np.zeros(len(points.seeds)))
 
     def p_at(self, points: Points) -> np.ndarray:
-        """(point, response), for a model that is not random."""
+        """(point, response). Of a random model, this is one run."""
         return self._in_batches(self._p, points, 1, np.empty((len(points.seeds), len(self.trials))))
 
     def _in_batches(self, work: Work, points: Points, runs_each: int, found: np.ndarray) -> np.ndarray:

@@ -86,6 +86,8 @@ def trace(sequence: TrialSequence, model: Model) -> Trace:
 
 def after_the_last_trial(sequence: TrialSequence, model: Model, coordinates: np.ndarray) -> np.ndarray:
     """(item, category): the probabilities for items at these places. The model learns nothing from them."""
+    if not hasattr(model.learner, "repeat"):  # the question is what they say to the item, whatever they said last
+        model = model.with_values({"repeat": 0.0})
     episode = max(sequence.episodes, key=lambda each: each.places_in_sequence[-1])
     known, n_done = episode.item_set, len(episode.items)
     nothing = np.full(len(coordinates), NONE)

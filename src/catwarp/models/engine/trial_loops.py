@@ -81,7 +81,7 @@ def replay_trials(learner: Any, choice: Choice, trials: Recorded, run: int) -> N
                 for k in range(choice.n_categories):
                     trials.p[run, trial, k] = choice.p[k]
         if trials.learns:
-            _tell(learner, item, int(trials.feedback[trial]), response, int(trials.outcomes[trial]))
+            _tell(learner, choice, item, int(trials.feedback[trial]), response, int(trials.outcomes[trial]))
     trials.log_likelihoods[run] += log_likelihood + math.log(likelihood)
 
 
@@ -106,7 +106,7 @@ def answer_trials(learner: Any, choice: Choice, trials: ToAnswer, run: int) -> N
         is_right = response == label
         teaches = trials.teaches_if_right[trial] if is_right else trials.teaches_otherwise[trial]
         outcome = (RIGHT if is_right else WRONG) if trials.tells_outcome[trial] else 0
-        _tell(learner, item, label if teaches else NONE, response, outcome)
+        _tell(learner, choice, item, label if teaches else NONE, response, outcome)
 
 
 @register_jitable(_nrt=False)
@@ -127,7 +127,8 @@ def weigh_evidence(learner: Any, choice: Choice, item: int) -> None:
 
 
 @register_jitable(_nrt=False)
-def _tell(learner: Any, item: int, category: int, response: int, outcome: int) -> None:
+def _tell(learner: Any, choice: Choice, item: int, category: int, response: int, outcome: int) -> None:
+    choice.remember(response)
     if category != NONE:
         learner.learn(item, category)
     learner.experience(item, response, outcome)

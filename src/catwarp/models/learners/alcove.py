@@ -20,7 +20,9 @@ class Alcove(Learner):
     log_scale = True
     response_scale = "phi"
 
-    c: float = parameter(5.82, "how steeply similarity falls with distance", positive=True, fit=(0.1, 40))
+    c: float = parameter(
+        5.82, "how steeply similarity falls with distance", positive=True, fit=(0.1, 40), units="1/distance"
+    )
     phi: float = parameter(1.95, "how decisively outputs become choices", fit=(0.1, 20))
     attention_rate: float = parameter(0.986, "the learning rate of attention", fit=(1e-4, 2))
     weight_rate: float = parameter(0.0754, "the learning rate of associations", fit=(1e-4, 1))

@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from catwarp.models.learner import Learner, draw, latent
-from catwarp.models.parameters import parameter
+from catwarp.models.parameters import parameter, unit_parameter
 from catwarp.models.vectors import CEILING, dot, softmax, within
 
 LEAST_ERROR = 1e-7
@@ -33,13 +33,12 @@ class Diva(Learner):
     phi: float = parameter(0.05, "how decisively errors become choices", fit=(1e-3, 5))
     weight_range: float = parameter(1.0, "weights start within ± this", allowed=(0, 1e6), fit=(0.05, 5), free=False)
     own_start: int = parameter(1, "with 0, all participants start with the same weights", allowed=(0, 1), whole=True)
+    unit: float = unit_parameter()
 
     attention: np.ndarray = latent("the focus on each dimension", per="dimension")
 
-    def prepare(self) -> None:
-        self.inputs = np.column_stack([self.coordinates, np.ones(len(self.coordinates))])
-
     def start(self) -> None:
+        self.inputs = np.column_stack([self.coordinates / self.unit, np.ones(len(self.coordinates))])
         self.hidden_weights = self.shared_chances(self.hidden, self.n_dimensions + 1)
         self.output_weights = self.shared_chances(self.n_categories, self.n_dimensions, self.hidden + 1)
         self.activation = np.ones(self.hidden + 1)  # h(j)

@@ -6,7 +6,7 @@ import numpy as np
 
 from catwarp.errors import CatwarpError
 from catwarp.models.learner import Learner, latent
-from catwarp.models.parameters import parameter
+from catwarp.models.parameters import parameter, unit_parameter
 from catwarp.models.vectors import CEILING, dot, within
 
 SHIFTS = 10  # of attention, after each feedback
@@ -27,13 +27,16 @@ class Exit(Learner):
     reads_cues = True
     response_scale = "phi"
 
-    c: float = parameter(2.87, "how steeply similarity falls with distance", positive=True, fit=(0.1, 40))
+    c: float = parameter(
+        2.87, "how steeply similarity falls with distance", positive=True, fit=(0.1, 40), units="1/distance"
+    )
     capacity: float = parameter(2.48, "P: higher values let more cues be attended", allowed=(1, 1e6), fit=(1, 20))
     phi: float = parameter(4.42, "how decisively outputs become choices", fit=(0.1, 20))
     shift_rate: float = parameter(4.42, "how far attention shifts after feedback", fit=(0.01, 20))
     weight_rate: float = parameter(0.222, "the learning rate of associations", fit=(1e-3, 1))
     exemplar_rate: float = parameter(1.13, "the rate at which exemplars learn the shifts", fit=(1e-3, 5))
     bias_salience: float = parameter(0.401, "the salience of a cue that is always there", fit=(0, 1))
+    unit: float = unit_parameter()
 
     attention: np.ndarray = latent("the attention to each cue, before it shifts", per="dimension")
 
@@ -43,10 +46,12 @@ class Exit(Learner):
                 "exit reads each coordinate as the strength of a cue, so it cannot take negative ones. Code the stimuli"
                 " as cues that are present (1) or absent (0), or use another model."
             )
-        self.cues = np.column_stack([self.coordinates, np.ones(len(self.coordinates))])  # x(i); the last is the bias
-        self.exemplar_cues = np.vstack([self.exemplars.T, np.ones(len(self.exemplars))]).copy()  # y(i, j)
 
     def start(self) -> None:
+        self.cues = np.column_stack(
+            [self.coordinates / self.unit, np.ones(len(self.coordinates))]
+        )  # x(i), and the bias
+        self.exemplar_cues = np.vstack([self.exemplars.T / self.unit, np.ones(len(self.exemplars))]).copy()  # y(i, j)
         n_cues, n_exemplars = self.exemplar_cues.shape
         self.salience = np.ones(n_cues)  # s(i)
         self.weights = np.zeros((self.n_categories, n_cues))  # W(k, i)

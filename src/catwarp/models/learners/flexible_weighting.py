@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from catwarp.models.learner import Learner, latent
-from catwarp.models.parameters import parameter
+from catwarp.models.parameters import parameter, unit_parameter
 from catwarp.models.vectors import FURTHEST
 
 TINY = 1e-200  # added to every weight, so that weights are equal when all are 0
@@ -27,7 +27,9 @@ class GcmNw(Learner):
     smooth = True
     free_responding = ("bias",)
 
-    c: float = parameter(10.0, "how steeply similarity falls with distance", positive=True, fit=(0.1, 100))
+    c: float = parameter(
+        10.0, "how steeply similarity falls with distance", positive=True, fit=(0.1, 100), units="1/distance"
+    )
 
     attention: np.ndarray = latent("each dimension's share of the weights that all exemplars share", per="dimension")
 
@@ -136,6 +138,7 @@ class GcmIsw(GcmSw):
     combination: float = parameter(
         0.5, "how fast an exemplar's weights give way to the shared ones", positive=True, fit=(0.05, 20)
     )
+    unit: float = unit_parameter()
 
     def start(self) -> None:
         super().start()
@@ -148,7 +151,7 @@ class GcmIsw(GcmSw):
         for j in range(len(self.exemplars)):
             if self.is_met[j]:
                 for i in range(self.n_dimensions):
-                    self.log_closeness[j, i] = np.log(max(1 - abs(self.offset(item, j, i)), 0.0))
+                    self.log_closeness[j, i] = np.log(max(1 - abs(self.offset(item, j, i)) / self.unit, 0.0))
         for j in range(len(self.exemplars)):
             if self.is_met[j]:
                 for i in range(self.n_dimensions):

@@ -23,7 +23,9 @@ class Gcm(Learner):
     smooth = True
     free_responding: ClassVar[tuple[str, ...]] = ("gamma", "bias")
 
-    c: float = parameter(10.0, "how steeply similarity falls with distance", positive=True, fit=(0.05, 100))
+    c: float = parameter(
+        10.0, "how steeply similarity falls with distance", positive=True, fit=(0.05, 100), units="1/distance^p"
+    )
     w: np.ndarray = parameter(None, "the attention to each dimension", fit=(0, 1), per="dimension")
     r: float = parameter(1.0, "the metric: 1 is city-block, 2 Euclidean", positive=True, fit=(0.5, 4), free=False)
     p: float = parameter(1.0, "the gradient: 1 is exponential, 2 Gaussian", positive=True, fit=(0.5, 4), free=False)

@@ -21,7 +21,9 @@ class GcmGibbs(Learner):
     log_scale = True
     random = True
 
-    c: float = parameter(10.0, "how steeply similarity falls with distance", positive=True, fit=(0.05, 100))
+    c: float = parameter(
+        10.0, "how steeply similarity falls with distance", positive=True, fit=(0.05, 100), units="1/distance"
+    )
     w: np.ndarray = parameter(None, "the attention to each dimension", fit=(0, 1), per="dimension")
     gamma: int = parameter(
         4,

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from catwarp.models.learner import Learner, draw, latent
-from catwarp.models.parameters import parameter
+from catwarp.models.parameters import parameter, unit_parameter
 from catwarp.models.vectors import CEILING, dot, softmax, within
 
 UNMET = -1
@@ -27,16 +27,19 @@ class LocalAttention(Learner):
     free_responding = ("gamma",)
     response_defaults = {"gamma": 1.111, "background": 0.0101}
     random_if_set = "spread"
+    one_persons_values = {"spread": 0.0}  # so that `capacity` is their own
 
     capacity: float = parameter(2.19, "the attention that there is to share out", allowed=(0, 100), fit=(0.2, 6))
     decay: float = parameter(0.0228, "the share of a vote that is lost on a trial", allowed=(0, 1), fit=(1e-3, 0.3))
     shift_decay: float = parameter(0.153, "the same for a recent shift of attention", allowed=(0, 1), fit=(0.01, 1))
     local_rate: float = parameter(0.0612, "how much of a shift stays with the item", fit=(1e-3, 5))
     spread: float = parameter(0.5, "people's capacities lie within ± this share of it", allowed=(0, 1))
+    unit: float = unit_parameter()
 
     attention: np.ndarray = latent("the attention to each dimension", per="dimension")
 
     def start(self) -> None:
+        self.places = self.coordinates / self.unit
         n_items = len(self.exemplars)  # only the room: an item is unknown until it has been met
         self.own_capacity = np.zeros(1)
         self.n_met = np.zeros(1, np.int64)
@@ -60,7 +63,7 @@ class LocalAttention(Learner):
 
     def evidence(self, item: int) -> np.ndarray:
         n = self.n_met[0]
-        self.measure_distances(self.coordinates[item], n)
+        self.measure_distances(self.places[item], n)
         self.share_out_attention(n)
         # s(j) = Π_i (1 − a(i) · d(i, j)). Attention above 1 makes a mismatch count for the opposite category.
         self.similarity[:n] = 1.0
@@ -128,7 +131,7 @@ class LocalAttention(Learner):
             self.place[slot] = self.n_met[0]
             self.n_met[0] += 1
             for i in range(self.n_dimensions):
-                self.members[i, self.place[slot]] = self.coordinates[item, i]
+                self.members[i, self.place[slot]] = self.places[item, i]
         self.counts[self.place[slot]] += 1
         return self.place[slot]
 

@@ -54,19 +54,23 @@ class Rational(Learner):
         self.t_constant = gammaln((degrees + 1) / 2) - gammaln(degrees / 2) - np.log(degrees * np.pi) / 2
 
     def lay_out_tallies(self) -> None:
-        """`contribution` is what each item adds to its cluster's row, apart from its label."""
+        """`contribution` is what each item adds to its cluster's row, apart from its label.
+
+        Only the training items say what values a dimension has. Any other value shares a column that is never counted.
+        """
         n_items = len(self.coordinates)
         columns = [np.ones(n_items), *np.zeros((self.n_categories, n_items))]
         self.n_values = np.zeros(self.n_dimensions, np.int64)  # 0 for a continuous dimension
         self.column = np.zeros((n_items, self.n_dimensions), np.int64)  # that of the item's value, or of the sum
         for i, x in enumerate(self.coordinates.T):
-            values, which = np.unique(x, return_inverse=True)
+            values = np.unique(self.exemplars[:, i])
             if len(values) <= self.discrete:
-                self.n_values[i] = len(values)
-                self.column[:, i] = len(columns) + which
-                columns += [x == value for value in values]
+                is_trained = np.isin(x, values)
+                self.n_values[i] = max(len(values), 1)
+                self.column[:, i] = len(columns) + np.where(is_trained, values.searchsorted(x), len(values))
+                columns += [*(x == value for value in values), ~is_trained]
             else:
-                from_middle = (x - x.min()) / np.ptp(x) - 0.5  # the prior mean is the middle of the range
+                from_middle = (x - values.min()) / np.ptp(values) - 0.5  # the prior mean is the middle of the range
                 self.column[:, i] = len(columns)
                 columns += [from_middle, from_middle**2]
         self.contribution = np.column_stack(columns)

@@ -20,8 +20,12 @@ class GcmRw(Learner):
     log_scale = True
     free_responding = ("gamma", "background")
 
-    c: float = parameter(11.5, "how steeply similarity falls with distance", positive=True, fit=(0.1, 100))
-    radius: float = parameter(0.51, "how far from every region an item must be to found a new one", fit=(0.05, 2))
+    c: float = parameter(
+        11.5, "how steeply similarity falls with distance", positive=True, fit=(0.1, 100), units="1/distance"
+    )
+    radius: float = parameter(
+        0.51, "how far from every region an item must be to found a new one", fit=(0.05, 2), units="distance"
+    )
     rate: float = parameter(0.12, "how fast a region's weights are learned", allowed=(0, 1), fit=(1e-3, 1))
     floor: float = parameter(0.0001, "the weight that a useless dimension keeps", positive=True, fit=(1e-4, 1))
 

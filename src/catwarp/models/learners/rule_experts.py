@@ -20,9 +20,15 @@ class RuleExperts(Learner):
     free_responding = ("gamma", "background")
 
     c: float = parameter(
-        85.0, "how steeply similarity falls with distance, and how sharp rules are", positive=True, fit=(1, 100)
+        85.0,
+        "how steeply similarity falls with distance, and how sharp rules are",
+        positive=True,
+        fit=(1, 100),
+        units="1/distance",
     )
-    gate_c: float = parameter(4.1, "how steeply the gate's similarity falls", positive=True, fit=(0.1, 100))
+    gate_c: float = parameter(
+        4.1, "how steeply the gate's similarity falls", positive=True, fit=(0.1, 100), units="1/distance"
+    )
     rate: float = parameter(0.94, "the experts' learning rate", fit=(0.01, 20))
     gate_rate: float = parameter(5.7, "the gate's learning rate", fit=(0.01, 20))
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from catwarp.models.learner import Learner, latent
-from catwarp.models.parameters import parameter
+from catwarp.models.parameters import parameter, unit_parameter
 
 
 class Sustain(Learner):
@@ -23,11 +23,13 @@ class Sustain(Learner):
     beta: float = parameter(1.252233, "competition between clusters", fit=(0.1, 20))
     d: float = parameter(16.924073, "how decisively outputs become choices", fit=(0.1, 40))
     eta: float = parameter(0.092327, "the learning rate", allowed=(0, 1), fit=(1e-3, 1))
+    unit: float = unit_parameter()
 
     n_clusters: np.ndarray = latent("the number of clusters")
     attention: np.ndarray = latent("each dimension's share of the focus", per="dimension")
 
     def start(self) -> None:
+        self.places = self.coordinates / self.unit
         capacity = self.n_training_trials + 1
         self.recruited = np.zeros(1, np.int64)
         self.centres = np.zeros((capacity, self.n_dimensions))
@@ -59,7 +61,7 @@ class Sustain(Learner):
         else:
             winner, winners_output = self.winner[0], self.winners_output[0]
         for i in range(self.n_dimensions):
-            offset = self.coordinates[item, i] - self.centres[winner, i]
+            offset = self.places[item, i] - self.centres[winner, i]
             tuned_gap = self.tuning[i] * abs(offset)
             self.centres[winner, i] += self.eta * offset
             self.tuning[i] = max(self.tuning[i] + self.eta * math.exp(-tuned_gap) * (1 - tuned_gap), 1e-12)
@@ -83,7 +85,7 @@ class Sustain(Learner):
         for j in range(self.recruited[0]):
             activation = 0.0
             for i in range(self.n_dimensions):
-                gap = abs(self.coordinates[item, i] - self.centres[j, i])
+                gap = abs(self.places[item, i] - self.centres[j, i])
                 activation += self.focus[i] * math.exp(-self.tuning[i] * gap)
             self.activation[j] = activation / total_focus
             if self.activation[j] > highest * (1 + 1e-13):  # rounding must not break a tie: the first wins
@@ -112,7 +114,7 @@ class Sustain(Learner):
             new = self.recruited[0]
             self.label[new] = category
             for i in range(self.n_dimensions):
-                self.centres[new, i] = self.coordinates[item, i]
+                self.centres[new, i] = self.places[item, i]
             self.recruited[0] += 1
         winner, winners_output = self.compete(item)
         if existing != -1 and winner != existing:
@@ -124,7 +126,7 @@ class Sustain(Learner):
         for j in range(self.recruited[0]):
             distance = 0.0
             for i in range(self.n_dimensions):
-                distance += abs(self.centres[j, i] - self.coordinates[item, i])
+                distance += abs(self.centres[j, i] - self.places[item, i])
             if distance == 0 and self.label[j] == category:
                 return j
         return -1

@@ -14,8 +14,12 @@ class ValueExperts(RuleExperts):
     name = "value-experts"
     source = "catwarp"
 
-    c: float = parameter(10.6, "how steeply similarity falls with distance", positive=True, fit=(1, 100))
-    gate_c: float = parameter(2.2, "how steeply the gate's similarity falls", positive=True, fit=(0.1, 100))
+    c: float = parameter(
+        10.6, "how steeply similarity falls with distance", positive=True, fit=(1, 100), units="1/distance"
+    )
+    gate_c: float = parameter(
+        2.2, "how steeply the gate's similarity falls", positive=True, fit=(0.1, 100), units="1/distance"
+    )
     rate: float = parameter(1.1, "the experts' learning rate", fit=(0.01, 20))
     gate_rate: float = parameter(11.5, "the gate's learning rate", fit=(0.01, 20))
 

@@ -1,10 +1,15 @@
-"""Choosing a category: P(k) = (1 − lapse)·bias_k·(evidence_k + background)^gamma / Σ + lapse/K."""
+"""Choosing a category.
+
+A person guesses with the chance `lapse`. Otherwise they give their last response again with the chance `repeat`, and
+otherwise choose k in proportion to bias_k·(evidence_k + background)^gamma.
+"""
 
 import math
 from typing import Any
 
 import numpy as np
 
+from catwarp.design.items import NONE
 from catwarp.models.parameters import Parameter, parameter
 from catwarp.plumbing.jit import cached_njit
 
@@ -13,20 +18,23 @@ RESPONDING: dict[str, Parameter] = {
     "bias": parameter(None, "the bias to each category", positive=True, fit=(0.01, 0.99), per="category"),
     "background": parameter(0.0, "a constant added to each category's evidence", fit=(1e-4, 100)),
     "lapse": parameter(0.0, "the chance of a blind guess", allowed=(0, 1), fit=(0, 0.5)),
+    "repeat": parameter(0.0, "the chance of giving the last response again", allowed=(0, 1), fit=(0, 0.5)),
 }
 LOG_OF_NOTHING = -1.7e308  # in place of −∞, so that no evidence at all is a tie
 TIE = 1e-12
-FLOOR = 1e-6  # the least probability that a likelihood gives to a response
+FLOOR = 1e-6  # the least probability that a likelihood gives to a response. With a lapse it is never reached
 
 
 class Choice:
     """One participant's way of choosing. Its methods are compiled together with a compiled learner's."""
 
-    def __init__(self, gamma: float, bias: np.ndarray, background: float, lapse: float) -> None:
+    def __init__(self, gamma: float, bias: np.ndarray, background: float, lapse: float, repeat: float) -> None:
         self.gamma = gamma
         self.bias = bias
         self.background = background
         self.lapse = lapse
+        self.repeat = repeat
+        self.last_response = np.full(1, NONE)
         self.n_categories = len(bias)
         self.evidence = np.zeros(len(bias))  # on the present trial, as the learner gave it
         self.p = np.zeros(len(bias))
@@ -37,9 +45,18 @@ class Choice:
             raise ValueError("`evidence` did not return one number for each category")
         for k, value in enumerate(evidence):
             self.evidence[k] = value
-        _fill_probabilities(
-            self.p, self.n_categories, self.evidence, is_logarithm, self.gamma, self.bias, self.background, self.lapse
+        total = _fill_strengths(
+            self.p, self.n_categories, self.evidence, is_logarithm, self.gamma, self.bias, self.background
         )
+        repeats = (1 - self.lapse) * self.repeat if self.last_response[0] != NONE else 0.0
+        scale = (1 - self.lapse - repeats) / total
+        for k in range(self.n_categories):
+            self.p[k] = scale * self.p[k] + self.lapse / self.n_categories
+            self.p[k] += repeats if k == self.last_response[0] else 0.0
+
+    def remember(self, response: int) -> None:
+        if response != NONE:
+            self.last_response[0] = response
 
     def sampled(self, chance: float) -> int:
         """The category at which the summed probabilities pass this uniform number."""
@@ -65,7 +82,7 @@ class Choice:
 
 
 @cached_njit(error_model="numpy")  # so that it is quick beside a learner that is not compiled, too
-def _fill_probabilities(
+def _fill_strengths(
     p: np.ndarray,
     n_categories: int,
     evidence: np.ndarray,
@@ -73,9 +90,8 @@ def _fill_probabilities(
     gamma: float,
     bias: np.ndarray,
     background: float,
-    lapse: float,
-) -> None:
-    """This works on logarithms, relative to the largest, so that nothing overflows."""
+) -> float:
+    """Into `p`, and returns their sum. They are relative to the largest evidence, so that nothing overflows."""
     largest = LOG_OF_NOTHING
     for k in range(n_categories):
         log_evidence = max(evidence[k] if is_logarithm else np.log(evidence[k]), LOG_OF_NOTHING)
@@ -88,6 +104,4 @@ def _fill_probabilities(
     for k in range(n_categories):
         p[k] = bias[k] * math.exp(gamma * (p[k] - largest))
         total += p[k]
-    scale = (1 - lapse) / total
-    for k in range(n_categories):
-        p[k] = scale * p[k] + lapse / n_categories
+    return total

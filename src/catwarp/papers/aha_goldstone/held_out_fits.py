@@ -130,7 +130,7 @@ def holds_on_fresh_runs(fitted: Model, fold: int) -> bool:
 def refitted(names: Sequence[str], workers: Workers) -> dict[str, FoldFits]:
     tasks = [(load_model(name), fold) for name in names for fold in [*range(FOLDS), NO_FOLD]]
     fits: dict[str, FoldFits] = {name: [] for name in names}
-    for (model, _), values in zip(tasks, workers.map(fit_fold, tasks, "Refitting"), strict=True):
+    for (model, _), values in zip(tasks, workers.map(fit_fold, tasks, "Refitting", are_long=True), strict=True):
         fits[model.name].append(values)
     return fits
 

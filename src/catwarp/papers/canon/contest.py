@@ -13,6 +13,7 @@ from catwarp.errors import warn
 from catwarp.models.edition import is_bundled
 from catwarp.models.model import Model
 from catwarp.models.suitability import suits
+from catwarp.models.units import in_designs
 from catwarp.papers.canon.contest_fits import NO_STUDY, STORED, Fits, refitted
 from catwarp.papers.canon.study import Study
 from catwarp.plumbing.files import checksum
@@ -123,5 +124,5 @@ def _scores(model: Model, study: Study, predictions: Predictions) -> dict[str, o
         "rmse": rmse(study.people, predictions.held_out),
         "r": correlation(study.people, predictions.held_out),
         "all_studies_rmse": rmse(study.people, predictions.all_studies),
-        "suited": all(suits(model, condition.design.item_set) for condition in study.conditions),
+        "suited": suits(model, in_designs(condition.design for condition in study.conditions)),
     }

@@ -10,6 +10,7 @@ import pandas as pd
 from catwarp.errors import CatwarpError, warn
 from catwarp.models.model import Model
 from catwarp.models.suitability import suits
+from catwarp.models.units import in_designs
 from catwarp.papers.canon.effect_file import Effect, effect_path, read_effect
 from catwarp.papers.canon.measuring import PreparedEffect, prepare, take_measures
 from catwarp.papers.canon.published_data import NOSOFSKY_1988, nosofsky_1988
@@ -149,7 +150,7 @@ def run_effects(
 
 def _cell(prepared: PreparedEffect, model: Model, seed: int, runs: int) -> Cell:
     """A model that cannot sit one design, such as one of four categories, still gets the other effects."""
-    is_suited = all(suits(model, design.item_set) for design in prepared.designs.values())
+    is_suited = suits(model, in_designs(prepared.designs.values()))
     try:
         outcome = judge(prepared, take_measures(prepared, model, seed, runs))
     except CatwarpError as error:

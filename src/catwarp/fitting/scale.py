@@ -7,9 +7,8 @@ import numpy as np
 import scipy
 from scipy import special
 
+from catwarp.estimation.points import FURTHEST
 from catwarp.fitting.parameter_space import Axis, ParameterSpace
-
-FURTHEST = 8  # Φ(8) is 1 to within rounding
 
 
 def in_cube(space: ParameterSpace, z: np.ndarray) -> np.ndarray:
@@ -18,6 +17,12 @@ def in_cube(space: ParameterSpace, z: np.ndarray) -> np.ndarray:
     for axis, own in space.slices():
         x[:, own] = _fractions(axis, z[:, own])
     return x
+
+
+def from_cube(space: ParameterSpace, x: np.ndarray) -> np.ndarray:
+    """The z of one point. It is infinite on a face of the cube."""
+    n_later = np.array([n for axis in space.axes for n in range(axis.size, 0, -1)], float)
+    return -special.ndtri((1 - x) ** n_later)
 
 
 def values_at(axis: Axis, z: np.ndarray) -> np.ndarray:
@@ -35,9 +40,3 @@ def _fractions(axis: Axis, z: np.ndarray) -> np.ndarray:
     """Of a stick of shares, each takes less the more are still to come, so that none is favoured."""
     n_later = np.arange(axis.size, 0, -1)
     return 1 - special.ndtr(-z) ** (1 / n_later)
-
-
-def normal_points(count: int, size: int, random: np.random.Generator) -> np.ndarray:
-    """Standard normal, and more evenly spread than random ones. `count` is a power of 2."""
-    uniform = scipy.stats.qmc.Sobol(size, rng=random).random(count)
-    return special.ndtri(uniform).clip(-FURTHEST, FURTHEST)

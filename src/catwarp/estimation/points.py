@@ -7,14 +7,23 @@ draw from the mixture of all the proposals (Cornuet, Marin, Mira & Robert, 2012)
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from scipy import special
 
-from catwarp.inference.scale import normal_points
-from catwarp.inference.weights import effective_size, resampled
+from catwarp.estimation.weights import effective_size, resampled
 
+FURTHEST = 8  # Φ(8) is 1 to within rounding
 N_KERNELS = 32
 KERNEL_VARIANCE = 0.6  # as a share of the variance of the weighted points
 POINTS_PER_DIMENSION = 6  # the least effective size from which a proposal is made
+
+
+def normal_points(count: int, size: int, random: np.random.Generator) -> np.ndarray:
+    """Standard normal, and more evenly spread than random ones. `count` is a power of 2."""
+    if size == 0:
+        return np.empty((count, 0))
+    uniform = scipy.stats.qmc.Sobol(size, rng=random).random(count)
+    return special.ndtri(uniform).clip(-FURTHEST, FURTHEST)
 
 
 class Proposal(NamedTuple):
@@ -34,7 +43,7 @@ class Proposal(NamedTuple):
         squared = np.sum(points**2, axis=1) - 2 * centres @ points.T + np.sum(centres**2, axis=1)[:, None]
         nearest = squared.min(axis=0)
         log_height = np.log(np.diag(whiten)).sum() - len(whiten) * np.log(2 * np.pi) / 2
-        return log_height - nearest / 2 + np.log(np.exp((nearest - squared) / 2).mean(axis=0))
+        return log_height - nearest / 2 + np.log(np.exp((nearest - squared) / 2, dtype=np.float32).mean(axis=0))
 
 
 def normal(mean: np.ndarray, covariance: np.ndarray) -> Proposal:
@@ -50,6 +59,10 @@ class Points(NamedTuple):
     @classmethod
     def none(cls, size: int) -> "Points":
         return cls(np.empty((0, size)), np.empty(0), np.empty(0), [])
+
+    @property
+    def size(self) -> int:
+        return self.z.shape[1]
 
     def extended(self, proposal: Proposal, z: np.ndarray, log_likelihood: np.ndarray) -> "Points":
         """With a batch that was drawn from this proposal."""
@@ -70,13 +83,27 @@ class Points(NamedTuple):
     def effective_size(self, prior: Proposal) -> float:
         return effective_size(special.softmax(self.log_weights(prior)))
 
+    def log_evidence(self, prior: Proposal) -> tuple[float, float]:
+        """The logarithm of that probability, and its Monte Carlo error."""
+        variance = 1 / self.effective_size(prior) - 1 / len(self.z)
+        return float(special.logsumexp(self.log_weights(prior))), float(np.sqrt(max(variance, 0)))
+
+    def moments(self, prior: Proposal) -> tuple[np.ndarray, np.ndarray]:
+        """The mean and the covariance of the posterior under this prior, or of a wider one if few points show it."""
+        return self._moments(self._usable_weights(prior))
+
     def proposal_for(self, prior: Proposal, random: np.random.Generator) -> Proposal:
         """One that resembles the person's posterior under this prior, and is a little wider."""
-        size = self.z.shape[1]
-        weights = _flattened(self.log_weights(prior), least=POINTS_PER_DIMENSION * (size + 1))
-        offsets = self.z - weights @ self.z
-        covariance = (weights * offsets.T) @ offsets + 1e-10 * np.eye(size)
-        return Proposal(self.z[resampled(weights, N_KERNELS, random)], KERNEL_VARIANCE * covariance)
+        weights = self._usable_weights(prior)
+        return Proposal(self.z[resampled(weights, N_KERNELS, random)], KERNEL_VARIANCE * self._moments(weights)[1])
+
+    def _usable_weights(self, prior: Proposal) -> np.ndarray:
+        return _flattened(self.log_weights(prior), least=POINTS_PER_DIMENSION * (self.size + 1))
+
+    def _moments(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        mean = weights @ self.z
+        offsets = self.z - mean
+        return mean, (weights * offsets.T) @ offsets + 1e-10 * np.eye(self.size)
 
 
 def _flattened(log_weights: np.ndarray, least: float) -> np.ndarray:

@@ -1,0 +1,78 @@
+"""The probability of some responses whatever the parameters are, by adaptive importance sampling.
+
+It is also the product of each response's probability given only the earlier ones. So it scores a model on responses
+that it was not fitted to, with no need to set any aside.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from catwarp.data.sequences.sequence import TrialSequence
+from catwarp.design.randomness import fresh_seeds
+from catwarp.estimation.points import Points, Proposal, normal
+from catwarp.fitting.options import ScoredPhase
+from catwarp.fitting.parameter_space import ParameterSpace
+from catwarp.fitting.scale import from_cube, in_cube
+from catwarp.fitting.trial_likelihood import TrialLikelihood, scored_trials
+from catwarp.models.engine.runs import Values
+
+MAX_BATCHES = 16
+BATCH_AFTER_A_FIT, AROUND_THE_PEAK = 256, (0.4, 0.1)  # points; and standard deviations in z
+ENOUGH_OF_A_BATCH = 1 / 8  # the effective size, as a share of a batch, at which exploring ends
+
+
+class Likelihood:
+    """At points z. For a learner with hidden random state, it is an unbiased estimate."""
+
+    def __init__(self, space: ParameterSpace, sequences: Sequence[TrialSequence], phase: ScoredPhase) -> None:
+        self.space = space
+        self.of_trials = TrialLikelihood(space.model, sequences, [scored_trials(each, phase) for each in sequences])
+
+    def values_at(self, z: np.ndarray) -> dict[str, Values]:
+        """`z` is (point, dimension)."""
+        return self.space.values_at(in_cube(self.space, z))
+
+    def log_at(self, z: np.ndarray, n_particles: int, random: np.random.Generator) -> np.ndarray:
+        """NaN where the model fails."""
+        return self.of_trials.log_at(self.values_at(z), fresh_seeds(random, len(z)), n_particles)
+
+
+class Exploration(NamedTuple):
+    points: Points
+    n_particles: int  # for each estimate of a random learner's likelihood; 1 for any other learner
+    n_failed: int = 0  # points at which the model gave no number. They count as impossible
+
+    def extended(
+        self, likelihood: Likelihood, proposal: Proposal, count: int, random: np.random.Generator
+    ) -> "Exploration":
+        z = proposal.draw(max(count, len(proposal.centres)), random)
+        logs = likelihood.log_at(z, self.n_particles, random)
+        points = self.points.extended(proposal, z, np.fmax(logs, -1e30))
+        return Exploration(points, self.n_particles, self.n_failed + int(np.isnan(logs).sum()))
+
+
+def explore(
+    likelihood: Likelihood, prior: Proposal, found: Exploration, count: int, random: np.random.Generator
+) -> Exploration:
+    """`count` points from the prior, and then more wherever the posterior lies, until enough of them matter."""
+    found = found.extended(likelihood, prior, count, random)
+    for _ in range(MAX_BATCHES):
+        if found.points.effective_size(prior) >= ENOUGH_OF_A_BATCH * count:
+            break
+        found = found.extended(likelihood, found.points.proposal_for(prior, random), count // 2, random)
+    return found
+
+
+def log_evidence_near(peak: np.ndarray, likelihood: Likelihood, n_particles: int, seed: int) -> float:
+    """Under a prior that is flat between the bounds. A fit's `peak`, in the cube, only says where to look."""
+    random = np.random.default_rng([seed, 2])
+    size = likelihood.space.size
+    prior = normal(np.zeros(size), np.eye(size))
+    found = Exploration(Points.none(size), n_particles)
+    count = BATCH_AFTER_A_FIT if size else 32
+    for width in AROUND_THE_PEAK:
+        nearby = normal(from_cube(likelihood.space, peak).clip(-2.5, 2.5), width**2 * np.eye(size))
+        found = found.extended(likelihood, nearby, count // 4, random)
+    return explore(likelihood, prior, found, count, random).points.log_evidence(prior)[0]

@@ -1,0 +1,129 @@
+"""Whether conditions differ, and in which parameter.
+
+Every free parameter may differ, so that none has to stand in for another. Those that were not asked about need stronger
+evidence, because there are several of them.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import special
+
+from catwarp.inference.estimates import AT_PRIOR, Column, Estimates
+
+HIGHER = "higher"
+LOWER = "lower"
+UNCLEAR = "no clear difference"
+CONFOUNDED = "this or another differs"
+
+ASKED_LEVEL, OTHER_LEVEL = 0.95, 0.99
+TRADES_OFF = 0.3  # the correlation between two differences, from which one is named as the other's rival
+COLUMNS = [
+    *("model", "parameter", "condition", "against", "difference", "low", "high"),
+    *("p_higher", "paired", "verdict", "confounded_with", "mc_error"),
+]
+
+
+class Contrast(NamedTuple):
+    """One parameter in two conditions."""
+
+    column: Column
+    against: Column
+    low: float
+    high: float
+
+    @property
+    def difference(self) -> np.ndarray:
+        return self.column.median - self.against.median
+
+    @property
+    def conditions(self) -> set[str | None]:
+        return {self.column.axis.condition, self.against.axis.condition}
+
+    @property
+    def is_clear(self) -> bool:
+        return self.low > 0 or self.high < 0
+
+    @property
+    def between_bounds(self) -> np.ndarray:
+        """The difference on the scale of the search, where a trade-off such as c × gamma is a straight line."""
+        return self.column.axis.position(self.column.median) - self.against.axis.position(self.against.median)
+
+
+def contrast_rows(estimates: Estimates, conditions_of_each: Sequence[Sequence[str]]) -> Iterator[dict[str, Any]]:
+    """For every free parameter, with the key `asked`. `conditions_of_each` has each person's."""
+    contrasts = _contrasts(estimates)
+    for contrast in contrasts:
+        column, against = contrast.column, contrast.against
+        is_asked = column.axis.name in estimates.population.asked
+        verdict = _verdict(contrast, estimates)
+        rivals = _rivals(contrast, contrasts) if is_asked and verdict == UNCLEAR else []
+        can_be_paired = column.axis.parts == against.axis.parts  # or else their z do not correspond
+        yield {
+            "model": estimates.population.space.model.name,
+            "parameter": column.parameter,
+            "condition": column.axis.condition,
+            "against": against.axis.condition,
+            "difference": np.median(contrast.difference),
+            "low": contrast.low,
+            "high": contrast.high,
+            "p_higher": np.mean(contrast.difference > 0),
+            "paired": sum(contrast.conditions <= set(own) for own in conditions_of_each) if can_be_paired else 0,
+            "verdict": CONFOUNDED if rivals else verdict,
+            "confounded_with": ", ".join(rivals),
+            "mc_error": estimates.error_of_difference(column, against) * contrast.difference.std(),
+            "asked": is_asked,
+        }
+
+
+def _contrasts(estimates: Estimates) -> list[Contrast]:
+    contrasts = []
+    for parameter in dict.fromkeys(column.parameter for column in estimates.columns if column.axis.condition):
+        columns = [column for column in estimates.columns if column.parameter == parameter]
+        if pairs := [(second, first) for first, second in combinations(columns, 2)]:
+            level = ASKED_LEVEL if columns[0].axis.name in estimates.population.asked else OTHER_LEVEL
+            ends = simultaneous_intervals(np.array([second.median - first.median for second, first in pairs]), level)
+            contrasts += [Contrast(*pair, *own) for pair, own in zip(pairs, ends.T.tolist(), strict=True)]
+    return contrasts
+
+
+def simultaneous_intervals(draws: np.ndarray, level: float) -> np.ndarray:
+    """(end, quantity), from (quantity, draw). All hold at once with this probability, as Tukey's intervals do."""
+    ranks = (draws.argsort(axis=1).argsort(axis=1) + 0.5) / draws.shape[1]
+    furthest = np.abs(special.ndtri(ranks)).max(axis=0)
+    tail = special.ndtr(-np.quantile(furthest, level))
+    return np.quantile(draws, [tail, 1 - tail], axis=1)
+
+
+def _verdict(contrast: Contrast, estimates: Estimates) -> str:
+    if AT_PRIOR in map(estimates.verdict_on_median, (contrast.column, contrast.against)):
+        return AT_PRIOR
+    if not contrast.is_clear:
+        return UNCLEAR
+    return HIGHER if contrast.low > 0 else LOWER
+
+
+def _rivals(contrast: Contrast, everything: Sequence[Contrast]) -> list[str]:
+    """The parameters that could differ in this one's place, if it would clearly differ were they all equal."""
+    n_pairs = sum(each.column.parameter == contrast.column.parameter for each in everything)
+    others = [
+        each
+        for each in everything
+        if each.conditions == contrast.conditions
+        and each.column.axis.name != contrast.column.axis.name
+        and each.column.part < each.column.axis.size  # the last of some shares follows from the others
+        and not each.is_clear
+    ]
+    if not others:
+        return []
+    own, theirs = contrast.between_bounds, np.array([each.between_bounds for each in others])
+    predictors = np.column_stack([np.ones(len(own)), theirs.T])
+    weights, *_ = np.linalg.lstsq(predictors, own)
+    if_they_were_equal = weights[0] / np.std(own - predictors @ weights)
+    if 2 * special.ndtr(-abs(if_they_were_equal)) > (1 - ASKED_LEVEL) / n_pairs:
+        return []
+    trade_offs = np.abs(np.corrcoef(own, theirs)[0, 1:])
+    names = [others[place].column.axis.name for place in np.argsort(-trade_offs)]
+    return list(dict.fromkeys(names[: max(1, np.sum(trade_offs >= TRADES_OFF))]))

@@ -1,0 +1,114 @@
+"""Suits a model to the unit of the coordinates.
+
+Defaults and bounds are written for stimuli that span about 1. A parameter that declares its `units` has them converted
+to the span at hand. Learners always get the coordinates and the values as the user has them.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from catwarp.data.sequences.sequence import TrialSequence
+from catwarp.design.design import Design
+from catwarp.design.fresh_items import items_for
+from catwarp.models.model import Model
+from catwarp.models.parameters import Range
+
+USUAL_SPANS = (0.2, 5)  # with which the defaults work as they stand
+FAR_BEYOND_TRAINING = 1.2  # times the span of the training items
+FAR_FROM_ZERO = 3  # times that span
+
+
+class Stimuli(NamedTuple):
+    design: Design
+    coordinates: np.ndarray  # (item, dimension)
+    trained: np.ndarray  # the same, of the items with feedback; or of all if there are none
+
+    @property
+    def spans(self) -> np.ndarray:
+        """Of the training items, on each dimension."""
+        return np.ptp(self.trained, axis=0)
+
+    @property
+    def unit(self) -> float:
+        """The length of the longest dimension. It is 1 in every bundled design.
+
+        That length runs from 0 if the stimuli lie near 0. Test items count only if they lie near the training items.
+        """
+        span = self.spans.max(initial=0)
+        if span == 0 or any(dimension.range for dimension in self.design.dimensions):
+            return 1.0
+        low, high = self.trained.min(axis=0), self.trained.max(axis=0)
+        from_zero = np.max(high.clip(min=0) - low.clip(max=0))
+        if from_zero > FAR_FROM_ZERO * span:
+            return float(span)
+        sizes = np.abs(self.coordinates)
+        return float(sizes[sizes <= FAR_BEYOND_TRAINING * from_zero].max(initial=from_zero))
+
+    @property
+    def has_usual_span(self) -> bool:
+        span = self.spans.max(initial=0)
+        return span == 0 or USUAL_SPANS[0] <= span <= USUAL_SPANS[1]
+
+
+def in_designs(designs: Iterable[Design]) -> list[Stimuli]:
+    """Where items are drawn, one participant's stand for all."""
+    item_sets = [(design, items_for(design, 0, 0)) for design in designs]
+    return [_stimuli(design, own.coordinates, own.coordinates[own.trained]) for design, own in item_sets]
+
+
+def in_sequences(sequences: Sequence[TrialSequence]) -> list[Stimuli]:
+    """For each design and condition."""
+    episodes: dict[tuple[str, str], list] = {}
+    designs = {}
+    for sequence in sequences:
+        designs[sequence.design.name, sequence.condition] = sequence.design
+        episodes.setdefault((sequence.design.name, sequence.condition), []).extend(sequence.episodes)
+    found = []
+    for key, own in episodes.items():
+        item_sets = {id(each.item_set): each.item_set for each in own}.values()
+        trained = [each.item_set.coordinates[each.items[each.labels >= 0]] for each in own]
+        found.append(_stimuli(designs[key], np.vstack([each.coordinates for each in item_sets]), np.vstack(trained)))
+    return found
+
+
+def _stimuli(design: Design, coordinates: np.ndarray, trained: np.ndarray) -> Stimuli:
+    return Stimuli(design, coordinates, trained if len(trained) else coordinates)
+
+
+def common_unit(stimuli: Iterable[Stimuli]) -> float:
+    """One for all, so that everyone's values can be compared."""
+    return max(each.unit for each in stimuli)
+
+
+def bounds_in_unit(model: Model, name: str, bounds: Range, unit: float, powers: Range | None = None) -> Range:
+    """`powers` are the bounds of the parameter that is the power in its units, if that is fitted too."""
+    factors = [_factor(model, name, unit, power) for power in powers or [None]]
+    return bounds[0] * min(factors), bounds[1] * max(factors)
+
+
+def defaults_in_unit(model: Model, unit: float) -> dict[str, float]:
+    """Of the parameters that are not set, and whose default depends on the unit."""
+    return {
+        name: parameter.default * _factor(model, name, unit)
+        for name, parameter in model.parameters.items()
+        if parameter.units and parameter.default and name not in model.values and unit != 1
+    }
+
+
+def _factor(model: Model, name: str, unit: float, power: float | None = None) -> float:
+    parameter = model.parameters[name]
+    if not parameter.units:
+        return 1.0
+    if power is None:
+        power = model.number(parameter.power_in_units) if parameter.power_in_units else 1
+    return unit ** (-power if parameter.units.startswith("1/") else power)
+
+
+def suited_to(model: Model, sequences: Sequence[TrialSequence]) -> Model:
+    """For a replay without a fit. Its defaults stand unless they are of no use, or it made these very trials."""
+    stimuli = in_sequences(sequences)
+    if all(each.has_usual_span for each in stimuli) or any(each.source == model.name for each in sequences):
+        return model
+    return model.with_values(defaults_in_unit(model, common_unit(stimuli)))

@@ -1,0 +1,37 @@
+"""The part of a page that sets the models against a flexible description of each person."""
+
+from catwarp.fitting.adequacy import ENOUGH, ODDS, Adequacy
+from catwarp.plumbing.wording import percent, three_places
+from catwarp.reports.page import Page
+from catwarp.reports.tables import numbers, text, whole
+
+
+def show_adequacy(page: Page, adequacy: Adequacy) -> None:
+    page.heading("Is the fit good enough?")
+    page.say(
+        "Each response was predicted from that participant's earlier trials alone: by each model, averaged over its"
+        " parameters, and by a flexible description that tries similarity, rules, forgetting, lapses and repetition."
+        " The log loss is the mean of −log p of the responses, so lower is better. The share predicted is a model's"
+        f" gain over guessing, divided by the description's. A model fails if that is under {percent(ENOUGH)}, and if"
+        f" the description makes the responses over {ODDS} times as probable."
+    )
+    models, people = adequacy
+    values = [
+        numbers("Log loss", models["log_loss"], three_places),
+        numbers("That of the description", models["baseline_log_loss"], three_places),
+        numbers("That of guessing", models["guessing_log_loss"], three_places),
+        numbers("Share predicted", models["share_predicted"], percent),
+        text("Adequate", models["adequate"].map({True: "yes", False: "no"})),
+        numbers("Participants for whom it fails", models["fails_for"], whole),
+    ]
+    page.table("adequacy", "Over all participants.", [text("Model", models["model"])], values)
+    failed = people[~people["adequate"]]
+    if len(failed):
+        values = [
+            numbers("Log loss", failed["log_loss"], three_places),
+            numbers("That of the description", failed["baseline_log_loss"], three_places),
+            numbers("Share predicted", failed["share_predicted"], percent),
+        ]
+        labels = [text("Model", failed["model"]), text("Participant", failed["participant"])]
+        with page.folded("For whom each model fails"):
+            page.table("people_adequacy", "The command catwarp bounds may show what they do instead.", labels, values)

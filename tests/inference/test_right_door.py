@@ -1,0 +1,60 @@
+"""A difference between groups is laid at the right parameter's door. All people are simulated.
+
+benchmarks/error_rates says how often. These cases are so clear that any sound analysis should get them right.
+"""
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import EQUAL_BIAS, design_of, notes
+
+import catwarp
+
+pytestmark = pytest.mark.slow
+
+LINE = {(0,): "A", (1,): "B"} | dict.fromkeys([(0.2,), (0.35,), (0.45,), (0.55,), (0.65,), (0.8,)])
+DESIGN = design_of(LINE).changed(phases=[{"kind": "training"}, {"kind": "test", "blocks": 30}])
+
+
+def group(condition, seed, c=5, change=None):
+    trials = catwarp.simulate_participants(DESIGN, "gcm-nw", {"c": c}, n=8, seed=seed).trials.drop(columns="correct")
+    if change:
+        trials["response"] = change(trials, np.random.default_rng(seed))
+    return trials.assign(condition=condition)
+
+
+def lapsing(trials, random):
+    return trials.response.mask(random.random(len(trials)) < 0.25, random.choice(["A", "B"], len(trials)))
+
+
+def repeating(trials, random):
+    return trials.response.mask((random.random(len(trials)) < 0.25) & (trials.trial > 1)).ffill()
+
+
+def some_guessing(trials, random):
+    return trials.response.mask(trials.stream < 3, random.choice(["A", "B"], len(trials)))
+
+
+def compared(second, fixed):
+    with notes():
+        return catwarp.infer(pd.concat([group("a", 1), second]), "gcm-nw", EQUAL_BIAS | fixed, by_condition=["c"])
+
+
+@pytest.mark.parametrize(("change", "door"), [(lapsing, ["lapse"]), (repeating, ["repeat"]), (some_guessing, [])])
+def test_a_habit_is_not_taken_for_a_lower_c(change, door):
+    result = compared(group("b", 2, change=change), {"gamma": 1})
+    assert result.trusted and list(result.contrasts.verdict) == ["no clear difference"]
+    assert list(result.tables["other_contrasts"].query("verdict == 'higher'").parameter) == door
+    assert ("You did not ask about" in result.answer) == bool(door)
+
+
+def test_c_is_named_unless_gamma_can_do_the_same():
+    """With one exemplar of each category, only the product of the two matters."""
+    higher = group("b", 2, c=12)
+    assert list(compared(higher, {"gamma": 1}).contrasts.verdict) == ["higher"]
+    result = compared(higher, {})
+    assert result.contrasts[["verdict", "confounded_with"]].to_numpy().tolist() == [
+        ["this or another differs", "gamma"]
+    ]
+    assert "differ, but the data cannot say in which parameter of gcm-nw: it may be c or gamma" in result.answer
+    assert list(compared(group("b", 2), {}).contrasts.verdict) == ["no clear difference"]
