@@ -150,7 +150,7 @@ def test_the_predictive_check_notices_people_who_differ_more_than_the_model_allo
     result = catwarp.infer(data, "gcm-nw", ONLY_BIAS, spread_priors={"bias": (0.01, 0.02)})
     (check,) = result.tables["predictive_checks"].query("statistic != 'mean'").itertuples()
     assert check.within == is_within
-    assert ("misses 1 of" in result.answer) != is_within
+    assert ("gcm-nw misses" in result.answer) != is_within
 
 
 def test_a_run_that_cannot_be_trusted_says_so_first_with_the_remedy(cli, monkeypatch):
