@@ -14,7 +14,7 @@ def test_those_who_finished_stay_in_the_learning_curve(tmp_path):
     sit(DESIGN, tmp_path, Scripted(knows(DESIGN)), "quick")
     sit(DESIGN, tmp_path, Scripted(lambda item, n: "a" if n in range(36, 60) else knows(DESIGN)(item, n)), "slow")
     (group,) = groups_of(catwarp.read_data(tmp_path).sequences, {}, 0)
-    assert list(group.bootstrap.estimate(group.curves(group.choices)).mean) == [1, 1, 1, 0.75, 0.75, 1]
+    assert list(group.learning_curves.mean(axis=0)) == [1, 1, 1, 0.75, 0.75, 1]
 
 
 def test_plain_strategies_get_their_labels():

@@ -85,7 +85,7 @@ def test_infers_checks_count_timeouts_as_a_report_does(tmp_path):
 
 
 def test_observation_is_in_no_count_of_blocks_and_in_no_curve(tmp_path):
-    training = {"kind": "training", "criterion": {"blocks": 1}, "blocks": 3, **LISTED}
+    training = {"kind": "training", "criterion": {"blocks": 1}, "blocks": 3, "model_answers": "best", **LISTED}
     phases = [{"kind": "observation", "blocks": 2}, training, {"kind": "observation"}]
     design = design_from(SHORT, tmp_path).changed(phases=phases)
     data = sessions(tmp_path, design, "." * 8 + "aabb", "." * 8 + "bbaa" * 2 + "aabb")

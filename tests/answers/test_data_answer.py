@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import PAIR, words_of
+from scipy import stats
 
 import catwarp
 from catwarp.analysis.conditions import MAX_GROUPS_IN_PAIRS
@@ -48,6 +49,31 @@ def test_an_end_at_chance_is_not_called_learning():
 )
 def test_two_groups_differ_only_if_the_data_say_so(other, verdict):
     assert verdict in answer(learners([8, 9] * 5), learners(other, "two"))
+
+
+def test_five_in_a_group_get_a_verdict_and_several_groups_share_its_five_percent():
+    one, two = [9, 8, 9, 7, 8], [7, 6, 8, 7, 6]
+    assert 0.05 / 3 < stats.ttest_ind(one, two, equal_var=False).pvalue < 0.05
+    tables = [learners(one), learners(two, "two")]
+    assert "14.0 percentage points is more than chance" in answer(*tables)
+    assert "3 comparisons that could be made, none shows more" in answer(*tables, learners([8, 7, 8, 7, 8], "three"))
+    text = answer(*tables, learners([2, 3, 2, 3, 1], "three"))
+    assert "2 show more than chance would explain: “one” above “three” and “two” above “three”." in text
+
+
+def test_the_end_of_one_long_block_is_its_last_quarter():
+    design = PAIR.changed(phases=[{"kind": "training", "shuffles": 100}])
+    x = np.arange(200) % 2
+    for is_right, expected in [
+        (np.arange(200) >= 100, "0% in their first quarter of training and 100% in their last; chance"),
+        (
+            (np.arange(200) < 150) | (x == 0),
+            "100% in their first quarter of training and 50% in their last, which is not",
+        ),
+    ]:
+        trials = pd.DataFrame({"block": 1, "x0": x, "response": np.where(is_right == (x == 0), "A", "B")})
+        people = pd.concat(trials.assign(participant=name, phase="training") for name in "abcde")
+        assert expected in catwarp.report(people, design=design).answer
 
 
 def test_swapped_responses_are_not_called_guessing():

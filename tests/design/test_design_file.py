@@ -52,7 +52,7 @@ def test_a_design_opens_as_people_save_and_type_it(tmp_path):
 def test_training_gets_its_defaults_however_it_is_written(tmp_path, phase):
     (tmp_path / "d.toml").write_text(SHORT.replace('kind = "training", criterion = { blocks = 1 }, blocks = 5', phase))
     training = catwarp.load_design(tmp_path / "d.toml").phases[0]
-    assert (training.blocks, training.items, training.model_answers) == (60, ("trained",), "best")
+    assert (training.blocks, training.items, training.model_answers) == (60, ("trained",), "sampled")
 
 
 @pytest.mark.parametrize("template", ["design", "study"])

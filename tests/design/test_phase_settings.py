@@ -37,8 +37,9 @@ def test_split_items_come_once_each_in_balanced_blocks():
 
 
 def test_a_reversal_changes_labels_and_scores_and_holds_in_the_test_that_follows(short):
-    reversal = {"kind": "training", "blocks": 12, "relabel": {"A": "B", "B": "A"}}
-    trials = simulated(short, {"kind": "training", "blocks": 4}, reversal, {"kind": "test"}, n=20, model="alcove")
+    training = {"kind": "training", "blocks": 4, "model_answers": "best"}
+    reversal = training | {"blocks": 12, "relabel": {"A": "B", "B": "A"}}
+    trials = simulated(short, training, reversal, {"kind": "test"}, n=20, model="alcove")
     was_a = trials.square_size == 1
     assert list(trials.category == "A") == list(was_a ^ (trials.stage > 1))
     assert list(trials.correct == 1) == list(trials.response == trials.category)

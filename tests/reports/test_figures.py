@@ -77,13 +77,12 @@ def test_what_looks_contradictory_is_explained_where_it_occurs(monkeypatch):
     trials = catwarp.simulate_participants("medin-schaffer-5-4", "gcm", n=6, seed=1).trials
     monkeypatch.setattr("catwarp.analysis.grids.noise_ceiling", lambda *_: 0.5)
     words = words_of(catwarp.report(trials, "gcm"))
-    assert "far above its own line" in words
     assert "a model can land above it by chance. That happened to gcm." in words
     assert re.search(r"Item simulated: gcm \(% B\) 95% interval gcm \(% B\)", words)
 
     monkeypatch.setattr("catwarp.analysis.grids.noise_ceiling", lambda *_: 0.999)
     words = words_of(catwarp.report(trials.assign(source="robot"), "gcm"))
-    assert "far above" not in words and "land above it" not in words
+    assert "land above it" not in words
     assert group_sections.RMSE in words
 
 

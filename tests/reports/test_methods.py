@@ -47,7 +47,7 @@ def test_sessions_cite_psychopy_and_the_median_is_of_those_who_reached_the_crite
         sit(design, tmp_path / "data", Scripted(choose), name)
     text, references = methods(tmp_path, tmp_path / "data")
     assert "The criterion was reached by 1 of the 3 participants, who trained for a median of 1 block." in text
-    assert references == [("Nosofsky", "1994"), ("Peirce", "2019"), ("Shepard", "1961")]
+    assert references == [("Brown", "2001"), ("Nosofsky", "1994"), ("Peirce", "2019"), ("Shepard", "1961")]
 
 
 def test_a_condition_in_which_everyone_was_excluded_is_still_counted(tmp_path):
@@ -96,4 +96,7 @@ def test_every_year_in_a_bundled_source_has_its_reference_and_every_reference_is
     sources = {*catwarp.list_models().source, *(catwarp.load_design(name).source for name in bundled_designs())}
     for source in sources:
         assert len(references_for([source])) == len(re.findall(r"\((?:\d{4}|n\.d\.)\)", source))
-    assert set(references_for([*sources, "Peirce et al. (2019)", "Hautus (1995)"])) == set(WORKS.values())
+    sources |= {"Agresti & Caffo (2000)", "Bonett & Price (2012)", "Brown, Cai & DasGupta (2001)", "Hautus (1995)"}
+    assert set(references_for([*sources, "Derrick, Toher & White (2017)", "Peirce et al. (2019)"])) == set(
+        WORKS.values()
+    )

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from catwarp.analysis.bootstrap import weighted_means
 from catwarp.analysis.statistics import correlation, mean_of_known, papers_z, rmse, williams_test
 from catwarp.design.design import Design
 from catwarp.design.items import NONE
@@ -88,5 +87,13 @@ def noise_ceiling(grids: np.ndarray, random: np.random.Generator) -> float:
         return np.nan
     every_other = np.arange(len(grids)) % 2.0
     in_first_half = random.permuted(np.tile(every_other, (SPLITS, 1)), axis=1)
-    r = mean_of_known(grid_correlation(weighted_means(grids, in_first_half), weighted_means(grids, 1 - in_first_half)))
+    r = mean_of_known(grid_correlation(_mean_grids(grids, in_first_half), _mean_grids(grids, 1 - in_first_half)))
     return float(np.sqrt(2 * r / (1 + r))) if r > 0 else np.nan
+
+
+def _mean_grids(grids: np.ndarray, is_counted: np.ndarray) -> np.ndarray:
+    """One for each row of `is_counted`, which has 1 or 0 for each participant."""
+    flat = grids.reshape(len(grids), -1)
+    with np.errstate(invalid="ignore"):
+        means = is_counted @ np.nan_to_num(flat) / (is_counted @ ~np.isnan(flat))
+    return means.reshape(len(is_counted), *grids.shape[1:])

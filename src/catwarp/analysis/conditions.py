@@ -1,20 +1,22 @@
 """How groups compare on the measures of their participants."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from catwarp.analysis.bootstrap import Bootstrap, Estimate, interval, weighted_means
+from catwarp.analysis.bootstrap import Estimate
 from catwarp.analysis.critical_items import can_tell
+from catwarp.analysis.differences import difference
 from catwarp.analysis.groups import Group, GroupInfo
 from catwarp.analysis.individuals import Individuals
-from catwarp.analysis.phase_scores import OF_A_SESSION
-from catwarp.analysis.statistics import mean_of_known
+from catwarp.analysis.intervals import POSITIVE, SHARE, Scale, mean_with_interval
+from catwarp.analysis.phase_scores import OF_A_SESSION, scale_of
+from catwarp.analysis.statistics import count_known
 from catwarp.analysis.strategies import BY_REGION
 from catwarp.plumbing.named_tables import NamedTable
 
@@ -41,7 +43,8 @@ class Difference(NamedTuple):
     first: GroupInfo
     second: GroupInfo
     measure: str
-    estimate: Estimate  # of the first minus the second
+    estimate: Estimate  # of the first minus the second. The intervals of one measure's pairs hold together
+    p: float  # corrected for the number of those pairs
     paired: int  # the participants who are in both groups
 
 
@@ -71,60 +74,52 @@ class Conditions:
         ]
         yield "conditions", pd.DataFrame(means)
         differences = [
-            (first.name, second.name, measure, *estimate, paired)
-            for first, second, measure, estimate, paired in self.differences
+            (first.name, second.name, measure, *estimate, paired, p)
+            for first, second, measure, estimate, p, paired in self.differences
         ]
         if differences:
-            columns = ["first", "second", "measure", "difference", "low", "high", "paired"]
+            columns = ["first", "second", "measure", "difference", "low", "high", "paired", "p"]
             yield "condition_differences", pd.DataFrame(differences, columns=columns)
 
 
-def compare_conditions(groups: Sequence[Group], individuals: Sequence[Individuals], seed: int) -> Conditions:
-    measures = [_measures(own) for own in individuals]
+def compare_conditions(groups: Sequence[Group], individuals: Sequence[Individuals]) -> Conditions:
+    measures = {group.info: _measures(own) for group, own in zip(groups, individuals, strict=True)}
     means = []
-    for group, own in zip(groups, measures, strict=True):
+    for group, own in measures.items():
         for name, values in own.items():
-            estimate = Estimate(*map(float, group.bootstrap.estimate(values)))
-            means.append(Mean(group.info, name, int(np.sum(~np.isnan(values))), estimate))
-    differences = []
-    for first, second in _pairs(len(groups)):
-        pair = _Pair(groups[first], groups[second], seed)
-        for name, values in measures[first].items():
-            if name in measures[second]:
-                estimate = pair.difference(values, measures[second][name])
-                differences.append(Difference(groups[first].info, groups[second].info, name, estimate, pair.n_in_both))
-    return Conditions(means, differences)
+            estimate = Estimate(*map(float, mean_with_interval(values, _scale(name, group))))
+            means.append(Mean(group, name, int(count_known(values)), estimate))
+    return Conditions(means, list(_differences(measures)))
 
 
-def _pairs(n_groups: int) -> Iterable[tuple[int, int]]:
-    if n_groups <= MAX_GROUPS_IN_PAIRS:
-        return combinations(range(n_groups), 2)
-    return [(0, other) for other in range(1, n_groups)]
+def _differences(measures: dict[GroupInfo, dict[str, np.ndarray]]) -> Iterator[Difference]:
+    shared = {
+        (first, second): [name for name in measures[first] if name in measures[second]]
+        for first, second in _pairs(list(measures))
+    }
+    n_pairs = Counter(name for names in shared.values() for name in names)
+    for (first, second), names in shared.items():
+        place = {person: place for place, person in enumerate(dict.fromkeys(first.people + second.people))}
+        places_of_second = [place[person] for person in second.people]
+        n_in_both = first.size + second.size - len(place)
+        for name in names:
+            of_first, of_second = np.full((2, len(place)), np.nan)
+            of_first[: first.size] = measures[first][name]
+            of_second[places_of_second] = measures[second][name]
+            scale = max(_scale(name, first), _scale(name, second))
+            yield Difference(first, second, name, *difference(of_first, of_second, scale, n_pairs[name]), n_in_both)
 
 
-@lru_cache(maxsize=1)
-def _times_drawn(n_people: int, seed: int) -> np.ndarray:
-    """It is kept, because every pair asks the same if everyone sat every condition."""
-    return Bootstrap(n_people, np.random.default_rng(seed)).times_drawn
+def _pairs(groups: Sequence[GroupInfo]) -> list[tuple[GroupInfo, GroupInfo]]:
+    if len(groups) <= MAX_GROUPS_IN_PAIRS:
+        return list(combinations(groups, 2))
+    return [(groups[0], other) for other in groups[1:]]
 
 
-class _Pair:
-    """Two groups. Someone who is in both is resampled with both of their values, which makes the comparison paired."""
-
-    def __init__(self, first: Group, second: Group, seed: int) -> None:
-        place = {person: place for place, person in enumerate(dict.fromkeys(first.info.people + second.info.people))}
-        self.n_in_both = first.info.size + second.info.size - len(place)
-        if self.n_in_both and min(first.info.size, second.info.size) > 1:
-            times_drawn = _times_drawn(len(place), seed)
-            self.first_drawn = times_drawn[:, [place[person] for person in first.info.people]]
-            self.second_drawn = times_drawn[:, [place[person] for person in second.info.people]]
-        else:
-            self.first_drawn = first.bootstrap.times_drawn
-            self.second_drawn = second.bootstrap.times_drawn[::-1]  # or groups of one size would draw alike
-
-    def difference(self, of_first: np.ndarray, of_second: np.ndarray) -> Estimate:
-        low, high = interval(weighted_means(of_first, self.first_drawn) - weighted_means(of_second, self.second_drawn))
-        return Estimate(mean_of_known(of_first) - mean_of_known(of_second), low, high)
+def _scale(measure: str, group: GroupInfo) -> Scale:
+    if measure in OF_A_SESSION:
+        return scale_of(measure, group.design)
+    return POSITIVE if measure in (BLOCKS, TEST_RT, TRAINING_RT) else SHARE
 
 
 def _measures(individuals: Individuals) -> dict[str, np.ndarray]:

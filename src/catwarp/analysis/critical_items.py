@@ -1,5 +1,6 @@
 """What the critical items show: whether people answer them as weights that differ by region would, or as equal ones."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -10,6 +11,7 @@ import pandas as pd
 
 from catwarp.analysis.agreement import favourite
 from catwarp.analysis.groups import Group, GroupInfo
+from catwarp.analysis.intervals import ALPHA
 from catwarp.analysis.regions import has_regions
 from catwarp.analysis.statistics import fair_coin_p, mean_of_known
 from catwarp.design.design import Design
@@ -26,7 +28,6 @@ LEARNERS = {
 }
 RUNS = 100
 MAX_TRAINING_TO_SIMULATE = 2000  # trials; exemplar models slow down with each
-MIN_TO_DECIDE = 6  # five guessers all fall on one side in 1 study of 16, which is more than 5%
 
 REGIONAL = "More people side with regional weights than with equal ones"
 EQUAL = "More people side with equal weights than with regional ones"
@@ -40,7 +41,7 @@ class SignTest(NamedTuple):
     regional: int
     equal: int
     even: int
-    p: float
+    p: float  # corrected for the number of groups that were tested
     verdict: str
 
 
@@ -66,21 +67,19 @@ class CriticalItems:
 
 
 def analyse_critical_items(groups: Sequence[Group]) -> CriticalItems:
+    asked = (group for group in groups if group.shares_structure and can_tell(group.design))
+    margins = {group: own for group in asked if len(own := _regional_margins(group.design, group.grids))}
     findings = []
-    for group in groups:
+    for group, own in margins.items():
         design = group.design
-        if not group.shares_structure or not can_tell(design):
-            continue
-        margins = _regional_margins(design, group.grids)
-        if len(margins):
-            finding = CriticalFinding(
-                group=group.info,
-                marks=[mark for mark, item in design.item_set.critical.items() if item in telling_items(design)],
-                regional_share=mean_of_known(regional_share(design, group.grids)),
-                test=sign_test(margins),
-                missed_criterion=int(np.sum(group.reached_criterion == 0)),
-            )
-            findings.append(finding)
+        finding = CriticalFinding(
+            group=group.info,
+            marks=[mark for mark, item in design.item_set.critical.items() if item in telling_items(design)],
+            regional_share=mean_of_known(regional_share(design, group.grids)),
+            test=sign_test(own, n_tests=len(margins)),
+            missed_criterion=int(np.sum(group.reached_criterion == 0)),
+        )
+        findings.append(finding)
     return CriticalItems(findings, {each.group.design.name: _predictions(each.group.design) for each in findings})
 
 
@@ -115,14 +114,19 @@ def regional_share(design: Design, grids: np.ndarray) -> Any:
     return mean_of_known(grids[..., list(telling), list(telling.values())], axis=-1)
 
 
-def sign_test(margins: np.ndarray) -> SignTest:
-    """Exact and two-sided, so it errs in at most 5% of studies of any size, however people differ."""
+def fewest_to_decide(n_tests: int) -> int:
+    """Participants. Five guessers all fall on one side in 1 study of 16, which is more than 5%."""
+    return math.ceil(math.log2(2 * n_tests / ALPHA))
+
+
+def sign_test(margins: np.ndarray, n_tests: int = 1) -> SignTest:
+    """Exact, two-sided and with Bonferroni's correction, so it errs in at most 5% of studies, however people differ."""
     regional = int(np.sum(margins > 0))
     equal = int(np.sum(margins < 0))
-    p = fair_coin_p(regional, equal)
-    if len(margins) < MIN_TO_DECIDE:
+    p = min(1.0, n_tests * fair_coin_p(regional, equal))
+    if len(margins) < fewest_to_decide(n_tests):
         verdict = TOO_FEW
-    elif p > 0.05:
+    elif p > ALPHA:
         verdict = UNDECIDED
     else:
         verdict = REGIONAL if regional > equal else EQUAL

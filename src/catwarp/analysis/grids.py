@@ -1,5 +1,6 @@
 """A group's responses in tests, item by item, beside the models'."""
 
+import math
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -9,9 +10,10 @@ import numpy as np
 import pandas as pd
 
 from catwarp.analysis.agreement import agreement, correlation_tests, grid_correlation, noise_ceiling
-from catwarp.analysis.bootstrap import Estimate, centred_interval, interval
+from catwarp.analysis.bootstrap import Estimate
 from catwarp.analysis.groups import ByTrial, Group, GroupInfo, Trials, answered_in_final_test
-from catwarp.analysis.statistics import fisher_z, mean_of_known
+from catwarp.analysis.intervals import SHARE, TTest, jackknife, mean_with_interval, means_without_each
+from catwarp.analysis.statistics import correlation_p, fisher_z, mean_of_known
 from catwarp.data.sequences.sequence import TrialSequence
 from catwarp.design.design import Design
 from catwarp.models.engine.cohort import shares
@@ -29,6 +31,7 @@ class FinalTest:
     critical_items: pd.DataFrame
     noise_ceiling: float
     agreement: pd.DataFrame
+    p_of_agreement: dict[str, float]  # by model
     model_differences: pd.DataFrame | None  # None without two models
 
     def tables(self) -> Iterator[NamedTable]:
@@ -50,7 +53,8 @@ class ItemResponses(NamedTuple):
 
     people: Estimate
     models: dict[str, np.ndarray]
-    resampled_r: dict[str, np.ndarray]  # each model's correlation with each resample of the participants
+    r_without_each: dict[str, np.ndarray]  # each model's correlation, with each participant left out in turn
+    noise_ceiling: float
 
     @property
     def grids(self) -> dict[str, np.ndarray]:
@@ -60,14 +64,15 @@ class ItemResponses(NamedTuple):
 
 def item_responses(group: Group, trials: Trials, choices: ByTrial, predictions: Mapping[str, ByTrial]) -> ItemResponses:
     own_grids = shares(group.totals(choices, trials))
-    resampled_people = group.bootstrap.means(own_grids)
+    took_part = ~np.isnan(own_grids).all(axis=(1, 2))
     models = {}
-    resampled_r = {}
+    r_without_each = {}
     for name, probabilities in predictions.items():
         predicted = shares(group.totals(probabilities, trials))
         models[name] = mean_of_known(predicted)
-        resampled_r[name] = grid_correlation(resampled_people, group.bootstrap.means(predicted))
-    return ItemResponses(Estimate(mean_of_known(own_grids), *interval(resampled_people)), models, resampled_r)
+        r_without_each[name] = grid_correlation(means_without_each(own_grids), means_without_each(predicted))[took_part]
+    ceiling = noise_ceiling(own_grids, group.random)
+    return ItemResponses(mean_with_interval(own_grids, SHARE), models, r_without_each, ceiling)
 
 
 def final_test(group: Group, fitted: Collection[str]) -> FinalTest | None:
@@ -75,7 +80,7 @@ def final_test(group: Group, fitted: Collection[str]) -> FinalTest | None:
         return None
     design = group.design
     responses = item_responses(group, answered_in_final_test, group.choices, group.predictions)
-    people, models, resampled_r = responses
+    people, models, _, ceiling = responses
     return FinalTest(
         group=group.info,
         people=people,
@@ -83,9 +88,10 @@ def final_test(group: Group, fitted: Collection[str]) -> FinalTest | None:
         fitted=frozenset(fitted),
         items=item_table(design, _tested_items(design, people.mean), responses.grids),
         critical_items=item_table(design, design.item_set.critical, responses.grids),
-        noise_ceiling=noise_ceiling(group.grids, group.random),
+        noise_ceiling=ceiling,
         agreement=agreement_table(design, responses),
-        model_differences=_differences(people.mean, models, resampled_r, fitted) if len(models) > 1 else None,
+        p_of_agreement={name: _p_of_agreement(responses, name) for name in models},
+        model_differences=_differences(responses, fitted) if len(models) > 1 else None,
     )
 
 
@@ -93,25 +99,49 @@ def agreement_table(design: Design, responses: ItemResponses) -> pd.DataFrame:
     rows = []
     for name, grid in responses.models.items():
         found = agreement(design, responses.people.mean, grid)
-        low, high = np.tanh(centred_interval(fisher_z(found.r), fisher_z(responses.resampled_r[name])))
+        z = _test_of_z(responses, name).estimate()
+        low, high = _for_the_population(np.tanh(z.low), np.tanh(z.high), responses.noise_ceiling, limit=1)
         rows.append({"model": name, "r": found.r, "r_low": low, "r_high": high} | found.as_row())
     return pd.DataFrame(rows)
 
 
-def _differences(
-    people: np.ndarray, models: Mapping[str, np.ndarray], resampled_r: Mapping[str, np.ndarray], fitted: Collection[str]
-) -> pd.DataFrame:
-    """Resampling does not refit, so after a fit an interval would credit a model for its mere flexibility."""
-    tests = correlation_tests(people, models)
-    ends = [
-        centred_interval(pair.r_difference, resampled_r[pair.first] - resampled_r[pair.second])
-        for pair in tests.itertuples()
-    ]
-    tests.insert(3, "low", [low for low, _ in ends])
-    tests.insert(4, "high", [high for _, high in ends])
-    has_fitted_model = tests["first"].isin(fitted) | tests["second"].isin(fitted)
-    tests.loc[has_fitted_model, ["low", "high", "p"]] = np.nan
-    return tests
+def _test_of_z(responses: ItemResponses, model: str) -> TTest:
+    r = grid_correlation(responses.people.mean, responses.models[model])
+    return jackknife(fisher_z(r), fisher_z(responses.r_without_each[model]))
+
+
+def _p_of_agreement(responses: ItemResponses, model: str) -> float:
+    """A model must agree over people, and over items. A lone participant allows only the second test."""
+    test = _test_of_z(responses, model)
+    n_cells = int(np.sum(~np.isnan(responses.people.mean[:, 1:])))
+    return float(np.fmax(test.p(), correlation_p(np.tanh(test.value), n_cells)))
+
+
+def _differences(responses: ItemResponses, fitted: Collection[str]) -> pd.DataFrame:
+    """The jackknife does not refit, so after a fit it would credit a model for its mere flexibility."""
+    pairs = correlation_tests(responses.people.mean, responses.models)
+    n_tests = math.comb(len(responses.models.keys() - set(fitted)), 2)
+    results = []
+    for pair in pairs.itertuples():
+        if pair.first in fitted or pair.second in fitted:
+            results.append((np.nan, np.nan, np.nan))
+            continue
+        without_each = responses.r_without_each[pair.first] - responses.r_without_each[pair.second]
+        test = jackknife(pair.r_difference, without_each)
+        _, low, high = test.estimate(n_tests)
+        results.append((*_for_the_population(low, high, responses.noise_ceiling, limit=2), test.p(n_tests)))
+    pairs[["low", "high", "p"]] = np.array(results, dtype=float)
+    return pairs[["first", "second", "r_difference", "low", "high", "williams_t", "df", "p", "papers_z"]]
+
+
+def _for_the_population(low: float, high: float, ceiling: float, limit: float) -> tuple[float, float]:
+    """A small group's noise shrinks correlations by the noise ceiling. An end that points away from 0 allows for that.
+
+    This is Spearman's correction for attenuation. Without a ceiling, nothing says how far they have shrunk.
+    """
+    stretch = 1 / np.fmax(ceiling, 1e-9)
+    low, high = np.clip([np.minimum(low, low * stretch), np.maximum(high, high * stretch)], -limit, limit)
+    return low, high
 
 
 def interim_tests(group: Group) -> dict[int, pd.DataFrame]:

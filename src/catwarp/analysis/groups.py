@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from catwarp.analysis.bootstrap import Bootstrap
 from catwarp.data.quality import reached_criterion
 from catwarp.data.sequences.labels import count_relabelled
 from catwarp.data.sequences.sequence import Person, TrialSequence, may_be_a_model
@@ -18,6 +17,7 @@ from catwarp.design.relabelling import relabelled
 from catwarp.models.engine.cohort import shares
 from catwarp.models.engine.replay import replay
 from catwarp.models.model import Model
+from catwarp.models.readouts.choice import TIE
 from catwarp.plumbing.progress import with_progress
 
 ModelFor = Callable[[TrialSequence], Model | None]  # each participant can have fitted parameters, or a failed fit
@@ -103,7 +103,6 @@ class Group:
         self.design = first.design
         self.info = GroupInfo(first.design, first.condition, first.source, tuple(each.person for each in sequences))
         self.random = np.random.default_rng(seed)
-        self.bootstrap = Bootstrap(len(sequences), self.random)
         categories = np.arange(len(self.design.categories))
         self.shares_items = self.design.shares_items
         self.shares_structure = self.shares_items and all(each.relabelling is not None for each in sequences)
@@ -211,8 +210,14 @@ def _replayed(sequences: Sequence[TrialSequence], name: str, model_for: ModelFor
         if model is None:
             probabilities.append(np.full((len(sequence.items), len(sequence.design.categories)), np.nan))
         else:
-            probabilities.append(replay(sequence, model))
+            probabilities.append(_as_answered(sequence, replay(sequence, model)))
     return probabilities
+
+
+def _as_answered(sequence: TrialSequence, p: np.ndarray) -> np.ndarray:
+    """Where simulated participants gave their best answer, so does a model beside them. It shares out a tie."""
+    is_best = p >= p.max(axis=1, keepdims=True) - TIE
+    return np.where(sequence.gave_best_answer[:, None], shares(is_best), p)
 
 
 def _accuracy_by_block(sequence: TrialSequence, accuracy: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """How a group learned, beside the models."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,6 +11,7 @@ import pandas as pd
 from catwarp.analysis.bootstrap import Estimate
 from catwarp.analysis.grids import agreement_table, item_responses
 from catwarp.analysis.groups import ByTrial, Group, GroupInfo, answered_in_training
+from catwarp.analysis.intervals import SHARE, mean_with_interval
 from catwarp.analysis.statistics import mean_of_known, rmse
 from catwarp.data.sequences.sequence import TrialSequence
 from catwarp.plumbing.named_tables import NamedTable, labelled
@@ -29,6 +31,14 @@ class BlocksToCriterion(NamedTuple):
     most: float
 
 
+class StartAndEnd(NamedTuple):
+    """Each participant's proportion correct."""
+
+    start: np.ndarray
+    end: np.ndarray
+    is_by_block: bool  # whether these are their first and last block, or else quarters of their training
+
+
 class TrainingItems(NamedTuple):
     """For a group without a FinalTest, these stand in for that test's tables."""
 
@@ -40,7 +50,7 @@ class TrainingItems(NamedTuple):
 class Learning:
     group: GroupInfo
     people: Estimate  # of the proportion correct in each block
-    last_block: Estimate  # of the proportion correct in each participant's own last block
+    start_and_end: StartAndEnd
     timed_out: float  # the share of trials
     models: dict[str, np.ndarray]
     training_blocks: np.ndarray  # of each participant
@@ -70,19 +80,33 @@ def learning(group: Group) -> Learning | None:
     """None if nobody had any training that asked for answers."""
     if not any(each.training_blocks for each in group.sequences):
         return None
-    people = group.bootstrap.estimate(group.learning_curves)
+    people = mean_with_interval(group.learning_curves, SHARE)
     models = {name: mean_of_known(group.curves(p)) for name, p in group.predictions.items()}
-    last_known = pd.DataFrame(group.learning_curves).ffill(axis=1).to_numpy()[:, -1]
     return Learning(
         group=group.info,
         people=people,
-        last_block=group.bootstrap.estimate(last_known),
+        start_and_end=_start_and_end(group),
         timed_out=np.concatenate([each.timed_out[each.in_training_with_feedback] for each in group.sequences]).mean(),
         models=models,
         training_blocks=group.training_blocks,
         blocks_to_criterion=_blocks_to_criterion(group) if group.design.schedule.has_criterion else None,
         by_item=None if group.has_test_to_average else _training_items(group, people.mean, models),
     )
+
+
+def _start_and_end(group: Group) -> StartAndEnd:
+    """A last block that holds most of training says little of its end."""
+    blocks = [each.blocks[each.in_training_with_feedback] for each in group.sequences]
+    if np.median([np.mean(own == own[-1]) for own in blocks if len(own)]) <= 0.5:
+        curves = group.learning_curves
+        return StartAndEnd(curves[:, 0], pd.DataFrame(curves).ffill(axis=1).to_numpy()[:, -1], is_by_block=True)
+    quarters = []
+    for sequence, accuracy in zip(group.sequences, group.accuracy(group.choices), strict=True):
+        scored = accuracy[sequence.in_training_with_feedback & sequence.has_accuracy]
+        length = math.ceil(len(scored) / 4)
+        quarters.append((mean_of_known(scored[:length]), mean_of_known(scored[-length:])))
+    start, end = np.transpose(quarters)
+    return StartAndEnd(start, end, is_by_block=False)
 
 
 def _blocks_to_criterion(group: Group) -> BlocksToCriterion:

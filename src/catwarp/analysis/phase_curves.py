@@ -32,7 +32,7 @@ def _curve(group: Group, trials: pd.DataFrame, stage: int) -> list[dict[str, obj
     }
     return [
         {"stage": stage, "block": block}
-        | estimate(group, people[block])
+        | estimate(group, ACCURACY, people[block])
         | {model: curve.get(block, np.nan) for model, curve in models.items()}
         for block in people
     ]

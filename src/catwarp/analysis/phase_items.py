@@ -71,4 +71,4 @@ def _means(group: Group, measure: Measure, trials: pd.DataFrame) -> dict[str, fl
         return values[trials.index].groupby(trials["person"]).mean()
 
     models = {model: of_each_person(values).mean() for model, values in measure.models.items()}
-    return estimate(group, of_each_person(measure.people)) | models
+    return estimate(group, measure.name, of_each_person(measure.people)) | models

@@ -6,9 +6,12 @@ import numpy as np
 import pandas as pd
 
 from catwarp.analysis.groups import ByTrial, Group
+from catwarp.analysis.intervals import POSITIVE, SHARE, UNBOUNDED, Scale, mean_with_interval
+from catwarp.analysis.statistics import count_known
 from catwarp.design.columns import optional_columns
+from catwarp.design.design import Design
 from catwarp.design.materials import draw_names
-from catwarp.design.phases import in_phase_that_asks
+from catwarp.design.phases import TYPICALITY_POINTS, in_phase_that_asks
 
 ACCURACY = "accuracy"
 TIMED_OUT = "timed_out"
@@ -61,11 +64,20 @@ def accuracy_of(group: Group, values: ByTrial, trials: pd.DataFrame) -> pd.Serie
     return pd.Series(np.concatenate(group.accuracy(values))).where(trials[ACCURACY].notna())
 
 
-def estimate(group: Group, of_each_person: pd.Series) -> dict[str, float]:
+def scale_of(measure: str, design: Design) -> Scale:
+    """If phases rate on scales of different lengths, the longest holds them all."""
+    if measure in (CONFIDENCE, WHEN_RIGHT, WHEN_WRONG):
+        return 1, max(phase.confidence or 2 for phase in design.phases)
+    if measure == TYPICALITY:
+        return 1, max((phase.scale for phase in design.phases if phase.asks == "typicality"), default=TYPICALITY_POINTS)
+    return {D_PRIME: UNBOUNDED, BLOCKS: POSITIVE}.get(measure, SHARE)
+
+
+def estimate(group: Group, measure: str, of_each_person: pd.Series) -> dict[str, float]:
     """The columns ESTIMATE."""
-    values = of_each_person.reindex(range(group.info.size)).to_numpy(float)
-    mean, low, high = map(float, group.bootstrap.estimate(values))
-    return {"n": int(np.sum(~np.isnan(values))), "mean": mean, "low": low, "high": high}
+    values = of_each_person.to_numpy(float)
+    mean, low, high = map(float, mean_with_interval(values, scale_of(measure, group.design)))
+    return {"n": int(count_known(values)), "mean": mean, "low": low, "high": high}
 
 
 def table_of(rows: Sequence[dict[str, object]], labels: Sequence[str], group: Group) -> pd.DataFrame:

@@ -61,7 +61,7 @@ def by_phase(group: Group, all_trials: pd.DataFrame) -> ByPhase | None:
         for (stage, phase), rows in trials.groupby(["stage", "phase"])
     }
     measures = [
-        {"stage": stage, "phase": phase, "measure": name} | estimate(group, values)
+        {"stage": stage, "phase": phase, "measure": name} | estimate(group, name, values)
         for (stage, phase), table in by_stage.items()
         for name, values in table.dropna(axis=1, how="all").items()
     ]

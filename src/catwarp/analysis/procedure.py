@@ -22,7 +22,6 @@ class Procedure:
     runs: list[RunRecord]
     online_sessions: list[SessionRecord]
     n_resumed: int
-    n_unfinished: int
     simulated_with: list[dict[str, Any]]  # each set of parameter values that made these participants
     varied: dict[str, tuple[float, float]]  # in a rehearsal, the ranges from which each participant's were drawn
 
@@ -51,7 +50,6 @@ def _procedure(design: Design, source: str, records: Sequence[Record | None]) ->
         runs=[run for session in sessions for run in session.runs],
         online_sessions=[session for session in sessions if session.online],
         n_resumed=sum(len(session.runs) > 1 for session in sessions),
-        n_unfinished=sum(not session.complete for session in sessions),
         simulated_with=list(simulations.values()),
         varied=varied,
     )

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from catwarp.analysis.groups import Group, groups_of
+from catwarp.analysis.intervals import UNBOUNDED, mean_with_interval
 from catwarp.analysis.statistics import mean_of_known
 from catwarp.data.dataset import DataLike, read_data
 from catwarp.data.sequences.sequence import TrialSequence
@@ -29,7 +30,7 @@ def sequential_dependence(
         data: Trial tables, as for `read_data`.
         design: The design of any table that has no record, as for `read_data`.
         study: The study file with the exclusion rules, as for `read_data`.
-        seed: Decides the resamples of participants.
+        seed: Has no effect, because nothing here is random.
 
     Returns:
         For each group, and for near and far `pairs` of items: the `dependence` as a correlation, with its 95%
@@ -62,7 +63,7 @@ def dependence(group: Group) -> pd.DataFrame:
     near, far = np.array([_excess_covariance(sequence, choices, mean_grid) for sequence, choices in people]).T
     variance = mean_of_known(1 - np.sum(mean_grid**2, axis=1))
     correlations = np.column_stack([near, far, near - far]) / (variance if variance > 0 else np.nan)
-    mean, low, high = group.bootstrap.estimate(correlations)
+    mean, low, high = mean_with_interval(correlations, UNBOUNDED)
     return pd.DataFrame({"pairs": ["near", "far", "near minus far"], "dependence": mean, "low": low, "high": high})
 
 

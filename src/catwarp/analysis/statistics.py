@@ -11,10 +11,20 @@ from scipy import special
 from catwarp.models.readouts.choice import FLOOR
 
 
+def count_known(values: np.ndarray) -> Any:
+    return np.sum(~np.isnan(values), axis=0)
+
+
 def mean_of_known(values: np.ndarray, axis: int = 0) -> Any:
     """np.nanmean, without its warning where nothing is known."""
     with np.errstate(invalid="ignore"):
         return np.nansum(values, axis) / np.sum(~np.isnan(values), axis)
+
+
+def variance_of_known(values: np.ndarray) -> Any:
+    """The unbiased one, along axis 0. NaN with fewer than two values."""
+    n = count_known(values)
+    return np.nansum((values - mean_of_known(values)) ** 2, axis=0) / np.where(n > 1, n - 1, np.nan)
 
 
 def correlation(a: np.ndarray, b: np.ndarray) -> Any:
@@ -49,6 +59,11 @@ def deviance(counts: np.ndarray, p: np.ndarray) -> float:
 def critical_t(df: int) -> float:
     """What Student's t exceeds in 1 study of 40."""
     return float(special.stdtrit(df, 0.975))
+
+
+def correlation_p(r: float, n: int) -> float:
+    """The two-sided p of Pearson's r between n independent pairs."""
+    return float(special.betainc(max(n - 2, 1) / 2, 0.5, 1 - r**2))
 
 
 def fair_coin_p(heads: int, tails: int) -> float:

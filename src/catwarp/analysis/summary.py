@@ -12,6 +12,7 @@ from catwarp.analysis.critical_items import CriticalItems, analyse_critical_item
 from catwarp.analysis.grids import FinalTest, final_test, interim_tests
 from catwarp.analysis.groups import Group, GroupInfo, ModelFor, answered_in_final_test, answered_in_training, groups_of
 from catwarp.analysis.individuals import Individuals, individuals
+from catwarp.analysis.intervals import POSITIVE, mean_with_interval
 from catwarp.analysis.learning import Learning, learning
 from catwarp.analysis.phases import ByPhase, by_phase
 from catwarp.analysis.procedure import Procedure, procedures, reasons_for_exclusion
@@ -75,7 +76,6 @@ class DataSummary:
     n_told_falsely: int  # trials
     n_in_several_groups: int  # people
     n_shared_ids: int  # of people, in more than one design
-    seed: int
 
     def tables(self) -> Iterator[NamedTable]:
         yield from self.critical_items.tables()
@@ -94,7 +94,7 @@ def summarise(data: Data, models: Mapping[str, ModelFor], fitted: Collection[str
     return DataSummary(
         groups=summaries,
         critical_items=analyse_critical_items(groups),
-        conditions=compare_conditions(groups, [summary.individuals for summary in summaries], seed),
+        conditions=compare_conditions(groups, [summary.individuals for summary in summaries]),
         excluded=data.excluded.copy(),
         reasons_for_exclusion=reasons_for_exclusion(data),
         procedures=procedures(data),
@@ -105,7 +105,6 @@ def summarise(data: Data, models: Mapping[str, ModelFor], fitted: Collection[str
         n_told_falsely=_count_told_falsely(data.trials),
         n_in_several_groups=sum(n > 1 for n in Counter(sequence.person for sequence in data.sequences).values()),
         n_shared_ids=_count_shared_ids(data),
-        seed=seed,
     )
 
 
@@ -152,6 +151,6 @@ def _response_times(group: Group) -> pd.DataFrame | None:
         phase, medians = "training", group.median_rts(answered_in_training)
     if np.isnan(medians).all():
         return None
-    mean, low, high = group.bootstrap.estimate(medians)
+    mean, low, high = mean_with_interval(medians, POSITIVE)
     table = pd.DataFrame({"item": group.design.item_set.names, "rt": mean, "low": low, "high": high, "phase": phase})
     return table.dropna(subset="rt")

@@ -6,10 +6,9 @@ import numpy as np
 import pandas as pd
 
 from catwarp.analysis.agreement import grid_correlation
-from catwarp.analysis.bootstrap import MIN_TO_RESAMPLE
 from catwarp.analysis.grids import FinalTest
 from catwarp.analysis.groups import GroupNames
-from catwarp.analysis.statistics import critical_t
+from catwarp.analysis.intervals import ALPHA, MIN_FOR_A_VERDICT
 from catwarp.analysis.summary import GroupSummary
 from catwarp.models.learners import our_fitted_defaults
 from catwarp.plumbing.wording import coefficient, joined, points
@@ -18,7 +17,8 @@ MAX_GROUPS_NAMED = 3
 
 
 def closest_models(groups: Sequence[GroupSummary], names: GroupNames) -> list[str]:
-    clauses = {names[group.info]: clause for group in groups if (clause := _closest_model(group))}
+    n_tests = min(MAX_GROUPS_NAMED, sum(group.final_test is not None for group in groups))
+    clauses = {names[group.info]: clause for group in groups if (clause := _closest_model(group, n_tests))}
     if not clauses:
         return []
     if len(groups) == 1:
@@ -35,10 +35,10 @@ def closest_models(groups: Sequence[GroupSummary], names: GroupNames) -> list[st
     return [" ".join(sentences)]
 
 
-def _closest_model(group: GroupSummary) -> str:
-    """It follows an opening phrase, and is empty without models."""
+def _closest_model(group: GroupSummary, n_tests: int) -> str:
+    """It follows an opening phrase, and is empty without models. `n_tests` groups share the 5% of false findings."""
     if group.final_test and group.final_test.models:
-        return _closest_in_test(group.final_test)
+        return _closest_in_test(group.final_test, ALPHA / n_tests)
     if group.learning and group.learning.by_item and group.learning.models:
         return _closest_in_training(group.learning.by_item.agreement)
     return ""
@@ -57,7 +57,7 @@ def _closest_in_training(agreement: pd.DataFrame) -> str:
     )
 
 
-def _closest_in_test(test: FinalTest) -> str:
+def _closest_in_test(test: FinalTest, alpha: float) -> str:
     if np.isnan(grid_correlation(test.people.mean, test.people.mean)):
         return "the test responses do not vary enough between items to be correlated with a model."
     is_flat = test.agreement["r"].isna()
@@ -66,14 +66,14 @@ def _closest_in_test(test: FinalTest) -> str:
         return flat
     best, *others = test.agreement[~is_flat].sort_values("r", ascending=False, kind="stable").itertuples()
     r = f"r = {coefficient(best.r)}"
-    if best.r_low <= 0 or best.r <= _reached_by_guessers(test):
+    if best.r <= 0 or test.p_of_agreement[best.model] > alpha / len(test.models):  # each model had its chance
         return f"no model clearly agrees with the test responses; the closest is {best.model} ({r})."
     if not others:
         return f"{best.model} correlates with the test responses at {r}{f', whereas {flat}' if is_flat.any() else '.'}"
     second = others[0]
-    if test.group.size < MIN_TO_RESAMPLE:
+    if test.group.size < MIN_FOR_A_VERDICT:
         lead = "There are too few participants to say whether it is really ahead of"
-    elif _differ_clearly(test.model_differences, [best.model, second.model]):
+    elif _p_of_difference(test.model_differences, [best.model, second.model]) <= alpha:
         lead = "It is clearly ahead of"
     else:
         lead = "It is not clearly ahead of"
@@ -82,14 +82,5 @@ def _closest_in_test(test: FinalTest) -> str:
     )
 
 
-def _reached_by_guessers(test: FinalTest) -> float:
-    """The r that guessers pass in 1 study of 40. With few items, resampling people alone credits them too often."""
-    n_items = np.sum(~np.isnan(test.people.mean[:, 0]))
-    df = n_items * (test.people.mean.shape[1] - 1) - 2
-    t = critical_t(max(df, 1))
-    return float(t / np.sqrt(df + t**2))
-
-
-def _differ_clearly(differences: pd.DataFrame, pair: list[str]) -> bool:
-    row = differences[differences["first"].isin(pair) & differences["second"].isin(pair)].iloc[0]
-    return row["low"] > 0 or row["high"] < 0
+def _p_of_difference(differences: pd.DataFrame, pair: list[str]) -> float:
+    return float(differences["p"][differences["first"].isin(pair) & differences["second"].isin(pair)].iloc[0])

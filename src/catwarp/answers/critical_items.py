@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from catwarp.analysis.critical_items import EQUAL, MIN_TO_DECIDE, REGIONAL, TOO_FEW, UNDECIDED, CriticalFinding
+from catwarp.analysis.critical_items import EQUAL, REGIONAL, TOO_FEW, UNDECIDED, CriticalFinding, fewest_to_decide
 from catwarp.analysis.groups import GroupNames
 from catwarp.plumbing.wording import counted, joined, p_statement
 
@@ -12,7 +12,7 @@ CONCLUSIONS = {
     REGIONAL: "regional weights are clearly ahead",
     EQUAL: "equal weights are clearly ahead",
     UNDECIDED: "neither is clearly ahead",
-    TOO_FEW: f"there are too few to say which is ahead (that takes {MIN_TO_DECIDE} participants)",
+    TOO_FEW: "there are too few to say which is ahead",
 }
 
 
@@ -24,9 +24,9 @@ def critical_items_answer(findings: Sequence[CriticalFinding], names: GroupNames
         " called regional weights, or by overall similarity, called equal weights."
     ]
     if len(names) == 1:
-        sentences.append(f"Here, {_counts(findings[0])}.")
+        sentences.append(f"Here, {_counts(findings[0], 1)}.")
     elif len(findings) <= MAX_GROUPS_NAMED:
-        sentences += [f"In “{names[each.group]}”, {_counts(each)}." for each in findings]
+        sentences += [f"In “{names[each.group]}”, {_counts(each, len(findings))}." for each in findings]
     else:
         verdicts = Counter(finding.test.verdict for finding in findings)
         sentences += [f"In {counted(n, 'group')}, {CONCLUSIONS[verdict]}." for verdict, n in verdicts.most_common()]
@@ -38,12 +38,15 @@ def critical_items_answer(findings: Sequence[CriticalFinding], names: GroupNames
     return " ".join(sentences)
 
 
-def _counts(finding: CriticalFinding) -> str:
+def _counts(finding: CriticalFinding, n_tests: int) -> str:
     test = finding.test
     counts = [f"{test.regional} mostly went by regional weights", f"{test.equal} by equal weights"]
     if test.even:
         counts.append(f"{test.even} by both alike")
     if silent := finding.group.size - test.regional - test.equal - test.even:
         counts.append(f"{silent} did not answer them")
-    evidence = "" if test.verdict == TOO_FEW else f" (sign test, {p_statement(test.p)})"
-    return f"{joined(counts)}, so {CONCLUSIONS[test.verdict]}{evidence}"
+    if test.verdict == TOO_FEW:
+        evidence = f"that takes {fewest_to_decide(n_tests)} participants"
+    else:
+        evidence = f"sign test, {'corrected ' if n_tests > 1 else ''}{p_statement(test.p)}"
+    return f"{joined(counts)}, so {CONCLUSIONS[test.verdict]} ({evidence})"

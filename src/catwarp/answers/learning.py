@@ -4,15 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from catwarp.analysis.bootstrap import MIN_TO_RESAMPLE
-from catwarp.analysis.conditions import BLOCKS, TEST_ACCURACY, Conditions, Mean
+from catwarp.analysis.conditions import BLOCKS, TEST_ACCURACY, Conditions, Difference, Mean
 from catwarp.analysis.groups import GroupNames
+from catwarp.analysis.intervals import ALPHA, MIN_FOR_A_VERDICT, t_test
 from catwarp.analysis.learning import Learning
+from catwarp.analysis.statistics import mean_of_known
 from catwarp.analysis.summary import GroupSummary
 from catwarp.plumbing.wording import counted, joined, percent
 
 MAX_GROUPS_NAMED = 3
 MANY_TIMEOUTS = 0.1  # with more, accuracy is no longer compared with chance
+TOO_FEW = f"With fewer than {MIN_FOR_A_VERDICT} in a group, there are too few to say whether they differ."
 SWAPPED = "Check whether the responses or the categories were swapped."
 
 
@@ -29,14 +31,15 @@ def how_one_group_did(group: GroupSummary, conditions: Conditions) -> list[str]:
 
 
 def _accuracy(learning: Learning) -> list[str]:
-    first = learning.people.mean[0]
-    last = learning.last_block.mean
+    start, end, is_by_block = learning.start_and_end
+    first, last = mean_of_known(start), mean_of_known(end)
     if np.isnan(last):
         return []
-    if len(learning.people.mean) == 1 or np.isnan(first):
+    if np.isnan(first):
         accuracy = f"Accuracy at the end of training was {percent(last)}"
     else:
-        accuracy = f"Accuracy was {percent(first)} in their first block of training and {percent(last)} in their last"
+        part = "block" if is_by_block else "quarter"
+        accuracy = f"Accuracy was {percent(first)} in their first {part} of training and {percent(last)} in their last"
     if learning.timed_out > MANY_TIMEOUTS:
         return [f"{accuracy}, but {percent(learning.timed_out)} of the training trials timed out."]
     if np.isnan(_chance(learning)):
@@ -55,13 +58,14 @@ def _chance(learning: Learning) -> float:
 
 
 def _is_far_below_chance(learning: Learning) -> bool:
-    return bool(learning.last_block.mean < _chance(learning) / 2)
+    return bool(mean_of_known(learning.start_and_end.end) < _chance(learning) / 2)
 
 
-def _may_be_guessing(learning: Learning) -> bool:
-    """One participant has no interval, so their own accuracy decides."""
-    lowest = np.fmin(learning.last_block.low, learning.last_block.mean)
-    return bool(lowest <= _chance(learning)) and not _is_far_below_chance(learning)
+def _may_be_guessing(learning: Learning, n_tests: int = 1) -> bool:
+    """One participant allows no t test, so their own accuracy decides."""
+    above_chance = t_test(learning.start_and_end.end - _chance(learning))
+    is_unclear = above_chance.value <= 0 or above_chance.p(n_tests) > ALPHA
+    return bool(is_unclear) and not _is_far_below_chance(learning)
 
 
 def _criterion(learning: Learning) -> list[str]:
@@ -92,10 +96,10 @@ def groups_compared(groups: Sequence[GroupSummary], conditions: Conditions, name
     in_time = [curve for curve in curves if curve.timed_out <= MANY_TIMEOUTS]
     if slow := [f"“{names[curve.group]}”" for curve in curves if curve.timed_out > MANY_TIMEOUTS]:
         sentences.append(f"In {joined(slow, MAX_GROUPS_NAMED)}, over {percent(MANY_TIMEOUTS)} of training timed out.")
-    if guessing := [f"“{names[curve.group]}”" for curve in in_time if _may_be_guessing(curve)]:
-        sentences.append(f"In {joined(guessing, MAX_GROUPS_NAMED)}, the last block was not clearly above chance.")
+    if guessing := [f"“{names[curve.group]}”" for curve in in_time if _may_be_guessing(curve, len(in_time))]:
+        sentences.append(f"In {joined(guessing, MAX_GROUPS_NAMED)}, accuracy at the end was not clearly above chance.")
     if below := [f"“{names[curve.group]}”" for curve in in_time if _is_far_below_chance(curve)]:
-        sentences += [f"In {joined(below, MAX_GROUPS_NAMED)}, the last block was far below chance.", SWAPPED]
+        sentences += [f"In {joined(below, MAX_GROUPS_NAMED)}, accuracy at the end was far below chance.", SWAPPED]
     return sentences
 
 
@@ -112,18 +116,34 @@ def _leading_measure(conditions: Conditions, names: GroupNames) -> list[str]:
     def described(mean: Mean) -> str:
         return f"{factor * mean.estimate.mean:.1f}{unit} in “{names[mean.group]}”"
 
-    if len(names) > 2:
-        return [f"Their {subject} ranged from {described(means[0])} to {described(means[-1])}."]
-    sentences = [f"Their {subject} was {described(means[1])} and {described(means[0])}."]
-    if min(mean.n for mean in means) < MIN_TO_RESAMPLE:
-        return [
-            *sentences,
-            f"With fewer than {MIN_TO_RESAMPLE} in a group, there are too few to say whether they differ.",
-        ]
-    (difference,) = [each for each in conditions.differences if each.measure == measure]
+    differences = [each for each in conditions.differences if each.measure == measure]
+    if len(means) > 2:
+        sentence = f"Their {subject} ranged from {described(means[0])} to {described(means[-1])}."
+    else:
+        sentence = f"Their {subject} was {described(means[1])} and {described(means[0])}."
+    large_enough = {mean.group for mean in means if mean.n >= MIN_FOR_A_VERDICT}
+    judged = [each for each in differences if {each.first, each.second} <= large_enough]
+    if not judged:
+        return [sentence, TOO_FEW]
+    if len(means) > 2:
+        return [sentence, _pairs_that_differ(judged, names)]
+    (difference,) = judged
     gap, low, high = (factor * end for end in difference.estimate)
     if gap < 0:
         gap, low, high = -gap, -high, -low
-    verdict = "is more than chance would explain" if low > 0 else "could be chance"
-    interval = f"{'paired ' if difference.paired else ''}95% interval {low:z.1f} to {high:z.1f}"
-    return [*sentences, f"The difference of {gap:.1f} {unit_of_difference} {verdict} ({interval})."]
+    verdict = "is more than chance would explain" if difference.p <= ALPHA else "could be chance"
+    interval = f" ({'paired ' if difference.paired else ''}95% interval {low:z.1f} to {high:z.1f})"
+    return [sentence, f"The difference of {gap:.1f} {unit_of_difference} {verdict}{'' if np.isnan(low) else interval}."]
+
+
+def _pairs_that_differ(differences: Sequence[Difference], names: GroupNames) -> str:
+    opening = f"Of the {counted(len(differences), 'comparison')} that could be made"
+    pairs = []
+    for each in sorted(differences, key=lambda each: each.p):
+        if each.p <= ALPHA:
+            higher, lower = (each.first, each.second) if each.estimate.mean > 0 else (each.second, each.first)
+            pairs.append(f"“{names[higher]}” above “{names[lower]}”")
+    if not pairs:
+        return f"{opening}, none shows more than chance would explain."
+    shows = "shows" if len(pairs) == 1 else "show"
+    return f"{opening}, {len(pairs)} {shows} more than chance would explain: {joined(pairs, MAX_GROUPS_NAMED)}."

@@ -11,10 +11,11 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 
-from catwarp.data.exclusions import Exclusions
+from catwarp.data.exclusions import UNFINISHED, Exclusions
 from catwarp.data.exported_copies import without_exported_copies
 from catwarp.data.misread_designs import same_for_people, was_misread
 from catwarp.data.mixed_timelines import with_one_timeline_for_each_design
+from catwarp.data.model_answers import with_model_answers_settled
 from catwarp.data.online_ids import with_one_id_for_each_person
 from catwarp.data.quality import doubts, reached_criterion
 from catwarp.data.records import Record, SessionRecord, repeat_takers
@@ -67,6 +68,7 @@ class Data:
     notes_on_files: list[str]
     records: dict[ParticipantKey, Record | None]
     reading: Reading
+    study: Study | None  # if one was given
     trials_as_read: pd.DataFrame  # to notice changes to `trials`; it shares their memory until then
 
     @cached_property
@@ -161,6 +163,23 @@ def read_data(data: DataLike, design: Designs | None = None, *, study: PathLike 
         >>> len(catwarp.read_data("simulated").participants)
         3
     """
+    return _read_data(data, design, study, keeps_unfinished=False)
+
+
+def read_to_export(data: DataLike, design: Designs | None, study: PathLike | None) -> Data:
+    """With the trials of unfinished sessions, which `excluded` still lists, and which no analysis uses.
+
+    Someone who left an online session may have meant to withdraw, so their trials are not among these.
+    """
+    if not isinstance(data, Data) or study is not None:
+        return _read_data(data, design, study, keeps_unfinished=True)
+    data = read_data(data, design)
+    whole = _checked(data.reading, data.study, keeps_unfinished=True)
+    is_unfinished = ~pd.MultiIndex.from_frame(whole.trials[KEY_COLUMNS]).isin(list(data.records))
+    return replace(whole, trials=pd.concat([data.trials, whole.trials[is_unfinished]], ignore_index=True))
+
+
+def _read_data(data: DataLike, design: Designs | None, study: PathLike | None, keeps_unfinished: bool) -> Data:
     given = load_designs(design)
     if isinstance(data, Data):
         if given:
@@ -171,7 +190,7 @@ def read_data(data: DataLike, design: Designs | None = None, *, study: PathLike 
         reading = data.reading
     else:
         reading = _read(data, given)
-    result = _checked(reading, None if study is None else load_study(study))
+    result = _checked(reading, None if study is None else load_study(study), keeps_unfinished)
     if result.notes:
         warn([_as_one_message(result.notes)])
     return result
@@ -217,7 +236,7 @@ def _read(data: pd.DataFrame | Paths, designs: list[Design]) -> Reading:
         session = file.session
         if file.raw.empty and session and session.has_left_the_page:
             key = ParticipantKey(design=file.design.name, source=session.source, participant=session.participant)
-            early_dropouts.append((*key, session.condition, "unfinished"))
+            early_dropouts.append((*key, session.condition, UNFINISHED))
         elif file.raw.empty:
             notes.append(f"{file.path.name} has no trials.")
     files = [file for file in files if not file.raw.empty]
@@ -236,13 +255,14 @@ def _paths_of(data: Paths) -> list[Path]:
         ) from None
 
 
-def _checked(reading: Reading, study: Study | None) -> Data:
+def _checked(reading: Reading, study: Study | None, keeps_unfinished: bool) -> Data:
     files, notes_on_designs = _with_misread_designs_settled(reading.files)
+    files = with_model_answers_settled(files)
     _refuse_designs_that_share_a_name(files)
     files, notes_on_timing = with_one_timeline_for_each_design(files)
     all_trials, copies = joined_trials(files)
     copies, notes_on_exports = without_exported_copies(copies)
-    included, excluded = _apply_exclusions(copies, Exclusions(study), reading.early_dropouts)
+    included, excluded = _apply_exclusions(copies, Exclusions(study), reading.early_dropouts, keeps_unfinished)
 
     is_included = np.zeros(len(all_trials), bool)
     for copy in included:
@@ -258,7 +278,7 @@ def _checked(reading: Reading, study: Study | None) -> Data:
         designs.setdefault(copy.key.design, copy.file.design)
     records = {copy.key: copy.file.record for copy in included}
     trials = with_designs(trials, designs.values())
-    return Data(trials, designs, excluded, list(dict.fromkeys(notes)), records, reading, trials.copy(deep=False))
+    return Data(trials, designs, excluded, list(dict.fromkeys(notes)), records, reading, study, trials.copy(deep=False))
 
 
 def _with_misread_designs_settled(files: list[TableFile]) -> tuple[list[TableFile], list[str]]:
@@ -296,7 +316,7 @@ def _refuse_designs_that_share_a_name(files: list[TableFile]) -> None:
 
 
 def _apply_exclusions(
-    copies: list[ParticipantCopy], exclusions: Exclusions, early_dropouts: list[tuple[str, ...]]
+    copies: list[ParticipantCopy], exclusions: Exclusions, early_dropouts: list[tuple[str, ...]], keeps_unfinished: bool
 ) -> tuple[list[ParticipantCopy], pd.DataFrame]:
     """One copy of each included participant, and a table of the excluded ones."""
     by_participant: dict[ParticipantKey, list[ParticipantCopy]] = defaultdict(list)
@@ -312,15 +332,16 @@ def _apply_exclusions(
                 excluded.add((row.design, row.source, row.participant, row.condition, row.reason))
         if reason := exclusions.reason(own_copies):
             excluded.add((*key, ", ".join(sequence.condition for sequence in first.sequences), reason))
-        else:
+        has_left = first.file.session is not None and first.file.session.has_left_the_page
+        if not reason or (keeps_unfinished and reason == UNFINISHED and not has_left):
             included.append(first)
     table = pd.DataFrame(sorted(excluded), columns=EXCLUSION_COLUMNS)
     table = table.sort_values("participant", kind="stable", ignore_index=True)
     if not included:
         last = table.iloc[-1]
+        remedy = "finish that session" if last.reason == UNFINISHED else "change the rules"
         raise CatwarpError(
-            f"Every participant is excluded. Excluded {last.participant}: {last.reason}. Give other data, or change"
-            " the rules."
+            f"Every participant is excluded. Excluded {last.participant}: {last.reason}. Give other data, or {remedy}."
         )
     return included, table
 

@@ -13,13 +13,14 @@ from catwarp.plumbing.files import read_text
 
 IMPOSSIBLE = "not the protocol"  # of an online session whose trials its design cannot have produced
 BY_HAND = "excluded by hand"
+UNFINISHED = "unfinished"
 BROKEN_RULE = (  # as `broken_rules` words each
     r"missed criterion \(not reached in \d+ blocks\)"
     r"|fast responses \(\d+% under [\d.e+-]+ s\)"
     r"|too slow \(\d+% of choices timed out\)"
     r"|one key \(\d+% of (training|test) responses are [^()]+\)"
 )
-OWN_REASON = f"a practice run|unfinished|abandoned|{IMPOSSIBLE}|(({BROKEN_RULE})(; )?)+"
+OWN_REASON = f"a practice run|{UNFINISHED}|abandoned|{IMPOSSIBLE}|(({BROKEN_RULE})(; )?)+"
 
 
 def without_typed_text(reason: str) -> str:
@@ -82,7 +83,7 @@ class Exclusions:
                 return reason
         if file.session and file.session.impossible:
             return IMPOSSIBLE
-        if file.session and (file.study or file.session.has_left_the_page) and not file.session.complete:
-            return "unfinished"
+        if file.session and not file.session.complete:
+            return UNFINISHED
         broken = broken_rules(self.rules(file), sequences)
         return "; ".join(f"{rule} ({evidence})" for rule, evidence in broken.items())

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from catwarp.data.exclusions import Exclusions, excluded_by_hand
 from catwarp.data.records import SessionRecord
@@ -134,7 +134,8 @@ def differences(sessions: list[CheckedSession]) -> Iterator[Finding]:
 
 def _design_version(design: Design, record: SessionRecord) -> str:
     """A name for everything but what a study counterbalances."""
-    fixed = design.model_dump_json(exclude={"keys": True, "markers": True, "dimensions": {"__all__": {"feature"}}})
+    varied: dict[str, Any] = {"keys": True, "markers": True, "dimensions": {"__all__": {"feature"}}}
+    fixed = design.for_people.model_dump_json(exclude=varied)
     return "version " + checksum((fixed + record.images).encode())[:8]
 
 

@@ -7,14 +7,15 @@ from catwarp.data.records import Record
 from catwarp.design.design import Design
 from catwarp.design.phases import DEFAULT_CAP, Phase
 
-WRONG_DEFAULTS = {"items": ("all",), "model_answers": "sampled", "blocks": 1}
-RIGHT_DEFAULTS = {"items": ("trained",), "model_answers": "best", "blocks": DEFAULT_CAP}
+WRONG_DEFAULTS = {"items": ("all",), "blocks": 1}
+RIGHT_DEFAULTS = {"items": ("trained",), "blocks": DEFAULT_CAP}
 
 
 def was_misread(record: Record | None, recorded: Design, proper: Design) -> bool:
     """Whether the recorded structure is what 0.1 made of the file that now gives `proper`."""
     if record is None or not str(record.software.get("catwarp")).startswith("0.1."):
         return False
+    recorded, proper = recorded.for_people, proper.for_people
     if recorded.structure == proper.structure or len(recorded.phases) != len(proper.phases):
         return False
     phases = [_corrected(then, now) for then, now in zip(recorded.phases, proper.phases, strict=True)]

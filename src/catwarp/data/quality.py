@@ -84,9 +84,7 @@ def doubts(copy: ParticipantCopy, trial_numbers: np.ndarray) -> list[str]:
     name = copy.file.path.name
     n_trials = len(trial_numbers)
     found = []
-    if session and not session.complete:
-        found.append(f"{participant} did not finish; their {n_trials} trials are included.")
-    elif session and session.trials not in (None, n_trials):
+    if session and session.trials not in (None, n_trials):
         found.append(f"{name} has {n_trials} trials, but its session had {session.trials}.")
     if session and session.source == "human" and session.signs_of_automation:
         found.append(f"{participant} may not be a person ({joined(session.signs_of_automation)}), but is included.")

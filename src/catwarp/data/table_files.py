@@ -119,8 +119,10 @@ def without_exports(tables: list[FoundTable]) -> list[FoundTable]:
 
 
 def is_of_design(record: Record | None, used: Design, given: Design) -> bool:
-    """Whether data that were read with one design can be said to be of another."""
-    return used.structure == given.structure or was_misread(record, used, given)
+    """Whether data that were read with one design can be said to be of another. A record knows how models answered."""
+    if record is None:
+        return used.structure == given.structure
+    return used.for_people.structure == given.for_people.structure or was_misread(record, used, given)
 
 
 def joined_trials(files: Sequence[TableFile]) -> tuple[pd.DataFrame, list[ParticipantCopy]]:

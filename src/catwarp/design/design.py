@@ -81,7 +81,15 @@ class Design(Settings):
             >>> design.changed(phases=[{"kind": "training", "blocks": 4}, {"kind": "test"}]).phases[0].blocks
             4
         """
-        return Design.parse(self.model_dump() | {"folder": self.folder} | settings, self.name)
+        kept = {"folder": self.folder, "phases": self.phases}  # as they are, so that they know which keys were given
+        return Design.parse(self.model_dump() | kept | settings, self.name)
+
+    @cached_property
+    def for_people(self) -> "Design":
+        """With `model_answers` at its default. People cannot notice that key, and its default was once another."""
+        if all(phase.models_sample for phase in self.phases):
+            return self
+        return self.changed(phases=[phase.model_dump(exclude={"model_answers"}) for phase in self.phases])
 
     @cached_property
     def drawn_items(self) -> list[DrawnItem]:

@@ -26,15 +26,12 @@ class PhaseKind(NamedTuple):
     teaches: bool  # whether its trials give the label. People and models learn from nothing else
     asks: Asks
     default_items: str
-    default_model_answers: str = "sampled"
     other_spellings: tuple[str, ...] = ()  # that the column `phase` of a lab's table may have
 
 
 PhaseName = Literal["training", "test", "observation", "typicality", "recognition"]
 PHASE_KINDS: dict[str, PhaseKind] = {
-    "training": PhaseKind(
-        teaches=True, asks="category", default_items="trained", default_model_answers="best", other_spellings=("train",)
-    ),
+    "training": PhaseKind(teaches=True, asks="category", default_items="trained", other_spellings=("train",)),
     "test": PhaseKind(teaches=False, asks="category", default_items="all", other_spellings=("testing",)),
     "observation": PhaseKind(teaches=True, asks="nothing", default_items="trained"),
     "typicality": PhaseKind(teaches=False, asks="typicality", default_items="trained"),
@@ -102,7 +99,7 @@ class Phase(Settings):
         if isinstance(given.get("confidence"), bool):
             given = given | {"confidence": CONFIDENCE_POINTS if given["confidence"] else None}
         blocks = 1 if given.get("criterion") is None else DEFAULT_CAP
-        return {"items": kind.default_items, "model_answers": kind.default_model_answers, "blocks": blocks} | given
+        return {"items": kind.default_items, "blocks": blocks} | given
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -177,7 +177,7 @@ def _design_to_resume(record: SessionRecord, table: Path, design: Design, images
         warn([note])
     # A device that has failed may have been replaced, and the window shows no online text.
     not_compared: dict[str, Any] = {"markers": True, "text": {"online"}}
-    then, today = recorded.model_dump(exclude=not_compared), design.model_dump(exclude=not_compared)
+    then, today = (each.for_people.model_dump(exclude=not_compared) for each in (recorded, design))
     changed = [key for key in today | then if today.get(key) != then.get(key)]
     if images != record.images:
         changed.append("images")

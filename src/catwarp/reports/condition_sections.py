@@ -56,7 +56,8 @@ def show_conditions(page: Page, conditions: Conditions, names: GroupNames) -> No
         caption = "A comparison is paired for the participants who are in both of its groups."
     else:
         caption = "The groups are treated as different people."
-    caption += " The intervals are not corrected for how many there are."
+    if len(names) > 2:
+        caption += " The intervals of a measure are widened for the number of its pairs, so that they hold together."
     if len(names) > MAX_GROUPS_IN_PAIRS:
         caption += f" With more than {MAX_GROUPS_IN_PAIRS} groups, only the first is compared with each of the others."
     labels = [
@@ -107,7 +108,8 @@ def show_critical_items(page: Page, critical: CriticalItems, names: GroupNames) 
         numbers("Missed the criterion", [each.missed_criterion or None for each in findings], whole),
     ]
     labels = [text("Group", [names[each.group] for each in findings])]
-    page.table("critical_test", "Which side the participants took.", labels, values)
+    corrected = " Each p is corrected for the number of groups." if len(findings) > 1 else ""
+    page.table("critical_test", f"Which side the participants took.{corrected}", labels, values)
     for design, predictions in critical.predictions.items():
         caption = (
             f"What four models predict in {design}. Each figure is the mean of {RUNS} simulated participants at the"

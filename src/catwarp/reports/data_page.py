@@ -4,7 +4,6 @@ from functools import partial
 
 import pandas as pd
 
-from catwarp.analysis.bootstrap import MIN_TO_RESAMPLE
 from catwarp.analysis.groups import GroupInfo, short_names
 from catwarp.analysis.summary import GroupSummary
 from catwarp.fitting.data_report import DataReport
@@ -56,11 +55,6 @@ def data_page(report: DataReport) -> Page:
         show_ranking(page, report.comparison)
         show_comparison(page, report.comparison)
     page.heading("The group in numbers" if len(groups) == 1 else "The groups compared")
-    if any(1 < group.info.size < MIN_TO_RESAMPLE for group in groups):
-        page.say(
-            f"With fewer than {MIN_TO_RESAMPLE} participants in a group, the 95% intervals on this page are too narrow."
-            " Read them as a description, and not as a test."
-        )
     curves = {names[group.info]: group.learning.people.mean for group in groups if group.learning}
     if 1 < len(curves) <= len(COLOURS):
         page.figure("learning-by-group", partial(learning_curves, curves), "Each group's accuracy in training.")

@@ -130,10 +130,8 @@ def show_model_differences(page: Page, table: pd.DataFrame, caption: str) -> Non
         " Williams's test and the Z of Aha & Goldstone both treat neighbouring items as independent, which they are"
         " not, so read them as a description."
     )
-    values = [numbers("Difference in r", table["r_difference"], coefficient)]
-    if "low" in table:
-        values.append(intervals(table["low"], table["high"], coefficient))
-    values += [
+    values = [
+        numbers("Difference in r", table["r_difference"], coefficient),
         numbers("Williams's t", table["williams_t"], two_decimals),
         numbers("df", table["df"], whole),
         numbers("p", table["p"], p_value),

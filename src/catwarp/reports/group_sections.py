@@ -8,7 +8,7 @@ import pandas as pd
 from catwarp.analysis.grids import FinalTest
 from catwarp.analysis.learning import BlocksToCriterion, Learning, TrainingItems
 from catwarp.analysis.stimulus_space import StimulusSpace
-from catwarp.plumbing.wording import coefficient, joined
+from catwarp.plumbing.wording import coefficient, joined, p_value
 from catwarp.reports.figures.curves import learning_curves
 from catwarp.reports.figures.layout import is_grid
 from catwarp.reports.figures.space import space_maps
@@ -18,11 +18,10 @@ from catwarp.reports.grid_sections import (
     show_differences,
     show_grids,
     show_items,
-    show_model_differences,
     show_responses,
 )
 from catwarp.reports.page import Page
-from catwarp.reports.tables import as_given, in_points, numbers, one_decimal, text
+from catwarp.reports.tables import as_given, in_points, intervals, numbers, one_decimal, text
 
 MAX_GROUPS_DRAWN = 20  # each takes seconds, and nobody reads more
 RMSE = "RMSE is the typical size of the gap between model and data, so lower is better."
@@ -77,9 +76,7 @@ def show_test_details(page: Page, test: FinalTest, with_interval_grids: bool) ->
     with page.folded("Every item"):
         if is_grid(design) and with_interval_grids and group.size > 1:
             ends = {"95% interval: low end": test.people.low, "95% interval: high end": test.people.high}
-            show_grids(
-                page, f"intervals-{group.name}", design, ends, "The interval comes from resampling participants."
-            )
+            show_grids(page, f"intervals-{group.name}", design, ends, "")
         show_items(page, "items", design, test.items, "The responses to each item in the final test.", who)
 
 
@@ -95,15 +92,22 @@ def _show_agreement(page: Page, test: FinalTest) -> None:
     if test.model_differences is None:
         return
     caption = "Does one model correlate better than another?"
-    if len(test.models.keys() - test.fitted) > 1 and test.group.size > 1:
-        caption += " The interval comes from resampling participants, and is the one to draw conclusions from."
+    if len(test.models.keys() - test.fitted) > 2:
+        caption += " Each interval and p is corrected for the number of pairs."
     if test.fitted:
         caption += (
             " A pair with a model that was fitted to these responses has no interval or p, because the more flexible"
             " model would gain by chance alone. Compare fitted models by AIC, BIC or cross-validation (--folds)."
         )
+    pairs = test.model_differences
+    values = [
+        numbers("Difference in r", pairs["r_difference"], coefficient),
+        intervals(pairs["low"], pairs["high"], coefficient),
+        numbers("p", pairs["p"], p_value),
+    ]
+    labels = [text("Model", pairs["first"]), text("Minus", pairs["second"])]
     with page.folded("Tests between the models"):
-        show_model_differences(page, test.model_differences, caption)
+        page.table("model_differences", caption, labels, values)
 
 
 def _noise_ceiling(test: FinalTest) -> str:
@@ -150,10 +154,7 @@ def _show_learning_curve(page: Page, learning: Learning) -> None:
     if learning.models:
         sentences.append("A model's line is the probability that it gives to the right answer.")
     if learning.models and group.may_give_best_answers:
-        sentences.append(
-            "In this design, a simulated model always gives its most probable answer in training. Being 70% sure is"
-            " then enough to be right every time, so its participants can lie far above its own line."
-        )
+        sentences.append("Where these simulated participants gave their most probable answer, so does each model.")
     if has_criterion:
         sentences.append(CURVE_RULE)
     if has_criterion and group.design.schedule.relabels:

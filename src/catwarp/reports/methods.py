@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from catwarp import __version__
-from catwarp.analysis.bootstrap import RESAMPLES
 from catwarp.analysis.groups import GroupNames, short_names
 from catwarp.analysis.phase_scores import D_PRIME
 from catwarp.analysis.procedure import Procedure
@@ -41,6 +40,7 @@ from catwarp.reports.references import (
     references_for,
     starts_with_citation,
 )
+from catwarp.reports.statistics_text import statistics_text
 
 MAX_EQUAL_VALUES_LISTED = 4
 
@@ -62,6 +62,7 @@ def methods(report: DataReport) -> Methods:
     paragraphs += [_model(model) for model in report.models]
 
     sources = [each.design.source for each in summary.procedures] + [model.source for model in report.models]
+    sources += statistics_text(summary)
     if any(_ran_in_psychopy(each) for each in summary.procedures):
         sources.append(PSYCHOPY)
     if any(draw.distortion for each in summary.procedures for draw in each.design.draws):
@@ -86,8 +87,6 @@ def _participants(summary: DataSummary, names: GroupNames) -> str:
             for reason, count in summary.reasons_for_exclusion.items()
         )
         sentences.append(f"We excluded {counted(n_excluded, 'further participant')}: {reasons}.")
-    if n_unfinished := sum(each.n_unfinished for each in summary.procedures):
-        sentences.append(f"The analysis includes {counted(n_unfinished, 'unfinished session')}.")
     sentences += unanswered_trials(summary)
     if summary.n_shared_ids:
         sentences.append(
@@ -259,15 +258,7 @@ def _analysis(report: DataReport) -> str:
         f"The analysis used catwarp {__version__} (NumPy {versions['numpy']}, SciPy {versions['scipy']},"
         f" numba {versions['numba']})."
     ]
-    if any(group.info.size > 1 for group in summary.groups):
-        sentences.append(
-            "Each participant had equal weight in a group's means, and their 95% intervals came from"
-            f" {RESAMPLES:,} bootstrap resamples of participants (seed {summary.seed})."
-        )
-        if any(difference.paired for difference in summary.conditions.differences):
-            sentences.append("Where groups shared participants, these were resampled with all their values, as pairs.")
-        if any(map(_has_intervals_of_correlations, summary.groups)):
-            sentences.append("The intervals of correlations were centred on the estimate.")
+    sentences += statistics_text(summary)
     if summary.conditions.means_of(D_PRIME):
         sentences.append(
             f"For d′, the log-linear correction ({D_PRIME_CORRECTION}) was weighted by the shares of old and new."
@@ -278,6 +269,8 @@ def _analysis(report: DataReport) -> str:
             "On the critical items, we counted the participants who mostly answered as regional weights predict and"
             " those who mostly answered as equal weights predict, and compared the counts by a two-sided sign test."
         )
+    if len(summary.critical_items.findings) > 1:
+        sentences.append("Its p had Bonferroni's correction for the number of groups.")
     if report.models:
         sentences.append("Each model was given the same trials as each participant, in the same order.")
         sentences += [
@@ -289,11 +282,6 @@ def _analysis(report: DataReport) -> str:
         if judged := _judgements(each.design for each in summary.procedures):
             sentences.append(f"Only choices of category were fitted, and not {judged}.")
     return " ".join(sentences)
-
-
-def _has_intervals_of_correlations(group: GroupSummary) -> bool:
-    compared = [group.final_test, group.learning.by_item if group.learning else None]
-    return any("r_low" in each.agreement and each.agreement["r_low"].notna().any() for each in compared if each)
 
 
 def _judgements(designs: Iterable[Design]) -> str:

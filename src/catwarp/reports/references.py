@@ -7,6 +7,10 @@ PSYCHOPY = "Peirce et al., 2019"
 POSNER_DISTORTIONS = "Posner, Goldsmith & Welton, 1967"
 D_PRIME_CORRECTION = "Hautus, 1995"
 WORKS = {
+    "Agresti & Caffo (2000)": (
+        "Agresti, A., & Caffo, B. (2000). Simple and effective confidence intervals for proportions and differences of"
+        " proportions result from adding two successes and two failures. The American Statistician, 54, 280–288."
+    ),
     "Aha & Goldstone (1992)": (
         "Aha, D. W., & Goldstone, R. L. (1992). Concept learning and flexible weighting. In Proceedings of the"
         " Fourteenth Annual Conference of the Cognitive Science Society (pp. 534–539). Erlbaum."
@@ -21,9 +25,21 @@ WORKS = {
     "Ashby & Maddox (2005)": (
         "Ashby, F. G., & Maddox, W. T. (2005). Human category learning. Annual Review of Psychology, 56, 149–178."
     ),
+    "Bonett & Price (2012)": (
+        "Bonett, D. G., & Price, R. M. (2012). Adjusted Wald confidence interval for a difference of binomial"
+        " proportions based on paired data. Journal of Educational and Behavioral Statistics, 37, 479–488."
+    ),
+    "Brown, Cai & DasGupta (2001)": (
+        "Brown, L. D., Cai, T. T., & DasGupta, A. (2001). Interval estimation for a binomial proportion. Statistical"
+        " Science, 16, 101–133."
+    ),
     "Conaway & Kurtz (2017)": (
         "Conaway, N., & Kurtz, K. J. (2017). Similar to the category, but not the exemplars: A study of generalization."
         " Psychonomic Bulletin & Review, 24, 1312–1323."
+    ),
+    "Derrick, Toher & White (2017)": (
+        "Derrick, B., Toher, D., & White, P. (2017). How to compare the means of two samples that include paired"
+        " observations and independent observations. The Quantitative Methods for Psychology, 13, 120–126."
     ),
     "Erickson & Kruschke (1998)": (
         "Erickson, M. A., & Kruschke, J. K. (1998). Rules and exemplars in category learning. Journal of Experimental"

@@ -10,7 +10,7 @@ from catwarp import __version__
 from catwarp.data.dataset import Data
 from catwarp.data.exchange.file_names import alphanumeric, unused
 from catwarp.data.exchange.new_ids import Ids
-from catwarp.data.sequences.sequence import ParticipantKey
+from catwarp.data.sequences.sequence import KEY_COLUMNS, ParticipantKey
 from catwarp.design.columns import columns_of
 from catwarp.design.design import Design
 from catwarp.design.markers import stimulus_code
@@ -28,6 +28,7 @@ EVENT_COLUMNS = {
     "value": "The code of the stimulus's marker",
     "feedback_onset": "Seconds from the start of this run to the flip that showed the feedback",
 }
+FINISHED = {"finished": "0 if a session stopped before its last trial, so that catwarp does not analyse it"}
 IN_SECONDS = ("onset", "duration", "response_time", "feedback_onset")
 TIMES = [
     "onset",
@@ -70,10 +71,15 @@ def write_bids(
     for (design, suffix), columns in columns_by_sidecar.items():
         sidecar = {"TaskName": tasks[design]} | _explained(columns, EVENT_COLUMNS | kept)
         output.text(f"task-{tasks[design]}_{suffix}.json", to_json(sidecar))
-    people = [(f"sub-{label}", source, name) for (source, name), label in subjects.items()]
-    columns = ["participant_id", "source", "participant"]
-    output.text("participants.tsv", _as_tsv(pd.DataFrame(sorted(people), columns=columns)))
-    output.text("participants.json", to_json(_explained(columns[1:], codebook)))
+    people = pd.DataFrame(
+        sorted((f"sub-{label}", source, name) for (source, name), label in subjects.items()),
+        columns=["participant_id", "source", "participant"],
+    )
+    excluded = set(data.excluded[KEY_COLUMNS].itertuples(index=False, name=None))
+    if unfinished := [f"sub-{subjects[who.source, ids[who]]}" for who in rows if who in excluded]:
+        people["finished"] = (~people["participant_id"].isin(unfinished)).astype(int)
+    output.text("participants.tsv", _as_tsv(people))
+    output.text("participants.json", to_json(_explained(list(people)[1:], codebook | FINISHED)))
     output.text("README", description["description"] + "\n")
     generator = [{"Name": "catwarp", "Version": __version__}]
     about = {"Name": description["name"], "BIDSVersion": BIDS_VERSION, "DatasetType": "raw", "GeneratedBy": generator}

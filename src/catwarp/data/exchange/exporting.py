@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from catwarp.data import exports
-from catwarp.data.dataset import Data, DataLike, read_data
+from catwarp.data.dataset import Data, DataLike, read_to_export
 from catwarp.data.exchange.bids import write_bids
 from catwarp.data.exchange.file_names import alphanumeric, unused
 from catwarp.data.exchange.new_ids import Ids, choose_new_ids, refuse_a_second_key, save_key
@@ -55,6 +55,8 @@ def export_data(
 ) -> Path:
     """Write the included participants as a Psych-DS data set for sharing, or as BIDS events.
 
+    Unfinished sessions are written too, and are listed as excluded, unless the person left an online session.
+
     Args:
         data: Whatever `read_data` takes or returns.
         out: The folder for the data set.
@@ -87,10 +89,10 @@ def export_data(
         raise CatwarpError(f"The key {new_ids} would be shared with the data. Put it outside {out}.")
     command = "export --bids" if bids else "export"
     with open_output(out, command, exports.DESCRIPTION, reads=[design], is_shared=True) as output:
-        data = read_data(data, design, study=study)
+        data = read_to_export(data, design, study)
         output.spare(_tables_in_use(data))
         excluded = data.excluded[data.excluded["source"] != PRACTICE]
-        everyone = list(dict.fromkeys(sequence.key for sequence in data.sequences)) + _keys_in(excluded)
+        everyone = list(dict.fromkeys([sequence.key for sequence in data.sequences] + _keys_in(excluded)))
         ids = {who: who.participant for who in everyone}
         if new_ids is not None:
             refuse_a_second_key(Path(new_ids), output.folder)

@@ -115,6 +115,20 @@ class TrialSequence(NamedTuple):
         return self.in_training & self.asks_category
 
     @property
+    def gave_best_answer(self) -> np.ndarray:
+        """The trials on which a simulated participant did not sample, but gave its most probable response."""
+        gave_best = np.zeros(len(self.items), bool)
+        if may_be_a_model(self.source):
+            stages = [each for each in self.design.schedule.stages if each.phase.asks_category]
+            for teaches in True, False:
+                alike = [each for each in stages if each.phase.teaches == teaches]
+                best = [each.number for each in alike if not each.phase.models_sample]
+                # A table's own numbering of stages matters only where they differ.
+                in_best_stage = bool(best) if len(best) == len(alike) else np.isin(self.stages, best)
+                gave_best |= self.asks_category & (self.in_training == teaches) & in_best_stage
+        return gave_best
+
+    @property
     def training_blocks(self) -> int:
         return len(np.unique(self.blocks[self.in_training_with_feedback]))
 

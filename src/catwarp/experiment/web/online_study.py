@@ -65,6 +65,9 @@ class OnlineStudy:
         versions = {}
         for name, cell in self.cells.items():
             design = cell.design.model_dump(mode="json", exclude_defaults=True, exclude={"markers"})
+            for phase, written in zip(cell.design.phases, design["phases"], strict=True):
+                if phase.gives_feedback and "model_answers" not in phase.model_fields_set:
+                    written["model_answers"] = "best"  # its default in the checksums of studies that are under way
             content = json.dumps([design, self.settings.consent, self.images[name]], sort_keys=True)
             versions[name] = checksum(content.encode())[:12]
         return versions

@@ -59,4 +59,4 @@ def _check(session: OnlineSession, online: OnlineStudy, source: str | None) -> N
 def _essentials(design: Design) -> tuple[object, ...]:
     """What may not be corrected while a study runs."""
     images = [item.image for item in design.items]
-    return design.structure, design.stimuli, design.dimensions, images, response_keys(design)
+    return design.for_people.structure, design.stimuli, design.dimensions, images, response_keys(design)
