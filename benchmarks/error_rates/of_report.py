@@ -1,6 +1,6 @@
 """How often the intervals and verdicts of `report` are wrong, and how often they find what is there.
 
-A study draws its people from a pool, whose own means are therefore the truth. It takes about ten minutes on one core.
+A study draws its people from a pool, whose own means are therefore the truth. It takes 13 minutes on one core.
 The real people need CATWARP_PUBLIC_DATA.
 """
 
