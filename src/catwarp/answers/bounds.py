@@ -1,9 +1,11 @@
 """What the decision bounds found, in a few sentences."""
 
 import math
+from collections import Counter
 
 import pandas as pd
 
+from catwarp.fitting.decision_bounds.families import Switch
 from catwarp.fitting.decision_bounds.runs import Run
 from catwarp.fitting.decision_bounds.strategies import GroupStrategies, Strategies
 from catwarp.plumbing.wording import counted, joined, percent
@@ -30,12 +32,20 @@ def _about(group: GroupStrategies) -> str:
             f"the best bound of run {counts.index[0]} is {_tally(counts.iloc[0])}. In each participant's last run it"
             f" is {_tally(last)}."
         )
-    return " ".join([f"In {group.name}, {found}", *_doubts(group), _about_recovery(group)])
+    return " ".join([f"In {group.name}, {found}", *_switches(group), *_doubts(group), _about_recovery(group)])
+
+
+def _switches(group: GroupStrategies) -> list[str]:
+    switches = Counter(each.best.strategy.names for each in group.runs if isinstance(each.best.strategy, Switch))
+    return [
+        f"The most common switch within a run is from {before} to {after} ({counted(count, 'run')})."
+        for (before, after), count in switches.most_common(1)
+    ]
 
 
 def _doubts(group: GroupStrategies) -> list[str]:
     doubts = []
-    if n_close := sum(fitted.weights.max() < 0.5 for fitted in group.runs):
+    if n_close := sum(fitted.weight < 0.5 for fitted in group.runs):
         doubts.append(f"In {n_close} of {counted(len(group.runs), 'run')}, the best has under half of the evidence.")
     guessed = [fitted.run for fitted in group.runs if fitted.best.family.is_guessing]
     if n_able := sum(_beats_chance(run) for run in guessed):

@@ -10,7 +10,7 @@ from catwarp.data.dataset import DataLike, read_data
 from catwarp.design.design_file import Designs
 from catwarp.design.randomness import checked_seed
 from catwarp.errors import CatwarpError, check_range, unknown
-from catwarp.fitting.decision_bounds.runs import MIN_RESPONSES
+from catwarp.fitting.decision_bounds.runs import MIN_RESPONSES, USUAL_LENGTH
 from catwarp.fitting.decision_bounds.search import Criterion
 from catwarp.fitting.decision_bounds.strategies import BoundOptions, find_strategies
 from catwarp.plumbing.files import PathLike
@@ -20,7 +20,7 @@ from catwarp.plumbing.workers import Workers
 def fit_bounds(
     data: DataLike,
     *,
-    trials: int = 100,
+    trials: int = USUAL_LENGTH,
     criterion: Criterion = "bic",
     n: int = 100,
     design: Designs | None = None,

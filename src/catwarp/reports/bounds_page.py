@@ -50,9 +50,10 @@ def _show_recovery(page: Page, group: GroupStrategies, n_simulated: int) -> None
         page.heading("How often each family is recovered", level=3)
         page.say(
             f"This table is simulated. For each family, {counted(n_simulated, 'participant')} saw the stimuli of real"
-            " runs, and answered by a bound that was placed at random among them. They kept to it on about"
-            f" {percent(group.consistency)} of trials. Where a row is spread over several columns, these stimuli cannot"
-            " tell those families apart, and a change between them means little."
+            " runs, and answered by a bound that was placed at random among them. They"
+            f" lapsed on about {percent(group.reliability.lapse)} of trials, and kept to their bound on about"
+            f" {percent(group.reliability.consistency)} of the others. Where a row is spread over several columns,"
+            " these stimuli cannot tell those families apart, and a change between them means little."
         )
         values = [numbers(family, recovery[family], percent) for family in recovery]
         caption = "The share of each family's simulated participants (rows) whom each family fits best (columns)."
@@ -93,7 +94,8 @@ def _caption(group: GroupStrategies) -> str:
         )
     return (
         f"Each panel is a run, with its trials and its best family. Blue dots are responses of {first}, orange"
-        f" triangles are responses of {second}, and the line is the best bound. {axes}"
+        f" triangles are responses of {second}, and the line is the best bound. Before a switch it is dashed, and"
+        f" the border between two regions is dotted. {axes}"
     )
 
 
@@ -106,5 +108,8 @@ def _show_families(page: Page) -> None:
             "linear is a straight line at any angle, as when the dimensions are combined before the decision.",
             "conjunction gives one response only if the stimulus passes a criterion on each of two dimensions.",
             "quadratic is a curve, such as a parabola or an ellipse.",
+            "regions has a rule on one dimension in one region of the stimuli, and on another dimension elsewhere.",
+            "switch changes once within the run, as from guessing to a bound or from one rule to another.",
+            "Every bound allows for lapses, which are trials with a blind guess.",
         ]
     )

@@ -21,13 +21,16 @@ RULE = "rule"
 CONJUNCTION = "conjunction"
 LINEAR = "linear"
 QUADRATIC = "quadratic"
+REGIONS = "regions"
+SWITCH = "switch"
 CONSTANT: Term = ()
+MOST_LAPSE = 0.5  # half of those guesses are errors. With any more, a bound could pass for guessing
 
 
 class Family(NamedTuple):
     name: str
     kind: str
-    forms: list[Form]  # only a conjunction of three or more dimensions has several: one for each pair
+    forms: list[Form]  # a conjunction has one for each pair of dimensions. Regions and a switch are made of others
 
     @property
     def is_guessing(self) -> bool:
@@ -44,7 +47,10 @@ def families_for(dimensions: Sequence[str]) -> list[Family]:
     if len(dimensions) > 1:
         families.append(Family(LINEAR, LINEAR, [((CONSTANT, *singles),)]))
         families.append(Family(CONJUNCTION, CONJUNCTION, list(combinations(rules, 2))))
-    return [*families, Family(QUADRATIC, QUADRATIC, [((CONSTANT, *singles, *products),)])]
+    families.append(Family(QUADRATIC, QUADRATIC, [((CONSTANT, *singles, *products),)]))
+    if len(dimensions) > 1:
+        families.append(Family(REGIONS, REGIONS, []))
+    return [*families, Family(SWITCH, SWITCH, [])]
 
 
 def columns_of(factor: Factor, points: np.ndarray) -> np.ndarray:
@@ -56,31 +62,73 @@ def columns_of(factor: Factor, points: np.ndarray) -> np.ndarray:
     return columns
 
 
-def standardised(points: np.ndarray, by: np.ndarray | None = None) -> np.ndarray:
-    """In SDs from the mean of `by`, or else of these points. Fits then do not depend on the units."""
-    by = points if by is None else by
-    varies = np.ptp(by, axis=0) > 0
-    return np.where(varies, points - by.mean(axis=0), 0) / np.where(varies, by.std(axis=0), 1)
+class Scale(NamedTuple):
+    """Points are fitted in SDs from their centre, so that no fit depends on the units."""
+
+    centre: np.ndarray
+    sd: np.ndarray  # infinite where a dimension does not vary, which makes it 0 throughout
+
+    @classmethod
+    def of(cls, points: np.ndarray) -> "Scale":
+        low, high = points.min(axis=0), points.max(axis=0)
+        centre = np.where(has_two_values(points), (low + high) / 2, points.mean(axis=0))
+        return cls(centre, np.where(high > low, points.std(axis=0), np.inf))
+
+    def standardised(self, points: np.ndarray) -> np.ndarray:
+        return (points - self.centre) / self.sd
+
+
+def standardised(points: np.ndarray) -> np.ndarray:
+    return Scale.of(points).standardised(points)
+
+
+def has_two_values(points: np.ndarray) -> np.ndarray:
+    """By dimension. It is also true of one that does not vary."""
+    return np.asarray(((points == points.min(axis=0)) | (points == points.max(axis=0))).all(axis=0))
 
 
 class Bound(NamedTuple):
-    """The chance of `response` is Π Φ(z). Each factor's z is its weights times its terms of a standardised point."""
+    """But for lapses, the chance of `response` is Π Φ(z). Each z is a factor's weights times its terms of a point."""
 
     factors: Form
     weights: tuple[np.ndarray, ...]
     response: int = 1
+    lapse: float | None = None  # the share of trials that are blind guesses. None where the stimuli cannot show it
+
+    @property
+    def is_guessing(self) -> bool:
+        return self.factors in ((), ((CONSTANT,),))
 
     def z(self, points: np.ndarray) -> list[np.ndarray]:
+        """At standardised points."""
         return [columns_of(factor, points) @ own for factor, own in zip(self.factors, self.weights, strict=True)]
 
     def p_second(self, points: np.ndarray) -> np.ndarray:
         """The chance of the second category at each standardised point."""
-        if not self.factors:
-            return np.full(len(points), 0.5)
-        p = ndtr(self.z(points)).prod(axis=0)
-        return p if self.response == 1 else 1 - p
+        p = ndtr(self.z(points)).prod(axis=0) if self.factors else np.full(len(points), 0.5)
+        p = p + (self.lapse or 0) * (0.5 - p)
+        return np.asarray(p if self.response == 1 else 1 - p)
 
-    def consistency(self, points: np.ndarray) -> float:
-        """How often it gives the response that it favours."""
-        p = self.p_second(points)
-        return float(np.maximum(p, 1 - p).mean())
+
+class Regions(NamedTuple):
+    """A rule on one dimension where the border's z is above 0, and on another elsewhere."""
+
+    border: Bound
+    inside: Bound
+    outside: Bound
+    lapse: float = 0
+
+    def z(self, points: np.ndarray) -> np.ndarray:
+        """Of the rule that holds at each standardised point."""
+        (border,), (inside,), (outside,) = (bound.z(points) for bound in (self.border, self.inside, self.outside))
+        return np.where(border > 0, inside, outside)
+
+
+class Switch(NamedTuple):
+    before: Bound
+    after: Bound
+    place: int  # of the first response after the switch
+    names: tuple[str, str]  # of the two bounds' families
+
+
+Strategy = Bound | Regions | Switch

@@ -1,199 +1,258 @@
-"""Maximum likelihood for P(yes) = Π Φ(z), where each factor's z is a weighted sum of its own columns.
+"""Maximum likelihood for P(yes) = lapse / 2 + (1 - lapse) Π Φ(z), where each factor's z weighs its own columns.
 
-With one factor this is probit regression. With two it is a conjunction: both criteria must be passed. Only `_predict`
-knows that formula. The rest needs just the chance of each response, and how it changes with each z.
+With one factor this is probit regression with a lapse. With two it is a conjunction: both criteria must be passed.
+The parameters are each factor's weights in turn, and then the lapse. A factor's first weight is its intercept.
 
-A check of recovery tries millions of weights. So each loop over trials is plain arithmetic along a row, which the
-processor does for several trials at once. A call of `math.erfc`, `math.exp` or `math.log` in it would prevent that.
+There are three limits: on the lapse, on how steep each z is, and that each z is 0 somewhere among the stimuli.
 
-The compiled functions share a file because numba's cache does not notice a change to a function in another.
+A check of recovery tries millions of parameters, so this is compiled, and loops where NumPy would make arrays. The
+functions share a file because numba's cache does not notice a change to a function in another.
 """
 
 import math
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.polynomial import Chebyshev, Polynomial
-from scipy.special import erfcx
+from scipy.special import ndtr
 
 from catwarp.plumbing.jit import cached_njit
 
-FURTHEST_Z = 35.0  # Φ underflows a little beyond this
+LEAST_LAPSE = 1e-6  # so no response is impossible, and the far tails of Φ do not matter
+STARTING_LAPSE = 0.1
+STEPS_IN_HEAT, FINALISTS = 4, 3  # every start climbs a little, and the highest go on
+MAX_STEPS = 60
+STIFFNESS = 1e8  # added to the information along a direction in which no step may go
 TOLERANCE = 1e-4  # a gain in log-likelihood too small to go on for
-ROUNDING = 1e-10  # a change in log-likelihood that cannot be told from none
-MAX_DAMPING = 1e8
-SMALL_PRODUCT = 1e-30  # times Φ(-FURTHEST_Z), it does not yet underflow
-HALVINGS = 10  # bring -z²/2 so near to 0 that a short series gives its exponential
-EXP_TERMS, MILLS_TERMS = 11, 18
-BEND = 4.0  # Mills's ratio, Φ(-z) / φ(z), is nearly a polynomial in BEND / (BEND + z)
 
+NODES_IN_A_UNIT, FURTHEST_Z = 256, 8.0  # Φ is read from a table, which is several times as fast as `math.erfc`
+NODES = np.arange(0, FURTHEST_Z * 2 * NODES_IN_A_UNIT + 1) / NODES_IN_A_UNIT - FURTHEST_Z
+CDF_AT_NODES, DENSITY_AT_NODES = ndtr(NODES), np.exp(-(NODES**2) / 2) / math.sqrt(2 * math.pi)
 
-def _series(function: Callable[[np.ndarray], np.ndarray], low: float, high: float, n_terms: int) -> np.ndarray:
-    """The coefficients, highest first, of a polynomial that follows `function` from `low` to `high`."""
-    return Chebyshev.interpolate(function, n_terms - 1, domain=[low, high]).convert(kind=Polynomial).coef[::-1].copy()
-
-
-def _mills_ratio(bent: np.ndarray) -> np.ndarray:
-    z = BEND / bent - BEND
-    return math.sqrt(math.pi / 2) * erfcx(z / math.sqrt(2))
-
-
-EXP_SERIES = _series(np.exp, -(FURTHEST_Z**2) / 2 / 2**HALVINGS, 0, EXP_TERMS)
-MILLS_SERIES = _series(_mills_ratio, BEND / (BEND + FURTHEST_Z), 1, MILLS_TERMS)
-
-# "contract" makes one instruction of a product and a sum, and NumPy's rules spare each division a check for 0.
-# A loop takes several trials at once only if what it calls is inlined.
-compiled = cached_njit(fastmath={"contract"}, error_model="numpy", forceinline=True)
+# Sums may go in any order, divisions are not checked and calls are inlined, so a loop takes several trials at once.
+compiled = cached_njit(fastmath={"contract", "reassoc"}, error_model="numpy", forceinline=True)
 
 
 class Trials(NamedTuple):
-    columns: np.ndarray  # (column, trial)
-    factors: np.ndarray  # the factor that each column belongs to, in rising order
+    columns: np.ndarray  # (factor, term, trial)
     responses: np.ndarray
-    yes: int  # the response whose chance is Π Φ(z)
+    yes: int
+    most_lapse: float
+    steepest: float  # the largest SD that a z may have over the trials
 
 
 class Prediction(NamedTuple):
-    """Of each trial. It is filled in again at each step, as making new arrays would take half as long again."""
+    """It is filled in again at each step, as making new arrays would take half as long again."""
 
     z: np.ndarray  # (factor, trial)
-    hazards: np.ndarray  # (factor, trial): the slope of log p_yes along that z
+    passes: np.ndarray  # (2, trial): Φ(z). A second factor that is not there is always passed
+    densities: np.ndarray  # (factor, trial): φ(z)
     p_yes: np.ndarray
-    p_no: np.ndarray  # 1 - p_yes would lose the digits of a small one
 
 
 class Slopes(NamedTuple):
-    """Of log L, and what they are summed from. These too are filled in again."""
+    """These too are filled in again."""
 
-    gradient: np.ndarray
+    gradient: np.ndarray  # of log L
     information: np.ndarray  # Fisher's. Only its upper triangle is filled
-    of_log_p: np.ndarray  # (column, trial): the slope of log p_yes along that column's weight
-    odds: np.ndarray  # of yes
-    pulls: np.ndarray  # the slope of a trial's log L along its log p_yes
+    outwards: np.ndarray  # (limit, parameter): the direction that would pass a limit that has been reached, or else 0
+    by_trial: np.ndarray  # room for what the first two are summed from
 
 
 @compiled
-def climb_from_each(
-    columns: np.ndarray, factors: np.ndarray, responses: np.ndarray, yeses: np.ndarray, starts: np.ndarray, steps: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """The weights that each row of `starts` leads to, and their log L. Each has its own `yes`, as in `Trials`."""
-    n_columns, n_trials = columns.shape
-    by_factor, square = (factors[-1] + 1, n_trials), (n_columns, n_columns)
-    prediction = Prediction(np.empty(by_factor), np.empty(by_factor), np.empty(n_trials), np.empty(n_trials))
-    slopes = Slopes(
-        np.empty(n_columns), np.empty(square), np.empty(columns.shape), np.empty(n_trials), np.empty(n_trials)
-    )
-    weights, log_likelihoods = starts.copy(), np.empty(len(starts))
+def highest_peak(
+    columns: np.ndarray, responses: np.ndarray, yeses: np.ndarray, starts: np.ndarray, limits: tuple[float, float]
+) -> tuple[np.ndarray, int, float]:
+    """The best parameters, their yes and their log L. Each row of `starts` has its own response that counts as yes."""
+    most_lapse, steepest = limits
+    reached, heights = starts.copy(), np.empty(len(starts))
     for start in range(len(starts)):
-        trials = Trials(columns, factors, responses, yeses[start])
-        log_likelihoods[start] = _climb(trials, weights[start], steps, prediction, slopes)
-    return weights, log_likelihoods
+        trials = Trials(columns, responses, yeses[start], most_lapse, steepest)
+        heights[start] = _climb(trials, reached[start], STEPS_IN_HEAT)
+
+    best, best_yes, best_height = reached[0], yeses[0], -np.inf
+    for _ in range(min(FINALISTS, len(starts))):
+        start = int(heights.argmax())
+        heights[start] = -np.inf
+        trials, parameters = Trials(columns, responses, yeses[start], most_lapse, steepest), reached[start]
+        for _ in range(2):
+            height = _climb(trials, parameters, MAX_STEPS)
+            if height > best_height:
+                best, best_yes, best_height = parameters, trials.yes, height
+            # Errors can be laid to noise or to lapses, and each account may have a peak. So it climbs again from here.
+            parameters = parameters * steepest
+            parameters[-1] = most_lapse / 2
+    return best, best_yes, best_height
 
 
-@compiled
-def _climb(trials: Trials, weights: np.ndarray, steps: int, prediction: Prediction, slopes: Slopes) -> float:
-    """Moves `weights` to the nearest peak, by Fisher scoring with Levenberg's damping, and gives its log L.
+@cached_njit(error_model="numpy")
+def _climb(trials: Trials, parameters: np.ndarray, steps: int) -> float:
+    """Moves `parameters` to the nearest peak, by Fisher scoring with Marquardt's damping, and gives its log L."""
+    n_factors, _, n_trials = trials.columns.shape
+    n, by_factor = len(parameters), (n_factors, n_trials)
+    prediction = Prediction(np.empty(by_factor), np.ones((2, n_trials)), np.empty(by_factor), np.empty(n_trials))
+    slopes = Slopes(np.empty(n), np.empty((n, n)), np.empty((2 * n_factors + 1, n)), np.empty((n + 2, n_trials)))
+    tried, matrices = np.empty(n), np.empty((2, n, n))
 
-    If a bound divides the responses perfectly there is no peak, and the climb ends once log L is as good as 0.
-    """
-    tried, matrix = np.empty(len(weights)), np.empty(slopes.information.shape)
-    _predict(trials, weights, prediction)
-    log_likelihood = _log_likelihood(trials, prediction)
-    damping, has_moved = 1e-3, True
+    log_likelihood = _predict(trials, parameters, prediction)
+    damping, gain = 1e-3, 1.0
     for _ in range(steps):
-        if has_moved:
-            _differentiate(trials, prediction, slopes)
-        _find_step(slopes, damping, matrix, tried)
-        for column in range(len(weights)):
-            tried[column] += weights[column]
-        _predict(trials, tried, prediction)
-        tried_log_likelihood = _log_likelihood(trials, prediction)
-        gain = tried_log_likelihood - log_likelihood
-        has_moved = gain >= 0
-        if has_moved:
-            for column in range(len(weights)):
-                weights[column] = tried[column]
-            log_likelihood = tried_log_likelihood
-            if gain < ROUNDING or (gain < TOLERANCE and damping < 1e-6):
-                break
-            damping = max(damping / 10, 1e-12)
-        elif gain > -ROUNDING or damping > MAX_DAMPING:
+        if gain > 0:
+            _differentiate(trials, parameters[-1], prediction, slopes)
+            _find_limits_reached(trials, parameters[-1], prediction.z, slopes.outwards)
+        _find_step(slopes, damping, matrices, tried)
+        for place in range(n):
+            tried[place] += parameters[place]
+        gain = _predict(trials, tried, prediction) - log_likelihood
+        if gain > 0:
+            for place in range(n):
+                parameters[place] = tried[place]
+            log_likelihood += gain
+        if abs(gain) < TOLERANCE:
             break
-        else:
-            damping *= 10
+        damping = damping / 5 if gain > 0 else max(damping * 10, 0.01)
     return log_likelihood
 
 
 @compiled
-def _predict(trials: Trials, weights: np.ndarray, prediction: Prediction) -> None:
-    z, hazards, p_yes, p_no = prediction
-    n_factors, n_trials = z.shape
-    for factor in range(n_factors):  # numba's `z[:] = 0` is slower
-        for trial in range(n_trials):
-            z[factor, trial] = 0.0
-    for column in range(len(weights)):
-        factor, weight = trials.factors[column], weights[column]
-        for trial in range(n_trials):
-            z[factor, trial] += weight * trials.columns[column, trial]
-    for trial in range(n_trials):
-        p_yes[trial], p_no[trial] = 1.0, 0.0
+def _predict(trials: Trials, parameters: np.ndarray, prediction: Prediction) -> float:
+    """Brings `parameters` within the limits, fills in `prediction`, and gives log L."""
+    z, passes, densities, p_yes = prediction
+    n_factors, n_terms, n_trials = trials.columns.shape
     for factor in range(n_factors):
+        weights = parameters[factor * n_terms : (factor + 1) * n_terms]
+        _weigh_within_limits(trials.columns[factor], weights, trials.steepest, z[factor])
         for trial in range(n_trials):
-            passes, fails, density = _normal(z[factor, trial])
-            p_no[trial] += p_yes[trial] * fails
-            p_yes[trial] *= passes
-            hazards[factor, trial] = density / passes
-
-
-@compiled
-def _log_likelihood(trials: Trials, prediction: Prediction) -> float:
-    """Multiplies the chances, and takes a logarithm only when their product nears underflow."""
-    logs, product = 0.0, 1.0
-    for trial in range(len(trials.responses)):
-        p_yes, p_no = prediction.p_yes[trial], prediction.p_no[trial]
-        product *= p_yes if trials.responses[trial] == trials.yes else p_no
-        if product < SMALL_PRODUCT:
-            logs += math.log(product)
-            product = 1.0
-    return logs + math.log(product)
-
-
-@cached_njit(fastmath={"contract", "reassoc"}, error_model="numpy", forceinline=True)  # "reassoc": sums in any order
-def _differentiate(trials: Trials, prediction: Prediction, slopes: Slopes) -> None:
-    gradient, information, of_log_p, odds, pulls = slopes
-    n_columns, n_trials = of_log_p.shape
+            passes[factor, trial], densities[factor, trial] = _normal(z[factor, trial])
+    lapse = parameters[-1] = min(max(parameters[-1], LEAST_LAPSE), trials.most_lapse)
     for trial in range(n_trials):
-        odds[trial] = prediction.p_yes[trial] / prediction.p_no[trial]
-        pulls[trial] = 1.0 if trials.responses[trial] == trials.yes else -odds[trial]
-    for column in range(n_columns):
-        factor = trials.factors[column]
-        for trial in range(n_trials):
-            of_log_p[column, trial] = prediction.hazards[factor, trial] * trials.columns[column, trial]
-    for column in range(n_columns):
-        total = 0.0
-        for trial in range(n_trials):
-            total += pulls[trial] * of_log_p[column, trial]
-        gradient[column] = total
-        for row in range(column + 1):
-            total = 0.0
-            for trial in range(n_trials):
-                total += odds[trial] * of_log_p[row, trial] * of_log_p[column, trial]
-            information[row, column] = total
+        p_yes[trial] = lapse / 2 + (1 - lapse) * passes[0, trial] * passes[1, trial]
+    log_likelihood, product = 0.0, 1.0
+    for trial in range(n_trials):
+        product *= abs((trials.responses[trial] != trials.yes) - p_yes[trial])  # the chance of the response
+        if product < 1e-200:  # logarithms are slow, so one is taken only before the product underflows
+            log_likelihood, product = log_likelihood + math.log(product), 1.0
+    return log_likelihood + math.log(product)
 
 
 @compiled
-def _find_step(slopes: Slopes, damping: float, matrix: np.ndarray, step: np.ndarray) -> None:
-    """Solves (information + ridge) step = gradient, by elimination in `matrix`. LAPACK is slower at this size."""
-    n = len(step)
-    largest = 0.0
+def _weigh_within_limits(columns: np.ndarray, weights: np.ndarray, steepest: float, z: np.ndarray) -> None:
+    """Fills in one factor's z. A bound beyond the stimuli is moved back, and one that is too steep is flattened."""
+    for trial in range(len(z)):
+        z[trial] = 0.0
+    for term in range(len(weights)):
+        weight = weights[term]
+        for trial in range(len(z)):
+            z[trial] += weight * columns[term, trial]
+    edge = _edge(z)
+    beyond = z[edge] if edge >= 0 else 0.0
+    shrinking = steepest / math.sqrt(max(_covariance(z, z), steepest**2))
+    weights[0] -= beyond
+    for term in range(len(weights)):
+        weights[term] *= shrinking
+    for trial in range(len(z)):
+        z[trial] = (z[trial] - beyond) * shrinking
+
+
+@compiled
+def _edge(z: np.ndarray) -> int:
+    """The trial nearest to a bound that has all the trials on one side, or -1 if there are some on each."""
+    n_above, n_below = 0, 0
+    for trial in range(len(z)):
+        n_above += z[trial] > 1e-9
+        n_below += z[trial] < -1e-9
+    if n_above and n_below or not (n_above or n_below):
+        return -1
+    return int(z.argmin() if n_above else z.argmax())
+
+
+@compiled
+def _differentiate(trials: Trials, lapse: float, prediction: Prediction, slopes: Slopes) -> None:
+    _, passes, densities, p_yes = prediction
+    n_factors, n_terms, n_trials = trials.columns.shape
+    of_p_yes, precisions, pulls = slopes.by_trial[:-2], slopes.by_trial[-2], slopes.by_trial[-1]
+    for factor in range(n_factors):
+        for term in range(n_terms):
+            for trial in range(n_trials):
+                along_z = (1 - lapse) * densities[factor, trial] * passes[1 - factor, trial]
+                of_p_yes[factor * n_terms + term, trial] = along_z * trials.columns[factor, term, trial]
+    for trial in range(n_trials):
+        of_p_yes[n_factors * n_terms, trial] = 0.5 - passes[0, trial] * passes[1, trial]  # along the lapse
+        precisions[trial] = 1 / (p_yes[trial] * (1 - p_yes[trial]))
+        pulls[trial] = (trials.responses[trial] == trials.yes) - p_yes[trial]
+    for column in range(len(of_p_yes)):
+        slopes.gradient[column] = _weighted_dot(precisions, pulls, of_p_yes[column])
+        for row in range(column + 1):
+            slopes.information[row, column] = _weighted_dot(precisions, of_p_yes[row], of_p_yes[column])
+
+
+@compiled
+def _find_limits_reached(trials: Trials, lapse: float, z: np.ndarray, outwards: np.ndarray) -> None:
+    n_factors, n_terms, _ = trials.columns.shape
+    outwards.fill(0.0)
+    for factor in range(n_factors):
+        edge, variance = _edge(z[factor]), _covariance(z[factor], z[factor])
+        for term in range(n_terms):
+            values, place = trials.columns[factor, term], factor * n_terms + term
+            if edge >= 0:
+                outwards[2 * factor, place] = values[edge] * np.sign(z[factor].sum())
+            if variance > 0.999 * trials.steepest**2:
+                outwards[2 * factor + 1, place] = _covariance(values, z[factor]) / trials.steepest
+    if lapse <= LEAST_LAPSE or lapse >= trials.most_lapse:
+        outwards[-1, -1] = -1.0 if lapse <= LEAST_LAPSE else 1.0
+
+
+@compiled
+def _find_step(slopes: Slopes, damping: float, matrices: np.ndarray, step: np.ndarray) -> None:
+    """A step that would pass a limit is made to run along it instead. `matrices` are room to work in."""
+    n, damped = len(step), matrices[0]
     for row in range(n):
-        largest = max(largest, slopes.information[row, row])
-    for row in range(n):
-        step[row] = slopes.gradient[row]
         for column in range(row, n):
-            matrix[row, column] = slopes.information[row, column]
-        matrix[row, row] += damping * (largest + 1e-12)
+            damped[row, column] = slopes.information[row, column]
+        damped[row, row] += damping * (damped[row, row] + 0.1) + 1e-6
+    _solve(damped, slopes.gradient, matrices[1], step)
+    for _ in range(2):  # running along one limit may lead into another
+        for outward in slopes.outwards:
+            if _dot(outward, step) > 1e-6:
+                for row in range(n):
+                    for column in range(row, n):
+                        damped[row, column] += STIFFNESS * outward[row] * outward[column]
+                _solve(damped, slopes.gradient, matrices[1], step)
+
+
+@compiled
+def _dot(first: np.ndarray, second: np.ndarray) -> float:
+    total = 0.0
+    for place in range(len(first)):
+        total += first[place] * second[place]
+    return total
+
+
+@compiled
+def _weighted_dot(weights: np.ndarray, first: np.ndarray, second: np.ndarray) -> float:
+    total = 0.0
+    for place in range(len(first)):
+        total += weights[place] * first[place] * second[place]
+    return total
+
+
+@compiled
+def _covariance(first: np.ndarray, second: np.ndarray) -> float:
+    products, first_sum, second_sum, n = 0.0, 0.0, 0.0, len(first)
+    for place in range(n):
+        products += first[place] * second[place]
+        first_sum += first[place]
+        second_sum += second[place]
+    return products / n - first_sum * second_sum / n**2
+
+
+@compiled
+def _solve(information: np.ndarray, gradient: np.ndarray, matrix: np.ndarray, step: np.ndarray) -> None:
+    """Solves information @ step = gradient, by elimination in `matrix`. LAPACK is slower at this size."""
+    n = len(step)
+    for row in range(n):
+        step[row] = gradient[row]
+        for column in range(row, n):
+            matrix[row, column] = information[row, column]
     for pivot in range(n):  # the matrix is symmetric and positive definite, so no rows need swapping
         for row in range(pivot + 1, n):
             multiple = matrix[pivot, row] / matrix[pivot, pivot]
@@ -208,25 +267,17 @@ def _find_step(slopes: Slopes, damping: float, matrix: np.ndarray, step: np.ndar
 
 @compiled
 def normal_cdf(z: np.ndarray) -> np.ndarray:
-    """Φ of each value in a row, several times as fast as SciPy's."""
+    """Φ of each value in a row."""
     p = np.empty(len(z))
     for place in range(len(z)):
-        p[place], _, _ = _normal(z[place])
+        p[place], _ = _normal(z[place])
     return p
 
 
 @compiled
-def _normal(z: float) -> tuple[float, float, float]:
-    """Φ(z), Φ(-z) and φ(z), each to 11 digits however small it is. The compiler unrolls loops of a known length."""
-    distance = min(abs(z), FURTHEST_Z)
-    exponent, exponential = -distance * distance / 2 / 2**HALVINGS, 0.0
-    for place in range(EXP_TERMS):
-        exponential = exponential * exponent + EXP_SERIES[place]
-    for _ in range(HALVINGS):
-        exponential *= exponential
-    bent, ratio = BEND / (BEND + distance), 0.0
-    for place in range(MILLS_TERMS):
-        ratio = ratio * bent + MILLS_SERIES[place]
-    density = exponential * (1 / math.sqrt(2 * math.pi))
-    tail = density * ratio
-    return (tail, 1 - tail, density) if z < 0 else (1 - tail, tail, density)
+def _normal(z: float) -> tuple[float, float]:
+    """Φ(z) to nine decimals, and φ(z), by Taylor's series from the nearest node."""
+    z = min(z, FURTHEST_Z) if z > -FURTHEST_Z else -FURTHEST_Z  # so not even NaN can lead outside the table
+    node = np.uint32((z + FURTHEST_Z) * NODES_IN_A_UNIT + 0.5)
+    rest, density = z - NODES[node], DENSITY_AT_NODES[node]
+    return CDF_AT_NODES[node] + density * rest * (1 - NODES[node] * rest / 2), density * (1 - z * rest)

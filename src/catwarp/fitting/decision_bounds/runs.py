@@ -1,6 +1,7 @@
 """From participants' trials to the runs that bounds are fitted to."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +10,10 @@ from catwarp.data.dataset import Data
 from catwarp.data.sequences.sequence import TrialSequence
 from catwarp.design.items import NONE, ItemSet
 from catwarp.errors import CatwarpError
-from catwarp.fitting.decision_bounds.families import standardised
+from catwarp.fitting.decision_bounds.families import Scale, standardised
 from catwarp.plumbing.wording import counted, joined
 
+USUAL_LENGTH = 100
 MIN_RESPONSES = 20
 LONG_INTERRUPTION = 20  # trials of another condition or phase
 MAX_DIMENSIONS = 6  # a quadratic bound then has 28 parameters
@@ -34,7 +36,9 @@ class Run(NamedTuple):
     last_trial: int
     dimensions: tuple[str, ...]
     categories: tuple[str, ...]
+    trials: np.ndarray  # their numbers in the trial table
     points: np.ndarray  # (trial, dimension)
+    scale: Scale
     responses: np.ndarray
     accuracy: float  # NaN if no trial has a right answer
 
@@ -63,7 +67,7 @@ def cut_into_runs(data: Data, length: int) -> tuple[list[Run], list[str]]:
     unsuited = []
     too_short = []
     trial_numbers = data.trials["trial"].to_numpy()
-    for group, stretches in _stretches_by_group(data, length, trial_numbers).items():
+    for group, stretches in _stretches_by_group(data.sequences, length, trial_numbers).items():
         dimensions = _varying_dimensions(stretches)
         if reason := _why_unsuited(group, len(stretches[0].sequence.design.categories), len(dimensions)):
             unsuited.append(reason)
@@ -83,9 +87,25 @@ def cut_into_runs(data: Data, length: int) -> tuple[list[Run], list[str]]:
     return runs, cautions
 
 
-def _stretches_by_group(data: Data, length: int, trial_numbers: np.ndarray) -> dict[Group, list[Stretch]]:
+def final_runs(data: Data, sequences: Sequence[TrialSequence]) -> list[Run | None]:
+    """For each sequence, the last run of its final test, as `cut_into_runs` gives it by default, or None."""
+    last = {}
+    trial_numbers = data.trials["trial"].to_numpy()
+    for group, stretches in _stretches_by_group(sequences, USUAL_LENGTH, trial_numbers).items():
+        final = [each for each in stretches if each.sequence.in_final_test[each.places[-1]]]
+        dimensions = _varying_dimensions(stretches)
+        if final and not _why_unsuited(group, len(final[0].sequence.design.categories), len(dimensions)):
+            for stretch in final:
+                if len(stretch.answered) >= MIN_RESPONSES:
+                    last[id(stretch.sequence)] = _as_run(stretch, group, dimensions, trial_numbers)
+    return [last.get(id(sequence)) for sequence in sequences]
+
+
+def _stretches_by_group(
+    sequences: Sequence[TrialSequence], length: int, trial_numbers: np.ndarray
+) -> dict[Group, list[Stretch]]:
     grouped: dict[Group, list[Stretch]] = defaultdict(list)
-    for sequence in data.sequences:
+    for sequence in sequences:
         for phase, is_in_phase in ("training", sequence.in_training), ("test", ~sequence.in_training):
             asked = np.flatnonzero(sequence.asks_category & is_in_phase)
             if len(asked) == 0:
@@ -98,7 +118,7 @@ def _stretches_by_group(data: Data, length: int, trial_numbers: np.ndarray) -> d
 
 
 def _unbroken_parts(sequence: TrialSequence, asked: np.ndarray, trial_numbers: np.ndarray) -> list[np.ndarray]:
-    """People change strategy over a break, and a run that spanned one would mistake two rules for a linear bound."""
+    """People change strategy over a break, so no run spans one."""
     trials_between = np.diff(trial_numbers[asked]) - 1
     is_new_session = sequence.sessions[asked][1:] != sequence.sessions[asked][:-1]
     is_new_phase = np.diff(sequence.stages[asked]) != 0
@@ -139,6 +159,7 @@ def _why_unsuited(group: Group, n_categories: int, n_dimensions: int) -> str:
 def _as_run(stretch: Stretch, group: Group, dimensions: np.ndarray, trial_numbers: np.ndarray) -> Run:
     sequence, number, places = stretch
     judged = places[sequence.is_judged[places] & (sequence.correct[places] != NONE)]
+    points = _in_own_units(sequence.item_set)[sequence.items[stretch.answered]][:, dimensions]
     return Run(
         group=group,
         participant=sequence.participant,
@@ -147,7 +168,9 @@ def _as_run(stretch: Stretch, group: Group, dimensions: np.ndarray, trial_number
         last_trial=int(trial_numbers[sequence.rows[places[-1]]]),
         dimensions=tuple(sequence.item_set.dimension_names[place] for place in dimensions),
         categories=sequence.design.categories,
-        points=_in_own_units(sequence.item_set)[sequence.items[stretch.answered]][:, dimensions],
+        trials=trial_numbers[sequence.rows[stretch.answered]],
+        points=points,
+        scale=Scale.of(points),
         responses=sequence.responses[stretch.answered],
         accuracy=float(sequence.correct[judged].mean()) if len(judged) else np.nan,
     )

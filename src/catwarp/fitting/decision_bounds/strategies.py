@@ -1,7 +1,7 @@
 """Everyone's bounds, how they change from run to run, and how far they can be trusted: `catwarp bounds`."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -11,18 +11,15 @@ import pandas as pd
 from scipy.special import softmax
 
 from catwarp.data.dataset import Data
-from catwarp.data.sequences.sequence import source_notices
+from catwarp.data.sequences.sequence import TrialSequence, source_notices
 from catwarp.errors import warn
 from catwarp.fitting.cautions import judgements_passed_over
-from catwarp.fitting.decision_bounds.describing import in_words, parameters_of
-from catwarp.fitting.decision_bounds.families import (
-    Family,
-    families_for,
-    standardised,
-)
-from catwarp.fitting.decision_bounds.recovery import USUAL_CONSISTENCY, winners
-from catwarp.fitting.decision_bounds.runs import Group, Run, cut_into_runs
-from catwarp.fitting.decision_bounds.search import BoundFit, Criterion, Stimuli, best_of, fit_families
+from catwarp.fitting.decision_bounds.describing import described
+from catwarp.fitting.decision_bounds.families import Family, Switch, families_for
+from catwarp.fitting.decision_bounds.recovery import USUAL_RELIABILITY, Reliability, reliability_of, winners
+from catwarp.fitting.decision_bounds.runs import Group, Run, cut_into_runs, final_runs
+from catwarp.fitting.decision_bounds.search import BoundFit, Criterion, best_of, fit_families
+from catwarp.fitting.decision_bounds.stimuli import Stimuli
 from catwarp.plumbing.named_tables import NamedTable, labelled
 from catwarp.plumbing.workers import Workers
 
@@ -42,6 +39,11 @@ class FittedRun(NamedTuple):
     best: BoundFit
     weights: np.ndarray  # each fit's share of the evidence
 
+    @property
+    def weight(self) -> float:
+        """Of the best."""
+        return next(float(weight) for fit, weight in zip(self.fits, self.weights, strict=True) if fit is self.best)
+
 
 @dataclass(frozen=True)
 class GroupStrategies:
@@ -50,7 +52,7 @@ class GroupStrategies:
     families: list[Family]
     runs: list[FittedRun]
     recovery: pd.DataFrame  # (true family, best family): the share of simulated participants. Empty if there were none
-    consistency: float  # of those participants, on average
+    reliability: Reliability  # of those participants, on average
 
     @cached_property
     def by_participant(self) -> dict[str, list[FittedRun]]:
@@ -112,31 +114,20 @@ class Strategies:
     cautions: list[str]
 
     def tables(self) -> Iterator[NamedTable]:
-        runs = [fitted for group in self.groups for fitted in group.runs]
-        yield "bounds", pd.DataFrame(row for fitted in runs for row in _fit_rows(fitted))
-        yield "bound_parameters", pd.DataFrame(row for fitted in runs for row in _parameter_rows(fitted))
+        fits, parameters = [], []
+        for run, own, best, weights in (fitted for group in self.groups for fitted in group.runs):
+            for fit, weight in zip(own, weights, strict=True):
+                words, values = described(fit.strategy, run)
+                labels = run.labels | {"model": fit.family.name}
+                before, after = fit.strategy.names if isinstance(fit.strategy, Switch) else (None, None)
+                verdict = {"n_parameters": fit.n_parameters, "weight": weight, "best": fit is best, "bound": words}
+                switch = {"switched_from": before, "switched_to": after}
+                fits.append(labels | fit.measures | verdict | {"accuracy": run.accuracy} | switch)
+                parameters += [labels | {"parameter": name, "value": value} for name, value in values.items()]
+        yield "bounds", pd.DataFrame(fits)
+        yield "bound_parameters", pd.DataFrame(parameters)
         for group in self.groups:
             yield from group.tables()
-
-
-def _fit_rows(fitted: FittedRun) -> Iterator[dict[str, Any]]:
-    for fit, weight in zip(fitted.fits, fitted.weights, strict=True):
-        yield {
-            **fitted.run.labels,
-            "model": fit.family.name,
-            **fit.measures,
-            "n_parameters": fit.n_parameters,
-            "weight": weight,
-            "best": fit is fitted.best,
-            "bound": in_words(fit, fitted.run),
-            "accuracy": fitted.run.accuracy,
-        }
-
-
-def _parameter_rows(fitted: FittedRun) -> Iterator[dict[str, Any]]:
-    for fit in fitted.fits:
-        for name, value in parameters_of(fit, fitted.run).items():
-            yield fitted.run.labels | {"model": fit.family.name, "parameter": name, "value": value}
 
 
 def find_strategies(data: Data, options: BoundOptions, workers: Workers) -> Strategies:
@@ -154,13 +145,19 @@ def find_strategies(data: Data, options: BoundOptions, workers: Workers) -> Stra
     return Strategies(groups, options, source_notices(group.source for group in by_group), cautions + data.notes)
 
 
+def final_strategies(data: Data, sequences: Sequence[TrialSequence]) -> list[FittedRun | None]:
+    """What `catwarp bounds` finds by default in the last run of each one's final test, or None if there is none."""
+    return [run and _fitted(run, "bic") for run in final_runs(data, sequences)]
+
+
 def _fit_runs(runs: list[Run], criterion: Criterion) -> list[FittedRun]:
-    fitted = []
-    for run in runs:
-        fits = fit_families(families_for(run.dimensions), Stimuli(standardised(run.points)), run.responses)
-        weights = softmax([-fit.measures[criterion] / 2 for fit in fits])
-        fitted.append(FittedRun(run, fits, best_of(fits, criterion), weights))
-    return fitted
+    return [_fitted(run, criterion) for run in runs]
+
+
+def _fitted(run: Run, criterion: Criterion) -> FittedRun:
+    fits = fit_families(families_for(run.dimensions), Stimuli(run.scale.standardised(run.points)), run.responses)
+    weights = softmax([-fit.measures[criterion] / 2 for fit in fits])
+    return FittedRun(run, fits, best_of(fits, criterion), weights)
 
 
 def _name_among(group: Group, groups: list[Group]) -> str:
@@ -172,18 +169,21 @@ def _name_among(group: Group, groups: list[Group]) -> str:
 def _with_recovery(
     group: Group, name: str, runs: list[FittedRun], options: BoundOptions, workers: Workers
 ) -> GroupStrategies:
-    """Simulated participants are as consistent as the real ones who follow a bound."""
-    families = families_for(runs[0].run.dimensions)
-    stimuli = [Stimuli(standardised(fitted.run.points)) for fitted in runs]
-    consistencies = [
-        fitted.best.bound.consistency(seen.points)
-        for fitted, seen in zip(runs, stimuli, strict=True)
-        if not fitted.best.family.is_guessing
-    ] or [USUAL_CONSISTENCY]
+    """Simulated participants have the noise and the lapses of the real ones who follow a bound."""
+    showing = defaultdict(list)  # by a family's name, the stimuli of the runs that can show it
+    reliabilities = []
+    for run, fits, best, _ in runs:
+        stimuli = Stimuli(run.scale.standardised(run.points))
+        for fit in fits:
+            showing[fit.family.name].append(stimuli)
+        if reliability := reliability_of(best.strategy, stimuli.points):
+            reliabilities.append(reliability)
+    reliabilities = reliabilities or [USUAL_RELIABILITY]
+    families = [family for family in families_for(runs[0].run.dimensions) if family.name in showing]
     recovery = pd.DataFrame()
     if options.n:
-        common = families, stimuli, consistencies, options.criterion, options.seed, options.n
-        found = workers.map(winners, [(true, *common) for true in families], "Checking recovery")
+        common = families, reliabilities, options.criterion, options.seed, options.n
+        found = workers.map(winners, [(true, showing[true.name], *common) for true in families], "Checking recovery")
         names = [family.name for family in families]
         recovery = pd.DataFrame([[own.count(name) / len(own) for name in names] for own in found], names, names)
-    return GroupStrategies(group, name, families, runs, recovery, float(np.mean(consistencies)))
+    return GroupStrategies(group, name, families, runs, recovery, Reliability(*np.mean(reliabilities, axis=0)))

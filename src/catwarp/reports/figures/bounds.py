@@ -8,7 +8,7 @@ import contourpy
 import numpy as np
 import pandas as pd
 
-from catwarp.fitting.decision_bounds.families import standardised
+from catwarp.fitting.decision_bounds.families import Bound, Regions, Strategy, Switch
 from catwarp.fitting.decision_bounds.strategies import FittedRun
 from catwarp.reports.charts.arranging import arranged
 from catwarp.reports.charts.chart import (
@@ -17,6 +17,7 @@ from catwarp.reports.charts.chart import (
     Axis,
     Boxes,
     Chart,
+    Dashes,
     Label,
     Line,
     Mark,
@@ -30,7 +31,9 @@ from catwarp.reports.figures.style import COLOURS, NARROW
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-FAMILY_COLOURS = (grey(0.85), grey(0.6), *COLOURS[1:], "#F0E442", "#882255", grey(0.2))  # guessing is grey
+# Guessing is grey. There are enough for six dimensions.
+FAMILY_COLOURS = (grey(0.85), grey(0.6), *COLOURS[1:], "#F0E442", "#882255", grey(0.2), "#999933", "#332288")
+DASHED, DOTTED = (3, 2), (1, 2)
 RESPONSE_STYLES = ((COLOURS[1], "o"), (COLOURS[5], "^"))
 SMALLEST_PANEL, LARGEST_PANEL = 0.75, 1.3  # inches
 FILLED = 0.9  # the share of its place across that a panel takes
@@ -103,9 +106,9 @@ def _marks(
     corners = np.array([(column + (1 - FILLED) / 2, 0.05 - ROW_HEIGHT * (row + 1)) for column, row in places])
     bounds, points, names, titles = [], [], [], []
     for fitted, corner in zip(runs, corners, strict=True):
-        for line in _traced(fitted, window):
+        for line, dashes in _traced(fitted, window):
             x, y = (corner + FILLED * line).T
-            bounds.append(Line(x, y, width=0.9))
+            bounds.append(Line(x, y, width=0.9, dashes=dashes))
         points.append(corner + FILLED * _in_panel(fitted, window))
         run = fitted.run
         left, top = corner[0], corner[1] + FILLED
@@ -142,12 +145,18 @@ def _cut(text: str, inches: float) -> str:
 
 def _shown_dimensions(fitted: FittedRun) -> list[int]:
     """Across and up. Of more than two, those that the bound weighs most."""
-    bound = fitted.best.bound
     importance = np.zeros(len(fitted.run.dimensions))
-    for factor, weights in zip(bound.factors, bound.weights, strict=True):
-        for term, weight in zip(factor, weights, strict=True):
-            importance[list(term)] += abs(weight)
+    for bound in _bounds_of(fitted.best.strategy):
+        for factor, weights in zip(bound.factors, bound.weights, strict=True):
+            for term, weight in zip(factor, weights, strict=True):
+                importance[list(term)] += abs(weight)
     return sorted(np.argsort(-importance, kind="stable")[:2].tolist())
+
+
+def _bounds_of(strategy: Strategy) -> list[Bound]:
+    if isinstance(strategy, Switch):
+        return [strategy.before, strategy.after]
+    return [strategy.inside, strategy.outside] if isinstance(strategy, Regions) else [strategy]
 
 
 def _in_panel(fitted: FittedRun, window: Window) -> np.ndarray:
@@ -161,13 +170,27 @@ def _in_panel(fitted: FittedRun, window: Window) -> np.ndarray:
     return places + random.uniform(-JITTER, JITTER, places.shape) if has_repeats else places
 
 
-def _traced(fitted: FittedRun, window: Window) -> list[np.ndarray]:
-    """The lines on which the bound's least z is 0, with any further dimensions at their means."""
-    if fitted.best.family.is_guessing:
-        return []
+def _traced(fitted: FittedRun, window: Window) -> list[tuple[np.ndarray, Dashes]]:
+    """The lines on which a bound's least z is 0, with any further dimensions at their means."""
     points = np.tile(fitted.run.points.mean(axis=0), (len(GRID) ** 2, 1))
     for dimension, places in zip(_shown_dimensions(fitted), np.meshgrid(GRID, GRID), strict=False):
         points[:, dimension] = window.low[dimension] + places.ravel() * (window.high - window.low)[dimension]
-    z = np.min(fitted.best.bound.z(standardised(points, by=fitted.run.points)), axis=0)
+    points = fitted.run.scale.standardised(points)
+    strategy = fitted.best.strategy
+    if isinstance(strategy, Switch):
+        return _lines(strategy.before, points, DASHED) + _lines(strategy.after, points)
+    if isinstance(strategy, Regions):
+        is_inside = strategy.border.z(points)[0] > 0
+        rules = _lines(strategy.inside, points, where=is_inside) + _lines(strategy.outside, points, where=~is_inside)
+        return _lines(strategy.border, points, DOTTED) + rules
+    return _lines(strategy, points)
+
+
+def _lines(
+    bound: Bound, points: np.ndarray, dashes: Dashes = (), where: np.ndarray | bool = True
+) -> list[tuple[np.ndarray, Dashes]]:
+    if bound.is_guessing:
+        return []
+    z = np.where(where, np.min(bound.z(points), axis=0), np.nan)
     contours = contourpy.contour_generator(GRID, GRID, z.reshape(len(GRID), -1))
-    return [np.asarray(line) for line in contours.lines(0)]
+    return [(np.asarray(line), dashes) for line in contours.lines(0)]
