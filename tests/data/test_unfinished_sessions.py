@@ -59,8 +59,6 @@ def test_someone_who_was_excluded_by_hand_is_still_not_exported():
     assert len(list(Path("osf").glob("data/*_data.csv"))) == 1
 
 
-@pytest.mark.xfail(
-    reason="load_fits wants exactly the participants who were fitted", raises=catwarp.CatwarpError, strict=True
-)
 def test_stored_fits_that_included_it_still_open():
     assert list(catwarp.report("alone", fits="fits").tables["comparison"].model) == ["gcm-nw"]
+    assert set(catwarp.predict("alone", fits="fits").participant) == {"whole"}

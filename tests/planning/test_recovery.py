@@ -26,7 +26,7 @@ def test_recovery_finds_what_the_data_pin_down_and_what_they_do_not():
 @pytest.mark.filterwarnings("ignore:.* unlike response options")
 def test_unlike_models_are_told_apart_and_a_users_own_takes_part():
     design = catwarp.load_design("aha-goldstone-1").changed(
-        phases=[{"kind": "training"}, {"kind": "test", "blocks": 2}]
+        phases=[{"kind": "training", "model_answers": "best"}, {"kind": "test", "blocks": 2}]
     )
     fixed = {"decay": 0, "w": [0.5, 0.5], "bias": [0.5, 0.5], "fading:gamma": 4}
     report = catwarp.recover(design, [ROOT / "simulate" / "my_model.py", "prototype"], fixed, n=3)

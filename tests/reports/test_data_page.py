@@ -57,7 +57,10 @@ def test_the_tables_agree_with_sums_done_in_pandas(report, folder):
     assert found.r_low < found.r < found.r_high
     assert list(report.tables["critical_items"].responses) == [100, 0, 100, 0]
     assert report.tables["rt"].rt[0] == 4
-    assert list(report.tables["participants"].best_description[:6]) == ["a rule in each region"] * 6
+    assert list(report.tables["participants"].best_description[:6]) == ["regions"] * 6
+    by_bounds = catwarp.fit_bounds(sorted((folder / "data").glob("*00*.csv")), n=0).tables["bounds"]
+    by_bounds = by_bounds.query("best and phase == 'test'").set_index("participant").model
+    assert report.tables["participants"].set_index("participant").best_description.to_dict() == by_bounds.to_dict()
     assert "8 mostly went by regional weights and 0 by equal weights, so regional weights are clearly" in report.answer
     assert "We excluded 1 further participant: 1 by hand" in (folder / "report" / "methods.txt").read_text()
 

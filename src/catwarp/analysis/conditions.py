@@ -17,13 +17,12 @@ from catwarp.analysis.individuals import Individuals
 from catwarp.analysis.intervals import POSITIVE, SHARE, Scale, mean_with_interval
 from catwarp.analysis.phase_scores import OF_A_SESSION, scale_of
 from catwarp.analysis.statistics import count_known
-from catwarp.analysis.strategies import BY_REGION
 from catwarp.plumbing.named_tables import NamedTable
 
 MAX_GROUPS_IN_PAIRS = 20  # of more, each is compared with the first, because the pairs grow with the square
 
 REGIONAL_ANSWERS = "regional answers on critical items"
-DESCRIBED_BY_REGION = f"described by {BY_REGION}"
+DESCRIBED_BY_REGION = "described by a rule in each region"
 BLOCKS = "blocks of training"
 REACHED_CRITERION = "reached criterion"
 TEST_RT = "test rt"
@@ -130,7 +129,7 @@ def _measures(individuals: Individuals) -> dict[str, np.ndarray]:
         columns[REGIONAL_ANSWERS] = table["regional_share"]
     if "best_description" in table:
         labels = table["best_description"]
-        columns[DESCRIBED_BY_REGION] = (labels == BY_REGION).where(labels.notna())
+        columns[DESCRIBED_BY_REGION] = (labels == "regions").where(labels.notna())
     columns[BLOCKS] = table["blocks"]
     columns[REACHED_CRITERION] = table["reached_criterion"]
     columns[TEST_RT] = table["test_rt"]

@@ -1,18 +1,29 @@
 """Measures of each participant."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from catwarp.analysis import strategies
 from catwarp.analysis.critical_items import regional_share, telling_items
 from catwarp.analysis.groups import Group, GroupInfo
 from catwarp.analysis.statistics import mean_of_known
+from catwarp.data.sequences.sequence import TrialSequence
 from catwarp.design.items import NONE
 from catwarp.plumbing.named_tables import NamedTable, labelled
 from catwarp.plumbing.wording import natural_key
+
+
+class Description(NamedTuple):
+    """The family of decision bound that fits a participant's final test best."""
+
+    family: str
+    weight: float  # its share of the evidence
+
+
+Describe = Callable[[Sequence[TrialSequence]], list[Description | None]]
 
 
 @dataclass(frozen=True)
@@ -25,7 +36,6 @@ class Individuals:
     grids: np.ndarray  # the same as proportions, under the design's labels
     curves: np.ndarray  # (participant, block)
     strategy_counts: pd.DataFrame | None  # None if strategies do not apply
-    strategy_accuracy: pd.DataFrame | None
 
     @property
     def order_by_id(self) -> list[int]:
@@ -37,8 +47,6 @@ class Individuals:
         columns = self.group.columns
         if self.strategy_counts is not None:
             yield "strategies", labelled(self.strategy_counts, **columns)
-        if self.strategy_accuracy is not None:
-            yield "strategy_accuracy", labelled(self.strategy_accuracy, **columns)
         yield "participants", labelled(self.measures.iloc[self.order_by_id], **columns)
         if self.group.design.shares_items:
             yield "participant_grids", labelled(self._counts_as_table(), **columns)
@@ -53,7 +61,7 @@ class Individuals:
 
 
 def individuals(
-    group: Group, typed_strategies: Sequence[str], seed: int, more: pd.DataFrame | None = None
+    group: Group, typed_strategies: Sequence[str], describe: Describe, more: pd.DataFrame | None = None
 ) -> Individuals:
     """`more` has further measures, in the group's order."""
     design = group.design
@@ -70,16 +78,10 @@ def individuals(
         measures["regional_share"] = regional_share(design, group.grids)
 
     strategy_counts = None
-    strategy_accuracy = None
-    if was_tested.any() and strategies.applies_to(design):
-        posterior = strategies.strategies_for(design).posterior(group.counts)[was_tested]
-        measures["best_description"] = posterior.idxmax(axis=1)
-        measures["its_probability"] = posterior.max(axis=1)
-        by_label = measures["best_description"].value_counts().reindex(strategies.LABELS, fill_value=0)
-        strategy_counts = by_label.rename("participants").reset_index()
-        usual_times_tested = np.median(group.counts[was_tested].sum(axis=2), axis=0).round().astype(int)
-        if usual_times_tested.any():
-            strategy_accuracy = strategies.label_accuracy(design, tuple(usual_times_tested), seed)
+    if any(descriptions := describe(group.sequences)):
+        measures["best_description"] = [each and each.family for each in descriptions]
+        measures["its_probability"] = [each.weight if each else np.nan for each in descriptions]
+        strategy_counts = measures["best_description"].value_counts().rename("participants").reset_index()
 
     measures["typed_strategy"] = list(typed_strategies)
     measures["training_accuracy"] = [_accuracy(sequence.correct[sequence.in_training]) for sequence in group.sequences]
@@ -90,7 +92,7 @@ def individuals(
         measures = measures.join(more)
     counts = np.array([own[:, labels] for own, labels in zip(group.counts, group.relabellings, strict=True)])
     curves = group.learning_curves
-    return Individuals(group.info, measures, counts, group.grids, curves, strategy_counts, strategy_accuracy)
+    return Individuals(group.info, measures, counts, group.grids, curves, strategy_counts)
 
 
 def _median(seconds: np.ndarray) -> float:

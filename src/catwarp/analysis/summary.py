@@ -11,7 +11,7 @@ from catwarp.analysis.conditions import Conditions, compare_conditions
 from catwarp.analysis.critical_items import CriticalItems, analyse_critical_items
 from catwarp.analysis.grids import FinalTest, final_test, interim_tests
 from catwarp.analysis.groups import Group, GroupInfo, ModelFor, answered_in_final_test, answered_in_training, groups_of
-from catwarp.analysis.individuals import Individuals, individuals
+from catwarp.analysis.individuals import Describe, Individuals, individuals
 from catwarp.analysis.intervals import POSITIVE, mean_with_interval
 from catwarp.analysis.learning import Learning, learning
 from catwarp.analysis.phases import ByPhase, by_phase
@@ -85,11 +85,13 @@ class DataSummary:
             yield from group.tables()
 
 
-def summarise(data: Data, models: Mapping[str, ModelFor], fitted: Collection[str], seed: int) -> DataSummary:
+def summarise(
+    data: Data, models: Mapping[str, ModelFor], fitted: Collection[str], describe: Describe, seed: int
+) -> DataSummary:
     """`fitted` names the models whose parameters come from these data."""
     groups = groups_of(data.sequences, models, seed)
     summaries = [
-        _summarise_group(group, data, fitted, seed) for group in with_progress(groups, len(groups), "Analysing")
+        _summarise_group(group, data, fitted, describe) for group in with_progress(groups, len(groups), "Analysing")
     ]
     return DataSummary(
         groups=summaries,
@@ -108,7 +110,7 @@ def summarise(data: Data, models: Mapping[str, ModelFor], fitted: Collection[str
     )
 
 
-def _summarise_group(group: Group, data: Data, fitted: Collection[str], seed: int) -> GroupSummary:
+def _summarise_group(group: Group, data: Data, fitted: Collection[str], describe: Describe) -> GroupSummary:
     test = final_test(group, fitted)
     phases = by_phase(group, data.trials)
     typed_strategies = [data.typed_strategy(sequence) for sequence in group.sequences]
@@ -121,7 +123,7 @@ def _summarise_group(group: Group, data: Data, fitted: Collection[str], seed: in
         interim_tests=interim_tests(group),
         stimulus_space=stimulus_space(group),
         by_phase=phases,
-        individuals=individuals(group, typed_strategies, seed, phases.whole_session if phases else None),
+        individuals=individuals(group, typed_strategies, describe, phases.whole_session if phases else None),
         n_relabelled=group.n_relabelled,
         structures_differ=group.shares_items and not group.shares_structure,
         was_taught=any(sequence.in_training.any() for sequence in group.sequences),

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from catwarp.fitting.adequacy import Adequacy
-from catwarp.plumbing.wording import counted, in_natural_order, joined, percent, three_places
+from catwarp.plumbing.wording import counted, in_natural_order, joined, three_places
 
 MAX_NAMED = 4
 
@@ -26,7 +26,7 @@ def _verdict(model: str, row: pd.Series, models: pd.DataFrame) -> list[str]:
     if pd.isna(row["share_predicted"]):
         return [f"Even a flexible description of each person finds little in these responses to predict ({losses})."]
     share = row["share_predicted"]
-    how_much = "more than" if share > 1.005 else f"{percent(share)} of what" if share > 0 else "none of what"
+    how_much = "more than" if share > 1.005 else f"{int(100 * share)}% of what" if share > 0 else "none of what"
     measured = f"predicts {how_much} a flexible description of each person does ({losses})"
     if row["adequate"]:
         return [f"On responses that neither was fitted to, {model} {measured}."]

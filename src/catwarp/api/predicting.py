@@ -134,7 +134,7 @@ def _of_an_earlier_release(folder: Path, data: Data | None, models: Models) -> s
     """catwarp 0.1 and 0.2 knew a participant only by their trials."""
     if data is None:
         raise CatwarpError(f"catwarp 0.2 or earlier wrote {folder}, so give the `data` that were fitted as well.")
-    fitted = stored_fits.load_fits(folder, data.sequences, load_models(models))
+    fitted = stored_fits.load_fits(folder, data, load_models(models))
     warn(fitted.edited_since(data.sequences))
     people = of_trial_fits(fitted, data.sequences)
     return stored.new_estimates("fit", "", data.designs.values(), list(fitted.models.values()), people, {})

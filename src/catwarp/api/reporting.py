@@ -35,7 +35,7 @@ def report(
         fits: The folder of a `fit` of these data. Its models join in, with each participant's own parameters.
         design: The design of any table that has no record, as for `read_data`.
         study: The study file with the exclusion rules, as for `read_data`.
-        seed: Decides the resamples of participants.
+        seed: Decides the random halves for the noise ceiling, and any simulated participants.
         out: A folder for the page, the tables and the figures. Without it, nothing is written.
 
     Returns:
@@ -52,7 +52,7 @@ def report(
         data = read_data(data, design, study=study)
         if not data.has_judgements:
             data.require_responses(or_accuracy=True)
-        fitted = None if fits is None else load_fits(fits, data.sequences, loaded)
+        fitted = None if fits is None else load_fits(fits, data, loaded)
         findings = compare_with_models(data, loaded, fitted, seed)
         result = Report(findings.tables(), data_answer(findings), partial(pages.data, findings))
         if output:

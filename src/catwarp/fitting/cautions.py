@@ -10,7 +10,7 @@ from catwarp.design.phases import Asks, in_phase_that_asks
 from catwarp.fitting.fit_table import FAILED, UNCONVERGED, doubts
 from catwarp.fitting.free_parameters import FreeParameters
 from catwarp.fitting.options import ScoredPhase
-from catwarp.fitting.trial_likelihood import TOO_EARLY, gave_best_answer, scored_trials
+from catwarp.fitting.trial_likelihood import TOO_EARLY, scored_trials
 from catwarp.models.readouts.choice import FLOOR, RESPONDING
 from catwarp.models.suitability import suitability_cautions
 from catwarp.models.units import Stimuli
@@ -40,7 +40,7 @@ def of_the_likelihood(fits: pd.DataFrame) -> list[str]:
 
 
 def best_answers_scored(sequences: Sequence[TrialSequence], phase: ScoredPhase) -> list[str]:
-    sources = [each.source for each in sequences if gave_best_answer(each)[scored_trials(each, phase)].any()]
+    sources = [each.source for each in sequences if each.gave_best_answer[scored_trials(each, phase)].any()]
     return [
         f"On every scored trial, {source} gave its best answer, but the likelihood assumes a sampled one. To get its"
         ' parameters back, score another --phase, or set model_answers = "sampled" in the design.'

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from catwarp.analysis.groups import for_everyone
@@ -9,6 +10,7 @@ from catwarp.analysis.summary import DataSummary, summarise
 from catwarp.data.dataset import Data
 from catwarp.data.sequences.sequence import source_notices
 from catwarp.errors import warn
+from catwarp.fitting.decision_bounds.strategies import final_strategies
 from catwarp.fitting.fit_table import ModelComparison, compare_models
 from catwarp.fitting.stored_fits import FittedModels
 from catwarp.models.engine.replay import require_data_for_models
@@ -68,7 +70,7 @@ def compare_with_models(data: Data, models: Sequence[Model], fitted: FittedModel
             described[name] = _described(model, fitted.set_values(name), fitted.bounds.get(name))
         cautions += fitted.cautions + fitted.edited_since(data.sequences)
     return DataReport(
-        summary=summarise(data, replayed, fitted_models, seed),
+        summary=summarise(data, replayed, fitted_models, partial(final_strategies, data), seed),
         comparison=compare_models(fitted.fits, fitted.method, data.designs_of_conditions) if fitted else None,
         fitting=Fitting(fitted.version, fitted.folds) if fitted else None,
         remembered={each.design.name: each.remembers for each in data.sequences if each.remembers},

@@ -12,9 +12,12 @@ import numpy as np
 import pandas as pd
 
 from catwarp.analysis.groups import ModelFor
+from catwarp.data.dataset import Data
+from catwarp.data.exclusions import UNFINISHED
 from catwarp.data.sequences.sequence import TrialSequence
 from catwarp.errors import CatwarpError
 from catwarp.fitting.cautions import POOLED, of_the_likelihood
+from catwarp.fitting.fit_table import POOL
 from catwarp.fitting.options import ScoredPhase
 from catwarp.fitting.trial_likelihood import TrialLikelihood, scored_trials
 from catwarp.models.learners import BUNDLED
@@ -97,7 +100,7 @@ class FittedModels:
         return cautions
 
 
-def load_fits(folder: PathLike, sequences: Sequence[TrialSequence], given: Sequence[Model]) -> FittedModels:
+def load_fits(folder: PathLike, data: Data, given: Sequence[Model]) -> FittedModels:
     """The fits of exactly these participants. A user's own model must be among `given`."""
     if not isinstance(folder, str | os.PathLike):
         raise CatwarpError("`fits` is the folder of a fit. Give `fit` an `out`, and name that folder here.")
@@ -112,7 +115,13 @@ def load_fits(folder: PathLike, sequences: Sequence[TrialSequence], given: Seque
     except (ValueError, KeyError, TypeError):
         raise CatwarpError(f"{path} is damaged. Run `catwarp fit` again.") from None
     models = {name: _fitted_model(name, given, path) for name in stored_values}
-    values = {name: _under_todays_keys(own, sequences, path) for name, own in stored_values.items()}
+    # catwarp 0.2 fitted unfinished sessions outside a study, and those are now left out of the data.
+    unfinished = set(data.excluded["participant"][data.excluded["reason"] == UNFINISHED])
+    is_left_out = fits["participant"].isin(unfinished - {each.participant for each in data.sequences})
+    is_pooled = fits["participant"].eq(POOL).all()
+    n_spare = len(unfinished) if is_pooled else is_left_out.sum() // len(models)
+    fits = fits[~is_left_out].reset_index(drop=True)
+    values = {name: _under_todays_keys(own, data.sequences, n_spare, path) for name, own in stored_values.items()}
     cautions = saved["cautions"] if "cautions" in saved else _cautions_of_release_1(fits, method)
     version = saved.get("version", "0.2.0" if "phase" in saved else "0.1.0")
     bounds = saved.get("bounds", {})
@@ -131,7 +140,7 @@ def _fitted_model(name: str, given: Sequence[Model], path: Path) -> Model:
 
 
 def _under_todays_keys(
-    stored: ValuesByParticipant, sequences: Sequence[TrialSequence], path: Path
+    stored: ValuesByParticipant, sequences: Sequence[TrialSequence], n_spare: int, path: Path
 ) -> ValuesByParticipant:
     """catwarp 0.1 misread some conditions' names, so a participant is also found by design and trials alone."""
     key_by_digest = {key.rpartition(" ")[2]: key for key in stored}
@@ -141,7 +150,8 @@ def _under_todays_keys(
         with_same_trials = key_by_digest.get(sequence.digest, "")
         was_renamed = key not in stored and with_same_trials.startswith(f"{sequence.design.name} ")
         stored_keys[key] = with_same_trials if was_renamed else key
-    if set(stored_keys.values()) != stored.keys():
+    found = set(stored_keys.values())
+    if not found <= stored.keys() or len(stored) - len(found) > n_spare:
         raise CatwarpError(f"{path} is not of exactly these participants. Fit them again.")
     return {key: stored[stored_key] for key, stored_key in stored_keys.items()}
 

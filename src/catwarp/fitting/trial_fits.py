@@ -27,7 +27,7 @@ from catwarp.fitting.marginal_likelihood import Likelihood, log_evidence_near
 from catwarp.fitting.options import SCORED_RESPONSES, FitOptions, ScoredPhase, is_scored
 from catwarp.fitting.parameter_space import ParameterSpace
 from catwarp.fitting.stored_fits import FittedModels, ValuesByParticipant, participant_key
-from catwarp.fitting.trial_likelihood import TOO_EARLY, gave_best_answer, refuse_undeclared_chance
+from catwarp.fitting.trial_likelihood import TOO_EARLY, refuse_undeclared_chance
 from catwarp.fitting.trial_objective import TrialObjective
 from catwarp.models.engine.replay import require_data_for_models
 from catwarp.models.model import Model
@@ -244,7 +244,7 @@ def _method(fits: pd.DataFrame, options: FitOptions, pooled: bool, sequences: Se
     scored = f"{SCORED_RESPONSES[options.phase]} of {'everyone together' if pooled else 'each participant'}"
     if not pooled and fits.duplicated([*WHO, "model"]).any():
         scored += " in each of their conditions"
-    if options.phase == "both" and any(gave_best_answer(each).any() for each in sequences):
+    if options.phase == "both" and any(each.gave_best_answer.any() for each in sequences):
         scored += ", apart from phases in which a simulated participant gave its best answer"
     if fits["n_unscored"].any():
         scored += " (training was scored only once each category had had feedback)"

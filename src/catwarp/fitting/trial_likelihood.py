@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from catwarp.data.sequences.sequence import Episode, TrialSequence, may_be_a_model
+from catwarp.data.sequences.sequence import Episode, TrialSequence
 from catwarp.design.items import NONE
 from catwarp.errors import CatwarpError, warn
 from catwarp.fitting.options import ScoredPhase, is_scored
@@ -31,16 +31,8 @@ def scored_trials(sequence: TrialSequence, phase: ScoredPhase) -> np.ndarray:
 def answered_in(sequence: TrialSequence, phase: ScoredPhase) -> np.ndarray:
     """A likelihood is of sampled answers, so a simulated participant's best ones count only if there are no others."""
     answered = sequence.answered & is_scored(sequence.in_training, phase)
-    sampled = answered & ~gave_best_answer(sequence)
+    sampled = answered & ~sequence.gave_best_answer
     return sampled if sampled.any() else answered
-
-
-def gave_best_answer(sequence: TrialSequence) -> np.ndarray:
-    """On each trial."""
-    if not may_be_a_model(sequence.source) or sequence.design.own_items:
-        return np.zeros(len(sequence.items), bool)
-    kinds = {each.teaches for each in sequence.design.phases if each.asks_category and not each.models_sample}
-    return np.isin(sequence.in_training, list(kinds))
 
 
 def _too_early(sequence: TrialSequence) -> np.ndarray:

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from catwarp.analysis import strategies
 from catwarp.analysis.individuals import Individuals
 from catwarp.plumbing.wording import counted, percent
 from catwarp.reports.figures.colours import as_hex, category_colours
@@ -135,21 +134,12 @@ def _show_strategies(page: Page, people: Individuals) -> None:
     counts = people.strategy_counts
     if counts is not None:
         caption = (
-            "The strategy that best describes each participant's final test. A label describes a pattern of answers,"
-            " and a learner without rules can earn it too."
+            "The family of decision bound that best describes each participant's final test. The command catwarp"
+            " bounds draws these, and says how often they are mistaken for each other. A family describes a pattern of"
+            " answers, which a learner without rules can give too."
         )
         labels = [text("Best description", counts["best_description"])]
         page.table("strategies", caption, labels, [numbers("Participants", counts["participants"], whole)])
-    accuracy = people.strategy_accuracy
-    if accuracy is not None:
-        caption = (
-            f"Each row is {strategies.SIMULATED} simulated people who sat this test, and shows the labels that they"
-            f" got. Those with a rule misperceive each dimension with an SD of {strategies.MISPERCEPTION:.0%} of its"
-            f" range, and slip on {strategies.SLIPS:.0%} of trials."
-        )
-        values = [numbers(f"Labelled “{label}” (%)", accuracy[label], whole) for label in accuracy.columns[1:]]
-        with page.folded("How often is such a label right?"):
-            page.table("strategy_accuracy", caption, [text("True strategy", accuracy["true_strategy"])], values)
 
 
 def _summary(person: dict[Any, Any]) -> str:
@@ -161,7 +151,9 @@ def _summary(person: dict[Any, Any]) -> str:
     if not np.isnan(person["test_rt"]):
         parts.append(f"the median test response took {person['test_rt']:.2f} s")
     if isinstance(person.get("best_description"), str):
-        parts.append(f"the test looks like {person['best_description']} ({percent(person['its_probability'])} sure)")
+        parts.append(
+            f"the test's best bound is {person['best_description']} (weight {percent(person['its_probability'])})"
+        )
     return "; ".join(parts) or "no training"
 
 

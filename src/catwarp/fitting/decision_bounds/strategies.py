@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
+from catwarp.analysis.individuals import Description
 from catwarp.data.dataset import Data
 from catwarp.data.sequences.sequence import TrialSequence, source_notices
 from catwarp.errors import warn
@@ -145,9 +146,10 @@ def find_strategies(data: Data, options: BoundOptions, workers: Workers) -> Stra
     return Strategies(groups, options, source_notices(group.source for group in by_group), cautions + data.notes)
 
 
-def final_strategies(data: Data, sequences: Sequence[TrialSequence]) -> list[FittedRun | None]:
+def final_strategies(data: Data, sequences: Sequence[TrialSequence]) -> list[Description | None]:
     """What `catwarp bounds` finds by default in the last run of each one's final test, or None if there is none."""
-    return [run and _fitted(run, "bic") for run in final_runs(data, sequences)]
+    fitted = [run and _fitted(run, "bic") for run in final_runs(data, sequences)]
+    return [each and Description(each.best.family.name, float(each.weights.max())) for each in fitted]
 
 
 def _fit_runs(runs: list[Run], criterion: Criterion) -> list[FittedRun]:
