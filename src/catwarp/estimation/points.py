@@ -92,10 +92,14 @@ class Points(NamedTuple):
         """The mean and the covariance of the posterior under this prior, or of a wider one if few points show it."""
         return self._moments(self._usable_weights(prior))
 
-    def proposal_for(self, prior: Proposal, random: np.random.Generator) -> Proposal:
-        """One that resembles the person's posterior under this prior, and is a little wider."""
+    def proposal_for(self, prior: Proposal, random: np.random.Generator, is_tight: bool = False) -> Proposal:
+        """One that resembles the person's posterior under this prior. It is wider, unless it is to be tight."""
         weights = self._usable_weights(prior)
-        return Proposal(self.z[resampled(weights, N_KERNELS, random)], KERNEL_VARIANCE * self._moments(weights)[1])
+        mean, covariance = self._moments(weights)
+        centres = self.z[resampled(weights, N_KERNELS, random)]
+        if is_tight:  # the kernels' variance and their centres' then add up to the posterior's (Liu & West, 2001)
+            centres = mean + np.sqrt(1 - KERNEL_VARIANCE) * (centres - mean)
+        return Proposal(centres, KERNEL_VARIANCE * covariance)
 
     def _usable_weights(self, prior: Proposal) -> np.ndarray:
         return _flattened(self.log_weights(prior), least=POINTS_PER_DIMENSION * (self.size + 1))

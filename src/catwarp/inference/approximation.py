@@ -6,7 +6,7 @@ import numpy as np
 
 from catwarp.estimation.points import Points, Proposal
 
-REACH = 2.0  # in z: how far from the prior's centre its peak may lie, where the likelihood shows no peak
+REACH = 6.0  # in z: how far from the prior's centre its peak may lie, where the likelihood shows no peak
 
 
 class Approximation(NamedTuple):
@@ -30,7 +30,9 @@ def approximate(points: Points, prior: Proposal) -> Approximation:
     to_axes = axes.T @ whiten  # along these, the prior is standard normal and the posterior has no correlations
     shift = to_axes @ (mean - centre)
     reach = REACH * np.linalg.norm(to_axes, axis=1)
-    curvature = np.maximum(1 / variances - 1, np.abs(shift) / reach)
+    # Curvature that chance can explain is left out. Summed over people, it would narrow the population's posterior.
+    by_chance = 2 * np.sqrt(points.size / points.effective_size(prior))
+    curvature = np.maximum(1 / variances - 1 - by_chance, np.abs(shift) / reach)
     precision = (curvature * to_axes.T) @ to_axes
     shape = Approximation(precision @ centre + ((1 + curvature) * shift) @ to_axes, precision)
     log_evidence, _ = points.log_evidence(prior)

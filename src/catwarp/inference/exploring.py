@@ -57,9 +57,11 @@ def refine(
     anyone = normal(mean, WIDENING * covariance + DOUBT * np.atleast_2d(np.cov(normals.mean.T)))
     with progress_of(f"Refining {population.space.model.name}", total=3) as progress:
         found = found.extended(likelihood, anyone, count // 4, random)
-        for share in 4, 2:
-            progress.advance()
-            found = found.extended(likelihood, found.points.proposal_for(anyone, random), count // share, random)
+        progress.advance()
+        found = found.extended(likelihood, found.points.proposal_for(anyone, random), count // 4, random)
+        progress.advance()
+        tight = found.points.proposal_for(normal(mean, covariance), random, is_tight=True)
+        found = found.extended(likelihood, tight, count // 2, random)
     widely = normal(mean, anyone.covariance + LEAST_WIDTH**2 * np.eye(len(mean)))
     return _explored(population, found, prior_of_one(population, part), widely)
 
