@@ -11,13 +11,15 @@ from catwarp.estimation.evolution import PADDING, Loss, Population, anywhere, ar
 # loss differs from call to call.
 Landscape = Literal["smooth", "rough", "rugged", "rugged and cheap", "noisy"]
 
-AGREEMENT = 0.01  # two searches that end this close have found the same peak
+AGREEMENT = 0.1  # a fit has converged if its best two searches end this close
+SAME_PEAK = 0.03
 NOISY_AGREEMENT = 1.0
 DESCENTS = 4  # down a smooth loss
 # For each heat of a race in four dimensions: its runners, how far apart they start, their steps, and the tries at each.
 HEATS = ((64, 0.2, 6, 4), (16, 0.1, 8, 8), (4, 0.03, 8, 16))
-# Of long searches: how many rounds there are at least, and how many at most while the best two ends disagree.
-ROUNDS = {"smooth": (0, 1), "rough": (0, 1), "rugged": (1, 2), "rugged and cheap": (2, 3)}
+# Of long searches: the least and the most rounds, and how many of their ends must be on the same peak to stop between.
+ROUNDS = {"smooth": (0, 1, 2), "rough": (0, 1, 2), "rugged": (1, 3, 2), "rugged and cheap": (3, 10, 3)}
+USUAL_ROUNDS = 3
 
 
 class Best(NamedTuple):
@@ -34,7 +36,7 @@ class Best(NamedTuple):
 
 
 def minimise(loss: Loss, size: int, seed: int, effort: int = 1, landscape: Landscape = "rugged") -> Best:
-    """The best of several searches. It stops once two of them end at the same lowest place."""
+    """The best of several searches. It stops once enough of them end at the same lowest place."""
     n_failed = 0
 
     def watched(x: np.ndarray) -> np.ndarray:
@@ -55,16 +57,24 @@ def _searched(loss: Loss, size: int, effort: int, landscape: Landscape, random: 
     ends, algorithms = [], []
     if landscape == "smooth":
         ends += _descents(loss, size, effort, random)
+        if np.ptp([end.loss for end in ends]) > SAME_PEAK:  # there may be yet another valley, which no start lay in
+            roughly = ends_of(loss, [anywhere(size, 8 * effort, 100 * effort, random) for _ in range(3)])
+            ends += descend(loss, np.array([end.x for end in roughly]))
+            algorithms += ["differential evolution"]
         algorithms += ["L-BFGS-B"]
     elif landscape == "rough":
         ends += ends_of(loss, [anywhere(size, 8 * effort, 200 * effort, random) for _ in range(2)])
         algorithms += ["differential evolution"]
-    least, most = ROUNDS[landscape]
+    least, most, enough = ROUNDS[landscape]
     for done in range(most):
-        if done < least or len(ends) < 2 or not _best_of(ends).converged:
-            winner = around(_race(loss, size, effort, random), 0.05, 250 * effort, random)
-            ends += ends_of(loss, [winner, anywhere(size, 16 * effort, 600 * effort, random)])
-            algorithms += ["differential evolution", "a race of local searches"]
+        if done >= least and sum(end.loss <= _best_of(ends).loss + SAME_PEAK for end in ends) >= enough:
+            break
+        if done < USUAL_ROUNDS:
+            winner, other = _race(loss, size, effort, random), anywhere(size, 16 * effort, 600 * effort, random)
+        else:  # searches that still disagree are among narrow peaks, which races find best, and which come in clusters
+            winner, other = _race(loss, size, 2 * effort, random), around(_best_of(ends).x, 0.3, 400 * effort, random)
+        ends += ends_of(loss, [around(winner, 0.05, 250 * effort, random), other])
+        algorithms += ["differential evolution", "a race of local searches"]
     return _best_of(ends)._replace(algorithms=tuple(dict.fromkeys(algorithms)))
 
 
@@ -75,7 +85,7 @@ def without_nan(loss: Loss) -> Loss:
 
 def expected_evaluations(size: int, effort: int, landscape: Landscape) -> int:
     """Roughly, for showing progress."""
-    return effort * size * {"smooth": 140, "rough": 1000, "noisy": 600, "rugged": 2200}.get(landscape, 3600)
+    return effort * size * {"smooth": 140, "rough": 1000, "noisy": 600, "rugged": 2200}.get(landscape, 7000)
 
 
 def scatter(size: int, seed: int, count: int) -> np.ndarray:
@@ -89,8 +99,8 @@ def ends_of(loss: Loss, populations: list[Population]) -> list[Point]:
 
 
 def _best_of(ends: list[Point]) -> Best:
-    best, next_best, *_ = sorted(ends, key=lambda point: point.loss)
-    return Best(best.x, best.loss, gap=next_best.loss - best.loss)
+    best, *others = sorted(ends, key=lambda point: point.loss)
+    return Best(best.x, best.loss, gap=others[0].loss - best.loss if others else np.inf)
 
 
 def _descents(loss: Loss, size: int, effort: int, random: np.random.Generator) -> list[Point]:
@@ -99,7 +109,7 @@ def _descents(loss: Loss, size: int, effort: int, random: np.random.Generator) -
     at_first = DESCENTS * effort
     starts = x[_best_apart(x, loss(x), at_most=4 * at_first, apart=0.3 / effort**0.5)]
     ends = descend(loss, starts[:at_first])
-    if np.ptp([end.loss for end in ends]) > AGREEMENT:
+    if np.ptp([end.loss for end in ends]) > SAME_PEAK:
         ends += descend(loss, starts[at_first:])
     return ends
 

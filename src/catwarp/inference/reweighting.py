@@ -22,10 +22,9 @@ from catwarp.inference.kernels import BLOCK, NEGLIGIBLE, TERMS_AT_ONCE, inverses
 from catwarp.inference.population import Normals, Population
 
 OUTLIERS = 0.1  # the chance that a person is not from the population
-# Both sums of weights are about 1, but next to nothing where the points are few. So each gets a little more, as from
-# a point that lies wherever the population does. Its likelihood is taken to be somewhat below the approximation, so that
-# chains do not seek out places that no points can vouch for.
-UNSEEN, MISTRUST = 0.03, 0.6
+# The approximation's weights sum to about 1, but to next to nothing where the points are few. A ratio can then flatter
+# the population, and chains would seek out such places. So it is discounted where that sum falls below this.
+LEAST_COVER = 0.03
 FURTHEST = 7  # in u. The prior rules out the rest
 
 
@@ -177,14 +176,14 @@ class AlikePeople:
         terms, each = self.terms[k], zip(self.factors(k, posterior), self.points[k], strict=True)
         sums = [weighted_sums(factors, own.terms, own.likelihood, own.approximation) for factors, own in each]
         by_likelihood, by_approximation = np.stack(sums, axis=1)
-        total = by_likelihood[..., [terms.one]] + UNSEEN * MISTRUST
-        cover = by_approximation[..., [terms.one]] + UNSEEN
-        of_z, of_products = terms.moments(by_likelihood / total - by_approximation / cover)
-        left_over = UNSEEN / cover - UNSEEN * MISTRUST / total  # the weights in that difference sum to this
+        total, cover = by_likelihood[..., [terms.one]] + 1e-100, by_approximation[..., [terms.one]] + 1e-100
+        trust = cover**2 / (cover**2 + LEAST_COVER**2)
+        left_over = 2 * (1 - trust)  # the slope of log trust along log cover, and the sum of the weights below
+        of_z, of_products = terms.moments(by_likelihood / total - (1 - left_over) * by_approximation / cover)
         shift = of_z - left_over * posterior.mean
         cross = _outer(of_z - left_over * posterior.mean / 2, posterior.mean)
         scatter = of_products - cross - cross.mT - left_over[..., None] * posterior.covariance
-        return np.log(total / cover * (1 + UNSEEN) / (1 + UNSEEN * MISTRUST))[..., 0], shift, scatter
+        return np.log(total / cover * trust)[..., 0], shift, scatter
 
 
 def _times(matrices: np.ndarray, vectors: np.ndarray) -> np.ndarray:
