@@ -65,8 +65,8 @@ def two_conditions_with_intervals():
         catwarp.simulate_participants("aha-goldstone-1", "gcm-nw", {"c": c}, n=20, seed=c).trials.assign(condition=c)
         for c in (10, 20)
     ]
-    _, seconds = timed(lambda: catwarp.fit(pd.concat(groups), "gcm-nw", by_condition=["c"], intervals=True))
-    print(f"gcm-nw by condition with intervals, 40 participants: {seconds:.1f} s")
+    _, seconds = timed(lambda: catwarp.fit(pd.concat(groups), "gcm-nw", pooled=True, intervals=True))
+    print(f"gcm-nw pooled with intervals, 40 participants: {seconds:.1f} s")
 
 
 def alcove_on_a_real_person(folder):

@@ -41,7 +41,7 @@ def test_a_timeout_lowers_accuracy_and_enters_no_likelihood(tmp_path):
         return sum(s for stored, s in similarity.items() if memory[stored] == response) / sum(similarity.values())
 
     answers = [((1, 1), "A"), ((2, 1), "B"), ((2, 2), "B"), ((1, 1), "B"), ((1, 2), "A"), ((2, 2), "B")]
-    fixed = GCM | {"r": 1, "gamma": 1}
+    fixed = GCM | {"r": 1, "gamma": 1, "lapse": 0}
     (fit,) = catwarp.fit(data, "gcm", fixed, phase="test").fits.itertuples()
     assert fit.log_likelihood == pytest.approx(sum(np.log(p(*answer)) for answer in answers))
 

@@ -208,7 +208,7 @@ def test_the_final_strategy_is_what_the_command_gives_the_last_run_of_the_test()
     untested = catwarp.simulate_participants("ashby-rule", "gcm", n=1, seed=2).trials
     data = catwarp.read_data(pd.concat([tested.drop(columns="correct"), untested.drop(columns="correct")]))
     ours = {
-        sequence.participant: found and (found.best.family.name, found.weight)
+        sequence.participant: found and tuple(found)
         for sequence, found in zip(data.sequences, final_strategies(data, data.sequences), strict=True)
     }
     best = catwarp.fit_bounds(data, n=0).tables["bounds"].query("best and phase == 'test'")

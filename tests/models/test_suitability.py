@@ -29,8 +29,8 @@ def data_in(unit, tested=()):
 
 def losses_across_the_search(data, model):
     unit = common_unit(in_sequences(data.sequences))
-    (free,) = choose_free_parameters([catwarp.load_model(model)], unit=unit)
-    space = free.space({data.sequences[0].condition: data.sequences[0].design})
+    (free,) = choose_free_parameters([catwarp.load_model(model)])
+    space = free.in_unit(unit).space({data.sequences[0].condition: data.sequences[0].design})
     objective = TrialObjective(space, data.sequences, FitOptions(phase="training"))
     return objective.loss(np.random.default_rng(1).uniform(0.1, 0.7, (8, space.size)))
 

@@ -64,7 +64,7 @@ def test_a_page_opens_with_what_the_command_printed_and_has_all_its_warnings(nam
     browser.assert_readable(page)
     warnings = [line.removeprefix("Note: ") for line in after.splitlines() if line.startswith("Note: ")]
     assert [warning for warning in warnings if warning not in words_of(page)] == []
-    assert warnings or name not in ("report", "fit", "fit one", "counts", "recover", "power")
+    assert warnings or name not in ("report", "fit", "counts", "recover", "power")
 
 
 def test_a_table_of_many_long_columns_is_whole_on_paper(browser):

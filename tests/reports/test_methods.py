@@ -73,11 +73,11 @@ def test_only_a_citation_becomes_a_reference():
     assert references_for(["van der Maas & Straatemeier (2008)"])[0].startswith("van der Maas & Straatemeier (2008).")
 
 
-def test_a_fit_by_condition_says_so_and_names_its_flaws(tmp_path):
-    data = tosses(("p", "easy", 4, 0), ("q", "hard", 2, 2))
-    catwarp.fit(data, "gcm-nw", {"c": 3}, by_condition=["bias"], out=tmp_path / "fits")
+def test_a_pooled_fit_says_so_and_names_its_flaws(tmp_path):
+    data = tosses(("p", "easy", 4, 0), ("q", "hard", 4, 0))
+    catwarp.fit(data, "gcm-nw", {"c": 3}, pooled=True, out=tmp_path / "fits")
     text, _ = methods(tmp_path, data, fits=tmp_path / "fits")
-    assert "everyone together, with a value of bias for each condition" in text
+    assert "everyone together" in text
     assert "Of 1 fit, 1 ended at a bound." in text and "feedback" not in text
 
 

@@ -37,7 +37,7 @@ def quick_disk(monkeypatch):
 
 def text_of(data, fits=None):
     data = catwarp.read_data(data)
-    fitted = fits and load_fits(fits, data.sequences, [])
+    fitted = fits and load_fits(fits, data, [])
     return " ".join(methods(compare_with_models(data, [], fitted, seed=0)).paragraphs)
 
 
@@ -100,7 +100,7 @@ def test_labels_that_were_not_shown_are_not_claimed(tmp_path):
     [
         ("gcm-nw", {}, {}),
         ("gcm-nw", {}, {"pooled": True, "folds": 2}),
-        ("gcm-nw", {"bias": [0.5, 0.5]}, {"by_condition": ["c"]}),
+        ("gcm-nw", {"bias": [0.5, 0.5]}, {"pooled": True}),
         ("gcm-sw", {"c": 5}, {}),
         ("gcm-sw", {"c": 5, "shared_rate": 0.1}, {}),
         ("gcm-nw", {"c": 5, "bias": [0.5, 0.5]}, {}),

@@ -17,12 +17,12 @@ from catwarp.design.design_file import Designs
 from catwarp.design.randomness import checked_seed
 from catwarp.fitting import stored_fits
 from catwarp.fitting.aggregate_fits import Aggregates, fit_aggregates
-from catwarp.fitting.free_parameters import FreeParameters, choose_free_parameters
+from catwarp.fitting.free_parameters import FreeParameters, choose_free_parameters, in_unit_of
 from catwarp.fitting.options import FitOptions, ScoredPhase
 from catwarp.fitting.trial_fits import fit_trials, summarise_fits
 from catwarp.models.loading import Models, load_models
 from catwarp.models.parameters import ByName
-from catwarp.models.units import common_unit, in_designs, in_sequences
+from catwarp.models.units import in_designs, in_sequences
 from catwarp.papers.aha_goldstone.published import printed_counts
 from catwarp.plumbing.files import PathLike
 from catwarp.plumbing.workers import Workers
@@ -80,12 +80,12 @@ def fit(
     """
     options = FitOptions(phase=phase, seed=checked_seed(seed), effort=effort, folds=folds, intervals=intervals)
     loaded = [each.for_one_person() for each in load_models(models, parameters)]
+    free_models = choose_free_parameters(loaded, free, bounds, same_responding=same_responding)
     with report_output(out, "fit", data) as output:
         workers = Workers(jobs, scheduler, output)
         data = read_data(data, design, study=study)
         data.require_responses()
-        unit = common_unit(in_sequences(data.sequences))
-        free_models = choose_free_parameters(loaded, free, bounds, (), same_responding, unit)
+        free_models = in_unit_of(in_sequences(data.sequences), free_models)
         fitted, adequacy = fit_trials(data, free_models, options, pooled, workers)
         summary = summarise_fits(fitted, adequacy, data, free_models, options.seed)
         result = FitResult(summary.tables(), trial_fits_answer(summary), partial(pages.trial_fits, summary))
@@ -144,12 +144,10 @@ def fit_counts(
         >>> int(result.fits["n_responses"][0])
         2560
     """
-    loaded = load_models(models, parameters)
+    free_models = choose_free_parameters(load_models(models, parameters), free, bounds, by_condition, same_responding)
     options = FitOptions(seed=checked_seed(seed), effort=effort, intervals=intervals, runs=int(runs))
     is_published = not isinstance(counts, pd.DataFrame) and str(counts) == "published"
     aggregates = printed_counts(design) if is_published else read_counts(counts, design)
-    unit = common_unit(in_designs(each.design for each in aggregates))
-    free_models = choose_free_parameters(loaded, free, bounds, by_condition, same_responding, unit)
     return _fit_aggregates(counts, aggregates, free_models, options, out, jobs, scheduler)
 
 
@@ -198,12 +196,9 @@ def fit_curves(
         >>> int(catwarp.fit_curves(made_up, "alcove", fixed, runs=10).fits["n_points"][0])
         3
     """
-    loaded = load_models(models, parameters)
+    free_models = choose_free_parameters(load_models(models, parameters), free, bounds, by_condition, same_responding)
     options = FitOptions(seed=checked_seed(seed), effort=effort, runs=int(runs))
-    aggregates = read_curves(curves, design)
-    unit = common_unit(in_designs(each.design for each in aggregates))
-    free_models = choose_free_parameters(loaded, free, bounds, by_condition, same_responding, unit)
-    return _fit_aggregates(curves, aggregates, free_models, options, out, jobs, scheduler)
+    return _fit_aggregates(curves, read_curves(curves, design), free_models, options, out, jobs, scheduler)
 
 
 def _fit_aggregates(
@@ -215,6 +210,7 @@ def _fit_aggregates(
     jobs: int | None,
     scheduler: str | None,
 ) -> FitResult:
+    free_models = in_unit_of(in_designs(each.design for each in aggregates), free_models)
     with report_output(out, "fit", table) as output:
         fits = fit_aggregates(aggregates, free_models, options, Workers(jobs, scheduler, output))
         result = FitResult(fits.tables(), aggregate_fits_answer(fits), partial(pages.aggregate_fits, fits))

@@ -13,12 +13,12 @@ from catwarp.api.results import report_output, save
 from catwarp.data.dataset import DataLike, read_data
 from catwarp.design.design_file import Designs
 from catwarp.design.randomness import checked_seed
-from catwarp.fitting.free_parameters import choose_free_parameters
+from catwarp.fitting.free_parameters import choose_free_parameters, in_unit_of
 from catwarp.fitting.options import FitOptions, ScoredPhase
 from catwarp.inference.group_inference import infer_groups
 from catwarp.models.loading import Models, load_models
 from catwarp.models.parameters import ByName
-from catwarp.models.units import common_unit, in_sequences
+from catwarp.models.units import in_sequences
 from catwarp.plumbing.files import PathLike
 from catwarp.plumbing.workers import Workers
 
@@ -49,11 +49,11 @@ def infer(
         data: Trial tables, as for `read_data`.
         models: A model, its name or its file; or a list of these.
         parameters: Values to fix, such as `{"c": 5}`. `"gcm:c"` is for one model only.
-        by_condition: Parameters whose population may differ between conditions.
+        by_condition: The parameters whose differences between conditions are the question. All others may differ too.
         phase: Whose responses are scored: "training", "test" or "both". Models learn from every trial.
         free: Parameters to estimate besides those that each model fits by default, such as `["background"]`.
         bounds: Other bounds for people's values, such as `{"c": (1, 20)}`.
-        same_responding: Estimate in every model each response option that any of them fits. All fit a lapse.
+        same_responding: Estimate in every model each response option that any of them fits.
         priors: The 95% range of the prior for a population's median, such as `{"c": (5, 20)}`.
         spread_priors: The same for its spread, on the scale that docs/inference.md describes: `{"c": (0.1, 0.5)}`.
         effort: Work about this many times as long, for a smaller Monte Carlo error.
@@ -65,8 +65,8 @@ def infer(
         scheduler: The address of a Dask scheduler to run on.
 
     Returns:
-        A Report with the tables `population`, `contrasts`, `models`, `people`, `people_models` and
-        `predictive_checks`, and with the `draws`.
+        A Report with the tables `population`, `contrasts`, `other_contrasts`, `models`, `people`, `people_models`,
+        `adequacy` and `predictive_checks`, and with the `draws`.
 
     Example:
         >>> trials = catwarp.simulate_participants("aha-goldstone-1", "gcm-nw", {"c": 15}, n=6, seed=1).trials
@@ -76,13 +76,13 @@ def infer(
     """
     options = FitOptions(phase=phase, seed=checked_seed(seed), effort=effort)
     loaded = [each.for_one_person() for each in load_models(models, parameters)]
+    always = ("lapse", "repeat", "gamma") if by_condition else ("lapse", "repeat")
+    free_models = choose_free_parameters(loaded, free, bounds, by_condition, same_responding, always)
     with report_output(out, "infer", data) as output:
         workers = Workers(jobs, scheduler, output)
         data = read_data(data, design, study=study)
         data.require_responses()
-        always = ("lapse", "repeat", "gamma") if by_condition else ("lapse", "repeat")
-        unit = common_unit(in_sequences(data.sequences))
-        free_models = choose_free_parameters(loaded, free, bounds, by_condition, same_responding, unit, always)
+        free_models = in_unit_of(in_sequences(data.sequences), free_models)
         found = infer_groups(data, free_models, priors, spread_priors, options, workers)
         result = InferenceResult(found.tables(), inference_answer(found), partial(pages.inference, found))
         result.draws = {model: draws.table() for model, draws in found.draws.items()}

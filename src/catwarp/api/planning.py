@@ -10,11 +10,11 @@ from catwarp.design.design import require_items
 from catwarp.design.design_file import DesignLike, as_toml, load_design
 from catwarp.design.randomness import checked_seed
 from catwarp.errors import CatwarpError
-from catwarp.fitting.free_parameters import choose_free_parameters
+from catwarp.fitting.free_parameters import choose_free_parameters, in_unit_of
 from catwarp.fitting.options import FitOptions
 from catwarp.models.loading import ModelLike, Models, load_models
 from catwarp.models.parameters import ByName
-from catwarp.models.units import common_unit, in_designs
+from catwarp.models.units import in_designs
 from catwarp.planning.design_search import SearchOptions, check_searchable, run_search
 from catwarp.planning.population import choose_populations, phase_to_fit
 from catwarp.planning.power import PlannedStudy, run_power_analysis
@@ -69,7 +69,8 @@ def recover(
     """
     design = require_items(load_design(design))
     loaded = [each.for_one_person() for each in load_models(models, parameters)]
-    free_models = choose_free_parameters(loaded, free, bounds, (), same_responding, common_unit(in_designs([design])))
+    free_models = choose_free_parameters(loaded, free, bounds, same_responding=same_responding)
+    free_models = in_unit_of(in_designs([design]), free_models)
     populations = choose_populations(free_models, vary, design)
     options = FitOptions(phase=phase_to_fit(design), seed=checked_seed(seed), effort=effort)
     with report_output(out, "recover") as output:
@@ -138,8 +139,8 @@ def power(
     loaded_models = [each.for_one_person() for each in load_models([model, *as_list(rivals)], parameters)]
     if len(loaded_models) < 2 or len({design.name for design in loaded_designs}) < len(loaded_designs):
         raise CatwarpError("Give at least one rival, and designs of different names.")
-    unit = common_unit(in_designs(loaded_designs))
-    free_models = choose_free_parameters(loaded_models, free, bounds, (), same_responding, unit)
+    free_models = choose_free_parameters(loaded_models, free, bounds, same_responding=same_responding)
+    free_models = in_unit_of(in_designs(loaded_designs), free_models)
     seed = checked_seed(seed)
     studies = [
         PlannedStudy(

@@ -1,6 +1,6 @@
 """Which parameters of each model are fitted, and within what bounds."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ from catwarp.models.loading import settings_by_model
 from catwarp.models.model import Model
 from catwarp.models.parameters import ByName, Range
 from catwarp.models.readouts.choice import RESPONDING
-from catwarp.models.units import bounds_in_unit, defaults_in_unit
+from catwarp.models.units import Stimuli, bounds_in_unit, common_unit, defaults_in_unit
 from catwarp.plumbing.settings import as_list
 from catwarp.plumbing.wording import joined
 
@@ -40,8 +40,9 @@ class FreeParameters:
     model: Model
     bounds: dict[str, Range]
     by_condition: tuple[str, ...] = ()
+    given: tuple[str, ...] = ()  # the parameters whose bounds the user gave
     added: tuple[str, ...] = ()  # the response options that are free only to make the fit fair
-    defaults: Mapping[str, float] = field(default_factory=dict)  # of free parameters, where the unit changes them
+    defaults: Mapping[str, float] = field(default_factory=dict)  # those that the unit of the coordinates changes
     offsets: Mapping[str, float] = field(default_factory=dict)
 
     @property
@@ -67,6 +68,16 @@ class FreeParameters:
             if bounds and name in names and name not in own.response_options and name not in own.model.values:
                 own = replace(own, bounds=own.bounds | {name: bounds}, added=(*own.added, name))
         return own
+
+    def in_unit(self, unit: float) -> "FreeParameters":
+        """With its defaults and its default bounds converted to the unit of the coordinates."""
+        bounds = dict(self.bounds)
+        for name in bounds.keys() - self.given:
+            powers = self.bounds.get(self.model.parameters[name].power_in_units)
+            bounds[name] = bounds_in_unit(self.model, name, bounds[name], unit, powers)
+        defaults = defaults_in_unit(self.model, unit)
+        fixed = {name: value for name, value in defaults.items() if name not in bounds}
+        return replace(self, model=self.model.with_values(fixed), bounds=bounds, defaults=defaults)
 
     def space(self, designs: Mapping[str, Design]) -> ParameterSpace:
         """`designs` has each condition's design."""
@@ -102,7 +113,6 @@ def choose_free_parameters(
     bounds: ByName | None = None,
     by_condition: Sequence[str] = (),
     same_responding: bool = True,
-    unit: float = 1.0,
     always: Sequence[str] = ("lapse",),
 ) -> list[FreeParameters]:
     """Free is whatever a model frees by default and is not set, and whatever any argument names.
@@ -116,7 +126,7 @@ def choose_free_parameters(
         settings_by_model(bounds, models),
         strict=True,
     )
-    chosen = [_free_in(model, freed, apart, given, unit) for model, freed, apart, given in each_models_own]
+    chosen = [_free_in(model, freed, apart, given) for model, freed, apart, given in each_models_own]
     options = set(always)
     if same_responding and len(chosen) > 1:
         options.update(name for own in chosen for name in own.response_options)
@@ -124,9 +134,7 @@ def choose_free_parameters(
     return [own.with_options(options) for own in chosen]
 
 
-def _free_in(
-    model: Model, free: Collection[str], by_condition: Collection[str], given: ByName, unit: float
-) -> FreeParameters:
+def _free_in(model: Model, free: Collection[str], by_condition: Collection[str], given: ByName) -> FreeParameters:
     bounds = {}
     for name in model.parameters:
         is_asked_for = name in free or name in by_condition or name in given
@@ -139,12 +147,12 @@ def _free_in(
             bounds[name] = checked_range(name, model, given[name])
         elif is_asked_for or model.is_free_by_default(name):
             bounds[name] = _default_bounds(model, name)
-    for name in bounds.keys() - given.keys():
-        powers = bounds.get(model.parameters[name].power_in_units)
-        bounds[name] = bounds_in_unit(model, name, bounds[name], unit, powers)
-    defaults = defaults_in_unit(model, unit)
-    fixed = {name: defaults.pop(name) for name in list(defaults) if name not in bounds}
-    return FreeParameters(model.with_values(fixed), bounds, tuple(by_condition), defaults=defaults, offsets=OFFSETS)
+    return FreeParameters(model, bounds, tuple(by_condition), tuple(given), offsets=OFFSETS)
+
+
+def in_unit_of(stimuli: Iterable[Stimuli], free_models: Sequence[FreeParameters]) -> list[FreeParameters]:
+    unit = common_unit(stimuli)
+    return [free.in_unit(unit) for free in free_models]
 
 
 def _default_bounds(model: Model, name: str) -> Range:

@@ -114,8 +114,12 @@ def fit_trials(
         raise CatwarpError(f"No fit succeeded. For {fits['participant'][0]}: {fits['error'][0]}")
     late_cautions = warn(cautions.mostly_unscored(fits) + cautions.after_fitting(fits))
     method = _method(fits, options, pooled, data.sequences)
-    # A list of shares with one entry, such as the attention to a single dimension, has nothing to fit.
-    searched = {(space.model.name, axis.name) for space, _, _ in tasks for axis in space.axes}
+    searched = {
+        (space.model.name, axis.name)
+        for (space, _, _), idle in zip(tasks, fits["no_effect"].fillna("").str.split(", "), strict=True)
+        for axis in space.axes
+        if axis.name not in idle
+    }
     bounds = {
         free.model.name: {name: ends for name, ends in free.bounds.items() if (free.model.name, name) in searched}
         for free in free_models

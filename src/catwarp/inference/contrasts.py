@@ -20,6 +20,7 @@ CONFOUNDED = "this or another differs"
 
 ASKED_LEVEL, OTHER_LEVEL = 0.95, 0.99
 TRADES_OFF = 0.3  # the correlation between two differences, from which one is named as the other's rival
+ACT_AS_ONE = 0.7  # the correlation between two medians
 COLUMNS = [
     *("model", "parameter", "condition", "against", "difference", "low", "high"),
     *("p_higher", "paired", "verdict", "confounded_with", "mc_error"),
@@ -59,7 +60,11 @@ def contrast_rows(estimates: Estimates, conditions_of_each: Sequence[Sequence[st
         column, against = contrast.column, contrast.against
         is_asked = column.axis.name in estimates.population.asked
         verdict = _verdict(contrast, estimates)
-        rivals = _rivals(contrast, contrasts) if is_asked and verdict == UNCLEAR else []
+        rivals = []
+        if verdict in (HIGHER, LOWER):
+            rivals = _rivals_at_a_bound(contrast, contrasts)
+        elif is_asked and verdict == UNCLEAR:
+            rivals = _rivals(contrast, contrasts)
         can_be_paired = column.axis.parts == against.axis.parts  # or else their z do not correspond
         yield {
             "model": estimates.population.space.model.name,
@@ -105,17 +110,32 @@ def _verdict(contrast: Contrast, estimates: Estimates) -> str:
     return HIGHER if contrast.low > 0 else LOWER
 
 
-def _rivals(contrast: Contrast, everything: Sequence[Contrast]) -> list[str]:
-    """The parameters that could differ in this one's place, if it would clearly differ were they all equal."""
-    n_pairs = sum(each.column.parameter == contrast.column.parameter for each in everything)
-    others = [
+def _beside(contrast: Contrast, everything: Sequence[Contrast]) -> list[Contrast]:
+    """Those of other parameters, between the same conditions. The last of some shares follows from the rest."""
+    return [
         each
         for each in everything
         if each.conditions == contrast.conditions
         and each.column.axis.name != contrast.column.axis.name
-        and each.column.part < each.column.axis.size  # the last of some shares follows from the others
-        and not each.is_clear
+        and each.column.part < each.column.axis.size
     ]
+
+
+def _rivals_at_a_bound(contrast: Contrast, everything: Sequence[Contrast]) -> list[str]:
+    """Two parameters that trade off can slide until one meets its bound. The other then takes the whole difference."""
+    rivals = []
+    for other in _beside(contrast, everything):
+        for own, theirs in (contrast.column, other.column), (contrast.against, other.against):
+            trade_off = np.corrcoef(own.axis.position(own.median), theirs.axis.position(theirs.median))[0, 1]
+            if abs(trade_off) >= ACT_AS_ONE and (own.is_near_a_bound or theirs.is_near_a_bound):
+                rivals.append(theirs.axis.name)
+    return list(dict.fromkeys(rivals))
+
+
+def _rivals(contrast: Contrast, everything: Sequence[Contrast]) -> list[str]:
+    """The parameters that could differ in this one's place, if it would clearly differ were they all equal."""
+    n_pairs = sum(each.column.parameter == contrast.column.parameter for each in everything)
+    others = [each for each in _beside(contrast, everything) if not each.is_clear]
     if not others:
         return []
     own, theirs = contrast.between_bounds, np.array([each.between_bounds for each in others])

@@ -20,7 +20,7 @@ class Standard(NamedTuple):
     effective_points: float  # of any one person
 
 
-AIM = Standard(r_hat=1.02, effective_draws=400, error_from_points=0.15, effective_points=100)
+AIM = Standard(r_hat=1.02, effective_draws=300, error_from_points=0.15, effective_points=100)
 TRUSTED = Standard(r_hat=1.05, effective_draws=200, error_from_points=0.3, effective_points=25)
 
 

@@ -10,7 +10,7 @@ from catwarp.inference.diagnostics import TRUSTED
 from catwarp.inference.estimates import AT_BOUND, Column, Estimates
 from catwarp.inference.individuals import Individual
 from catwarp.inference.people import Participant
-from catwarp.inference.priors import CENTRE
+from catwarp.inference.priors import usual_prior
 from catwarp.inference.rounds import Run
 from catwarp.plumbing.wording import counted, joined
 
@@ -75,7 +75,9 @@ def held_back(estimates: Estimates, individuals: Sequence[Individual]) -> list[s
                 " widen the range with --bounds. Otherwise, report it as being at that limit."
             )
         is_far = np.abs(estimates.standardised[:, column.dimensions].mean(axis=0)).max() > TOO_FAR
-        if population.priors[name].centre != CENTRE and (is_far or _is_lopsided(column, individuals)):
+        if population.priors[name].centre != usual_prior(column.axis).centre and (
+            is_far or _is_lopsided(column, individuals)
+        ):
             cautions.append(f"The data pull {name} of {model} far from your prior, which holds it back. Widen it.")
     return list(dict.fromkeys(cautions))
 

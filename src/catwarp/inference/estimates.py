@@ -58,6 +58,11 @@ class Column(NamedTuple):
         """Without its condition."""
         return column_names(self.axis.name, self.axis.parts)[self.part]
 
+    @property
+    def is_near_a_bound(self) -> bool:
+        place = self.axis.position(np.median(self.median))
+        return bool(self.axis.size == 1 and (1 - place < NEAR or (place < NEAR and not self.axis.is_a_rate_from_0)))
+
 
 def columns_of(population: Population, normals: Normals) -> list[Column]:
     columns = []

@@ -20,7 +20,7 @@ from catwarp.inference.priors import Z_95, Prior
 HIGHEST_CORRELATION = 0.995
 # A parameter that was not asked about may differ between conditions too, but is expected to differ less. These are the
 # prior's correlations between two conditions' means, and between their spreads.
-ALIKE_MEANS, ALIKE_SPREADS = 0.6, 0.9
+ALIKE_MEANS, ALIKE_SPREADS = 0.7, 0.9
 
 
 class Normals(NamedTuple):

@@ -16,7 +16,6 @@ from catwarp.models.parameters import ByName, Range
 Z_95 = 1.959964
 CENTRE = (-Z_95, Z_95)  # anywhere between the bounds
 SPREAD = (0.07, 1.2)  # from people who hardly differ to people who cover the bounds
-SPREAD_OF_A_RATE = (0.25, 1.2)  # people's lapses and repetitions differ by large factors
 SPREAD_LIMITS = (0.01, 5)
 
 
@@ -25,6 +24,11 @@ class Prior(NamedTuple):
 
     centre: Range = CENTRE
     spread: Range = SPREAD
+
+
+def usual_prior(axis: Axis) -> Prior:
+    """Most groups seldom lapse or repeat themselves, and their people differ in that by large factors."""
+    return Prior((-2.85, 1.85), (0.25, 1.2)) if axis.offset else Prior()
 
 
 def choose_priors(
@@ -44,9 +48,9 @@ def choose_priors(
 def _priors_of(space: ParameterSpace, medians: ByName, spreads: ByName) -> dict[str, Prior]:
     priors = {}
     for axis in space.axes:
-        name = axis.name
-        centre = _centre(axis, checked_range(name, space.model, medians[name])) if name in medians else CENTRE
-        spread = _spread(name, spreads[name]) if name in spreads else SPREAD_OF_A_RATE if axis.offset else SPREAD
+        name, usual = axis.name, usual_prior(axis)
+        centre = _centre(axis, checked_range(name, space.model, medians[name])) if name in medians else usual.centre
+        spread = _spread(name, spreads[name]) if name in spreads else usual.spread
         priors[name] = Prior(centre, spread)
     return priors
 

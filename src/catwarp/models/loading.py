@@ -127,7 +127,7 @@ def list_models(model: ModelLike | None = None) -> pd.DataFrame:
 
     Example:
         >>> list(catwarp.list_models("gcm-nw")["parameter"])
-        ['c', 'gamma', 'bias', 'background', 'lapse']
+        ['c', 'gamma', 'bias', 'background', 'lapse', 'repeat']
     """
     rows = []
     for each in load_models(list(BUNDLED) if model is None else model):

@@ -149,7 +149,7 @@ def find_strategies(data: Data, options: BoundOptions, workers: Workers) -> Stra
 def final_strategies(data: Data, sequences: Sequence[TrialSequence]) -> list[Description | None]:
     """What `catwarp bounds` finds by default in the last run of each one's final test, or None if there is none."""
     fitted = [run and _fitted(run, "bic") for run in final_runs(data, sequences)]
-    return [each and Description(each.best.family.name, float(each.weights.max())) for each in fitted]
+    return [each and Description(each.best.family.name, each.weight) for each in fitted]
 
 
 def _fit_runs(runs: list[Run], criterion: Criterion) -> list[FittedRun]:
