@@ -1,8 +1,9 @@
 """Whether `infer` is right, and how long it takes. All participants are simulated, in Aha & Goldstone's Experiment 1.
 
 People differ in ways that `infer` does not assume: evenly over a range, where it expects a normal distribution.
+Its comparisons of conditions are measured in error_rates/of_infer.py.
 
-Run: python benchmarks/inference.py [coverage] [pairs] [shrinkage] [mixtures] [confusion] [seeds] [gibbs] [timing]
+Run: python benchmarks/inference.py [shrinkage] [mixtures] [confusion] [seeds] [gibbs] [timing]
 """
 
 import sys
@@ -44,56 +45,6 @@ def group_of(models, random, median_c=15.5, median_bias=0.5):
 
 def covers(rows, truth, low="low", high="high"):
     return np.mean((rows[low] <= truth) & (truth <= rows[high]))
-
-
-def two_groups(number, ratio):
-    random = np.random.default_rng([1, number])
-    c, bias = random.uniform(10, 20), random.uniform(0.45, 0.55)
-    groups = {"a": group_of(["gcm-nw"] * 12, random, c, bias), "b": group_of(["gcm-nw"] * 12, random, ratio * c, bias)}
-    trials = pd.concat(own.assign(condition=name) for name, own in groups.items())
-    result = catwarp.infer(trials.drop(columns="true_c"), "gcm-nw", by_condition=["c"], phase="test", seed=number)
-    of_c = result.population.query("parameter == 'c'")
-    medians = c * np.array([1, ratio])
-    people = result.tables["people"].query("parameter == 'c'")
-    return {
-        "median c is covered": covers(of_c, medians),
-        "median bias": covers(result.population.query("parameter == 'bias_A'"), bias),
-        "spread of c": covers(of_c, medians * np.sinh(0.6827 * np.log(FACTOR)), "spread_low", "spread_high"),
-        "each person's c": covers(people, people.participant.map(trials.groupby("participant").true_c.first())),
-        "the difference": covers(result.contrasts, (ratio - 1) * c),
-        "the groups are said to differ": 1 - covers(result.contrasts, 0),
-        "trusted": result.trusted,
-    }
-
-
-def coverage():
-    for ratio, numbers in (1, range(100)), (2, range(100, 130)):
-        print(f"{len(numbers)} studies of two groups of 12, with c in a ratio of {ratio}")
-        print(in_parallel(two_groups, [(number, ratio) for number in numbers]).mean().round(3).to_string())
-
-
-def two_days(number, ratio):
-    random = np.random.default_rng([2, number])
-    days = []
-    for person in range(12):
-        c, bias = 15.5 * FACTOR ** random.uniform(-1, 1), random.uniform(0.4, 0.6)
-        for session, own_c in (1, c), (2, ratio * c):
-            trials = trials_of("gcm-nw", own_c * 1.1 ** random.uniform(-1, 1), bias, random)
-            days.append(trials.assign(participant=f"p{person}", condition=f"day {session}", session=session))
-    trials = pd.concat(days).drop(columns=["true_c", "seed", "stream", "trial"], errors="ignore")
-    result = catwarp.infer(trials, "gcm-nw", by_condition=["c"], phase="test", seed=number)
-    return {
-        "paired": result.contrasts.paired[0],
-        "the difference is covered": covers(result.contrasts, (ratio - 1) * 15.5),
-        "the days are said to differ": 1 - covers(result.contrasts, 0),
-        "trusted": result.trusted,
-    }
-
-
-def pairs():
-    for ratio in 1, 1.5:
-        print(f"20 studies of 12 people on two days, with c in a ratio of {ratio}")
-        print(in_parallel(two_days, [(number, ratio) for number in range(20)]).mean().round(3).to_string())
 
 
 def sixteen_trials(number):
@@ -187,6 +138,6 @@ def timing():
 
 
 if __name__ == "__main__":
-    studies = {each.__name__: each for each in (coverage, pairs, shrinkage, mixtures, confusion, seeds, gibbs, timing)}
+    studies = {each.__name__: each for each in (shrinkage, mixtures, confusion, seeds, gibbs, timing)}
     for name in sys.argv[1:] or studies:
         quietly(studies[name])

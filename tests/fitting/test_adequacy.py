@@ -6,7 +6,6 @@ import pytest
 from helpers import notes, tosses, words_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy import special
 
 import catwarp
 from catwarp.fitting.flexible import flexible_p
@@ -48,8 +47,17 @@ def test_a_models_score_is_laplaces_rule_of_succession_for_a_coin(pooled):
     data = tosses(*((f"p{a}", "one", a, b) for a, b in counts))
     with notes():
         result = catwarp.fit(data, "gcm-nw", {"c": 1}, bounds={"bias": (1e-6, 1 - 1e-6)}, pooled=pooled)
-    expected = sum(special.betaln(a + 1, b + 1) for a, b in ([(25, 15)] if pooled else counts))
+    expected = sum(
+        a * np.log(a / (a + b + 1)) + b * np.log(b / (a + b + 1)) for a, b in ([(25, 15)] if pooled else counts)
+    )
     assert -40 * result.tables["adequacy"].log_loss[0] == pytest.approx(expected, abs=0.15)
+
+
+@pytest.mark.parametrize("design", ["aha-goldstone-1", "medin-schaffer-5-4", "partial-xor"])
+def test_the_true_model_is_adequate_on_a_short_test(design):
+    trials = catwarp.simulate_participants(design, "gcm", n=15, seed=1).trials
+    with notes():
+        assert catwarp.fit(trials, "gcm", phase="test").tables["adequacy"].adequate[0]
 
 
 def test_guessers_leave_nothing_to_predict():

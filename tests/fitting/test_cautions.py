@@ -75,3 +75,12 @@ def test_searches_that_end_apart_are_reported_with_their_gap(monkeypatch, gap, c
     assert (report.fits.search_gap[0], report.fits.converged[0]) == (gap, converged)
     assert said(texts, "gcm-nw did not converge in 1 of 1 fits") != converged
     assert ("up to 1.50 apart" in report.html) != converged
+
+
+def test_a_learners_own_parameter_is_not_freed_as_the_response_option_of_that_name():
+    class Discounting(catwarp.load_model("gcm-nw").learner):
+        gamma = catwarp.parameter(0.9, "the discount", fit=(0, 1), free=False)
+
+    chosen = choose_free_parameters(load_models([Discounting, "gcm"]))
+    assert "gamma" not in chosen[0].bounds
+    assert "gamma is a parameter of its own in Discounting and free in gcm" in cautions.unlike_responding(chosen)[0]

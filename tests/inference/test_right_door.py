@@ -57,4 +57,6 @@ def test_c_is_named_unless_gamma_can_do_the_same():
         ["this or another differs", "gamma"]
     ]
     assert "differ, but the data cannot say in which parameter of gcm-nw: it may be c or gamma" in result.answer
+    assert set(result.population.query("parameter == 'c'").verdict) == {"stands in for another"}
+    assert list(result.population.query("parameter == 'c'")["median"]) == pytest.approx([5, 12], rel=0.2)
     assert list(compared(group("b", 2), {}).contrasts.verdict) == ["no clear difference"]

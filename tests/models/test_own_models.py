@@ -136,7 +136,7 @@ def test_a_fit_goes_on_unless_its_model_now_answers_differently(tmp_path, monkey
         catwarp.fit(trials, model, {"lapse": 0}, out=tmp_path / "f")
     monkeypatch.setenv("P_B", "0.5" if is_edited else "0.2")
     catwarp.fit(trials, model, {"lapse": 0}, out=tmp_path / "f")
-    assert "".join(fitted[4:]) == ("11234" if is_edited else "14")  # the first is done again, as a check
+    assert "".join(fitted[4:]) == ("11234" if is_edited else "134")  # the first and the last are done again, as a check
 
 
 @pytest.mark.slow

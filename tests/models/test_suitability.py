@@ -40,7 +40,7 @@ def losses_across_the_search(data, model):
 def test_no_likelihood_in_a_fit_depends_on_the_unit_or_on_later_test_items(model):
     expected = losses_across_the_search(data_in(1), model)
     assert np.ptp(expected) > 0.01
-    for data in data_in(600), data_in(0.003), data_in(2), data_in(1, tested=[(0.5, 0.5), (3, 2.5)]):
+    for data in data_in(600), data_in(0.003), data_in(2), data_in(1, tested=[(0.5, 0.5), (1.15, 1), (3, 2.5)]):
         assert losses_across_the_search(data, model) == pytest.approx(expected, rel=1e-4)
 
 

@@ -13,7 +13,7 @@ from catwarp.analysis.bootstrap import Estimate
 from catwarp.analysis.critical_items import can_tell
 from catwarp.analysis.differences import difference
 from catwarp.analysis.groups import Group, GroupInfo
-from catwarp.analysis.individuals import Individuals
+from catwarp.analysis.individuals import REGIONS, Individuals
 from catwarp.analysis.intervals import POSITIVE, SHARE, Scale, mean_with_interval
 from catwarp.analysis.phase_scores import OF_A_SESSION, scale_of
 from catwarp.analysis.statistics import count_known
@@ -129,7 +129,7 @@ def _measures(individuals: Individuals) -> dict[str, np.ndarray]:
         columns[REGIONAL_ANSWERS] = table["regional_share"]
     if "best_description" in table:
         labels = table["best_description"]
-        columns[DESCRIBED_BY_REGION] = (labels == "regions").where(labels.notna())
+        columns[DESCRIBED_BY_REGION] = (labels == REGIONS).where(labels.notna())
     columns[BLOCKS] = table["blocks"]
     columns[REACHED_CRITERION] = table["reached_criterion"]
     columns[TEST_RT] = table["test_rt"]

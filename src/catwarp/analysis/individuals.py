@@ -15,6 +15,8 @@ from catwarp.design.items import NONE
 from catwarp.plumbing.named_tables import NamedTable, labelled
 from catwarp.plumbing.wording import natural_key
 
+REGIONS = "regions"  # the family with a rule in each of two
+
 
 class Description(NamedTuple):
     """The family of decision bound that fits a participant's final test best."""

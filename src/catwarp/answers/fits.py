@@ -72,11 +72,12 @@ def _not_fitted(fits: pd.DataFrame) -> list[str]:
         f"{names} of {model}" + (f" in {count} of {n_fits[model]} fits" if count < n_fits[model] else "")
         for (model, names), count in idle.items()
     ]
-    return (
-        [f"The data cannot show these parameters, so they were neither fitted nor counted: {'; '.join(named[:6])}."]
-        if named
-        else []
-    )
+    if not named:
+        return []
+    return [
+        f"The data cannot show these parameters, so they were neither fitted nor counted: {'; '.join(named)}. "
+        "Other values may stand in for them."
+    ]
 
 
 def aggregate_fits_answer(result: AggregateFits) -> list[str]:

@@ -10,7 +10,7 @@ from catwarp.answers.adequacy import with_adequacy
 from catwarp.answers.fits import participants_in
 from catwarp.fitting.fit_table import WHO
 from catwarp.inference.contrasts import CONFOUNDED, HIGHER, LOWER, UNCLEAR
-from catwarp.inference.estimates import AT_BOUND, AT_PRIOR, PARTLY_INFORMED
+from catwarp.inference.estimates import AT_BOUND, AT_PRIOR, PARTLY_INFORMED, STANDS_IN
 from catwarp.inference.group_inference import GroupInference
 from catwarp.plumbing.wording import coefficient, counted, in_natural_order, joined, percent, significant
 
@@ -93,6 +93,9 @@ def _contrasts(result: GroupInference, by_share: pd.DataFrame) -> Iterator[str]:
         yield f"contrasts.csv has {len(asked) - len(shown)} more."
     for row in first_of(others[others["verdict"].isin([HIGHER, LOWER])]).itertuples():
         yield f"You did not ask about {row.parameter}, but it differs. {_contrast(row, level=99)}"
+    if not (asked["verdict"] == CONFOUNDED).any():
+        for row in first_of(others[others["verdict"] == CONFOUNDED]).head(1).itertuples():
+            yield _contrast(row, level=99)
     if len(by_share) > 1:
         yield "Each contrast assumes that everyone follows its model."
 
@@ -150,6 +153,11 @@ def _population(result: GroupInference, model: str) -> Iterator[str]:
         yield f"The data leave {joined(names[at_prior], 8)} of {model} at the prior, which is no estimate to report."
     if (partly := own["verdict"] == PARTLY_INFORMED).any():
         yield f"The data only partly inform {joined(names[partly], 8)}, so the prior still counts for much there."
+    if (stand_in := own["verdict"] == STANDS_IN).any():
+        yield (
+            f"In this design, {joined(names[stand_in], 8)} cannot be told from a response option, which was therefore"
+            " left at its default."
+        )
     if (at_bound := own["verdict"] == AT_BOUND).any():
         yield f"A bound holds back {joined(names[at_bound], 8)}, so all estimates for {model} may depend on --bounds."
     if not result.predictive_checks.empty:

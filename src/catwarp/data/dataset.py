@@ -23,12 +23,10 @@ from catwarp.data.sequences.condition_doubts import condition_doubts
 from catwarp.data.sequences.retention import with_memory_carried
 from catwarp.data.sequences.sequence import KEY_COLUMNS, ParticipantKey, TrialSequence
 from catwarp.data.sequences.splitting import split_into_sequences
-from catwarp.data.stimuli import stimuli_of_checked
 from catwarp.data.table_designs import with_designs
 from catwarp.data.table_files import ParticipantCopy, TableFile, TableReader, is_of_design, joined_trials
 from catwarp.design.design import Design
 from catwarp.design.design_file import Designs, load_designs
-from catwarp.design.items import ItemSet
 from catwarp.design.phases import in_phase_that_asks
 from catwarp.design.study_file import Study, load_study
 from catwarp.errors import CatwarpError, warn
@@ -104,12 +102,6 @@ class Data:
     @property
     def designs_of_conditions(self) -> list[Design]:
         return list({(each.design.name, each.condition): each.design for each in self.sequences}.values())
-
-    @cached_property
-    def stimuli(self) -> dict[str, ItemSet]:
-        """Everyone's, by the name of their design."""
-        by_design = self.trials.groupby("design", sort=False)
-        return {name: stimuli_of_checked(trials, self.designs[name])[0] for name, trials in by_design}
 
     @property
     def was_edited(self) -> bool:

@@ -14,12 +14,12 @@ from catwarp.plumbing.named_tables import NamedTable
 from catwarp.plumbing.workers import Workers
 
 ENOUGH = 0.9  # of what the flexible description gains over guessing
-ODDS = 20  # a true model is beaten by such a factor in at most 1 case of so many
+ODDS = 20
 CLEARLY_BETTER = np.log(ODDS)
 SEQUENCES_IN_A_TASK = 20
 SUMS = ["n_responses", "of_model", "of_baseline", "of_guessing"]  # the last three are log probabilities
 
-LogEvidence = Mapping[str, Mapping[Person, float]]  # by model. Each response is predicted from the earlier ones
+LeftOut = Mapping[str, Mapping[Person, float]]  # by model. The log probability of each response, given the others
 
 
 class Adequacy(NamedTuple):
@@ -31,23 +31,21 @@ class Adequacy(NamedTuple):
         yield "people_adequacy", self.people
 
 
-def assess(
-    log_evidence: LogEvidence, sequences: Sequence[TrialSequence], phase: ScoredPhase, workers: Workers
-) -> Adequacy:
-    """A person whom a model could not be fitted to has the evidence NaN, and is left out for that model."""
+def assess(scores: LeftOut, sequences: Sequence[TrialSequence], phase: ScoredPhase, workers: Workers) -> Adequacy:
+    """A person whom a model could not be fitted to has NaN, and is left out for that model."""
     tasks = [
         (sequences[start : start + SEQUENCES_IN_A_TASK], phase)
         for start in range(0, len(sequences), SEQUENCES_IN_A_TASK)
     ]
-    scores = [each for batch in workers.map(_baselines, tasks, "Describing each participant") for each in batch]
+    baselines = [each for batch in workers.map(_baselines, tasks, "Describing each participant") for each in batch]
     sums: dict[Person, np.ndarray] = {}
     labels: dict[Person, tuple[str, ...]] = {}
-    for sequence, own in zip(sequences, scores, strict=True):
+    for sequence, own in zip(sequences, baselines, strict=True):
         sums[sequence.person] = sums.get(sequence.person, 0) + own
         labels.setdefault(sequence.person, (sequence.participant, sequence.design.name, sequence.source))
     rows = [
         (model, *labels[person], int(sums[person][0]), of_model, *sums[person][1:])
-        for model, own in log_evidence.items()
+        for model, own in scores.items()
         for person, of_model in own.items()
         if not np.isnan(of_model) and sums[person][0]
     ]

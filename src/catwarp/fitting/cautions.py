@@ -35,7 +35,7 @@ def after_fitting(fits: pd.DataFrame) -> list[str]:
 
 def of_the_likelihood(fits: pd.DataFrame) -> list[str]:
     """These hold however well the search went."""
-    n_floored = fits.groupby("model", sort=False)["floored"].sum().to_dict() if "floored" in fits else {}
+    n_floored = fits.filter(["floored", "cv_floored"]).max(axis=1).groupby(fits["model"], sort=False).sum().to_dict()
     return failed_somewhere(fits) + floored(n_floored)
 
 
@@ -85,6 +85,8 @@ def unlike_responding(free_models: Sequence[FreeParameters]) -> list[str]:
 def _option(free: FreeParameters, name: str) -> str:
     if name in free.response_options:
         return "free"
+    if not free.model.has_option(name):
+        return "a parameter of its own"
     value = free.model.number(name)
     if name == "bias" and len(set(np.ravel(value))) == 1:
         return "equal"

@@ -39,8 +39,9 @@ def expected_work(objective: Objective, options: FitOptions) -> int:
 
 
 def best_point(objective: Objective, options: FitOptions, progress: Progress) -> Best:
-    is_noisy = isinstance(objective, TrialObjective) and objective.landscape == "noisy"
-    loss = objective.noisy_loss if is_noisy and isinstance(objective, TrialObjective) else objective.loss
+    loss = objective.loss
+    if isinstance(objective, TrialObjective) and objective.landscape == "noisy":
+        loss = objective.noisy_loss
     return minimise(_counted(loss, progress), objective.space.size, options.seed, options.effort, objective.landscape)
 
 

@@ -58,13 +58,17 @@ class FreeParameters:
     @property
     def response_options(self) -> list[str]:
         """Those that are fitted."""
-        return [name for name in RESPONDING if name in self.bounds or (name == "gamma" and self.scales_itself)]
+        return [
+            name
+            for name in RESPONDING
+            if (name in self.bounds and self.model.has_option(name)) or (name == "gamma" and self.scales_itself)
+        ]
 
     def with_options(self, names: Collection[str]) -> "FreeParameters":
         """These response options are free too, unless they are set."""
         own = self
         for name in sorted(RESPONDING, key=lambda name: name == "gamma"):  # last, since a background makes it count
-            bounds = own.model.parameters[name].fit  # a learner's own parameter of that name may have none
+            bounds = own.model.parameters[name].fit if own.model.has_option(name) else None
             if bounds and name in names and name not in own.response_options and name not in own.model.values:
                 own = replace(own, bounds=own.bounds | {name: bounds}, added=(*own.added, name))
         return own
@@ -96,14 +100,14 @@ class FreeParameters:
         parts, *other_parts = {tuple(parameter.parts(design)) for design in designs}
         if other_parts:
             raise CatwarpError(
-                f"These designs differ in what {name} is a list of. Fit them apart, or use infer --by-condition {name}."
+                f"These designs differ in what {name} is a list of. Add --by-condition {name}, or with --pooled fit them apart."
             )
         low, high = self.bounds[name]
         if parts and not low * len(parts) <= 1 <= high * len(parts):
             raise CatwarpError(
                 f"The {len(parts)} shares of {name} cannot sum to 1 within {low:g}:{high:g}. Widen that."
             )
-        offset = self.offsets.get(name, 0) if parameter.allowed[0] == 0 else 0
+        offset = self.offsets.get(name, 0) if self.model.has_option(name) else 0
         return Axis(name, (low, high), parts, parameter.whole, condition, offset)
 
 

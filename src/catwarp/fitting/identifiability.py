@@ -1,5 +1,6 @@
 """Which of a model's free parameters some data can show. The others are neither fitted nor counted."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -20,12 +21,13 @@ PLACES_FOR_JUMPS = 16
 class Identified(NamedTuple):
     idle: list[Axis]  # which change no prediction, or do nothing that the others cannot
     n_parameters: int  # of the others, how many can be told apart
+    stand_ins: dict[str, list[str]]  # for a parameter that is kept, the idle ones whose work it does too
 
 
 def identify(space: ParameterSpace, predict: Predict) -> Identified:
     """By the rank of the predictions' slopes. A parameter without a slope may still make the predictions jump."""
     if not space.size:
-        return Identified([], 0)
+        return Identified([], 0, {})
     random = np.random.default_rng(0)
     slopes = [_slopes(predict, x) for x in random.uniform(0.2, 0.8, (PLACES_FOR_SLOPES, space.size))]
     has_slope = np.array([np.abs(each).max(axis=1) > NO_CHANGE for each in slopes])
@@ -45,7 +47,20 @@ def identify(space: ParameterSpace, predict: Predict) -> Identified:
         without[own] = False
         if axis.name in DISPENSABLE and has_slope[telling, own].all() and rank_of(without) == rank:
             idle, counted = [*idle, axis], without
-    return Identified(idle, int(n_parameters))
+    names = np.array([axis.name for axis in space.axes for _ in range(axis.size)])
+    stand_ins = defaultdict(list)
+    kept, at_one_place = has_slope[telling[0]] & counted, slopes[telling[0]]
+    for dropped in np.flatnonzero(~counted):
+        weights, *_ = np.linalg.lstsq(
+            _of_length_1(at_one_place[kept]).T, _of_length_1(at_one_place[dropped]), COLLINEAR
+        )
+        for name in dict.fromkeys(names[kept][np.abs(weights) > 0.01].tolist()):
+            stand_ins[name].append(str(names[dropped]))
+    return Identified(idle, int(n_parameters), dict(stand_ins))
+
+
+def _of_length_1(slopes: np.ndarray) -> np.ndarray:
+    return slopes / np.linalg.norm(slopes, axis=-1, keepdims=True)
 
 
 def _slopes(predict: Predict, x: np.ndarray) -> np.ndarray:
@@ -58,7 +73,7 @@ def _slopes(predict: Predict, x: np.ndarray) -> np.ndarray:
 def _rank(slopes: np.ndarray) -> int:
     if not len(slopes):
         return 0
-    return int(np.linalg.matrix_rank(slopes / np.linalg.norm(slopes, axis=1, keepdims=True), COLLINEAR))
+    return int(np.linalg.matrix_rank(_of_length_1(slopes), COLLINEAR))
 
 
 def _jumps(predict: Predict, places: np.ndarray, own: slice) -> bool:

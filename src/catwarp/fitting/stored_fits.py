@@ -89,7 +89,7 @@ class FittedModels:
             for sequence in sequences:
                 if model := self._model_for(name, sequence):
                     # catwarp 0.2 scored a simulated participant's best answers, as it would a person's.
-                    scored_as = sequence._replace(source="human") if self.folds is None else sequence
+                    scored_as = sequence._replace(source="human") if self.version.startswith("0.2") else sequence
                     likelihood = TrialLikelihood(model, [sequence], [scored_trials(scored_as, self.phase)])
                     now += likelihood.log_at({sequence.condition: {}}, np.zeros(1, np.int64))[0]
             if not np.isclose(now, stored[name], rtol=1e-6, atol=1e-3):

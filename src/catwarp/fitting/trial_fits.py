@@ -23,9 +23,9 @@ from catwarp.fitting.adequacy import Adequacy, assess
 from catwarp.fitting.estimation import best_point, estimate, expected_work, without_idle_parameters
 from catwarp.fitting.fit_table import POOL, WHO, ModelComparison, compare_models, fit_table
 from catwarp.fitting.free_parameters import FreeParameters, ModelRanges
-from catwarp.fitting.marginal_likelihood import Likelihood, log_evidence_near
 from catwarp.fitting.options import SCORED_RESPONSES, FitOptions, ScoredPhase, is_scored
 from catwarp.fitting.parameter_space import ParameterSpace
+from catwarp.fitting.posterior import Likelihood, explore_near, left_out_log_likelihood
 from catwarp.fitting.stored_fits import FittedModels, ValuesByParticipant, participant_key
 from catwarp.fitting.trial_likelihood import TOO_EARLY, refuse_undeclared_chance
 from catwarp.fitting.trial_objective import TrialObjective
@@ -37,11 +37,13 @@ from catwarp.plumbing.named_tables import NamedTable
 from catwarp.plumbing.progress import Progress, progress_of
 from catwarp.plumbing.workers import Workers
 
+NOTHING = np.empty(0)  # the one point of a space without free parameters
+
 
 class Fit(NamedTuple):
     values: dict[str, Mapping[str, Value]] | None  # for each condition; None if the fit failed
     columns: dict[str, Any]  # of its row in fits.csv
-    log_evidence: float = np.nan  # the log probability of the responses, each given the earlier ones
+    left_out: float = np.nan  # the log probability of the responses, each predicted from the others
 
 
 class FittedGroup(NamedTuple):
@@ -100,14 +102,14 @@ def fit_trials(
         name: dict.fromkeys(map(participant_key, data.sequences)) for name in models
     }
     rows = []
-    log_evidence: dict[str, dict[Person, float]] = {name: defaultdict(float) for name in models}
+    left_out: dict[str, dict[Person, float]] = {name: defaultdict(float) for name in models}
     for (space, unit, _), fit in zip(
         tasks, workers.map(fit_sequences, tasks, "Fitting", are_long=pooled and len(data.sequences) > 20), strict=True
     ):
         rows.append(_who(space, unit, pooled) | fit.columns)
         values[space.model.name] |= _values_by_participant(unit, fit)
-        for sequence, own in zip(unit, _evidence_of_each(space.model, unit, fit, options), strict=True):
-            log_evidence[space.model.name][sequence.person] += own
+        for sequence, own in zip(unit, _left_out_of_each(space.model, unit, fit, options), strict=True):
+            left_out[space.model.name][sequence.person] += own
 
     fits = fit_table(rows)
     if (fits["error"] != "").all():
@@ -126,7 +128,7 @@ def fit_trials(
     }
     all_cautions = early_cautions + late_cautions
     fitted = FittedModels(models, values, bounds, fits, method, options.phase, all_cautions, __version__, options.folds)
-    return fitted, assess(log_evidence, data.sequences, options.phase, workers)
+    return fitted, assess(left_out, data.sequences, options.phase, workers)
 
 
 def summarise_fits(
@@ -149,7 +151,7 @@ def summarise_fits(
 
 
 def fit_sequences(
-    space: ParameterSpace, sequences: Sequence[TrialSequence], options: FitOptions, with_evidence: bool = True
+    space: ParameterSpace, sequences: Sequence[TrialSequence], options: FitOptions, to_assess: bool = True
 ) -> Fit:
     """One set of parameters for these participants. A failure is returned, so that it costs no other fit."""
     try:
@@ -163,49 +165,56 @@ def fit_sequences(
         with progress_of(f"Fitting {space.model.name} to {whom}", expected_work(objective, options)) as progress:
             x, columns = estimate(objective, identified, options, progress)
             if options.folds:
-                columns |= _cross_validation(objective, options, progress)
-        log_evidence = np.nan
-        if with_evidence:
+                can_lapse = any(axis.name == "lapse" and axis.offset for axis in space.axes)
+                columns |= _cross_validation(objective, can_lapse, options, progress)
+        left_out = np.nan
+        if to_assess:
             likelihood = Likelihood(objective.space, sequences, options.phase)
-            log_evidence = log_evidence_near(x, likelihood, max(objective.n_particles // 2, 1), options.seed)
+            posterior = explore_near(x, likelihood, max(objective.n_particles // 2, 1), options.seed)
+            left_out = left_out_log_likelihood(likelihood, *posterior)
     except (CatwarpError, ArithmeticError, ValueError) as error:
         blank = dict.fromkeys(["log_likelihood", "aic", "bic", "n_parameters", "converged"], np.nan)
         return Fit(None, blank | {"error": str(error)})
-    return Fit(objective.space.values_by_condition(x), columns, log_evidence)
+    return Fit(objective.space.values_by_condition(x), columns, left_out)
 
 
-def _evidence_of_each(model: Model, unit: Sequence[TrialSequence], fit: Fit, options: FitOptions) -> np.ndarray:
-    """In a pooled fit, people share the cost of finding the parameters in proportion to their responses."""
+def _left_out_of_each(model: Model, unit: Sequence[TrialSequence], fit: Fit, options: FitOptions) -> np.ndarray:
+    """In a pooled fit, people share the cost of leaving responses out in proportion to their responses."""
     if len(unit) == 1 or fit.values is None:
-        return np.full(len(unit), fit.log_evidence)
+        return np.full(len(unit), fit.left_out)
     as_fitted = []
     for each in unit:
         space = ParameterSpace(model.with_values(fit.values[each.condition]), [], {each.condition: each.design})
         as_fitted.append(TrialObjective(space, [each], options))
-    logs = np.array([each.log_likelihood(np.empty(0))[0] for each in as_fitted])
+    logs = np.array([each.log_likelihood(NOTHING)[0] for each in as_fitted])
     n_responses = np.array([each.n_responses for each in as_fitted])
-    return logs + (fit.log_evidence - logs.sum()) * n_responses / n_responses.sum()
+    return logs + (fit.left_out - logs.sum()) * n_responses / n_responses.sum()
 
 
-def _cross_validation(objective: TrialObjective, options: FitOptions, progress: Progress) -> dict[str, float]:
+def _cross_validation(
+    objective: TrialObjective, can_lapse: bool, options: FitOptions, progress: Progress
+) -> dict[str, float]:
     """Each fold of responses is predicted by a fresh fit to the others."""
     fold_of = np.random.default_rng(options.seed).permutation(objective.n_responses) % options.folds
     log_likelihood, n_floored = 0.0, 0
     for fold in range(options.folds):
         others = objective.without(fold_of == fold)
-        x = _allowing_for_a_lapse(best_point(others, options, progress).x, others)
-        log_likelihood += objective.log_likelihood(x)[0] - others.log_likelihood(x)[0]
-        n_floored += objective.n_floored(x) - others.n_floored(x)
+        x = best_point(others, options, progress).x
+        at_the_fit = _allowing_for_a_lapse(objective.space, x, others.n_responses, can_lapse)
+        everything, fitted = (
+            TrialObjective(at_the_fit, own.sequences, options, own.scored) for own in (objective, others)
+        )
+        log_likelihood += everything.log_likelihood(NOTHING)[0] - fitted.log_likelihood(NOTHING)[0]
+        n_floored += everything.n_floored(NOTHING) - fitted.n_floored(NOTHING)
     return {"cv_log_likelihood": log_likelihood, "cv_floored": n_floored}
 
 
-def _allowing_for_a_lapse(x: np.ndarray, objective: TrialObjective) -> np.ndarray:
-    """Someone who has not lapsed in n trials still may in the next, with a chance of 1 / (n + 2) by Laplace's rule."""
-    least = np.zeros(len(x))
-    for axis, own in objective.space.slices():
-        if axis.name == "lapse":
-            least[own] = min(axis.position(1 / (objective.n_responses + 2)), 1)
-    return np.maximum(x, least)
+def _allowing_for_a_lapse(space: ParameterSpace, x: np.ndarray, n_responses: int, can_lapse: bool) -> ParameterSpace:
+    """Fixed at x. Someone who has not lapsed in n trials still may in the next: 1 in n + 2 do, by Laplace's rule."""
+    model, *_ = space.models(x).values()
+    if can_lapse:
+        model = model.with_values({"lapse": max(model.number("lapse"), 1 / (n_responses + 2))})
+    return ParameterSpace(model, [], space.designs)
 
 
 def _to_fit(sequences: Sequence[TrialSequence], phase: ScoredPhase) -> list[TrialSequence]:

@@ -62,8 +62,8 @@ def contrast_rows(estimates: Estimates, conditions_of_each: Sequence[Sequence[st
         verdict = _verdict(contrast, estimates)
         rivals = []
         if verdict in (HIGHER, LOWER):
-            rivals = _rivals_at_a_bound(contrast, contrasts)
-        elif is_asked and verdict == UNCLEAR:
+            rivals = estimates.population.stand_ins.get(column.axis.name) or _rivals_at_a_bound(contrast, contrasts)
+        elif verdict == UNCLEAR and _would_differ_alone(contrast, contrasts, ASKED_LEVEL if is_asked else OTHER_LEVEL):
             rivals = _rivals(contrast, contrasts)
         can_be_paired = column.axis.parts == against.axis.parts  # or else their z do not correspond
         yield {
@@ -132,18 +132,24 @@ def _rivals_at_a_bound(contrast: Contrast, everything: Sequence[Contrast]) -> li
     return list(dict.fromkeys(rivals))
 
 
-def _rivals(contrast: Contrast, everything: Sequence[Contrast]) -> list[str]:
-    """The parameters that could differ in this one's place, if it would clearly differ were they all equal."""
-    n_pairs = sum(each.column.parameter == contrast.column.parameter for each in everything)
-    others = [each for each in _beside(contrast, everything) if not each.is_clear]
-    if not others:
-        return []
-    own, theirs = contrast.between_bounds, np.array([each.between_bounds for each in others])
-    predictors = np.column_stack([np.ones(len(own)), theirs.T])
+def _would_differ_alone(contrast: Contrast, everything: Sequence[Contrast], level: float) -> bool:
+    """Whether it would clearly differ, if the others that do not clearly differ were equal."""
+    others = [each.between_bounds for each in _beside(contrast, everything) if not each.is_clear]
+    own = contrast.between_bounds
+    predictors = np.column_stack([np.ones(len(own)), *others])
     weights, *_ = np.linalg.lstsq(predictors, own)
-    if_they_were_equal = weights[0] / np.std(own - predictors @ weights)
-    if 2 * special.ndtr(-abs(if_they_were_equal)) > (1 - ASKED_LEVEL) / n_pairs:
-        return []
-    trade_offs = np.abs(np.corrcoef(own, theirs)[0, 1:])
-    names = [others[place].column.axis.name for place in np.argsort(-trade_offs)]
-    return list(dict.fromkeys(names[: max(1, np.sum(trade_offs >= TRADES_OFF))]))
+    p = 2 * special.ndtr(-abs(weights[0]) / np.std(own - predictors @ weights))
+    n_pairs = sum(each.column.parameter == contrast.column.parameter for each in everything)
+    return bool(others) and p < (1 - level) / n_pairs
+
+
+def _rivals(contrast: Contrast, everything: Sequence[Contrast]) -> list[str]:
+    """The parameters that could differ in this one's place, with the closest first."""
+    others = [each for each in _beside(contrast, everything) if not each.is_clear]
+    trade_offs = [abs(np.corrcoef(contrast.between_bounds, each.between_bounds)[0, 1]) for each in others]
+    names = [
+        other.column.axis.name
+        for trade_off, other in sorted(zip(trade_offs, others, strict=True), key=lambda pair: -pair[0])
+        if trade_off >= min(TRADES_OFF, max(trade_offs)) or _would_differ_alone(other, everything, ASKED_LEVEL)
+    ]
+    return list(dict.fromkeys(names))

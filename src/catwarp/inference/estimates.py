@@ -18,6 +18,7 @@ INFORMED = "informed by the data"
 PARTLY_INFORMED = "partly informed"
 AT_PRIOR = "left at its prior"
 AT_BOUND = "against a bound"
+STANDS_IN = "stands in for another"
 
 # How far a value is from a bound, as a share of the way to the other one.
 NEAR = 0.15
@@ -129,6 +130,8 @@ class Estimates:
 
     def verdict_on_median(self, column: Column) -> str:
         verdict = verdict_on(self.standardised[:, column.dimensions])
+        if verdict != AT_PRIOR and self.population.stand_ins.get(column.axis.name):
+            return STANDS_IN
         if verdict != AT_PRIOR and is_against_a_bound(column.axis, self.normals.mean[:, column.dimensions]):
             return AT_BOUND
         return verdict

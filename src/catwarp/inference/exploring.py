@@ -6,7 +6,7 @@ import numpy as np
 
 from catwarp.design.randomness import fresh_seeds
 from catwarp.estimation.points import Points, Proposal, normal
-from catwarp.fitting.marginal_likelihood import Exploration, explore
+from catwarp.fitting.posterior import Exploration, explore
 from catwarp.inference.approximation import Approximation, approximate
 from catwarp.inference.people import Participant
 from catwarp.inference.population import Population

@@ -1,5 +1,6 @@
 """A whole inference, from the data to its tables."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -9,14 +10,16 @@ import pandas as pd
 
 from catwarp.analysis.groups import groups_of
 from catwarp.data.dataset import Data
-from catwarp.data.sequences.sequence import Person, TrialSequence, is_simulated, source_notices
+from catwarp.data.sequences.sequence import TrialSequence, is_simulated, source_notices
 from catwarp.errors import CatwarpError, warn
 from catwarp.fitting import cautions
 from catwarp.fitting.adequacy import Adequacy, assess
 from catwarp.fitting.free_parameters import FreeParameters, ModelRanges
+from catwarp.fitting.identifiability import identify
 from catwarp.fitting.options import SCORED_RESPONSES, FitOptions, ScoredPhase
 from catwarp.fitting.trial_fits import designs_by_condition
 from catwarp.fitting.trial_likelihood import refuse_undeclared_chance
+from catwarp.fitting.trial_objective import TrialObjective
 from catwarp.inference import contrasts, doubts
 from catwarp.inference.draw_files import Draws
 from catwarp.inference.estimates import POPULATION_COLUMNS, Estimates
@@ -39,6 +42,7 @@ from catwarp.plumbing.progress import in_stages
 from catwarp.plumbing.wording import in_natural_order, joined
 from catwarp.plumbing.workers import Task, Workers
 
+PEOPLE_TO_IDENTIFY = 8
 MAX_PEOPLE = 5000
 MAX_UNKNOWNS = 600  # of a population
 MAX_PARAMETERS = 20  # of one person in one condition
@@ -116,7 +120,9 @@ def infer_groups(
         by_run = for_each(runs, individual, _individual_tasks, workers, "Estimating each participant")
         shares = model_shares([_contender(*each) for each in by_run], options.effort, options.seed, workers)
         sequences = [sequence for participant in participants for sequence in participant.sequences]
-        adequacy = assess({run.name: _evidence_alone(run) for run in runs}, sequences, options.phase, workers)
+        people = [participant.sequences[0].person for participant in participants]
+        left_out = {run.name: dict(zip(people, (each.left_out for each in own), strict=True)) for run, own in by_run}
+        adequacy = assess(left_out, sequences, options.phase, workers)
         groups = _predicted_groups(runs, sequences, options.seed, workers)
     individuals = {run.name: own for run, own in by_run}
     estimates = {run.name: Estimates(run.population, run.u, run.diagnostics) for run in runs if run.diagnostics}
@@ -200,13 +206,39 @@ def _populations(
     ]
     paired = any(len(participant.conditions) > 1 for participant in participants)
     chosen = zip(spaces, choose_priors(spaces, priors, spread_priors), free_models, strict=True)
-    populations = [Population(space, own, paired, free.by_condition) for space, own, free in chosen]
+    populations = [
+        _shown_by(participants, Population(space, own, paired, free.by_condition)) for space, own, free in chosen
+    ]
     for population in populations:
         _check_size(population, participants)
         refuse_undeclared_chance(population.space.model, participants[0].sequences[0])
         for participant in participants if population.space.differs_by_condition else []:
             participant.likelihood(population.space).of_trials.refuse_values_by_condition()
     return populations
+
+
+def _shown_by(participants: Sequence[Participant], population: Population) -> Population:
+    """Without the parameters that no condition can show, unless they were asked about. A few people's trials tell."""
+    space = population.space
+    alike = defaultdict(list)
+    for part in (part for participant in participants for part in participant.parts(space)):
+        alike[tuple(part.conditions)].append(part)
+    idle, stand_ins = set(population.priors) - set(population.asked), defaultdict(list)
+    for parts in alike.values():
+        sequences = [sequence for part in parts[:PEOPLE_TO_IDENTIFY] for sequence in part.sequences]
+        objective = TrialObjective(parts[0].own_space(space), sequences, FitOptions(parts[0].phase))
+        found = identify(objective.space, objective.predicted)
+        idle &= {axis.name for axis in found.idle}
+        for name, others in found.stand_ins.items():
+            stand_ins[name] += others
+        if not idle:
+            return population
+    return replace(
+        population,
+        space=space.without([axis for axis in space.axes if axis.name in idle]),
+        priors={name: prior for name, prior in population.priors.items() if name not in idle},
+        stand_ins={name: sorted(idle.intersection(others)) for name, others in stand_ins.items()},
+    )
 
 
 def _check_size(population: Population, participants: Sequence[Participant]) -> None:
@@ -228,12 +260,6 @@ def _check_size(population: Population, participants: Sequence[Participant]) -> 
 def _individual_tasks(run: Run) -> list[Task]:
     pairs = zip(run.explored_by_person, run.people, strict=True)
     return [(run.population, parts, person, run.u, len(run.participants), run.seed) for parts, person in pairs]
-
-
-def _evidence_alone(run: Run) -> dict[Person, float]:
-    """Without regard to anyone else, since the flexible description knows nothing of them either."""
-    pairs = zip(run.participants, run.explored_by_person, strict=True)
-    return {who.sequences[0].person: sum(each.log_evidence for _, each in own) for who, own in pairs}
 
 
 def _contender(run: Run, individuals: Sequence[Individual]) -> Contender:
@@ -259,7 +285,8 @@ def _predicted_groups(
 
 def _set_up(free: FreeParameters, run: Run) -> ModelSetUp:
     most_particles = max(each.found.n_particles for each in run.explored)
-    return ModelSetUp(free.ranges, run.population.priors, free.model.is_random, most_particles)
+    bounds = {name: ends for name, ends in free.bounds.items() if name in run.population.priors}
+    return ModelSetUp(free.ranges._replace(bounds=bounds), run.population.priors, free.model.is_random, most_particles)
 
 
 def _draws(

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from catwarp.fitting.posterior import left_out_log_likelihood
 from catwarp.fitting.scale import values_at
 from catwarp.inference.evidence import Evidence, can_learn_from_others, under_the_others, under_the_priors
 from catwarp.inference.exploring import Explored, prior_of_one
@@ -22,6 +23,7 @@ KNOWN = 1e6  # the precision of a value that has been drawn
 class Individual(NamedTuple):
     draws: pd.DataFrame  # a row for each draw of the population, and a column for each of their parameters
     evidence: Evidence
+    left_out: float  # the log probability of each response given their others, without regard to anyone else
     p_outlier: float
     n_floored: int  # responses that the model all but rules out, even where it fits them best
 
@@ -53,8 +55,10 @@ def individual(
             places[is_outlier] = random.choice(len(alone), is_outlier.sum(), p=alone)
             for axis, own in part.own_space(population.space).slices():
                 columns.update(zip(axis.columns, values_at(axis, points.z[places, own]).T, strict=True))
-    n_floored = sum(_n_floored(population, part, explored) for part, explored in parts)
-    return Individual(pd.DataFrame(columns, index=range(len(u))), evidence, float(1 - belongs.mean()), n_floored)
+    left_out, n_floored = np.sum([_by_itself(population, part, explored) for part, explored in parts], axis=0)
+    return Individual(
+        pd.DataFrame(columns, index=range(len(u))), evidence, left_out, float(1 - belongs.mean()), int(n_floored)
+    )
 
 
 def _one_point_of_each_part(person: OnePerson, u: np.ndarray, random: np.random.Generator) -> np.ndarray:
@@ -68,6 +72,10 @@ def _one_point_of_each_part(person: OnePerson, u: np.ndarray, random: np.random.
     return np.array(chosen)
 
 
-def _n_floored(population: Population, part: Participant, explored: Explored) -> int:
+def _by_itself(population: Population, part: Participant, explored: Explored) -> tuple[float, int]:
+    """One part's `left_out` and `n_floored`."""
     likelihood, points = part.likelihood(population.space), explored.found.points
-    return likelihood.of_trials.n_floored(likelihood.values_at(points.z[[points.log_likelihood.argmax()]]))
+    best = likelihood.values_at(points.z[[points.log_likelihood.argmax()]])
+    return left_out_log_likelihood(likelihood, points, prior_of_one(population, part)), likelihood.of_trials.n_floored(
+        best
+    )

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from catwarp.data.sequences.sequence import TrialSequence
-from catwarp.fitting.marginal_likelihood import Likelihood
 from catwarp.fitting.options import ScoredPhase
 from catwarp.fitting.parameter_space import ParameterSpace
+from catwarp.fitting.posterior import Likelihood
 from catwarp.fitting.trial_likelihood import scored_trials
 from catwarp.plumbing.files import checksum
 

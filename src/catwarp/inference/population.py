@@ -5,7 +5,8 @@ spreads, and then a correlation for each parameter that somebody has in several 
 """
 
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
 from typing import Any, NamedTuple
@@ -57,6 +58,7 @@ class Population:
     priors: dict[str, Prior]
     paired: bool  # whether somebody did several conditions
     asked: tuple[str, ...] = ()  # the parameters whose differences are the question
+    stand_ins: Mapping[str, list[str]] = field(default_factory=dict)  # the parameters whose work each one does too
 
     @property
     def identity(self) -> tuple[Any, ...]:

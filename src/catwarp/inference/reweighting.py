@@ -25,7 +25,7 @@ OUTLIERS = 0.1  # the chance that a person is not from the population
 # The approximation's weights sum to about 1, but to next to nothing where the points are few. A ratio can then flatter
 # the population, and chains would seek out such places. So it is discounted where that sum falls below this.
 LEAST_COVER = 0.03
-FURTHEST = 7  # in u. The prior rules out the rest
+FURTHEST_U = 7  # in u. The prior rules out the rest
 
 
 class Part(NamedTuple):
@@ -214,7 +214,7 @@ class PopulationLikelihood:
         self.log_if_outlier = np.array([person.log_if_outlier for person in people]) + np.log(OUTLIERS)
 
     def of_each(self, u: np.ndarray) -> PeoplesLikelihoods:
-        u = np.nan_to_num(u).clip(-FURTHEST, FURTHEST)
+        u = np.nan_to_num(u).clip(-FURTHEST_U, FURTHEST_U)
         everyones = self.population.normals(u)
         logs = np.empty((len(u), len(self.log_if_outlier)))
         scores = np.empty((*logs.shape, u.shape[1]))

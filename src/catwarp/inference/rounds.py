@@ -105,18 +105,16 @@ class Run:
         return [(self.population, self.people, self._starts(1)[0], n_windows, (self.seed, self.n_samplings))]
 
     def tasks_to_sample(self) -> list[Task]:
-        shared = self.population, self.people
-        return [
-            (*shared, start, self.tuning, self.thinning * self.effort, (self.seed, self.n_samplings, chain))
-            for chain, start in enumerate(self._starts(N_CHAINS))
-        ]
+        return self._chains_from(self._starts(N_CHAINS))
 
     def tasks_to_go_on(self) -> list[Task]:
-        shared = self.population, self.people
-        ends = self.u.reshape(N_CHAINS, -1, WALKERS, self.population.n_unknowns)[:, -1]
+        return self._chains_from(self.u.reshape(N_CHAINS, -1, WALKERS, self.population.n_unknowns)[:, -1])
+
+    def _chains_from(self, starts: np.ndarray) -> list[Task]:
+        people, thinning = self.people, self.thinning * self.effort
         return [
-            (*shared, end, self.tuning, self.thinning * self.effort, (self.seed, self.n_samplings, chain))
-            for chain, end in enumerate(ends)
+            (self.population, people, start, self.tuning, thinning, (self.seed, self.n_samplings, chain))
+            for chain, start in enumerate(starts)
         ]
 
     def tasks_to_check(self) -> list[Task]:

@@ -38,14 +38,20 @@ def new_edition(learner: type) -> Edition:
 
 
 def _checksum_of_files(sources: dict[str, str]) -> str:
-    """With any file beside them, or in the working folder, that they import or name in quotes."""
-    contents = [text.encode() for text in sources.values()]
-    for source, text in sources.items():
-        modules = re.findall(r"^\s*(?:from|import)\s+([\w.]+)", text, re.MULTILINE)
-        names = re.findall(r"""["']([^"'\n]+\.\w+)["']""", text) + [f"{each.replace('.', '/')}.py" for each in modules]
-        paths = [folder / name for name in names for folder in (Path(source).parent, Path())]
-        contents += [path.read_bytes() for path in paths if os.path.isfile(path)]
-    return checksum(b"\0".join(contents))
+    """With any file beside them, or in the working folder, that they import or name in quotes; and so on."""
+    contents = {Path(source): text.encode() for source, text in sources.items()}
+    to_search = list(contents)
+    while to_search:
+        source = to_search.pop()
+        text = contents[source].decode(errors="replace")
+        imports = re.findall(r"^\s*(?:from|import)\s+(.+)", text, re.MULTILINE)
+        names = [f"{module.replace('.', '/')}.py" for line in imports for module in re.findall(r"\w[\w.]*", line)]
+        names += re.findall(r"""["']([^"'\n]+\.\w+)["']""", text)
+        for path in (folder / name for name in names for folder in (source.parent, Path())):
+            if path not in contents and os.path.isfile(path):
+                contents[path] = path.read_bytes()
+                to_search += [path] if path.suffix == ".py" else []
+    return checksum(b"\0".join(contents.values()))
 
 
 def source_text(function: FunctionType) -> str:

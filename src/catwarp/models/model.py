@@ -75,6 +75,10 @@ class Model:
         """These are set too, and are not checked."""
         return Model(self.learner, {**self.values, **values}, self.edition)
 
+    def has_option(self, name: str) -> bool:
+        """Whether this is the response option. A learner's own parameter of that name may mean something else."""
+        return name in RESPONDING and self.parameters[name].meaning.startswith(RESPONDING[name].meaning)
+
     def for_one_person(self) -> "Model":
         """Without any differences between people that the learner draws for itself."""
         return self.with_values({**self.learner.one_persons_values, **self.values})

@@ -34,7 +34,8 @@ class Stimuli(NamedTuple):
     def unit(self) -> float:
         """The length of the longest dimension. It is 1 in every bundled design.
 
-        That length runs from 0 if the stimuli lie near 0. Test items count only if they lie near the training items.
+        That length runs from 0 if the stimuli lie near 0. Of test items, only the design's levels next to
+        the training count.
         """
         span = self.spans.max(initial=0)
         if span == 0 or any(dimension.range for dimension in self.design.dimensions):
@@ -43,7 +44,7 @@ class Stimuli(NamedTuple):
         from_zero = np.max(high.clip(min=0) - low.clip(max=0))
         if from_zero > FAR_FROM_ZERO * span:
             return float(span)
-        sizes = np.abs(self.coordinates)
+        sizes = np.abs(self.coordinates[:, [bool(dimension.levels) for dimension in self.design.dimensions]])
         return float(sizes[sizes <= FAR_BEYOND_TRAINING * from_zero].max(initial=from_zero))
 
     @property

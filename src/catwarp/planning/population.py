@@ -107,9 +107,6 @@ def _simulate_and_fit(
     who = {"participant": sequence.participant, "design": design.name, "source": sequence.source}
     truth = {f"true_{name}": value for name, value in as_columns(drawn).items()}
     return [
-        who
-        | {"model": space.model.name}
-        | truth
-        | fit_sequences(space, [sequence], options, with_evidence=False).columns
+        who | {"model": space.model.name} | truth | fit_sequences(space, [sequence], options, to_assess=False).columns
         for space in spaces
     ]

@@ -92,7 +92,7 @@ class Workers:
         seconds_each = np.inf if are_long else 0
         while waiting and self.jobs is None:
             if len(waiting) > 1 and self.seconds_alone + seconds_each * len(waiting) > SECONDS_WORTH_SHARING:
-                self.jobs = -1 if _can_be_sent(waiting[0]) else 1
+                self.jobs = -1 if _can_be_sent(tasks) else 1
                 break
             started = time.perf_counter()
             result = function(*waiting.popleft())
@@ -124,15 +124,15 @@ class Workers:
 def _finished(
     function: Callable[..., Any], tasks: Sequence[Task], files: list[Path | None], code: list[set[UsersCode]]
 ) -> set[Path]:
-    """The results that still hold. A user's code can depend on more than its files, so one task is done again."""
+    """The results that still hold. A user's code can depend on more than its files, so two tasks are done again."""
     by_code = defaultdict(list)
     for task, file, own in zip(tasks, files, code, strict=True):
         if file and read_checked(file):
             by_code[frozenset(own)].append((task, file))
     finished: set[Path] = set()
     for own_code, kept in by_code.items():
-        task, file = kept[0]
-        if not own_code or _digest(function(*task)) == _digest(pickle.loads(read_checked(file))):
+        to_check = [kept[0], *kept[1:][-1:]] if own_code else []
+        if all(_digest(function(*task)) == _digest(pickle.loads(read_checked(file))) for task, file in to_check):
             finished.update(file for _, file in kept)
         else:
             for _, file in kept:
@@ -140,10 +140,10 @@ def _finished(
     return finished
 
 
-def _can_be_sent(task: Task) -> bool:
+def _can_be_sent(tasks: Sequence[Task]) -> bool:
     """A user's model may hold something, such as an open file, that cannot go to another process."""
     try:
-        cloudpickle.dumps(task)
+        _of_each_argument(lambda argument: bool(_users_code(argument) and cloudpickle.dumps(argument)), tasks)
     except Exception:
         return False
     return True

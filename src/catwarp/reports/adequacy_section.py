@@ -9,8 +9,8 @@ from catwarp.reports.tables import numbers, text, whole
 def show_adequacy(page: Page, adequacy: Adequacy) -> None:
     page.heading("Is the fit good enough?")
     page.say(
-        "Each response was predicted from that participant's earlier trials alone: by each model, averaged over its"
-        " parameters, and by a flexible description that tries similarity, rules, forgetting, lapses and repetition."
+        "Each model predicted each response with parameters from that participant's other responses. A flexible"
+        " description did so from their earlier trials, by similarity, rules, forgetting, lapses and repetition."
         " The log loss is the mean of −log p of the responses, so lower is better. The share predicted is a model's"
         f" gain over guessing, divided by the description's. A model fails if that is under {percent(ENOUGH)}, and if"
         f" the description makes the responses over {ODDS} times as probable."

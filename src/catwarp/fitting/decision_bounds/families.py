@@ -11,6 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr
 
+from catwarp.analysis.individuals import REGIONS
+
 Term = tuple[int, ...]
 Factor = tuple[Term, ...]
 Form = tuple[Factor, ...]
@@ -21,7 +23,6 @@ RULE = "rule"
 CONJUNCTION = "conjunction"
 LINEAR = "linear"
 QUADRATIC = "quadratic"
-REGIONS = "regions"
 SWITCH = "switch"
 CONSTANT: Term = ()
 MOST_LAPSE = 0.5  # half of those guesses are errors. With any more, a bound could pass for guessing

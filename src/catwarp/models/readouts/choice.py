@@ -22,7 +22,7 @@ RESPONDING: dict[str, Parameter] = {
 }
 LOG_OF_NOTHING = -1.7e308  # in place of −∞, so that no evidence at all is a tie
 TIE = 1e-12
-FLOOR = 1e-6  # the least probability that a likelihood gives to a response. With a lapse it is never reached
+FLOOR = 1e-6  # the least probability that a likelihood gives to a response, if there is no lapse
 
 
 class Choice:

@@ -1,24 +1,24 @@
-"""The probability of some responses whatever the parameters are, by adaptive importance sampling.
-
-It is also the product of each response's probability given only the earlier ones. So it scores a model on responses
-that it was not fitted to, with no need to set any aside.
-"""
+"""A person's posterior as weighted points, by adaptive importance sampling, and how well the model predicts them."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
 from catwarp.data.sequences.sequence import TrialSequence
 from catwarp.design.randomness import fresh_seeds
 from catwarp.estimation.points import Points, Proposal, normal
+from catwarp.estimation.weights import resampled
 from catwarp.fitting.options import ScoredPhase
 from catwarp.fitting.parameter_space import ParameterSpace
 from catwarp.fitting.scale import from_cube, in_cube
 from catwarp.fitting.trial_likelihood import TrialLikelihood, scored_trials
 from catwarp.models.engine.runs import Values
+from catwarp.models.readouts.choice import FLOOR
 
 MAX_BATCHES = 16
+DRAWS_TO_PREDICT = 128
 BATCH_AFTER_A_FIT, AROUND_THE_PEAK = 256, (0.4, 0.1)  # points; and standard deviations in z
 ENOUGH_OF_A_BATCH = 1 / 8  # the effective size, as a share of a batch, at which exploring ends
 
@@ -65,8 +65,8 @@ def explore(
     return found
 
 
-def log_evidence_near(peak: np.ndarray, likelihood: Likelihood, n_particles: int, seed: int) -> float:
-    """Under a prior that is flat between the bounds. A fit's `peak`, in the cube, only says where to look."""
+def explore_near(peak: np.ndarray, likelihood: Likelihood, n_particles: int, seed: int) -> tuple[Points, Proposal]:
+    """Under a prior that is flat between the bounds, which is returned too. A fit's `peak` says where to look first."""
     random = np.random.default_rng([seed, 2])
     size = likelihood.space.size
     prior = normal(np.zeros(size), np.eye(size))
@@ -75,4 +75,18 @@ def log_evidence_near(peak: np.ndarray, likelihood: Likelihood, n_particles: int
     for width in AROUND_THE_PEAK:
         nearby = normal(from_cube(likelihood.space, peak).clip(-2.5, 2.5), width**2 * np.eye(size))
         found = found.extended(likelihood, nearby, count // 4, random)
-    return explore(likelihood, prior, found, count, random).points.log_evidence(prior)[0]
+    return explore(likelihood, prior, found, count, random).points, prior
+
+
+def left_out_log_likelihood(likelihood: Likelihood, points: Points, prior: Proposal) -> float:
+    """The summed log probability of each response, given the posterior from all the others (Gelfand & Dey, 1994).
+
+    A random model gives no probability of a single response, so it gets that sum's approximation for many responses.
+    """
+    weights = special.softmax(points.log_weights(prior))
+    if likelihood.space.model.is_random:
+        mean = weights @ points.log_likelihood
+        return float(mean - weights @ (points.log_likelihood - mean) ** 2)
+    z = points.z[resampled(weights, DRAWS_TO_PREDICT, np.random.default_rng(0))]
+    p = likelihood.of_trials.p_at(likelihood.values_at(z), len(z))
+    return float(-np.log(np.mean(1 / np.maximum(p, FLOOR), axis=0)).sum())
