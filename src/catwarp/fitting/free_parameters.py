@@ -100,7 +100,8 @@ class FreeParameters:
         parts, *other_parts = {tuple(parameter.parts(design)) for design in designs}
         if other_parts:
             raise CatwarpError(
-                f"These designs differ in what {name} is a list of. Add --by-condition {name}, or with --pooled fit them apart."
+                f"These designs differ in what {name} is a list of. "
+                f"Add --by-condition {name}, or with --pooled fit them apart."
             )
         low, high = self.bounds[name]
         if parts and not low * len(parts) <= 1 <= high * len(parts):

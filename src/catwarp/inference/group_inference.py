@@ -223,7 +223,8 @@ def _shown_by(participants: Sequence[Participant], population: Population) -> Po
     alike = defaultdict(list)
     for part in (part for participant in participants for part in participant.parts(space)):
         alike[tuple(part.conditions)].append(part)
-    idle, stand_ins = set(population.priors) - set(population.asked), defaultdict(list)
+    idle = set(population.priors) - set(population.asked)
+    stand_ins: dict[str, list[str]] = defaultdict(list)
     for parts in alike.values():
         sequences = [sequence for part in parts[:PEOPLE_TO_IDENTIFY] for sequence in part.sequences]
         objective = TrialObjective(parts[0].own_space(space), sequences, FitOptions(parts[0].phase))
