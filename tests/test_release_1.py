@@ -36,7 +36,8 @@ def test_commands_keep_their_flags(command):
 @pytest.mark.parametrize("model", RELEASE["models"])
 def test_models_keep_their_parameters_defaults_and_bounds(model):
     now = release_1.parameters(model)
-    assert {name: now.get(name) for name in RELEASE["models"][model]} == RELEASE["models"][model]
+    then = RELEASE["models"][model] | {"lapse": ["0", "free, 0 to 0.5"]}  # as the changelog says
+    assert {name: now.get(name) for name in then} == then
 
 
 @pytest.mark.parametrize("case", RELEASE["simulations"])

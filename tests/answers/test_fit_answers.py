@@ -66,6 +66,11 @@ def test_nobody_wins_among_guessers():
     )
 
 
+def test_a_few_people_who_each_beat_guessing_are_not_called_guessers():
+    assert "guessing" not in answer([-10, -15, -64], [-10, -15, -64])
+    assert "guessing" in answer([-10, -15, -69], [-10, -15, -69])
+
+
 def test_models_that_are_equally_good_seldom_get_a_winner():
     random = np.random.default_rng(1)
     texts = [answer([-50] * 8, random.normal(-48, 3, 8)) for _ in range(40)]

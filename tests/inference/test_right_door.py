@@ -60,3 +60,15 @@ def test_c_is_named_unless_gamma_can_do_the_same():
     assert set(result.population.query("parameter == 'c'").verdict) == {"stands in for another"}
     assert list(result.population.query("parameter == 'c'")["median"]) == pytest.approx([5, 12], rel=0.2)
     assert list(compared(group("b", 2), {}).contrasts.verdict) == ["no clear difference"]
+
+
+def test_a_lapse_that_has_taken_over_the_errors_of_c_is_not_named():
+    """In Type II, a model that confuses items and one that lapses both err about as often on every item."""
+    groups = [
+        catwarp.simulate_participants("shj-2", "gcm", {"c": c}, n=12, seed=c).trials.assign(condition=f"c{c}")
+        for c in (4, 8)
+    ]
+    with notes():
+        result = catwarp.infer(pd.concat(groups), "gcm", by_condition=["c"])
+    lapse = result.tables["other_contrasts"].set_index("parameter").loc["lapse"]
+    assert lapse.verdict == "this or another differs" and "c" in lapse.confounded_with.split(", ")

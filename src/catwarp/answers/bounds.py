@@ -40,6 +40,7 @@ def _switches(group: GroupStrategies) -> list[str]:
     return [
         f"The most common switch within a run is from {before} to {after} ({counted(count, 'run')})."
         for (before, after), count in switches.most_common(1)
+        if count > 1
     ]
 
 

@@ -122,10 +122,16 @@ def _against_guessing(comparison: ModelComparison) -> list[str]:
     """Of one model."""
     if comparison.guessing_aic is None or comparison.aic.empty:
         return []
-    lead = _lead(comparison, comparison.aic.columns[0], comparison.guessing_aic)
-    if lead.is_clear:
+    model = comparison.aic.columns[0]
+    if _beats_guessing(comparison, model, comparison.guessing_aic):
+        lead = _lead(comparison, model, comparison.guessing_aic)
         return [f"It does better than guessing blindly, by {lead.size:,.1f} in AIC."]
     return ["By AIC, it is not clearly better than guessing blindly."]
+
+
+def _beats_guessing(comparison: ModelComparison, model: str, guessing_aic: pd.Series) -> bool:
+    """A few people leave the interval over people wide, even when the lead is clear for each of them."""
+    return _lead(comparison, model, guessing_aic).is_clear or (guessing_aic - comparison.aic[model]).min() >= CLEAR_LEAD
 
 
 def _ranking(comparison: ModelComparison) -> list[str]:
@@ -149,7 +155,7 @@ def _ranking(comparison: ModelComparison) -> list[str]:
     sentences.append(_other_criterion("BIC", table["bic"], best, unit=""))
     if "cv_log_likelihood" in table:
         sentences.append(_other_criterion("Cross-validation", -table["cv_log_likelihood"], best, " in log-likelihood"))
-    if comparison.guessing_aic is not None and not _lead(comparison, best, comparison.guessing_aic).is_clear:
+    if comparison.guessing_aic is not None and not _beats_guessing(comparison, best, comparison.guessing_aic):
         sentences.insert(
             0, "Even the best model is not clearly better than guessing blindly, so their order says little."
         )

@@ -94,7 +94,8 @@ def _contrasts(result: GroupInference, by_share: pd.DataFrame) -> Iterator[str]:
     for row in first_of(others[others["verdict"].isin([HIGHER, LOWER])]).itertuples():
         yield f"You did not ask about {row.parameter}, but it differs. {_contrast(row, level=99)}"
     if not (asked["verdict"] == CONFOUNDED).any():
-        for row in first_of(others[others["verdict"] == CONFOUNDED]).head(1).itertuples():
+        clearest_first = others.sort_values("p_higher", key=lambda p: np.minimum(p, 1 - p), kind="stable")
+        for row in first_of(clearest_first[clearest_first["verdict"] == CONFOUNDED]).head(1).itertuples():
             yield _contrast(row, level=99)
     if len(by_share) > 1:
         yield "Each contrast assumes that everyone follows its model."
@@ -110,7 +111,8 @@ def _contrast(row: Any, level: int = 95) -> str:
         rivals = joined([row.parameter, *row.confounded_with.split(", ")], conjunction="or")
         return (
             f"The conditions {row.condition} and {row.against} differ, but the data cannot say in which parameter of"
-            f" {row.model}: it may be {rivals}. For {row.parameter} alone, {size}."
+            f" {row.model}: it may be {rivals}. With all of them free, {size} for {row.parameter}. If your theory holds"
+            " the others constant, fix them with -p."
         )
     if row.verdict == UNCLEAR:
         return f"There is no clear difference in {what} between {row.condition} and {row.against}: {size}."

@@ -113,8 +113,8 @@ def unconverged(fits: pd.DataFrame) -> list[str]:
     disagreed = fits[doubts(fits)[UNCONVERGED]]
     return [
         f"{model} did not converge in {len(own)} of {n_fits[model]} fits: the best two searches ended up to"
-        f" {own['search_gap'].max():.2f} apart (search_gap). Its likelihood has many narrow peaks there, and the"
-        " highest is partly luck. For a conclusion, use `catwarp infer`, which averages over them."
+        f" {own['search_gap'].max():.2f} apart (search_gap). Its likelihood has several peaks there, and a"
+        " higher one may have been missed. For a conclusion, use `catwarp infer`, which averages over them."
         for model, own in disagreed.groupby("model", sort=False)
     ]
 

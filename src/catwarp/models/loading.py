@@ -155,5 +155,5 @@ def _how_fitted(model: Model, name: str) -> str:
     if bounds is None:
         return "fixed"
     low, high = bounds
-    when = "free" if model.is_free_by_default(name) else "on request"
+    when = "free" if model.is_free_by_default(name) or name == "lapse" else "on request"
     return f"{when}, {low:g} to {high:g}"

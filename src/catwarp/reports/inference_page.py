@@ -60,8 +60,7 @@ def _contrast_columns(contrasts: pd.DataFrame, interval: str) -> tuple[list[Colu
         intervals(contrasts["low"], contrasts["high"], heading=interval),
         numbers("Probability that it is higher", contrasts["p_higher"], _probability),
         numbers("Participants in both", contrasts["paired"].where(contrasts["paired"] > 0), whole),
-        text("Verdict", contrasts["verdict"]),
-        text("The other may be", contrasts["confounded_with"]),
+        text("Verdict", contrasts["verdict"] + (" (" + contrasts["confounded_with"] + ")").replace(" ()", "")),
     ]
     return labels, values
 
