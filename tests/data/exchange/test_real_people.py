@@ -54,7 +54,7 @@ def log_likelihood(c, points, taught, responses):
 
 def assert_fit_is_the_maximum(data, who, points, taught, responses):
     own = data.trials[data.trials.participant == who]
-    (fit,) = catwarp.fit(own, "gcm-nw", ONLY_C, design=data.designs["imported"]).fits.itertuples()
+    (fit,) = catwarp.fit(own, "gcm-nw", ONLY_C | {"lapse": 0}, design=data.designs["imported"]).fits.itertuples()
     around = [log_likelihood(fit.c * factor, points, taught, responses) for factor in (0.9, 1, 1.1)]
     assert (fit.n_parameters, np.argmax(around)) == (1, 1)
     assert fit.log_likelihood == pytest.approx(around[1], abs=0.01)
