@@ -175,7 +175,13 @@ def test_a_switch_is_found_with_its_trial_and_its_two_families(tmp_path, names):
     assert (best.model, best.switched_from, best.switched_to) == ("switch", *names)
     (trial,) = report.tables["bound_parameters"].query("parameter == 'switch_trial'").value
     assert trial == pytest.approx(201, abs=15) and f"from trial {trial:.0f}, " in best.bound
-    assert f"from {names[0]} to {names[1]} (1 run)" in report.answer
+    assert "most common switch" not in report.answer  # one run makes no pattern
+
+
+def test_the_answer_names_a_switch_that_several_people_make(tmp_path):
+    people = [person(name, ["rule_hue", "rule_hue", "rule_girth"], 100, lapse=0.05) for name in "pq"]
+    report = catwarp.fit_bounds(data_of(tmp_path, pd.concat(people)), trials=300, n=0)
+    assert "from rule_hue to rule_girth (2 runs)" in report.answer
 
 
 def test_a_guesser_who_takes_to_one_key_has_not_switched():
