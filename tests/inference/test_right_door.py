@@ -62,13 +62,23 @@ def test_c_is_named_unless_gamma_can_do_the_same():
     assert list(compared(group("b", 2), {}).contrasts.verdict) == ["no clear difference"]
 
 
-def test_a_lapse_that_has_taken_over_the_errors_of_c_is_not_named():
-    """In Type II, a model that confuses items and one that lapses both err about as often on every item."""
-    groups = [
-        catwarp.simulate_participants("shj-2", "gcm", {"c": c}, n=12, seed=c).trials.assign(condition=f"c{c}")
-        for c in (4, 8)
-    ]
+def in_type_2(**values):
+    """There, a model that confuses items and one that lapses both err about as often on every item."""
+    return catwarp.simulate_participants("shj-2", "gcm", values, n=12, seed=7).trials
+
+
+EVEN = {"w": [1 / 3] * 3, "bias": [0.5, 0.5], "repeat": 0}
+
+
+def test_the_errors_of_a_low_c_are_not_taken_for_lapses():
+    result = catwarp.infer(in_type_2(c=8), "gcm", EVEN | {"gamma": 1})
+    (c,) = result.population.itertuples()
+    assert c.low < 8 < c.high and c.verdict == "stands in for another"
+    assert "cannot tell c from lapse" in result.answer
+
+
+def test_a_lapse_that_was_asked_about_is_not_named_for_the_errors_of_a_low_c():
+    trials = pd.concat(in_type_2(c=c).assign(condition=f"c{c}", seed=c) for c in (6, 9))
     with notes():
-        result = catwarp.infer(pd.concat(groups), "gcm", by_condition=["c"])
-    lapse = result.tables["other_contrasts"].set_index("parameter").loc["lapse"]
-    assert lapse.verdict == "this or another differs" and "c" in lapse.confounded_with.split(", ")
+        result = catwarp.infer(trials, "gcm", EVEN | {"gamma": 1}, by_condition=["lapse"])
+    assert result.contrasts[["verdict", "confounded_with"]].to_numpy().tolist() == [["this or another differs", "c"]]

@@ -10,7 +10,7 @@ from catwarp.answers.adequacy import with_adequacy
 from catwarp.answers.fits import participants_in
 from catwarp.fitting.fit_table import WHO
 from catwarp.inference.contrasts import CONFOUNDED, HIGHER, LOWER, UNCLEAR
-from catwarp.inference.estimates import AT_BOUND, AT_PRIOR, PARTLY_INFORMED, STANDS_IN
+from catwarp.inference.estimates import AT_BOUND, AT_PRIOR, PARTLY_INFORMED
 from catwarp.inference.group_inference import GroupInference
 from catwarp.plumbing.wording import coefficient, counted, in_natural_order, joined, percent, significant
 
@@ -155,10 +155,10 @@ def _population(result: GroupInference, model: str) -> Iterator[str]:
         yield f"The data leave {joined(names[at_prior], 8)} of {model} at the prior, which is no estimate to report."
     if (partly := own["verdict"] == PARTLY_INFORMED).any():
         yield f"The data only partly inform {joined(names[partly], 8)}, so the prior still counts for much there."
-    if (stand_in := own["verdict"] == STANDS_IN).any():
+    for name, others in result.stand_ins[model].items():
         yield (
-            f"In this design, {joined(names[stand_in], 8)} cannot be told from a response option, which was therefore"
-            " left at its default."
+            f"These data cannot tell {name} from {joined(others, conjunction='or')}, so its estimate stands for"
+            f" {'both' if len(others) == 1 else 'them all'}."
         )
     if (at_bound := own["verdict"] == AT_BOUND).any():
         yield f"A bound holds back {joined(names[at_bound], 8)}, so all estimates for {model} may depend on --bounds."

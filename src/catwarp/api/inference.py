@@ -18,6 +18,7 @@ from catwarp.fitting.options import FitOptions, ScoredPhase
 from catwarp.inference.group_inference import infer_groups
 from catwarp.models.loading import Models, load_models
 from catwarp.models.parameters import ByName
+from catwarp.models.readouts.choice import ALWAYS_FITTED
 from catwarp.models.units import in_sequences
 from catwarp.plumbing.files import PathLike
 from catwarp.plumbing.workers import Workers
@@ -76,7 +77,7 @@ def infer(
     """
     options = FitOptions(phase=phase, seed=checked_seed(seed), effort=effort)
     loaded = [each.for_one_person() for each in load_models(models, parameters)]
-    always = ("lapse", "repeat", "gamma") if by_condition else ("lapse", "repeat")
+    always = [*ALWAYS_FITTED, "repeat", *(["gamma"] if by_condition else [])]
     free_models = choose_free_parameters(loaded, free, bounds, by_condition, same_responding, always)
     with report_output(out, "infer", data) as output:
         workers = Workers(jobs, scheduler, output)

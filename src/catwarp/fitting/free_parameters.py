@@ -12,7 +12,7 @@ from catwarp.fitting.parameter_space import Axis, ParameterSpace
 from catwarp.models.loading import settings_by_model
 from catwarp.models.model import Model
 from catwarp.models.parameters import ByName, Range
-from catwarp.models.readouts.choice import RESPONDING
+from catwarp.models.readouts.choice import ALWAYS_FITTED, RESPONDING
 from catwarp.models.units import Stimuli, bounds_in_unit, common_unit, defaults_in_unit
 from catwarp.plumbing.settings import as_list
 from catwarp.plumbing.wording import joined
@@ -100,8 +100,8 @@ class FreeParameters:
         parts, *other_parts = {tuple(parameter.parts(design)) for design in designs}
         if other_parts:
             raise CatwarpError(
-                f"These designs differ in what {name} is a list of. "
-                f"Add --by-condition {name}, or with --pooled fit them apart."
+                f"These designs differ in what {name} is a list of. Analyse them apart, or compare them with"
+                f" infer --by-condition {name}."
             )
         low, high = self.bounds[name]
         if parts and not low * len(parts) <= 1 <= high * len(parts):
@@ -118,7 +118,7 @@ def choose_free_parameters(
     bounds: ByName | None = None,
     by_condition: Sequence[str] = (),
     same_responding: bool = True,
-    always: Sequence[str] = ("lapse",),
+    always: Sequence[str] = ALWAYS_FITTED,
 ) -> list[FreeParameters]:
     """Free is whatever a model frees by default and is not set, and whatever any argument names.
 

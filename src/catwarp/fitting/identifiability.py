@@ -14,6 +14,7 @@ STEP = 1e-5  # in the cube, of a finite difference
 NO_CHANGE = 1e-11  # in a prediction
 COLLINEAR = 1e-6  # a singular value, of slopes that each have the length 1
 DISPENSABLE = ("gamma", "background", "lapse", "repeat")  # they would only make the others' values arbitrary
+IMITATES = 0.7  # the cosine between two slopes
 PLACES_FOR_SLOPES = 3
 PLACES_FOR_JUMPS = 16
 
@@ -57,6 +58,17 @@ def identify(space: ParameterSpace, predict: Predict) -> Identified:
         for name in dict.fromkeys(names[kept][np.abs(weights) > 0.01].tolist()):
             stand_ins[name].append(str(names[dropped]))
     return Identified(idle, int(n_parameters), dict(stand_ins))
+
+
+def imitators(option: Axis, space: ParameterSpace, predict: Predict, of_the_others: np.ndarray) -> list[str]:
+    """The parameters that change the predictions much as this response option does, as it leaves its default."""
+    names = np.array([axis.name for axis in space.axes for _ in range(axis.size)])
+    place = names.tolist().index(option.name)
+    x = np.insert(of_the_others, place, option.position(space.model.number(option.name)))
+    slopes = _slopes(predict, x.clip(STEP, 1 - STEP))
+    lengths = np.linalg.norm(slopes, axis=1)
+    is_alike = np.abs(slopes @ slopes[place]) > IMITATES * lengths * lengths[place]
+    return list(dict.fromkeys(names[is_alike & (names != option.name)].tolist()))
 
 
 def _of_length_1(slopes: np.ndarray) -> np.ndarray:

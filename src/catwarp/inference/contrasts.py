@@ -122,16 +122,12 @@ def _beside(contrast: Contrast, everything: Sequence[Contrast]) -> list[Contrast
 
 
 def _rivals_at_a_bound(contrast: Contrast, everything: Sequence[Contrast]) -> list[str]:
-    """Two parameters that trade off can slide until one meets its bound. The other then takes the whole difference.
-
-    A lapse can take over all the errors of a parameter such as c. That one then idles, so no trade-off shows.
-    """
+    """Two parameters that trade off can slide until one meets its bound. The other then takes the whole difference."""
     rivals = []
     for other in _beside(contrast, everything):
         for own, theirs in (contrast.column, other.column), (contrast.against, other.against):
             trade_off = np.corrcoef(own.axis.position(own.median), theirs.axis.position(theirs.median))[0, 1]
-            can_take_over = own.axis.name == "lapse" and not theirs.axis.parts and not theirs.axis.is_a_rate_from_0
-            if (abs(trade_off) >= ACT_AS_ONE or can_take_over) and (own.is_near_a_bound or theirs.is_near_a_bound):
+            if abs(trade_off) >= ACT_AS_ONE and (own.is_near_a_bound or theirs.is_near_a_bound):
                 rivals.append(theirs.axis.name)
     return list(dict.fromkeys(rivals))
 

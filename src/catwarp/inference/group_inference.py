@@ -1,6 +1,5 @@
 """A whole inference, from the data to its tables."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -15,11 +14,9 @@ from catwarp.errors import CatwarpError, warn
 from catwarp.fitting import cautions
 from catwarp.fitting.adequacy import Adequacy, assess
 from catwarp.fitting.free_parameters import FreeParameters, ModelRanges
-from catwarp.fitting.identifiability import identify
 from catwarp.fitting.options import SCORED_RESPONSES, FitOptions, ScoredPhase
 from catwarp.fitting.trial_fits import designs_by_condition
 from catwarp.fitting.trial_likelihood import refuse_undeclared_chance
-from catwarp.fitting.trial_objective import TrialObjective
 from catwarp.inference import contrasts, doubts
 from catwarp.inference.draw_files import Draws
 from catwarp.inference.estimates import POPULATION_COLUMNS, Estimates
@@ -33,6 +30,7 @@ from catwarp.inference.population import Population
 from catwarp.inference.predictions import PredictedGroup, behaviour_of, predict_group
 from catwarp.inference.priors import Prior, choose_priors
 from catwarp.inference.rounds import Run, for_each, run_rounds
+from catwarp.inference.shown_parameters import needless_option, shown_by_design, without_option
 from catwarp.inference.tables import models_table, people_models_table, people_table
 from catwarp.models.engine.replay import require_data_for_models
 from catwarp.models.parameters import ByName
@@ -42,7 +40,6 @@ from catwarp.plumbing.progress import in_stages
 from catwarp.plumbing.wording import in_natural_order, joined
 from catwarp.plumbing.workers import Task, Workers
 
-PEOPLE_TO_IDENTIFY = 8
 MAX_PEOPLE = 5000
 MAX_UNKNOWNS = 600  # of a population
 MAX_PARAMETERS = 20  # of one person in one condition
@@ -71,6 +68,7 @@ class GroupInference:
     draws: dict[str, Draws]  # of each model that has a free parameter
     values: dict[str, ParameterValues]
     set_ups: list[ModelSetUp]
+    stand_ins: dict[str, dict[str, list[str]]]  # for each model: a parameter, and those whose work it does too
     mirrored: set[tuple[str, str]]  # the model and the column of each second share of two
     phase: ScoredPhase
     distrust: dict[str, list[str]]  # the reasons, for each model that has any
@@ -116,7 +114,7 @@ def infer_groups(
     early_cautions = warn(early_cautions)
 
     with in_stages():
-        runs = run_rounds(populations, participants, options.effort, options.seed, workers)
+        runs = _runs(populations, participants, options, workers)
         by_run = for_each(runs, individual, _individual_tasks, workers, "Estimating each participant")
         shares = model_shares([_contender(*each) for each in by_run], options.effort, options.seed, workers)
         sequences = [sequence for participant in participants for sequence in participant.sequences]
@@ -162,6 +160,7 @@ def infer_groups(
         },
         values={run.name: parameter_values(run, own) for run, own in by_run},
         set_ups=[_set_up(free, run) for free, run in zip(free_models, runs, strict=True)],
+        stand_ins={run.name: {name: own for name, own in run.population.stand_ins.items() if own} for run in runs},
         mirrored={(name, column) for name, own in estimates.items() for column in own.mirrored()},
         phase=options.phase,
         distrust=distrust,
@@ -207,7 +206,7 @@ def _populations(
     paired = any(len(participant.conditions) > 1 for participant in participants)
     chosen = zip(spaces, choose_priors(spaces, priors, spread_priors), free_models, strict=True)
     populations = [
-        _shown_by(participants, Population(space, own, paired, free.by_condition)) for space, own, free in chosen
+        shown_by_design(Population(space, own, paired, free.by_condition), participants) for space, own, free in chosen
     ]
     for population in populations:
         _check_size(population, participants)
@@ -217,29 +216,24 @@ def _populations(
     return populations
 
 
-def _shown_by(participants: Sequence[Participant], population: Population) -> Population:
-    """Without the parameters that no condition can show, unless they were asked about. A few people's trials tell."""
-    space = population.space
-    alike = defaultdict(list)
-    for part in (part for participant in participants for part in participant.parts(space)):
-        alike[tuple(part.conditions)].append(part)
-    idle = set(population.priors) - set(population.asked)
-    stand_ins: dict[str, list[str]] = defaultdict(list)
-    for parts in alike.values():
-        sequences = [sequence for part in parts[:PEOPLE_TO_IDENTIFY] for sequence in part.sequences]
-        objective = TrialObjective(parts[0].own_space(space), sequences, FitOptions(parts[0].phase))
-        found = identify(objective.space, objective.predicted)
-        idle &= {axis.name for axis in found.idle}
-        for name, others in found.stand_ins.items():
-            stand_ins[name] += others
-        if not idle:
-            return population
-    return replace(
-        population,
-        space=space.without([axis for axis in space.axes if axis.name in idle]),
-        priors={name: prior for name, prior in population.priors.items() if name not in idle},
-        stand_ins={name: sorted(idle.intersection(others)) for name, others in stand_ins.items()},
-    )
+def _runs(
+    populations: Sequence[Population], participants: Sequence[Participant], options: FitOptions, workers: Workers
+) -> list[Run]:
+    """A model is run afresh if it loses a response option that the responses do not need."""
+
+    def tasks_to_test(run: Run) -> list[Task]:
+        return [(run.population, participants, run.u)]
+
+    latest: dict[str, Run] = {}
+    while populations:
+        runs = run_rounds(populations, participants, options.effort, options.seed, workers)
+        latest |= {run.name: run for run in runs}
+        populations = []
+        for run, (needless,) in for_each(runs, needless_option, tasks_to_test, workers, "Testing response options"):
+            if needless:
+                run.population = without_option(run.population, needless)
+                populations += [] if needless.option in run.population.asked else [run.population]
+    return list(latest.values())
 
 
 def _check_size(population: Population, participants: Sequence[Participant]) -> None:

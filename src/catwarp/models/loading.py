@@ -14,7 +14,7 @@ from catwarp.models.learners import BUNDLED
 from catwarp.models.model import Model
 from catwarp.models.model_file import learner_in_file
 from catwarp.models.parameters import ByName
-from catwarp.models.readouts.choice import RESPONDING
+from catwarp.models.readouts.choice import ALWAYS_FITTED, RESPONDING
 from catwarp.plumbing.files import PathLike
 from catwarp.plumbing.settings import as_list
 
@@ -155,5 +155,5 @@ def _how_fitted(model: Model, name: str) -> str:
     if bounds is None:
         return "fixed"
     low, high = bounds
-    when = "free" if model.is_free_by_default(name) or name == "lapse" else "on request"
+    when = "free" if model.is_free_by_default(name) or name in ALWAYS_FITTED else "on request"
     return f"{when}, {low:g} to {high:g}"

@@ -20,6 +20,7 @@ RESPONDING: dict[str, Parameter] = {
     "lapse": parameter(0.0, "the chance of a blind guess", allowed=(0, 1), fit=(0, 0.5)),
     "repeat": parameter(0.0, "the chance of giving the last response again", allowed=(0, 1), fit=(0, 0.5)),
 }
+ALWAYS_FITTED = ("lapse",)
 LOG_OF_NOTHING = -1.7e308  # in place of −∞, so that no evidence at all is a tie
 TIE = 1e-12
 FLOOR = 1e-6  # the least probability that a likelihood gives to a response, if there is no lapse

@@ -1,0 +1,112 @@
+"""Which of a model's parameters a group's trials can show. The others keep their defaults."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy import stats
+
+from catwarp.estimation.optimiser import minimise
+from catwarp.fitting.identifiability import identify, imitators
+from catwarp.fitting.options import FitOptions
+from catwarp.fitting.trial_objective import TrialObjective
+from catwarp.inference.estimates import columns_of, summary_of
+from catwarp.inference.people import Participant
+from catwarp.inference.population import Population
+
+PEOPLE_TO_IDENTIFY = 8
+PEOPLE_TO_POOL = 40
+CAN_TAKE_OVER = ("lapse", "gamma")  # the response options that may do the work of a learner's own parameters
+NEAR_ITS_DEFAULT = 0.02
+
+
+def shown_by_design(population: Population, participants: Sequence[Participant]) -> Population:
+    """Without the parameters that no condition can show, unless they were asked about. A few people's trials tell."""
+    idle = set(population.priors) - set(population.asked)
+    stand_ins: dict[str, list[str]] = defaultdict(list)
+    for objective in _pooled(population, participants, PEOPLE_TO_IDENTIFY):
+        found = identify(objective.space, objective.predicted)
+        idle &= {axis.name for axis in found.idle}
+        for name, others in found.stand_ins.items():
+            stand_ins[name] += others
+        if not idle:
+            return population
+    return _without(population, idle, {name: idle.intersection(others) for name, others in stand_ins.items()})
+
+
+class Needless(NamedTuple):
+    option: str
+    imitators: list[str]  # the parameters that can do its work
+
+
+def needless_option(population: Population, participants: Sequence[Participant], u: np.ndarray) -> Needless | None:
+    """A response option that the draws `u` put far from its default, though the responses do not need it.
+
+    Errors that come equally often on all items may be lapses or a low c. Any high c goes with a lapse, so the prior
+    favours that account, and can do so strongly. It stands only if a likelihood ratio test on the pooled trials agrees.
+    """
+    if not population.space.is_smooth or population.space.model.is_random:  # a search's luck would decide the test
+        return None
+    for name in CAN_TAKE_OVER:
+        if _is_far_from_its_default(name, population, u) and (others := _imitators_of(name, population, participants)):
+            return Needless(name, others)
+    return None
+
+
+def without_option(population: Population, needless: Needless) -> Population:
+    """One that was asked about stays, but as a stand-in, so that no difference is laid at its door."""
+    if needless.option in population.asked:
+        return replace(population, stand_ins={**population.stand_ins, needless.option: needless.imitators})
+    return _without(population, [needless.option], {name: [needless.option] for name in needless.imitators})
+
+
+def _is_far_from_its_default(name: str, population: Population, u: np.ndarray) -> bool:
+    model = population.space.model
+    columns = [column for column in columns_of(population, population.normals(u)) if column.axis.name == name]
+    return any(
+        not low - NEAR_ITS_DEFAULT <= model.number(name) <= high + NEAR_ITS_DEFAULT
+        for _, low, high in (summary_of(column.median) for column in columns if model.has_option(name))
+    )
+
+
+def _imitators_of(name: str, population: Population, participants: Sequence[Participant]) -> list[str]:
+    """There are none if the fit is clearly worse without it."""
+    objectives = _pooled(population, participants, PEOPLE_TO_POOL)
+    gain, others = 0.0, []
+    for free in objectives:
+        (option,) = (axis for axis in free.space.axes if axis.name == name)
+        fixed = TrialObjective(free.space.without([option]), free.sequences, free.options)
+        with_it, without_it = (minimise(each.loss, each.space.size, 0, 1, each.landscape) for each in (free, fixed))
+        gain += without_it.loss - with_it.loss
+        if stats.chi2.sf(2 * gain, len(objectives)) < 0.05:
+            return []
+        others += imitators(option, free.space, free.predicted, without_it.x)
+    return list(dict.fromkeys(others))
+
+
+def _pooled(population: Population, participants: Sequence[Participant], most: int) -> list[TrialObjective]:
+    """One for each condition, with the trials of so many people at most."""
+    alike = defaultdict(list)
+    for part in (part for participant in participants for part in participant.parts(population.space)):
+        alike[tuple(part.conditions)].append(part)
+    return [
+        TrialObjective(
+            parts[0].own_space(population.space),
+            [sequence for part in parts[:most] for sequence in part.sequences],
+            FitOptions(parts[0].phase),
+        )
+        for parts in alike.values()
+    ]
+
+
+def _without(population: Population, idle: Collection[str], stand_ins: Mapping[str, Collection[str]]) -> Population:
+    space, earlier = population.space, population.stand_ins
+    priors = {name: prior for name, prior in population.priors.items() if name not in idle}
+    return replace(
+        population,
+        space=space.without([axis for axis in space.axes if axis.name in idle]),
+        priors=priors,
+        stand_ins={name: sorted({*earlier.get(name, ()), *stand_ins.get(name, ())}) for name in priors},
+    )
