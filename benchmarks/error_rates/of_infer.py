@@ -41,10 +41,12 @@ def findings(result):
     }
 
 
-def two_groups(number, n=12, ratio=1, fixed=None, of_both=(None,), **of_second):
+def two_groups(number, ratio=1, fixed=None, of_both=(None,), **of_second):
     random = np.random.default_rng([30, number])
     c = random.uniform(10, 20)
-    trials = in_groups(a=group(n, c, random, of_both), b=group(n, ratio * c, random, **{"habits": of_both} | of_second))
+    trials = in_groups(
+        a=group(12, c, random, of_both), b=group(12, ratio * c, random, **{"habits": of_both} | of_second)
+    )
     result = catwarp.infer(trials, "gcm-nw", fixed, by_condition=["c"], seed=number)
     medians, true = result.population.query("parameter == 'c'"), c * np.array([1, ratio])
     return findings(result) | {
@@ -53,38 +55,21 @@ def two_groups(number, n=12, ratio=1, fixed=None, of_both=(None,), **of_second):
     }
 
 
-def two_days(number, ratio=1, habit=None):
-    """The same twelve people on both."""
-    random = np.random.default_rng([31, number])
-    days = {"a": [], "b": []}
-    for person, c in enumerate(15 * 1.94 ** random.uniform(-1, 1, 12)):
-        for session, (day, factor, own_habit) in enumerate([("a", 1, None), ("b", ratio, habit)], start=1):
-            values = {"c": c * factor * 1.1 ** random.uniform(-1, 1)}
-            trials = simulated("aha-goldstone-1", "gcm-nw", values, random, own_habit)
-            days[day].append(trials.assign(participant=f"p{person}", session=session))
-    trials = in_groups(**days).drop(columns=["seed", "stream", "trial"])
-    return findings(catwarp.infer(trials, "gcm-nw", NO_GAMMA, by_condition=["c"], seed=number))
-
-
 def halves(number, study, condition, model):
-    trials = random_halves(study, condition, np.random.default_rng([32, number]), at_most=20)
+    trials = random_halves(study, condition, np.random.default_rng([32, number]), at_most=12)
     return findings(catwarp.infer(trials, model, by_condition=["c"], seed=number))
 
 
 CASES = {
+    "c doubled, gamma fixed": partial(two_groups, ratio=2, fixed=NO_GAMMA),
+    "c doubled": partial(two_groups, ratio=2),
     "mixed": partial(two_groups, of_both=MIXED),
-    "lapses": partial(two_groups, n=20, habits=[lapsing(0.2)]),
-    "lapses, gamma fixed": partial(two_groups, n=20, habits=[lapsing(0.2)], fixed=NO_GAMMA),
-    "repeats": partial(two_groups, habits=[repeating(0.2)]),
+    "lapses": partial(two_groups, habits=[lapsing(0.2)]),
     "gamma": partial(two_groups, gamma=2),
+    "repeats": partial(two_groups, habits=[repeating(0.2)], fixed=NO_GAMMA),
     "guessers": partial(two_groups, habits=[lapsing(1), None, None, None], fixed=NO_GAMMA),
     "rule users": partial(two_groups, habits=[*RULES, *[None] * 9], fixed=NO_GAMMA),
-    "c doubled": partial(two_groups, ratio=2),
-    "c doubled, gamma fixed": partial(two_groups, ratio=2, fixed=NO_GAMMA),
-    "paired, lapses": partial(two_days, habit=lapsing(0.2)),
-    "paired, c doubled": partial(two_days, ratio=2),
-    "rehder2005": partial(halves, study="rehder2005", condition="type_4", model="gcm"),
-    "nosofsky1994": partial(halves, study="nosofsky1994", condition="type_2", model="alcove"),
+    "real halves": partial(halves, study="rehder2005", condition="type_4", model="gcm"),
 }
 
 if __name__ == "__main__":
