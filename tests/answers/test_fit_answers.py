@@ -83,7 +83,15 @@ def test_doubtful_fits_are_counted_and_named():
     text = answer([-50] * 3, [-40] * 3, **flaws)
     assert "3 of the 6 fits are doubtful: 1 failed, 2 ended at a bound and 1 did not converge." in text
     assert "simple for participants p0 and p2; flexible for participant p1." in text
-    assert "for 2 of 2 participants" in text
+    assert "for 2 of 2 participants" in text and "A value at a bound (c) is the limit" in text
+
+
+def test_no_attention_at_all_is_an_estimate_and_a_bound_short_of_that_is_not():
+    trials = catwarp.simulate_participants("shj-1", "gcm", {"c": 3, "w": [1, 0, 0]}, n=1, seed=1).trials
+    fixed = {"c": 2, "gamma": 1, "bias": [0.5, 0.5], "lapse": 0}
+    (free,) = catwarp.fit(trials, "gcm", fixed).fits.itertuples()
+    assert free.w_x1 == pytest.approx(1, abs=0.002) and free.at_bound == ""
+    assert "w_x1" in catwarp.fit(trials, "gcm", fixed, bounds={"w": (0.1, 0.8)}).fits.at_bound[0]
 
 
 def test_a_fit_at_a_bound_is_doubtful_on_the_page_although_it_converged():

@@ -1,6 +1,6 @@
 """Which model wins, by how much, and which fits are in doubt."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -212,7 +212,11 @@ def _doubtful_fits(fits: pd.DataFrame) -> str:
             f"This concerns {_whose(doubtful, fits)}.",
         ]
     if reasons[AT_BOUND].any():
-        sentences.append("A value at a bound is the limit of the search, so do not report it as an estimate.")
+        at_bound = Counter(" ".join(fits["at_bound"].dropna()).split())
+        names = joined([name for name, _ in at_bound.most_common()], MAX_NAMED)
+        sentences.append(
+            f"A value at a bound ({names}) is the limit of the search, so do not report it as an estimate."
+        )
     return " ".join(sentences)
 
 

@@ -146,6 +146,8 @@ def _probability(p: float) -> str:
 
 def _population(result: GroupInference, model: str) -> Iterator[str]:
     own = result.worth_showing(result.population[result.population["model"] == model])
+    is_a_share = ~own["parameter"].isin(next(each.priors for each in result.set_ups if each.ranges.model == model))
+    own = pd.concat([own[~is_a_share], own[is_a_share]])  # there may be so many shares that they would fill the list
     names = own["parameter"] + own["condition"].map(lambda condition: f" in {condition}" if condition else "")
     at_prior = own["verdict"] == AT_PRIOR
     rows = zip(names[~at_prior], own[~at_prior].itertuples(), strict=True)

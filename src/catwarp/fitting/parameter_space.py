@@ -188,9 +188,12 @@ class ParameterSpace:
         return columns
 
     def columns_at_bounds(self, x: np.ndarray) -> list[str]:
+        """A bound beyond which no value is possible, such as no attention at all, is no limit of the search."""
         values = self.free_columns(x)
         at_bounds = []
         for axis in self.axes:
-            least = -np.inf if axis.is_a_rate_from_0 else 0.002
-            at_bounds += [column for column in axis.columns if not least <= axis.position(values[column]) <= 0.998]
+            low, high = axis.bounds
+            lowest, highest = (0, 1) if axis.parts else self.model.parameters[axis.name].allowed
+            least, most = -np.inf if low == lowest else 0.002, np.inf if high == highest else 0.998
+            at_bounds += [column for column in axis.columns if not least <= axis.position(values[column]) <= most]
         return at_bounds
