@@ -65,6 +65,7 @@ CASES = {
     "c doubled": partial(two_groups, ratio=2),
     "mixed": partial(two_groups, of_both=MIXED),
     "lapses": partial(two_groups, habits=[lapsing(0.2)]),
+    "lapses, gamma fixed": partial(two_groups, habits=[lapsing(0.2)], fixed=NO_GAMMA),
     "gamma": partial(two_groups, gamma=2),
     "repeats": partial(two_groups, habits=[repeating(0.2)], fixed=NO_GAMMA),
     "guessers": partial(two_groups, habits=[lapsing(1), None, None, None], fixed=NO_GAMMA),
