@@ -48,6 +48,17 @@ def test_a_habit_is_not_taken_for_a_lower_c(change, door):
     assert ("You did not ask about" in result.answer) == bool(door)
 
 
+def test_the_intervals_of_all_that_was_not_asked_about_hold_together(tmp_path):
+    with notes():
+        result = catwarp.infer(pd.concat([group("a", 1), group("b", 2)]), "gcm-nw", by_condition=["c"], out=tmp_path)
+    draws, others = pd.read_csv(tmp_path / "draws" / "gcm-nw.csv"), result.tables["other_contrasts"]
+    is_held = [
+        (draws[f"median[{row.parameter}@b]"] - draws[f"median[{row.parameter}@a]"]).between(row.low, row.high)
+        for row in others.itertuples()
+    ]
+    assert len(is_held) >= 4 and np.all(is_held, axis=0).mean() == pytest.approx(0.99, abs=0.003)
+
+
 def test_c_is_named_unless_gamma_can_do_the_same():
     """With one exemplar of each category, only the product of the two matters."""
     higher = group("b", 2, c=12)

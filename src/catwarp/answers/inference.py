@@ -1,6 +1,6 @@
 """What an inference found. Whether it can be trusted comes first."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -111,8 +111,8 @@ def _contrast(row: Any, level: int = 95) -> str:
         rivals = joined([row.parameter, *row.confounded_with.split(", ")], conjunction="or")
         return (
             f"The conditions {row.condition} and {row.against} differ, but the data cannot say in which parameter of"
-            f" {row.model}: it may be {rivals}. With all of them free, {size} for {row.parameter}. If your theory holds"
-            " the others constant, fix them with -p."
+            f" {row.model}: it may be {rivals}. For {row.parameter}, {size}. If your theory holds the others constant,"
+            " fix them with -p."
         )
     if row.verdict == UNCLEAR:
         return f"There is no clear difference in {what} between {row.condition} and {row.against}: {size}."
@@ -146,7 +146,8 @@ def _probability(p: float) -> str:
 
 def _population(result: GroupInference, model: str) -> Iterator[str]:
     own = result.worth_showing(result.population[result.population["model"] == model])
-    is_a_share = ~own["parameter"].isin(next(each.priors for each in result.set_ups if each.ranges.model == model))
+    set_up = next(each for each in result.set_ups if each.ranges.model == model)
+    is_a_share = ~own["parameter"].isin(set_up.priors)
     own = pd.concat([own[~is_a_share], own[is_a_share]])  # there may be so many shares that they would fill the list
     names = own["parameter"] + own["condition"].map(lambda condition: f" in {condition}" if condition else "")
     at_prior = own["verdict"] == AT_PRIOR
@@ -157,15 +158,20 @@ def _population(result: GroupInference, model: str) -> Iterator[str]:
         yield f"The data leave {joined(names[at_prior], 8)} of {model} at the prior, which is no estimate to report."
     if (partly := own["verdict"] == PARTLY_INFORMED).any():
         yield f"The data only partly inform {joined(names[partly], 8)}, so the prior still counts for much there."
-    for name, others in result.stand_ins[model].items():
-        yield (
-            f"These data cannot tell {name} from {joined(others, conjunction='or')}, so its estimate stands for"
-            f" {'both' if len(others) == 1 else 'them all'}."
-        )
+    yield from _stand_ins(set_up.stand_ins)
     if (at_bound := own["verdict"] == AT_BOUND).any():
         yield f"A bound holds back {joined(names[at_bound], 8)}, so all estimates for {model} may depend on --bounds."
     if not result.predictive_checks.empty:
         yield from _misses(result.predictive_checks[result.predictive_checks["model"] == model], model)
+
+
+def _stand_ins(stand_ins: Mapping[str, list[str]]) -> Iterator[str]:
+    for others in dict.fromkeys(tuple(others) for others in stand_ins.values() if others):
+        names = [name for name, own in stand_ins.items() if tuple(own) == others]
+        yield (
+            f"These data cannot tell {joined(names, conjunction='or')} from {joined(others, conjunction='or')}, so"
+            f" {'its estimate stands' if len(names) == 1 else 'their estimates stand'} in for {joined(others)} too."
+        )
 
 
 def _misses(checks: pd.DataFrame, model: str) -> Iterator[str]:

@@ -1,9 +1,10 @@
 """Whether conditions differ, and in which parameter.
 
-Every free parameter may differ, so that none has to stand in for another. Those that were not asked about need stronger
-evidence, because there are several of them.
+Every free parameter may differ, so that none has to stand in for another. Each one that was asked about may have 5% of
+false findings. All the others share 1%, so that they add little to that, however many they are.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import Any, NamedTuple
@@ -34,6 +35,7 @@ class Contrast(NamedTuple):
     against: Column
     low: float
     high: float
+    alpha: float  # its own part of the false findings that its family may have
 
     @property
     def difference(self) -> np.ndarray:
@@ -58,12 +60,11 @@ def contrast_rows(estimates: Estimates, conditions_of_each: Sequence[Sequence[st
     contrasts = _contrasts(estimates)
     for contrast in contrasts:
         column, against = contrast.column, contrast.against
-        is_asked = column.axis.name in estimates.population.asked
         verdict = _verdict(contrast, estimates)
         rivals = []
         if verdict in (HIGHER, LOWER):
             rivals = estimates.population.stand_ins.get(column.axis.name) or _rivals_at_a_bound(contrast, contrasts)
-        elif verdict == UNCLEAR and _would_differ_alone(contrast, contrasts, ASKED_LEVEL if is_asked else OTHER_LEVEL):
+        elif verdict == UNCLEAR and _p_alone(contrast, contrasts) < contrast.alpha:
             rivals = _rivals(contrast, contrasts)
         can_be_paired = column.axis.parts == against.axis.parts  # or else their z do not correspond
         yield {
@@ -79,18 +80,23 @@ def contrast_rows(estimates: Estimates, conditions_of_each: Sequence[Sequence[st
             "verdict": CONFOUNDED if rivals else verdict,
             "confounded_with": ", ".join(rivals),
             "mc_error": estimates.error_of_difference(column, against) * contrast.difference.std(),
-            "asked": is_asked,
+            "asked": column.axis.name in estimates.population.asked,
         }
 
 
 def _contrasts(estimates: Estimates) -> list[Contrast]:
-    contrasts = []
-    for parameter in dict.fromkeys(column.parameter for column in estimates.columns if column.axis.condition):
+    """The intervals of a family hold together. Each asked parameter is one family, and all the others are another."""
+    families = defaultdict(list)
+    for parameter in dict.fromkeys(column.parameter for column in estimates.columns):
         columns = [column for column in estimates.columns if column.parameter == parameter]
-        if pairs := [(second, first) for first, second in combinations(columns, 2)]:
-            level = ASKED_LEVEL if columns[0].axis.name in estimates.population.asked else OTHER_LEVEL
-            ends = simultaneous_intervals(np.array([second.median - first.median for second, first in pairs]), level)
-            contrasts += [Contrast(*pair, *own) for pair, own in zip(pairs, ends.T.tolist(), strict=True)]
+        for against, column in combinations(columns, 2):
+            families[parameter if column.axis.name in estimates.population.asked else None].append((column, against))
+    contrasts = []
+    for asked, pairs in families.items():
+        level = ASKED_LEVEL if asked else OTHER_LEVEL
+        ends = simultaneous_intervals(np.array([column.median - against.median for column, against in pairs]), level)
+        alpha = (1 - level) / len(pairs)
+        contrasts += [Contrast(*pair, low, high, alpha) for pair, (low, high) in zip(pairs, ends.T, strict=True)]
     return contrasts
 
 
@@ -132,15 +138,13 @@ def _rivals_at_a_bound(contrast: Contrast, everything: Sequence[Contrast]) -> li
     return list(dict.fromkeys(rivals))
 
 
-def _would_differ_alone(contrast: Contrast, everything: Sequence[Contrast], level: float) -> bool:
-    """Whether it would clearly differ, if the others that do not clearly differ were equal."""
+def _p_alone(contrast: Contrast, everything: Sequence[Contrast]) -> float:
+    """The p value of its difference, if the others that do not clearly differ were equal. It is 1 if there are none."""
     others = [each.between_bounds for each in _beside(contrast, everything) if not each.is_clear]
     own = contrast.between_bounds
     predictors = np.column_stack([np.ones(len(own)), *others])
     weights, *_ = np.linalg.lstsq(predictors, own)
-    p = 2 * special.ndtr(-abs(weights[0]) / np.std(own - predictors @ weights))
-    n_pairs = sum(each.column.parameter == contrast.column.parameter for each in everything)
-    return bool(others) and p < (1 - level) / n_pairs
+    return 2 * special.ndtr(-abs(weights[0]) / np.std(own - predictors @ weights)) if others else 1
 
 
 def _rivals(contrast: Contrast, everything: Sequence[Contrast]) -> list[str]:
@@ -150,6 +154,6 @@ def _rivals(contrast: Contrast, everything: Sequence[Contrast]) -> list[str]:
     names = [
         other.column.axis.name
         for trade_off, other in sorted(zip(trade_offs, others, strict=True), key=lambda pair: -pair[0])
-        if trade_off >= min(TRADES_OFF, max(trade_offs)) or _would_differ_alone(other, everything, ASKED_LEVEL)
+        if trade_off >= min(TRADES_OFF, max(trade_offs)) or _p_alone(other, everything) < 1 - ASKED_LEVEL
     ]
     return list(dict.fromkeys(names))

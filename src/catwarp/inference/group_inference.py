@@ -1,6 +1,6 @@
 """A whole inference, from the data to its tables."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -49,6 +49,7 @@ MAX_IN_ALL_CONDITIONS = 150
 class ModelSetUp(NamedTuple):
     ranges: ModelRanges
     priors: dict[str, Prior]
+    stand_ins: Mapping[str, list[str]]  # the parameters whose work each one does too
     is_random: bool
     most_particles: int
 
@@ -68,7 +69,6 @@ class GroupInference:
     draws: dict[str, Draws]  # of each model that has a free parameter
     values: dict[str, ParameterValues]
     set_ups: list[ModelSetUp]
-    stand_ins: dict[str, dict[str, list[str]]]  # for each model: a parameter, and those whose work it does too
     mirrored: set[tuple[str, str]]  # the model and the column of each second share of two
     phase: ScoredPhase
     distrust: dict[str, list[str]]  # the reasons, for each model that has any
@@ -160,7 +160,6 @@ def infer_groups(
         },
         values={run.name: parameter_values(run, own) for run, own in by_run},
         set_ups=[_set_up(free, run) for free, run in zip(free_models, runs, strict=True)],
-        stand_ins={run.name: {name: own for name, own in run.population.stand_ins.items() if own} for run in runs},
         mirrored={(name, column) for name, own in estimates.items() for column in own.mirrored()},
         phase=options.phase,
         distrust=distrust,
@@ -280,8 +279,9 @@ def _predicted_groups(
 
 def _set_up(free: FreeParameters, run: Run) -> ModelSetUp:
     most_particles = max(each.found.n_particles for each in run.explored)
-    bounds = {name: ends for name, ends in free.bounds.items() if name in run.population.priors}
-    return ModelSetUp(free.ranges._replace(bounds=bounds), run.population.priors, free.model.is_random, most_particles)
+    priors, stand_ins = run.population.priors, run.population.stand_ins
+    bounds = {name: ends for name, ends in free.bounds.items() if name in priors}
+    return ModelSetUp(free.ranges._replace(bounds=bounds), priors, stand_ins, free.model.is_random, most_particles)
 
 
 def _draws(

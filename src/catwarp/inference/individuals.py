@@ -76,6 +76,5 @@ def _by_itself(population: Population, part: Participant, explored: Explored) ->
     """One part's `left_out` and `n_floored`."""
     likelihood, points = part.likelihood(population.space), explored.found.points
     best = likelihood.values_at(points.z[[points.log_likelihood.argmax()]])
-    return left_out_log_likelihood(likelihood, points, prior_of_one(population, part)), likelihood.of_trials.n_floored(
-        best
-    )
+    left_out = left_out_log_likelihood(likelihood, points, prior_of_one(population, part))
+    return left_out, likelihood.of_trials.n_floored(best)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+from scipy import special
 
 from catwarp.estimation.optimiser import minimise
 from catwarp.fitting.identifiability import identify, imitators
@@ -20,6 +20,7 @@ PEOPLE_TO_IDENTIFY = 8
 PEOPLE_TO_POOL = 40
 CAN_TAKE_OVER = ("lapse", "gamma")  # the response options that may do the work of a learner's own parameters
 NEAR_ITS_DEFAULT = 0.02
+MANY_LAPSES = 0.15  # such a median is tested even if a thin tail of its draws reaches 0
 
 
 def shown_by_design(population: Population, participants: Sequence[Participant]) -> Population:
@@ -67,7 +68,8 @@ def _is_far_from_its_default(name: str, population: Population, u: np.ndarray) -
     columns = [column for column in columns_of(population, population.normals(u)) if column.axis.name == name]
     return any(
         not low - NEAR_ITS_DEFAULT <= model.number(name) <= high + NEAR_ITS_DEFAULT
-        for _, low, high in (summary_of(column.median) for column in columns if model.has_option(name))
+        or (name == "lapse" and median > MANY_LAPSES)
+        for median, low, high in (summary_of(column.median) for column in columns if model.has_option(name))
     )
 
 
@@ -80,7 +82,7 @@ def _imitators_of(name: str, population: Population, participants: Sequence[Part
         fixed = TrialObjective(free.space.without([option]), free.sequences, free.options)
         with_it, without_it = (minimise(each.loss, each.space.size, 0, 1, each.landscape) for each in (free, fixed))
         gain += without_it.loss - with_it.loss
-        if stats.chi2.sf(2 * gain, len(objectives)) < 0.05:
+        if special.chdtrc(len(objectives), 2 * gain) < 0.05:  # the tail of chi-squared
             return []
         others += imitators(option, free.space, free.predicted, without_it.x)
     return list(dict.fromkeys(others))

@@ -142,8 +142,13 @@ def _finished(
 
 def _can_be_sent(tasks: Sequence[Task]) -> bool:
     """A user's model may hold something, such as an open file, that cannot go to another process."""
+
+    def pack_if_users(argument: Any) -> None:
+        if _users_code(argument):
+            cloudpickle.dumps(argument)
+
     try:
-        _of_each_argument(lambda argument: bool(_users_code(argument) and cloudpickle.dumps(argument)), tasks)
+        _of_each_argument(pack_if_users, tasks)
     except Exception:
         return False
     return True

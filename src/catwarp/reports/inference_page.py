@@ -49,7 +49,7 @@ def _show_contrasts(page: Page, contrasts: pd.DataFrame, others: pd.DataFrame) -
     page.table("contrasts", caption, *_contrast_columns(contrasts, "95% interval"))
     if len(others):
         with page.folded("The other parameters, which may differ too"):
-            caption = "These were not asked about, so their intervals are wider."
+            caption = "These were not asked about, so their intervals are wider: all of them hold together at 99%."
             page.table("other_contrasts", caption, *_contrast_columns(others, "99% interval"))
 
 
