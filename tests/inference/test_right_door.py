@@ -9,6 +9,7 @@ import pytest
 from helpers import EQUAL_BIAS, design_of, notes
 
 import catwarp
+from catwarp.inference import rounds
 
 pytestmark = pytest.mark.slow
 
@@ -88,7 +89,9 @@ def test_the_errors_of_a_low_c_are_not_taken_for_lapses():
     assert "cannot tell c from lapse" in result.answer
 
 
-def test_a_lapse_that_was_asked_about_is_not_named_for_the_errors_of_a_low_c():
+def test_a_lapse_that_was_asked_about_is_not_named_for_the_errors_of_a_low_c(monkeypatch):
+    monkeypatch.setattr(rounds, "MOST_THINNING", 2)  # chains may take minutes to agree on two peaks
+    monkeypatch.setattr(rounds, "BATCHES_BY_ROUND", (2, 4))
     trials = pd.concat(in_type_2(c=c).assign(condition=f"c{c}", seed=c) for c in (6, 9))
     with notes():
         result = catwarp.infer(trials, "gcm", EVEN | {"gamma": 1}, by_condition=["lapse"])

@@ -29,7 +29,7 @@ from catwarp.inference.people import Participant, participants_of
 from catwarp.inference.population import Population
 from catwarp.inference.predictions import PredictedGroup, behaviour_of, predict_group
 from catwarp.inference.priors import Prior, choose_priors
-from catwarp.inference.rounds import Run, for_each, run_rounds
+from catwarp.inference.rounds import Run, first_rounds, for_each, remaining_rounds
 from catwarp.inference.shown_parameters import needless_option, shown_by_design, without_option
 from catwarp.inference.tables import models_table, people_models_table, people_table
 from catwarp.models.engine.replay import require_data_for_models
@@ -218,21 +218,26 @@ def _populations(
 def _runs(
     populations: Sequence[Population], participants: Sequence[Participant], options: FitOptions, workers: Workers
 ) -> list[Run]:
-    """A model is run afresh if it loses a response option that the responses do not need."""
+    """A model is run afresh if it loses a response option that the responses do not need.
+
+    That is tested early, because such an option gives the posterior two peaks, and chains seldom cross between them.
+    """
 
     def tasks_to_test(run: Run) -> list[Task]:
         return [(run.population, participants, run.u)]
 
     latest: dict[str, Run] = {}
     while populations:
-        runs = run_rounds(populations, participants, options.effort, options.seed, workers)
+        runs = first_rounds(populations, participants, options.effort, options.seed, workers)
         latest |= {run.name: run for run in runs}
         populations = []
         for run, (needless,) in for_each(runs, needless_option, tasks_to_test, workers, "Testing response options"):
             if needless:
                 run.population = without_option(run.population, needless)
                 populations += [] if needless.option in run.population.asked else [run.population]
-    return list(latest.values())
+    runs = list(latest.values())
+    remaining_rounds(runs, workers)
+    return runs
 
 
 def _check_size(population: Population, participants: Sequence[Participant]) -> None:

@@ -4,7 +4,7 @@ Each person's likelihood is worked out at many points. Chains then draw the popu
 The draws show where more points are needed, and so on, until the diagnostics are good or a limit is reached.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import count, islice
 from typing import Any, TypeVar
@@ -28,6 +28,7 @@ LOOKS_AGREE = 1.2  # standard deviations
 BATCHES_BY_ROUND = (2, 4, 8, 16, 32, 64)
 ROUNDS_FOR_THE_AIM = 2
 THINNING_FOR_THE_AIM, MOST_THINNING = 2, 32
+FIRST_ROUNDS = 3  # most runs need no more
 
 Result = TypeVar("Result")
 
@@ -124,7 +125,7 @@ class Run:
         return np.random.default_rng([self.seed, self.n_samplings]).choice(self.u, (n_chains, WALKERS), replace=False)
 
 
-def run_rounds(
+def first_rounds(
     populations: Sequence[Population], participants: Sequence[Participant], effort: int, seed: int, workers: Workers
 ) -> list[Run]:
     runs = [Run(population, participants, effort, seed) for population in populations]
@@ -133,9 +134,20 @@ def run_rounds(
         shape = N_CHAINS * DRAWS_IN_A_CHAIN, run.population.n_unknowns
         run.u = np.random.default_rng(seed).standard_normal(shape)  # the prior
 
-    unfinished = [run for run in runs if run.population.n_unknowns]
-    _settle(unfinished, workers)
-    for number in count(1):
+    _settle([run for run in runs if run.population.n_unknowns], workers)
+    _rounds(runs, range(1, FIRST_ROUNDS + 1), workers)
+    return runs
+
+
+def remaining_rounds(runs: Sequence[Run], workers: Workers) -> None:
+    _rounds(runs, count(FIRST_ROUNDS + 1), workers)
+
+
+def _rounds(runs: Sequence[Run], numbers: Iterable[int], workers: Workers) -> None:
+    for number in numbers:
+        unfinished = [run for run in runs if run.population.n_unknowns and (run.needs_points or run.needs_steps)]
+        if not unfinished:
+            return
         short_of_points = [run for run in unfinished if run.needs_points]
         short_of_steps = [run for run in unfinished if not run.needs_points]  # too few points also hamper the chains
         _refine(short_of_points, f"Round {number}, replaying", workers)
@@ -144,10 +156,6 @@ def run_rounds(
         _go_on(short_of_steps, f"Round {number}, sampling for longer", workers)
         for run, checks in for_each(unfinished, check_person, Run.tasks_to_check, workers, f"Round {number}, checking"):
             run.diagnostics = diagnose(run.population, run.u, checks)
-        unfinished = [run for run in unfinished if run.needs_points or run.needs_steps]
-        if not unfinished:
-            break
-    return runs
 
 
 def _settle(runs: list[Run], workers: Workers) -> None:
