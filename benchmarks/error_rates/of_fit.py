@@ -1,10 +1,12 @@
-"""How often `fit` calls a model inadequate, or names a wrong winner. `infer` judges adequacy by the same code.
+"""How often `fit` calls `gcm-nw` inadequate. `infer` judges adequacy by the same code.
 
 Twelve simulated people sit Aha & Goldstone's Experiment 1. Those who follow a rule have learned it: they take the
 dimension and the direction that would be right most often in training.
 
-Run: python benchmarks/error_rates/of_fit.py
+Run: python benchmarks/error_rates/of_fit.py [CASE...]
 """
+
+import sys
 
 import numpy as np
 import pandas as pd
@@ -29,7 +31,6 @@ SIZE, LINE = by_learned_rule("square_size"), by_learned_rule("line_position")
 CASES = {
     "the model's own people": [None],
     "lapsers": [lapsing(0.2)],
-    "a quarter guess": [None, None, None, lapsing(1)],
     "repeaters": [repeating(0.2)],
     "rule users": [lapsing(0.15, SIZE), lapsing(0.15, LINE)],
     "switchers": [lapsing(0.1, switching(SIZE, LINE))],
@@ -39,15 +40,14 @@ CASES = {
 
 def study(number, habits):
     random = np.random.default_rng([33, number])
-    result = catwarp.fit(pd.concat(group(12, 15, random, habits)), ["gcm-nw", "gcm", "prototype"], seed=number)
-    people = result.tables["people_adequacy"].query("model == 'gcm-nw'")
+    result = catwarp.fit(pd.concat(group(12, 15, random, habits)), "gcm-nw", seed=number)
+    people = result.tables["people_adequacy"]
     return {
         "the answer begins with a bad fit": "fits badly" in result.answer.partition("\n")[0],
         "gcm-nw fails for a person": 1 - people.adequate.mean(),
-        "a rival is said to fit best": "fits best" in result.answer and "gcm-nw fits best" not in result.answer,
     }
 
 
 if __name__ == "__main__":
-    for name, habits in CASES.items():
-        show(name, in_many_studies(study, habits))
+    for name in sys.argv[1:] or CASES:
+        show(name, in_many_studies(study, CASES[name]))
