@@ -38,7 +38,14 @@ def test_a_winner_that_fits_badly_is_called_so_first(analysis, tmp_path):
 def test_the_people_for_whom_a_model_fails_are_named():
     result = catwarp.fit(people(2), "gcm-nw")
     assert list(result.tables["people_adequacy"].adequate) == [False] * 2 + [True] * 6
-    assert "It clearly fails for 2 of 8 participants (sim1-1 and sim1-2;" in result.answer
+    assert "The model gcm-nw clearly fails for 2 of 8 participants (sim1-1 and sim1-2;" in result.answer
+
+
+def test_a_rival_that_fits_badly_is_named_beside_a_winner_that_does_not():
+    trials = catwarp.simulate_participants("partial-xor", "gcm", n=6, seed=1).trials
+    with notes():
+        answer = catwarp.fit(trials, ["gcm", "prototype"]).answer
+    assert "By this measure, the fit is bad for prototype." in answer and "fits badly" not in answer
 
 
 @pytest.mark.parametrize("pooled", [False, True])

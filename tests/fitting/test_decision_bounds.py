@@ -230,6 +230,16 @@ def test_the_check_of_recovery_has_the_participants_lapses(tmp_path):
     assert checked(0.4) < checked(0) - 0.25
 
 
+def test_a_quadratic_on_dimensions_of_two_values_is_described_without_squares(tmp_path):
+    table = person("p", ["guess"], 100)
+    table[["hue", "girth"]] = 1 + (table[["hue", "girth"]] > [50, 0.5])
+    table["said"] = table["truth"] = np.where(table.hue == table.girth, "R", "L")
+    bound = (
+        catwarp.fit_bounds(data_of(tmp_path, table), n=0).tables["bounds"].query("model == 'quadratic'").bound.item()
+    )
+    assert "hue*girth" in bound and "hue*hue" not in bound and "girth*girth" not in bound
+
+
 def test_a_dimension_that_is_0_throughout_a_run_has_no_weight(tmp_path):
     table = person("p", ["rule_hue"] * 6, 100)
     table["girth"] = np.where(np.arange(600) < 500, 0, table.girth)

@@ -153,6 +153,19 @@ def test_the_predictive_check_notices_people_who_differ_more_than_the_model_allo
     assert ("gcm-nw misses" in result.answer) != is_within
 
 
+@pytest.mark.parametrize(("n_stopped", "is_checked"), [(1, True), (3, False)])
+def test_training_is_not_checked_where_it_seems_to_have_ended_on_a_criterion(n_stopped, is_checked):
+    design = catwarp.load_design("aha-goldstone-1").changed(
+        phases=[{"kind": "training", "blocks": 6}, {"kind": "test"}]
+    )
+    trials = catwarp.simulate_participants(design, "gcm-nw", n=6, seed=1).trials
+    never_seen = (trials.stream < n_stopped) & (trials.phase == "training") & (trials.block > 3)
+    with notes():
+        result = catwarp.infer(trials[~never_seen], "gcm-nw", NO_HABITS | EQUAL_BIAS, design=design)
+    measures = set(result.tables["predictive_checks"].measure)
+    assert ("accuracy in training" in measures) == is_checked and len(measures) > is_checked
+
+
 def test_a_run_that_cannot_be_trusted_says_so_first_with_the_remedy(cli, monkeypatch):
     cli("simulate aha-goldstone-1 -m gcm -n 5 --seed 1 --out data")
     monkeypatch.setattr(rounds, "MOST_THINNING", 2)

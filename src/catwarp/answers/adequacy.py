@@ -3,7 +3,7 @@
 import pandas as pd
 
 from catwarp.fitting.adequacy import Adequacy
-from catwarp.plumbing.wording import counted, in_natural_order, joined, three_places
+from catwarp.plumbing.wording import counted, in_natural_order, joined, percent_rounded_down, three_places
 
 MAX_NAMED = 4
 
@@ -26,12 +26,18 @@ def _verdict(model: str, row: pd.Series, models: pd.DataFrame) -> list[str]:
     if pd.isna(row["share_predicted"]):
         return [f"Even a flexible description of each person finds little in these responses to predict ({losses})."]
     share = row["share_predicted"]
-    how_much = "more than" if share > 1.005 else f"{int(100 * share)}% of what" if share > 0 else "none of what"
-    measured = f"predicts {how_much} a flexible description of each person does ({losses})"
+    how_much = "more than" if share > 1.005 else f"{percent_rounded_down(max(share, 0))} of what"
+    measured = (
+        f"predicts {how_much} a flexible description of each person does, on responses that neither was fitted to"
+        f" ({losses})"
+    )
     if row["adequate"]:
-        return [f"On responses that neither was fitted to, {model} {measured}."]
+        sentences = [f"The model {model} {measured}."]
+        if poor := list(models["model"][~models["adequate"]]):
+            sentences.append(f"By this measure, the fit is bad for {joined(poor, MAX_NAMED)}.")
+        return sentences
     which = f"The model {model}" if len(models) == 1 else f"The leading model, {model},"
-    sentences = [f"{which} fits badly. On responses that neither was fitted to, it {measured}."]
+    sentences = [f"{which} fits badly. It {measured}."]
     if adequate := list(models["model"][models["adequate"]]):
         return [*sentences, f"By this measure {joined(adequate, MAX_NAMED)} would do."]
     return [*sentences, "So what follows describes the model more than these people."]
@@ -43,4 +49,4 @@ def _failures(model: str, people: pd.DataFrame) -> list[str]:
     if not names or len(own) == 1:
         return []
     who = f"{len(names)} of {counted(len(own), 'participant')}"
-    return [f"It clearly fails for {who} ({joined(names, MAX_NAMED)}; see people_adequacy.csv)."]
+    return [f"The model {model} clearly fails for {who} ({joined(names, MAX_NAMED)}; see people_adequacy.csv)."]

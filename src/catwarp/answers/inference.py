@@ -183,9 +183,9 @@ def _misses(checks: pd.DataFrame, model: str) -> Iterator[str]:
     where = f" in {worst['condition']}" if checks["condition"].nunique() > 1 else ""
     observed, low, high = (f"{100 * worst[name]:z.1f}" for name in ("observed", "low", "high"))
     yield (
-        f"The fitted {model} misses {len(missed)} of {counted(len(checks), 'predictive check')}, and chance would make"
-        f" it miss 1 in 20. The largest miss is for {worst['measure']}{where}: its {worst['statistic']} is {observed}"
-        f" percentage points, where the model expects {low} to {high}."
+        f"The fitted {model} misses {len(missed)} of {counted(len(checks), 'predictive check')}, where a true model"
+        f" would miss 1 in 20. The largest miss is for {worst['measure']}{where}: its {worst['statistic']} is"
+        f" {observed} percentage points, where the model expects {low} to {high}."
     )
 
 

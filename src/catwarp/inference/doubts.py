@@ -72,7 +72,7 @@ def held_back(estimates: Estimates, individuals: Sequence[Individual]) -> list[s
             cautions.append(
                 f"The median of {name} in {model} presses against a bound ({low:g} to {high:g}). That can hide a"
                 " difference, and it can shift the model's other estimates. If it makes sense for it to go further,"
-                " widen the range with --bounds. Otherwise, report it as being at that limit."
+                " widen the range with --bounds. Otherwise, say beside the estimate that the bound limits it."
             )
         is_far = np.abs(estimates.standardised[:, column.dimensions].mean(axis=0)).max() > TOO_FAR
         if population.priors[name].centre != usual_prior(column.axis).centre and (

@@ -27,7 +27,7 @@ from catwarp.inference.model_shares import Shares, model_shares
 from catwarp.inference.parameter_values import ParameterValues, parameter_values
 from catwarp.inference.people import Participant, participants_of
 from catwarp.inference.population import Population
-from catwarp.inference.predictions import PredictedGroup, behaviour_of, predict_group
+from catwarp.inference.predictions import PredictedGroup, behaviour_of, predict_group, shows_a_criterion
 from catwarp.inference.priors import Prior, choose_priors
 from catwarp.inference.rounds import Run, first_rounds, for_each, remaining_rounds
 from catwarp.inference.shown_parameters import needless_option, shown_by_design, without_option
@@ -277,7 +277,12 @@ def _predicted_groups(
 
     by_run = for_each(runs, predict_group, tasks_of, workers, "Predicting")
     return [
-        PredictedGroup(group.info, behaviour_of(group, group.choices), {run.name: own[place] for run, own in by_run})
+        PredictedGroup(
+            group.info,
+            behaviour_of(group, group.choices),
+            {run.name: own[place] for run, own in by_run},
+            shows_a_criterion(group),
+        )
         for place, group in enumerate(groups)
     ]
 

@@ -22,6 +22,7 @@ from catwarp.plumbing.progress import with_progress
 from catwarp.simulate.tables import grid_table
 
 N_REPLICATES = 200
+FEW_DROP_OUT = 0.2  # as a share of the group
 TRAINING_ACCURACY = "accuracy in training"
 TEST_ACCURACY = "accuracy in the test"
 TYPICALITY = "agreement with the group in the test"
@@ -62,6 +63,7 @@ class PredictedGroup(NamedTuple):
     info: GroupInfo
     observed: Behaviour
     models: dict[str, Prediction]
+    has_criterion: bool
 
     def tables(self) -> Iterator[NamedTable]:
         info = self.info
@@ -97,7 +99,13 @@ class PredictedGroup(NamedTuple):
         phases = [each for each in self.info.design.phases if each.asks_category and each.teaches == is_training]
         if may_be_a_model(self.info.source) and not all(each.models_sample for each in phases):
             return False  # they gave their best answers, and the new groups sample theirs
-        return bool(is_scored(is_training, phase)) and not (is_training and self.info.design.schedule.has_criterion)
+        return bool(is_scored(is_training, phase)) and not (is_training and self.has_criterion)
+
+
+def shows_a_criterion(group: Group) -> bool:
+    """Imported trials may not state theirs. It then shows in training that ended early for more than a few people."""
+    ended_early = group.training_blocks < group.training_blocks.max()
+    return group.design.schedule.has_criterion or bool(ended_early.mean() > FEW_DROP_OUT)
 
 
 def behaviour_of(group: Group, choices: ByTrial) -> Behaviour:

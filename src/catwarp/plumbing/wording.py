@@ -1,5 +1,6 @@
 """Small helpers for the sentences that catwarp writes, and for the numbers in them."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -50,6 +51,11 @@ def span(values: Iterable[float]) -> str:
 
 def percent(share: float) -> str:
     return f"{share:z.0%}"
+
+
+def percent_rounded_down(share: float) -> str:
+    """So that a share which falls short of a threshold is not printed as the threshold."""
+    return f"{math.floor(100 * share)}%"
 
 
 def points(difference: float) -> str:

@@ -1,7 +1,7 @@
 """The part of a page that sets the models against a flexible description of each person."""
 
 from catwarp.fitting.adequacy import ENOUGH, ODDS, Adequacy
-from catwarp.plumbing.wording import percent, three_places
+from catwarp.plumbing.wording import percent, percent_rounded_down, three_places
 from catwarp.reports.page import Page
 from catwarp.reports.tables import numbers, text, whole
 
@@ -20,7 +20,7 @@ def show_adequacy(page: Page, adequacy: Adequacy) -> None:
         numbers("Log loss", models["log_loss"], three_places),
         numbers("That of the description", models["baseline_log_loss"], three_places),
         numbers("That of guessing", models["guessing_log_loss"], three_places),
-        numbers("Share predicted", models["share_predicted"], percent),
+        numbers("Share predicted", models["share_predicted"], percent_rounded_down),
         text("Adequate", models["adequate"].map({True: "yes", False: "no"})),
         numbers("Participants for whom it fails", models["fails_for"], whole),
     ]
@@ -30,7 +30,7 @@ def show_adequacy(page: Page, adequacy: Adequacy) -> None:
         values = [
             numbers("Log loss", failed["log_loss"], three_places),
             numbers("That of the description", failed["baseline_log_loss"], three_places),
-            numbers("Share predicted", failed["share_predicted"], percent),
+            numbers("Share predicted", failed["share_predicted"], percent_rounded_down),
         ]
         labels = [text("Model", failed["model"]), text("Participant", failed["participant"])]
         with page.folded("For whom each model fails"):

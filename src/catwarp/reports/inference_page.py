@@ -150,7 +150,7 @@ def _show_population(page: Page, result: GroupInference, set_up: ModelSetUp) -> 
 
 
 def _show_predictions(page: Page, group: PredictedGroup, checks: pd.DataFrame) -> None:
-    info, observed, models = group
+    info, observed, models, has_criterion = group
     page.heading(f"Data and predictions: {info.name}")
     page.say(
         f"From each model's fitted population, {N_REPLICATES} new groups were simulated on these participants' own"
@@ -162,9 +162,9 @@ def _show_predictions(page: Page, group: PredictedGroup, checks: pd.DataFrame) -
     if observed.curve is not None:
         curves = {name: own.curve for name, own in models.items() if own.curve}
         caption = "Accuracy in each block of training."
-        if info.design.schedule.has_criterion:
+        if has_criterion:
             caption += (
-                " The criterion ended each participant's training on a good run of answers, and the simulated groups"
+                " Training that ends on a criterion ends on a good run of answers, and the simulated groups"
                 " had no such luck. So expect the data to lie above the bands."
             )
         draw = partial(posteriors.predicted_curves, info.label, observed.curve, curves)

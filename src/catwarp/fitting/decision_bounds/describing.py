@@ -6,7 +6,16 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr
 
-from catwarp.fitting.decision_bounds.families import CONSTANT, Bound, Regions, Strategy, Switch, Term, columns_of
+from catwarp.fitting.decision_bounds.families import (
+    CONSTANT,
+    Bound,
+    Regions,
+    Strategy,
+    Switch,
+    Term,
+    columns_of,
+    has_two_values,
+)
 from catwarp.fitting.decision_bounds.runs import Run
 from catwarp.plumbing.wording import percent
 
@@ -76,9 +85,9 @@ def _by_weights(bound: Bound, run: Run) -> Description:
 
 def _of_weights(weights: dict[Term, float], run: Run) -> Description:
     names = {term: "*".join(run.dimensions[dimension] for dimension in term) or "intercept" for term in weights}
-    terms = " + ".join(f"{weight:.4g} {names[term]}" for term, weight in weights.items() if term)
+    terms = " + ".join(f"{weight:.4g} {names[term]}" for term, weight in weights.items() if term and weight)
     terms = re.sub(r"(^|[+-] )1 ", r"\1", terms.replace("+ -", "- "))  # a weight of 1 goes without saying
-    words = f"{terms} > {-weights[CONSTANT]:.4g}"
+    words = f"{terms or 0} > {-weights[CONSTANT]:.4g}"
     return Description(words, {names[term]: weight for term, weight in weights.items()})
 
 
@@ -87,7 +96,8 @@ def _weights_in_units(bound: Bound, run: Run) -> dict[Term, float]:
     (factor,), (z,) = bound.factors, bound.z(run.scale.standardised(run.points))
     columns = columns_of(factor, run.points)
     sizes = np.abs(columns).max(axis=0)  # without dividing by these, a square could swamp the other columns
-    is_used = sizes > 0
+    idle_squares = [(each, each) for each in np.flatnonzero(has_two_values(run.points))]
+    is_used = (sizes > 0) & [term not in idle_squares for term in factor]
     scaled, *_ = np.linalg.lstsq(columns[:, is_used] / sizes[is_used], z)
     weights = np.zeros(len(factor))
     weights[is_used] = scaled / sizes[is_used]
