@@ -57,7 +57,7 @@ def test_the_intervals_of_all_that_was_not_asked_about_hold_together(tmp_path):
         (draws[f"median[{row.parameter}@b]"] - draws[f"median[{row.parameter}@a]"]).between(row.low, row.high)
         for row in others.itertuples()
     ]
-    assert len(is_held) >= 4 and np.all(is_held, axis=0).mean() == pytest.approx(0.99, abs=0.003)
+    assert len(is_held) >= 4 and np.all(is_held, axis=0).mean() > 0.985
 
 
 def test_c_is_named_unless_gamma_can_do_the_same():
@@ -74,6 +74,21 @@ def test_c_is_named_unless_gamma_can_do_the_same():
     assert list(compared(group("b", 2), {}).contrasts.verdict) == ["no clear difference"]
 
 
+def test_a_stand_in_that_a_bound_holds_back_is_called_so_and_what_was_dropped_is_named():
+    fixed = EQUAL_BIAS | {"repeat": 0, "lapse": 0}
+    with notes():
+        result = catwarp.infer(group("a", 1, c=12), "gcm-nw", fixed, free=["gamma"], bounds={"c": (1, 7)})
+    assert "A bound holds back c" in result.answer and "cannot tell c from gamma" in result.answer
+    assert "cannot show gamma of gcm-nw, which stayed at the default" in result.answer
+
+
+def test_every_clear_difference_in_a_stand_in_is_told_though_it_was_not_asked_about():
+    trials = pd.concat([group("a", 1, c=3), group("b", 2, c=7), group("d", 3, c=16)])
+    with notes():
+        answer = catwarp.infer(trials, "gcm-nw", {"repeat": 0, "lapse": 0}, by_condition=["bias"]).answer
+    assert all(f"The conditions {pair} differ" in answer for pair in ("b and a", "d and a", "d and b"))
+
+
 def in_type_2(**values):
     """There, a model that confuses items and one that lapses both err about as often on every item."""
     return catwarp.simulate_participants("shj-2", "gcm", values, n=12, seed=7).trials
@@ -87,6 +102,12 @@ def test_the_errors_of_a_low_c_are_not_taken_for_lapses():
     (c,) = result.population.itertuples()
     assert c.low < 8 < c.high and c.verdict == "stands in for another"
     assert "cannot tell c from lapse" in result.answer
+
+
+def test_a_lapse_stays_within_the_bounds_that_it_was_given():
+    with notes():
+        result = catwarp.infer(in_type_2(c=8), "gcm", EVEN | {"gamma": 1}, bounds={"lapse": (0.1, 0.4)})
+    assert 0.1 < result.population.query("parameter == 'lapse'")["median"].item() < 0.4
 
 
 def test_a_lapse_that_was_asked_about_is_not_named_for_the_errors_of_a_low_c(monkeypatch):

@@ -13,7 +13,7 @@ from catwarp.estimation.weights import resampled
 from catwarp.fitting.parameter_space import Axis, ParameterSpace
 from catwarp.fitting.scale import from_cube, in_cube, values_at
 from catwarp.inference.approximation import approximate
-from catwarp.inference.contrasts import simultaneous_intervals
+from catwarp.inference.contrasts import interval_of
 from catwarp.inference.diagnostics import PersonCheck, diagnose
 from catwarp.inference.mixture import Contender, Mixture
 from catwarp.inference.population import Population
@@ -132,12 +132,10 @@ def test_r_hat_sees_a_drift_that_all_walkers_share(drift, is_seen):
     assert (diagnose(PAIRED, draws.reshape(2000, -1), [nobody]).r_hat.max() > 1.05) == is_seen
 
 
-def test_intervals_for_several_comparisons_are_as_wide_as_tukeys():
-    means = np.random.default_rng(1).standard_normal((4, 40_000))
-    differences = np.array([means[i] - means[j] for i in range(4) for j in range(i)])
-    tukeys = stats.studentized_range.ppf(0.95, 4, 1e5)
-    assert simultaneous_intervals(differences, 0.95)[1] == pytest.approx(tukeys, rel=0.02)
-    assert simultaneous_intervals(means[:1], 0.95)[:, 0] == pytest.approx([-1.96, 1.96], abs=0.04)
+@pytest.mark.parametrize("alpha", [0.05, 0.01 / 4, 0.01 / 100])
+def test_an_interval_leaves_out_its_share_even_where_no_draw_lies_so_far_out(alpha):
+    ends = np.array([interval_of(draws, alpha) for draws in np.random.default_rng(1).logistic(size=(300, 2000))])
+    assert np.median(stats.logistic.cdf(ends[:, 0]) + stats.logistic.sf(ends[:, 1])) == pytest.approx(alpha, rel=0.2)
 
 
 @given(SEEDS)

@@ -15,7 +15,7 @@ from catwarp.design.items import NONE
 from catwarp.plumbing.named_tables import NamedTable, labelled
 from catwarp.plumbing.wording import natural_key
 
-REGIONS = "regions"  # the family with a rule in each of two
+REGIONS = "regions"  # the family with a rule in each of two regions
 
 
 class Description(NamedTuple):

@@ -37,11 +37,11 @@ def _about(group: GroupStrategies) -> str:
 
 def _switches(group: GroupStrategies) -> list[str]:
     switches = Counter(each.best.strategy.names for each in group.runs if isinstance(each.best.strategy, Switch))
-    return [
-        f"The most common switch within a run is from {before} to {after} ({counted(count, 'run')})."
-        for (before, after), count in switches.most_common(1)
-        if count > 1
-    ]
+    ranked = switches.most_common(2)
+    if not ranked or ranked[0][1] <= max([1, *(count for _, count in ranked[1:])]):
+        return []
+    (before, after), count = ranked[0]
+    return [f"The most common switch within a run is from {before} to {after} ({counted(count, 'run')})."]
 
 
 def _doubts(group: GroupStrategies) -> list[str]:

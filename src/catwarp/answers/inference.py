@@ -9,7 +9,7 @@ import pandas as pd
 from catwarp.answers.adequacy import with_adequacy
 from catwarp.answers.fits import participants_in
 from catwarp.fitting.fit_table import WHO
-from catwarp.inference.contrasts import CONFOUNDED, HIGHER, LOWER, UNCLEAR
+from catwarp.inference.contrasts import CONFOUNDED, UNCLEAR
 from catwarp.inference.estimates import AT_BOUND, AT_PRIOR, PARTLY_INFORMED
 from catwarp.inference.group_inference import GroupInference
 from catwarp.plumbing.wording import coefficient, counted, in_natural_order, joined, percent, significant
@@ -91,11 +91,15 @@ def _contrasts(result: GroupInference, by_share: pd.DataFrame) -> Iterator[str]:
     yield from map(_contrast, shown.itertuples())
     if len(shown) < len(asked):
         yield f"contrasts.csv has {len(asked) - len(shown)} more."
-    for row in first_of(others[others["verdict"].isin([HIGHER, LOWER])]).itertuples():
-        yield f"You did not ask about {row.parameter}, but it differs. {_contrast(row, level=99)}"
-    if not (asked["verdict"] == CONFOUNDED).any():
-        clearest_first = others.sort_values("p_higher", key=lambda p: np.minimum(p, 1 - p), kind="stable")
-        for row in first_of(clearest_first[clearest_first["verdict"] == CONFOUNDED]).head(1).itertuples():
+    is_clear = ((others["low"] > 0) | (others["high"] < 0)) & (others["verdict"] != AT_PRIOR)
+    for row in first_of(others[is_clear]).itertuples():
+        if row.verdict != CONFOUNDED:
+            yield f"You did not ask about {row.parameter}, but it differs."
+        yield _contrast(row, level=99)
+    if not (shown["verdict"] == CONFOUNDED).any():
+        in_doubt = others[~is_clear & (others["verdict"] == CONFOUNDED)]
+        clearest_first = in_doubt.sort_values("p_higher", key=lambda p: np.minimum(p, 1 - p), kind="stable")
+        for row in first_of(clearest_first).head(1).itertuples():
             yield _contrast(row, level=99)
     if len(by_share) > 1:
         yield "Each contrast assumes that everyone follows its model."
@@ -158,6 +162,8 @@ def _population(result: GroupInference, model: str) -> Iterator[str]:
         yield f"The data leave {joined(names[at_prior], 8)} of {model} at the prior, which is no estimate to report."
     if (partly := own["verdict"] == PARTLY_INFORMED).any():
         yield f"The data only partly inform {joined(names[partly], 8)}, so the prior still counts for much there."
+    if set_up.dropped:
+        yield f"The data cannot show {joined(set_up.dropped)} of {model}, which stayed at the default."
     yield from _stand_ins(set_up.stand_ins)
     if (at_bound := own["verdict"] == AT_BOUND).any():
         yield f"A bound holds back {joined(names[at_bound], 8)}, so all estimates for {model} may depend on --bounds."

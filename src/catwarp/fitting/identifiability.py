@@ -48,7 +48,7 @@ def identify(space: ParameterSpace, predict: Predict) -> Identified:
         without[own] = False
         if axis.name in DISPENSABLE and has_slope[telling, own].all() and rank_of(without) == rank:
             idle, counted = [*idle, axis], without
-    names = np.array([axis.name for axis in space.axes for _ in range(axis.size)])
+    names = np.array(space.names)
     stand_ins = defaultdict(list)
     kept, at_one_place = has_slope[telling[0]] & counted, slopes[telling[0]]
     for dropped in np.flatnonzero(~counted):
@@ -62,7 +62,7 @@ def identify(space: ParameterSpace, predict: Predict) -> Identified:
 
 def imitators(option: Axis, space: ParameterSpace, predict: Predict, of_the_others: np.ndarray) -> list[str]:
     """The parameters that change the predictions much as this response option does, as it leaves its default."""
-    names = np.array([axis.name for axis in space.axes for _ in range(axis.size)])
+    names = np.array(space.names)
     place = names.tolist().index(option.name)
     x = np.insert(of_the_others, place, option.position(space.model.number(option.name)))
     slopes = _slopes(predict, x.clip(STEP, 1 - STEP))

@@ -123,6 +123,11 @@ class ParameterSpace:
         return sum(axis.size for axis in self.axes)
 
     @property
+    def names(self) -> list[str]:
+        """Each dimension's parameter."""
+        return [axis.name for axis in self.axes for _ in range(axis.size)]
+
+    @property
     def differs_by_condition(self) -> bool:
         return any(axis.condition is not None for axis in self.axes)
 

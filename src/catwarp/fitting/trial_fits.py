@@ -165,7 +165,7 @@ def fit_sequences(
         with progress_of(f"Fitting {space.model.name} to {whom}", expected_work(objective, options)) as progress:
             x, columns = estimate(objective, identified, options, progress)
             if options.folds:
-                can_lapse = any(axis.name == "lapse" and axis.offset for axis in space.axes)
+                can_lapse = "lapse" in space.names and space.model.has_option("lapse")
                 columns |= _cross_validation(objective, can_lapse, options, progress)
         left_out = np.nan
         if to_assess:

@@ -20,6 +20,7 @@ UNCLEAR = "no clear difference"
 CONFOUNDED = "this or another differs"
 
 ASKED_LEVEL, OTHER_LEVEL = 0.95, 0.99
+LEAST_ALPHA = 0.005
 TRADES_OFF = 0.3  # the correlation between two differences, from which one is named as the other's rival
 ACT_AS_ONE = 0.7  # the correlation between two medians
 COLUMNS = [
@@ -85,27 +86,28 @@ def contrast_rows(estimates: Estimates, conditions_of_each: Sequence[Sequence[st
 
 
 def _contrasts(estimates: Estimates) -> list[Contrast]:
-    """The intervals of a family hold together. Each asked parameter is one family, and all the others are another."""
+    """Each asked parameter is one family, and all the others are another. A family shares out its false findings."""
     families = defaultdict(list)
     for parameter in dict.fromkeys(column.parameter for column in estimates.columns):
         columns = [column for column in estimates.columns if column.parameter == parameter]
         for against, column in combinations(columns, 2):
-            families[parameter if column.axis.name in estimates.population.asked else None].append((column, against))
+            name = column.axis.name
+            families[name if name in estimates.population.asked else None].append((column, against))
     contrasts = []
     for asked, pairs in families.items():
-        level = ASKED_LEVEL if asked else OTHER_LEVEL
-        ends = simultaneous_intervals(np.array([column.median - against.median for column, against in pairs]), level)
-        alpha = (1 - level) / len(pairs)
-        contrasts += [Contrast(*pair, low, high, alpha) for pair, (low, high) in zip(pairs, ends.T, strict=True)]
+        n_tests = sum(not column.is_mirrored for column, _ in pairs)
+        alpha = (1 - (ASKED_LEVEL if asked else OTHER_LEVEL)) / n_tests
+        for column, against in pairs:
+            contrasts.append(Contrast(column, against, *interval_of(column.median - against.median, alpha), alpha))
     return contrasts
 
 
-def simultaneous_intervals(draws: np.ndarray, level: float) -> np.ndarray:
-    """(end, quantity), from (quantity, draw). All hold at once with this probability, as Tukey's intervals do."""
-    ranks = (draws.argsort(axis=1).argsort(axis=1) + 0.5) / draws.shape[1]
-    furthest = np.abs(special.ndtri(ranks)).max(axis=0)
-    tail = special.ndtr(-np.quantile(furthest, level))
-    return np.quantile(draws, [tail, 1 - tail], axis=1)
+def interval_of(draws: np.ndarray, alpha: float) -> tuple[float, float]:
+    """It leaves out this share. Too few draws lie beyond LEAST_ALPHA, so there the tails are taken to be logistic."""
+    measured = max(alpha, LEAST_ALPHA)
+    low, median, high = np.quantile(draws, [measured / 2, 0.5, 1 - measured / 2], method="weibull")
+    stretch = special.logit(alpha / 2) / special.logit(measured / 2)
+    return median + stretch * (low - median), median + stretch * (high - median)
 
 
 def _verdict(contrast: Contrast, estimates: Estimates) -> str:

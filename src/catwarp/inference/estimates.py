@@ -60,6 +60,11 @@ class Column(NamedTuple):
         return column_names(self.axis.name, self.axis.parts)[self.part]
 
     @property
+    def is_mirrored(self) -> bool:
+        """The second of two shares is 1 minus the first."""
+        return self.axis.size == 1 and self.part == 1
+
+    @property
     def is_near_a_bound(self) -> bool:
         place = self.axis.position(np.median(self.median))
         return bool(self.axis.size == 1 and (1 - place < NEAR or (place < NEAR and not self.axis.is_a_rate_from_0)))
@@ -130,14 +135,14 @@ class Estimates:
 
     def verdict_on_median(self, column: Column) -> str:
         verdict = verdict_on(self.standardised[:, column.dimensions])
-        if verdict != AT_PRIOR and self.population.stand_ins.get(column.axis.name):
-            return STANDS_IN
-        if verdict != AT_PRIOR and is_against_a_bound(column.axis, self.normals.mean[:, column.dimensions]):
+        if verdict == AT_PRIOR:
+            return verdict
+        if is_against_a_bound(column.axis, self.normals.mean[:, column.dimensions]):
             return AT_BOUND
-        return verdict
+        return STANDS_IN if self.population.stand_ins.get(column.axis.name) else verdict
 
     def mirrored(self) -> set[str]:
-        return {column.parameter for column in self.columns if column.axis.size == 1 and column.part == 1}
+        return {column.parameter for column in self.columns if column.is_mirrored}
 
     def pairs(self) -> list[tuple[Column, Column]]:
         """One of the asked parameters in two conditions: the later condition, and the one that it is set against."""

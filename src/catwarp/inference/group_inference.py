@@ -50,6 +50,7 @@ class ModelSetUp(NamedTuple):
     ranges: ModelRanges
     priors: dict[str, Prior]
     stand_ins: Mapping[str, list[str]]  # the parameters whose work each one does too
+    dropped: tuple[str, ...]  # the free parameters that the data cannot show
     is_random: bool
     most_particles: int
 
@@ -289,9 +290,11 @@ def _predicted_groups(
 
 def _set_up(free: FreeParameters, run: Run) -> ModelSetUp:
     most_particles = max(each.found.n_particles for each in run.explored)
-    priors, stand_ins = run.population.priors, run.population.stand_ins
+    priors, stand_ins, dropped = run.population.priors, run.population.stand_ins, run.population.dropped
     bounds = {name: ends for name, ends in free.bounds.items() if name in priors}
-    return ModelSetUp(free.ranges._replace(bounds=bounds), priors, stand_ins, free.model.is_random, most_particles)
+    return ModelSetUp(
+        free.ranges._replace(bounds=bounds), priors, stand_ins, dropped, free.model.is_random, most_particles
+    )
 
 
 def _draws(

@@ -59,6 +59,7 @@ class Population:
     paired: bool  # whether somebody did several conditions
     asked: tuple[str, ...] = ()  # the parameters whose differences are the question
     stand_ins: Mapping[str, list[str]] = field(default_factory=dict)  # the parameters whose work each one does too
+    dropped: tuple[str, ...] = ()  # the free parameters that the data cannot show
 
     @property
     def identity(self) -> tuple[Any, ...]:
@@ -84,14 +85,9 @@ class Population:
         return self.by_condition if self.paired else {}
 
     @cached_property
-    def _names(self) -> list[str]:
-        """Each dimension's parameter."""
-        return [axis.name for axis in self.space.axes for _ in range(axis.size)]
-
-    @cached_property
     def compared(self) -> list[tuple[int, int]]:
         """Each pair of dimensions that are one of the asked parameters in two conditions."""
-        asked = [own for own in self.by_condition.values() if self._names[own[0]] in self.asked]
+        asked = [own for own in self.by_condition.values() if self.space.names[own[0]] in self.asked]
         return [pair for dimensions in asked for pair in combinations(dimensions, 2)]
 
     def standardised(self, u: np.ndarray) -> np.ndarray:
@@ -110,7 +106,7 @@ class Population:
         """A root of the prior's correlations."""
         correlations = np.eye(self.n_unknowns)
         for dimensions in self.by_condition.values():
-            if self._names[dimensions[0]] not in self.asked:
+            if self.space.names[dimensions[0]] not in self.asked:
                 for start, r in (0, ALIKE_MEANS), (self.space.size, ALIKE_SPREADS):
                     own = start + np.array(dimensions)
                     correlations[np.ix_(own, own)] = r + (1 - r) * np.eye(len(own))
@@ -119,7 +115,7 @@ class Population:
     @cached_property
     def _linear(self) -> tuple[np.ndarray, np.ndarray]:
         """The means and then the log spreads are the first of these, plus the second times u."""
-        priors = [self.priors[name] for name in self._names]
+        priors = [self.priors[name] for name in self.space.names]
         ends = np.reshape([prior.centre for prior in priors] + [np.log(prior.spread) for prior in priors], (-1, 2))
         return ends.mean(axis=1), np.diff(ends) / (2 * Z_95) * self._sharing[: len(ends)]
 

@@ -19,6 +19,7 @@ from catwarp.inference.population import Population
 PEOPLE_TO_IDENTIFY = 8
 PEOPLE_TO_POOL = 40
 CAN_TAKE_OVER = ("lapse", "gamma")  # the response options that may do the work of a learner's own parameters
+ALPHA = 0.05
 NEAR_ITS_DEFAULT = 0.02
 MANY_LAPSES = 0.15  # such a median is tested even if a thin tail of its draws reaches 0
 
@@ -51,38 +52,43 @@ def needless_option(population: Population, participants: Sequence[Participant],
     if not population.space.is_smooth or population.space.model.is_random:  # a search's luck would decide the test
         return None
     for name in CAN_TAKE_OVER:
-        if _is_far_from_its_default(name, population, u) and (others := _imitators_of(name, population, participants)):
-            return Needless(name, others)
+        if _is_far_from_its_default(name, population, u):
+            objectives = _pooled(population, participants, PEOPLE_TO_POOL)
+            if others := _imitators_unless_needed(name, objectives):
+                return Needless(name, others)
     return None
 
 
 def without_option(population: Population, needless: Needless) -> Population:
-    """One that was asked about stays, but as a stand-in, so that no difference is laid at its door."""
+    """One that was asked about stays, but it and its imitators stand in for each other, so neither gets the blame."""
+    stand_ins = {name: [needless.option] for name in needless.imitators}
     if needless.option in population.asked:
-        return replace(population, stand_ins={**population.stand_ins, needless.option: needless.imitators})
-    return _without(population, [needless.option], {name: [needless.option] for name in needless.imitators})
+        return _without(population, [], stand_ins | {needless.option: needless.imitators})
+    return _without(population, [needless.option], stand_ins)
 
 
 def _is_far_from_its_default(name: str, population: Population, u: np.ndarray) -> bool:
+    """A default that the user's bounds rule out does not count."""
     model = population.space.model
     columns = [column for column in columns_of(population, population.normals(u)) if column.axis.name == name]
-    return any(
-        not low - NEAR_ITS_DEFAULT <= model.number(name) <= high + NEAR_ITS_DEFAULT
-        or (name == "lapse" and median > MANY_LAPSES)
-        for median, low, high in (summary_of(column.median) for column in columns if model.has_option(name))
+    if not columns or not model.has_option(name):
+        return False
+    default, (least, most) = model.number(name), columns[0].axis.bounds
+    return least <= default <= most and any(
+        not low - NEAR_ITS_DEFAULT <= default <= high + NEAR_ITS_DEFAULT or (name == "lapse" and median > MANY_LAPSES)
+        for median, low, high in (summary_of(column.median) for column in columns)
     )
 
 
-def _imitators_of(name: str, population: Population, participants: Sequence[Participant]) -> list[str]:
-    """There are none if the fit is clearly worse without it."""
-    objectives = _pooled(population, participants, PEOPLE_TO_POOL)
+def _imitators_unless_needed(name: str, objectives: Sequence[TrialObjective]) -> list[str]:
+    """The option is needed if a likelihood ratio test over all the conditions says so."""
     gain, others = 0.0, []
     for free in objectives:
         (option,) = (axis for axis in free.space.axes if axis.name == name)
         fixed = TrialObjective(free.space.without([option]), free.sequences, free.options)
         with_it, without_it = (minimise(each.loss, each.space.size, 0, 1, each.landscape) for each in (free, fixed))
         gain += without_it.loss - with_it.loss
-        if special.chdtrc(len(objectives), 2 * gain) < 0.05:  # the tail of chi-squared
+        if special.chdtrc(len(objectives), 2 * gain) < ALPHA:  # the tail of chi-squared
             return []
         others += imitators(option, free.space, free.predicted, without_it.x)
     return list(dict.fromkeys(others))
@@ -110,5 +116,6 @@ def _without(population: Population, idle: Collection[str], stand_ins: Mapping[s
         population,
         space=space.without([axis for axis in space.axes if axis.name in idle]),
         priors=priors,
+        dropped=(*population.dropped, *sorted(idle)),
         stand_ins={name: sorted({*earlier.get(name, ()), *stand_ins.get(name, ())}) for name in priors},
     )

@@ -39,7 +39,7 @@ def new_edition(learner: type) -> Edition:
 
 def _checksum_of_files(sources: dict[str, str]) -> str:
     """With any file beside them, or in the working folder, that they import or name in quotes; and so on."""
-    contents = {Path(source): text.encode() for source, text in sources.items()}
+    contents = {Path(source).resolve(): text.encode() for source, text in sources.items()}
     to_search = list(contents)
     while to_search:
         source = to_search.pop()
@@ -47,8 +47,9 @@ def _checksum_of_files(sources: dict[str, str]) -> str:
         imports = re.findall(r"^\s*(?:from|import)\s+(.+)", text, re.MULTILINE)
         names = [f"{module.replace('.', '/')}.py" for line in imports for module in re.findall(r"\w[\w.]*", line)]
         names += re.findall(r"""["']([^"'\n]+\.\w+)["']""", text)
-        for path in (folder / name for name in names for folder in (source.parent, Path())):
-            if path not in contents and os.path.isfile(path):
+        beside = [folder / name for name in names for folder in (source.parent, Path())]
+        for path in (each.resolve() for each in beside if os.path.isfile(each)):
+            if path not in contents:
                 contents[path] = path.read_bytes()
                 to_search += [path] if path.suffix == ".py" else []
     return checksum(b"\0".join(contents.values()))

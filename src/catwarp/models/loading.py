@@ -155,5 +155,6 @@ def _how_fitted(model: Model, name: str) -> str:
     if bounds is None:
         return "fixed"
     low, high = bounds
-    when = "free" if model.is_free_by_default(name) or name in ALWAYS_FITTED else "on request"
+    is_free = model.is_free_by_default(name) or (name in ALWAYS_FITTED and model.has_option(name))
+    when = "free" if is_free else "on request"
     return f"{when}, {low:g} to {high:g}"
