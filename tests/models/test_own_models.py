@@ -64,6 +64,11 @@ def p_b(model, **options):
     return catwarp.simulate_participants("aha-goldstone-1", model, n=1, seed=1, **options).trials.p_B.mean()
 
 
+def test_a_file_that_names_itself_by_roundabout_paths_is_read_once(tmp_path):
+    top = f"NAMES = '../{tmp_path.name}/mine.py', '../../{tmp_path.parent.name}/{tmp_path.name}/mine.py'"
+    assert p_b(biased(tmp_path, top, p_b="0.3", compiled=False)) == pytest.approx(0.3)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("source", SOURCES)
 def test_an_edited_constant_is_seen_at_once(tmp_path, source):
