@@ -54,7 +54,7 @@ def gcm_against_numpy():
     ratios = []
     for _ in range(5):
         theirs, their_seconds = timed(lambda: numpy_fit(trials))
-        fits, seconds = timed(lambda: catwarp.fit(trials, "gcm", design=design).fits)
+        fits, seconds = timed(lambda: catwarp.fit(trials, "gcm", {"lapse": 0}, design=design).fits)
         ratios.append(their_seconds / seconds)
     print(f"gcm, {N_STIMULI} stimuli: {seconds:.2f} s, and NumPy {their_seconds:.2f} s", end="; ")
     print(f"median ratio {np.median(ratios):.1f}; log-likelihood {fits.log_likelihood[0] - theirs:+.4f} from NumPy's")

@@ -41,6 +41,17 @@ def test_a_smooth_loss_takes_few_evaluations_but_not_at_the_cost_of_a_second_val
     assert [minimise(two_valleys, 2, seed, landscape="smooth").loss for seed in range(5)] == pytest.approx([-0.3] * 5)
 
 
+def test_a_fit_of_gcm_finds_the_narrow_peak_of_sharp_decisions_with_many_lapses():
+    design = catwarp.load_design("aha-goldstone-1").changed(
+        phases=[{"kind": "training", "blocks": 6}, {"kind": "test"}]
+    )
+    trials = catwarp.simulate_participants(design, "gcm", n=38, seed=5).trials.query("participant == 'sim5-38'")
+    broad_peak = catwarp.fit(trials, "gcm", {"lapse": 0}, design=design).fits.log_likelihood.item()
+    sharp = {"c": 10.2, "w": [0.45, 0.55], "gamma": 10.2, "bias": [0.05, 0.95], "lapse": 0.5}
+    near_narrow_peak = catwarp.fit(trials, "gcm", sharp, design=design).fits.log_likelihood.item()
+    assert catwarp.fit(trials, "gcm", design=design).fits.log_likelihood.item() >= near_narrow_peak > broad_peak + 0.5
+
+
 def test_descents_share_their_calls_but_each_ends_where_it_would_alone():
     calls = []
 

@@ -9,7 +9,7 @@ from catwarp.estimation.evolution import PADDING, Loss, Population, anywhere, ar
 
 # A smooth loss has a few broad valleys, and a rugged one many narrow ones. A mean of many runs is only rough. A noisy
 # loss differs from call to call.
-Landscape = Literal["smooth", "rough", "rugged", "rugged and cheap", "noisy"]
+Landscape = Literal["smooth", "smooth and cheap", "rough", "rugged", "rugged and cheap", "noisy"]
 
 AGREEMENT = 0.1  # a fit has converged if its best two searches end this close
 SAME_PEAK = 0.03
@@ -18,7 +18,8 @@ DESCENTS = 4  # down a smooth loss
 # For each heat of a race in four dimensions: its runners, how far apart they start, their steps, and the tries at each.
 HEATS = ((64, 0.2, 6, 4), (16, 0.1, 8, 8), (4, 0.03, 8, 16))
 # Of long searches: the least and the most rounds, and how many of their ends must be on the same peak to stop between.
-ROUNDS = {"smooth": (0, 1, 2), "rough": (0, 1, 2), "rugged": (1, 3, 2), "rugged and cheap": (3, 10, 3)}
+ROUNDS = {"rugged": (1, 3, 2), "rugged and cheap": (3, 10, 3)}
+ROUNDS_OTHERWISE = 0, 1, 2
 USUAL_ROUNDS = 3
 
 
@@ -55,8 +56,11 @@ def _searched(loss: Loss, size: int, effort: int, landscape: Landscape, random: 
     if landscape == "noisy":
         return _through_noise(loss, size, effort, random)
     ends, algorithms = [], []
-    if landscape == "smooth":
+    if landscape.startswith("smooth"):
         ends += _descents(loss, size, effort, random)
+        if landscape == "smooth and cheap":  # sharp decisions with many lapses make narrow valleys even here
+            ends += descend(loss, _race(loss, size, effort, random)[None])
+            algorithms += ["a race of local searches"]
         if np.ptp([end.loss for end in ends]) > SAME_PEAK:  # there may be yet another valley, which no start lay in
             roughly = ends_of(loss, [anywhere(size, 8 * effort, 100 * effort, random) for _ in range(3)])
             ends += descend(loss, np.array([end.x for end in roughly]))
@@ -65,7 +69,7 @@ def _searched(loss: Loss, size: int, effort: int, landscape: Landscape, random: 
     elif landscape == "rough":
         ends += ends_of(loss, [anywhere(size, 8 * effort, 200 * effort, random) for _ in range(2)])
         algorithms += ["differential evolution"]
-    least, most, enough = ROUNDS[landscape]
+    least, most, enough = ROUNDS.get(landscape, ROUNDS_OTHERWISE)
     for done in range(most):
         if done >= least and sum(end.loss <= _best_of(ends).loss + SAME_PEAK for end in ends) >= enough:
             break
@@ -85,7 +89,8 @@ def without_nan(loss: Loss) -> Loss:
 
 def expected_evaluations(size: int, effort: int, landscape: Landscape) -> int:
     """Roughly, for showing progress."""
-    return effort * size * {"smooth": 140, "rough": 1000, "noisy": 600, "rugged": 2200}.get(landscape, 7000)
+    for_each_dimension = {"smooth": 140, "smooth and cheap": 1200, "rough": 1000, "noisy": 600, "rugged": 2200}
+    return effort * size * for_each_dimension.get(landscape, 7000)
 
 
 def scatter(size: int, seed: int, count: int) -> np.ndarray:

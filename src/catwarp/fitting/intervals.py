@@ -43,7 +43,7 @@ def expected_interval_evaluations(space: ParameterSpace, landscape: Landscape) -
 
 def _has_roots(axis: Axis, landscape: Landscape) -> bool:
     """Of three or more shares, only the first is a dimension of the cube."""
-    return landscape == "smooth" and axis.size == 1
+    return landscape.startswith("smooth") and axis.size == 1
 
 
 def _root_of_profile(loss: Loss, best: Best, dimension: int, bound: float, seed: int) -> np.ndarray:

@@ -47,11 +47,12 @@ class TrialObjective:
     def _landscape(self) -> Landscape:
         if self.space.model.is_random:
             return "noisy"
-        if self.space.is_smooth:
-            return "smooth"
         episodes = [episode for sequence in self.sequences for episode in sequence.episodes]
         work = sum(len(episode.items) * len(episode.item_set.trained) for episode in episodes)
-        return "rugged and cheap" if self.space.model.learner.compiled and work < CHEAP else "rugged"
+        is_cheap = self.space.model.learner.compiled and work < CHEAP
+        if self.space.is_smooth:
+            return "smooth and cheap" if is_cheap else "smooth"
+        return "rugged and cheap" if is_cheap else "rugged"
 
     def loss(self, x: np.ndarray) -> np.ndarray:
         """A random model has the same particles at every point."""

@@ -86,7 +86,7 @@ def _imitators_unless_needed(name: str, objectives: Sequence[TrialObjective]) ->
     for free in objectives:
         (option,) = (axis for axis in free.space.axes if axis.name == name)
         fixed = TrialObjective(free.space.without([option]), free.sequences, free.options)
-        with_it, without_it = (minimise(each.loss, each.space.size, 0, 1, each.landscape) for each in (free, fixed))
+        with_it, without_it = (minimise(each.loss, each.space.size, 0, 1, "smooth") for each in (free, fixed))
         gain += without_it.loss - with_it.loss
         if special.chdtrc(len(objectives), 2 * gain) < ALPHA:  # the tail of chi-squared
             return []
