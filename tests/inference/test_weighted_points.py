@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import special, stats
 
 import catwarp
-from catwarp.estimation.hamiltonian import State, find_the_posterior, slide
+from catwarp.estimation.hamiltonian import State, Tuning, find_the_posterior, slide
 from catwarp.estimation.points import Points, Proposal, normal, normal_points
 from catwarp.estimation.weights import resampled
 from catwarp.fitting.parameter_space import Axis, ParameterSpace
@@ -122,6 +122,16 @@ def test_hamiltonian_steps_draw_a_narrow_and_correlated_normal_from_afar():
     draws = np.concatenate([state.x for state in states])
     assert draws.mean(axis=0) == pytest.approx(people.mean(axis=0), abs=0.005)
     assert np.cov(draws.T) == pytest.approx(np.cov(people.T) / 400, rel=0.15)
+
+
+def test_a_slide_that_flies_off_is_rejected_without_a_warning():
+    def steep(x):
+        return State(x, -np.sum(x**4, axis=1), -4 * x**3, x[:, None], x)
+
+    start = steep(np.full((10, 2), 30.0))
+    end, chance = slide(steep, start, Tuning(np.eye(2), step=0.1), np.random.default_rng(1))
+    assert chance == 0
+    assert np.array_equal(end.x, start.x)
 
 
 @pytest.mark.parametrize(("drift", "is_seen"), [(0, False), (2, True)])

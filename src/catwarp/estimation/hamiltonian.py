@@ -45,11 +45,12 @@ def slide(density: Density, state: State, tuning: Tuning, random: np.random.Gene
     step[random.random(len(step)) < 0.05] /= 4  # for a walker that has come to a narrow place
     push = random.standard_normal(state.x.shape)
     momentum, end = push, state
-    for _ in range(n_leaps):
-        momentum = momentum + step / 2 * (end.gradient @ tuning.scale)
-        end = density(end.x + step * (momentum @ tuning.scale.T))
-        momentum = momentum + step / 2 * (end.gradient @ tuning.scale)
-    gain = end.log_density - state.log_density + np.sum(push**2 - momentum**2, axis=1) / 2
+    with np.errstate(over="ignore", invalid="ignore"):  # a walker that flies off is rejected below
+        for _ in range(n_leaps):
+            momentum = momentum + step / 2 * (end.gradient @ tuning.scale)
+            end = density(end.x + step * (momentum @ tuning.scale.T))
+            momentum = momentum + step / 2 * (end.gradient @ tuning.scale)
+        gain = end.log_density - state.log_density + np.sum(push**2 - momentum**2, axis=1) / 2
     chance = np.exp(np.minimum(np.nan_to_num(gain, nan=-np.inf), 0))
     return state.where(random.random(len(chance)) < chance, end), float(chance.mean())
 
