@@ -35,6 +35,10 @@ SHARED = {
     "vary": "The range of simulated people's true values, such as c=5:20. Other free parameters vary round their"
     ' defaults. In Python, give a dict such as `{"c": (5, 20)}`.',
     "runs": "How many simulated participants of each model sit each design.",
+    # Formulas
+    "people": "A table with a row for each `participant`, and a column for each further variable of a formula. In"
+    " Python, this can also be a DataFrame.",
+    "skip_incomplete": "Leave out, and list, anyone who lacks a variable of the formula. Otherwise that is an error.",
     # Sessions with people
     "screen_width_cm": "The width of the screen. Without it, the stored calibration is used.",
     "screen": "Which monitor, counted from 1. Without it, the calibrated one is used, or else the first.",

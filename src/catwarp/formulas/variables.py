@@ -1,0 +1,163 @@
+"""The values of a formula's variables, from the participants' table, the trials and a file of people."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from catwarp.data.dataset import Data
+from catwarp.data.exclusions import EXCLUSION_COLUMNS
+from catwarp.data.sequences.pieces import piece_of
+from catwarp.data.sequences.sequence import TrialSequence
+from catwarp.design.columns import COLUMNS, IMPORTED_COLUMNS, OPTIONAL_COLUMNS
+from catwarp.errors import CatwarpError, unknown
+from catwarp.files.tables import cells
+from catwarp.files.tables.column_names import respelt
+from catwarp.files.tables.reading import from_frame
+from catwarp.formulas.formula import Variable
+from catwarp.formulas.people_file import People, read_people
+from catwarp.wording import counted, in_natural_order, joined
+
+PARTS_OF_A_SESSION = ("session", "phase", "stage", "block")
+MAX_LEVELS = 50
+
+
+class Variables(NamedTuple):
+    """A formula's variables for each sequence. A sequence in which one changes is cut into a piece for each value."""
+
+    sequences: list[TrialSequence]  # a piece's condition is called like "control, session 2"
+    table: pd.DataFrame  # a row for each, and a column for each `str(variable)`. Factors are categorical
+    conditions: list[str]  # that each had in the data
+    skipped: pd.DataFrame  # those who lack a value, as rows of exclusions.csv
+
+    @property
+    def notes(self) -> list[str]:
+        return [
+            f"{joined(in_natural_order(set(own)), 20)}: left out for having {reason}."
+            for reason, own in self.skipped.groupby("reason")["participant"]
+        ]
+
+
+def variables_of(
+    data: Data, sequences: Sequence[TrialSequence], variables: Sequence[Variable], people: People | None, skips: bool
+) -> Variables:
+    """Find the variables for some of the data's sequences. Anyone who lacks one is refused, unless `skips`."""
+    names = [variable.name for variable in variables]
+    of_sequences = _of_sequences(data, sequences, names, people)
+    of_trials = _of_trials(data, names, of_sequences)
+    pieces, places, changing = _pieces(sequences, of_trials)
+    text = {name: (changing[name] if name in changing else of_sequences[name].iloc[places]) for name in names}
+    lacks = pd.DataFrame({name: cells.is_missing(own, cells.MISSING_NAME) for name, own in text.items()})
+    kept = np.flatnonzero(~lacks.any(axis=1))
+    skipped = _incomplete(pieces, lacks)
+    if len(skipped) and not (skips and len(kept)):
+        reason, who = next(iter(skipped.groupby("reason")["participant"]))
+        raise CatwarpError(
+            f"There is {reason} for {counted(who.nunique(), 'participant')}: {joined(in_natural_order(set(who)), 8)}."
+            " Give the values in a --people file, or add --skip-incomplete to analyse the others."
+        )
+    table = pd.DataFrame({str(variable): _typed(variable, text[variable.name].iloc[kept]) for variable in variables})
+    return Variables([pieces[row] for row in kept], table, [sequences[places[row]].condition for row in kept], skipped)
+
+
+def _of_sequences(
+    data: Data, sequences: Sequence[TrialSequence], names: Sequence[str], people: People | None
+) -> dict[str, pd.Series]:
+    """All that is known of each sequence, as text."""
+    row_of = {(each.key, each.condition): row for row, each in enumerate(data.sequences)}
+    own = data.participants.iloc[[row_of[each.key, each.condition] for each in sequences]]
+    own = from_frame(own, [])
+    given = {} if people is None else read_people(people, names, own)
+    columns = dict(respelt(own, names).items())
+    for name in (name for name in given if name != "participant"):
+        if name in columns and name in names:
+            _refuse_a_contradiction(columns[name], given[name], own["participant"])
+        columns[name] = given[name]
+    return {name: column for name, column in columns.items() if name != "participant"}
+
+
+def _refuse_a_contradiction(own: pd.Series, given: pd.Series, participants: pd.Series) -> None:
+    """The file may give the data's values other names, or fill their gaps, but must not group people otherwise."""
+    both = pd.DataFrame({"own": own.to_numpy(), "given": given.str.casefold().to_numpy()}, participants)
+    both = both[(both != "").all(axis=1)].drop_duplicates()
+    contradicts = both["own"].duplicated() | both["given"].duplicated()
+    if both["own"].nunique() > 1 and contradicts.any():
+        raise CatwarpError(
+            f"The data and the --people file both have {own.name}, and they disagree, as for {contradicts.idxmax()}."
+            " Correct the file's column, or rename it."
+        )
+
+
+def _of_trials(data: Data, names: Sequence[str], of_sequences: dict[str, pd.Series]) -> pd.DataFrame:
+    """The variables that only the trial table has. Its columns of stimuli and of responses are none."""
+    standard = {*COLUMNS, *OPTIONAL_COLUMNS, *IMPORTED_COLUMNS} - set(PARTS_OF_A_SESSION)
+    dimensions = {name for design in data.designs.values() for name in design.dimension_names}
+    own = [name for name in data.trials if name not in standard | dimensions and not name.startswith("p_")]
+    table = respelt(data.trials[own], names)
+    wanted = [name for name in names if name not in of_sequences]
+    for name in wanted:
+        if name not in table:
+            message = unknown("variable", name, dict.fromkeys([*of_sequences, *table]))
+            raise CatwarpError(f"{message} For anything else, give a table with --people.")
+    return table[wanted]
+
+
+def _pieces(
+    sequences: Sequence[TrialSequence], of_trials: pd.DataFrame
+) -> tuple[list[TrialSequence], list[int], pd.DataFrame]:
+    """Cut the sequences. Returns the pieces, the sequence that each is from, and their values as text."""
+    if not len(of_trials.columns):
+        return list(sequences), list(range(len(sequences))), of_trials
+    text = from_frame(of_trials, [])
+    combination = text.groupby(list(text), sort=False).ngroup().to_numpy()
+    pieces, places, first_rows = [], [], []
+    for place, sequence in enumerate(sequences):
+        own = combination[sequence.rows]
+        _, firsts = np.unique(own, return_index=True)
+        if len(firsts) > MAX_LEVELS:
+            raise CatwarpError(
+                f"In the trials of {sequence.participant}, {joined(text)} can take {len(firsts)} values, but the limit"
+                f" is {MAX_LEVELS}. A formula is about people and parts of their sessions, and not about single trials."
+            )
+        for first in np.sort(firsts):
+            values = [f"{name} {value}" for name, value in text.iloc[sequence.rows[first]].items()]
+            name = ", ".join([sequence.condition, *values])
+            pieces.append(piece_of(sequence, own == own[first], name) if len(firsts) > 1 else sequence)
+            places.append(place)
+            first_rows.append(sequence.rows[first])
+    return pieces, places, text.iloc[first_rows]
+
+
+def _incomplete(sequences: Sequence[TrialSequence], lacks: pd.DataFrame) -> pd.DataFrame:
+    rows = [
+        (*sequences[row].key, sequences[row].condition, f"no {joined(lacks.columns[own], conjunction='or')}")
+        for row, own in enumerate(lacks.to_numpy())
+        if own.any()
+    ]
+    return pd.DataFrame(rows, columns=EXCLUSION_COLUMNS)
+
+
+def _typed(variable: Variable, text: pd.Series) -> pd.Categorical | np.ndarray:
+    """A covariate's numbers, or a factor's levels. Numbers with only two values are a factor."""
+    cells.refuse_spreadsheet_errors(text)
+    spellings = text.unique()
+    is_numeric = np.mean([bool(re.fullmatch(r"[-+−]?[\d.,' ]+(e[-+]?\d+)?", each, re.I)) for each in spellings]) > 0.5
+    if variable.name.casefold() == "condition" and not variable.function:
+        return _as_factor(text)
+    if variable.function == "factor" or not (variable.function or (is_numeric and len(spellings) > 2)):
+        return _as_factor(cells.each_without_zero_decimals(text))
+    values = cells.numbers(text)
+    cells.refuse(text, np.isnan(values), cells.NOT_A_NUMBER)
+    if variable.function == "log":
+        cells.refuse(text, values <= 0, f"{{value}} has no logarithm. Leave log out of {variable}.")
+        return np.log(values)
+    return (values - values.mean()) / (values.std(ddof=1) or 1) if variable.function == "scale" else values
+
+
+def _as_factor(text: pd.Series) -> pd.Categorical:
+    """Spellings that differ only in letter case are one level, which gets the commonest of them."""
+    commonest = {name.casefold(): name for name in text.value_counts(ascending=True).index}
+    text = text.str.casefold().map(commonest)
+    return pd.Categorical(text, in_natural_order(text.unique()))
