@@ -146,7 +146,7 @@ def test_a_variable_that_changes_in_a_session_cuts_it_into_pieces_that_remember(
     pieces = found(data, "day")
     first, second = pieces.sequences[:2]
     assert list(pieces.table["day"]) == ["1", "2"] * 4
-    assert (len(first.items), second.condition) == (20, "shj-1, day 2")
+    assert (len(first.items), second.condition) == (20, "shj-1 & day 2")
     (episode,) = second.episodes
     assert episode.places_in_episode[0] == 20
     assert np.array_equal(episode.items[episode.places_in_episode], second.items)

@@ -62,7 +62,7 @@ def test_participants_come_in_the_order_of_their_numbers_and_models_in_that_of_t
 def test_only_a_parameter_with_positive_bounds_is_drawn_on_a_log_axis():
     rows = pd.DataFrame({"parameter": ["c", "w_x2"], "condition": "", "low": 0.001, "median": 0.05, "high": 0.9})
     model = describe(catwarp.load_model("gcm"), {"c": (0.001, 100), "w": (0, 1)})
-    axes = [panel.x for panel, _ in people_and_population(rows, rows, model, 7).panels]
+    axes = [panel.x for panel, _ in people_and_population(rows, rows.assign(cell=""), model, 7).panels]
     assert [(axis.label.partition(" (")[0], axis.is_log) for axis in axes] == [("c", True), ("w for x2", False)]
 
 

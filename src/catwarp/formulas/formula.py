@@ -44,9 +44,9 @@ def by_condition(outcomes: Sequence[str]) -> Formula:
     return Formula(tuple(outcomes), ((Variable("condition"),),))
 
 
-def parse_formulas(texts: str | Sequence[str]) -> list[Formula]:
+def parse_formulas(texts: str | Sequence[str], others: Sequence[Formula] = ()) -> list[Formula]:
     """Parse formulas. In all of them, a variable has one spelling, and an interaction one order of its variables."""
-    formulas = [_parsed(text) for text in as_list(texts)]
+    formulas = [*others, *map(_parsed, as_list(texts))]
     first: dict[str, Variable] = {}
     for variable in (variable for formula in formulas for term in formula.terms for variable in term):
         other = first.setdefault(normalised(variable.name), variable)

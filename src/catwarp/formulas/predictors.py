@@ -18,7 +18,7 @@ from catwarp.errors import CatwarpError
 from catwarp.formulas.formula import Term, term_name
 from catwarp.wording import joined
 
-MAX_COEFFICIENTS = 200
+MAX_COEFFICIENTS = 300
 
 
 class Coefficient(NamedTuple):
@@ -60,6 +60,14 @@ class Predictors:
             for levels in product(*(self.levels[str(v)][1:] if str(v) in self.levels else [None] for v in term))
         ]
 
+    def named(self, name: str) -> Coefficient:
+        return next(each for each in self.coefficients if each.name == name)
+
+    def in_words(self, coefficient: Coefficient) -> list[str]:
+        """Each of its variables, such as "order (b against a)" or "span"."""
+        pairs = zip(map(str, coefficient.term), coefficient.levels, strict=True)
+        return [name if level is None else f"{name} ({level} against {self.levels[name][0]})" for name, level in pairs]
+
     def has_a_covariate(self, term: Term) -> bool:
         return any(str(variable) not in self.levels for variable in term)
 
@@ -93,12 +101,12 @@ class Predictors:
         return cells.assign(**self.covariates.loc["mean"]).set_axis(self.cell_names(cells))
 
     def cell_names(self, rows: pd.DataFrame) -> list[str]:
-        """Such as "slow, order 2". The levels of `condition` need no name before them."""
+        """Such as "slow & order 2". The levels of `condition` need no name before them."""
         by_factor = [
             [level if name.casefold() == "condition" else f"{name} {level}" for level in rows[name]]
             for name in self.levels
         ]
-        return [", ".join(own) for own in zip(*by_factor, strict=True)] if by_factor else [""] * len(rows)
+        return [" & ".join(own) for own in zip(*by_factor, strict=True)] if by_factor else [""] * len(rows)
 
 
 def _products(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -116,9 +124,10 @@ def checked_predictors(terms: Sequence[Term], table: pd.DataFrame) -> Predictors
             )
     sizes = [np.prod([len(predictors.levels.get(str(v), "..")) - 1 for v in term], dtype=float) for term in terms]
     if sum(sizes) > MAX_COEFFICIENTS:
+        largest = terms[sizes.index(max(sizes))]
         raise CatwarpError(
-            f"The formula has {sum(sizes):,.0f} coefficients, mostly for {term_name(terms[sizes.index(max(sizes))])}, but the"
-            f" limit is {MAX_COEFFICIENTS}. Use fewer terms, or factors with fewer levels."
+            f"The formula has {sum(sizes):,.0f} coefficients, mostly for {term_name(largest)}, but the limit is"
+            f" {MAX_COEFFICIENTS}. Use fewer terms, or factors with fewer levels."
         )
     _refuse_confounded_terms(predictors)
     return predictors

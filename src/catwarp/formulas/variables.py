@@ -27,7 +27,7 @@ MAX_LEVELS = 50
 class Variables(NamedTuple):
     """A formula's variables for each sequence. A sequence in which one changes is cut into a piece for each value."""
 
-    sequences: list[TrialSequence]  # a piece's condition is called like "control, session 2"
+    sequences: list[TrialSequence]  # a piece's condition is called like "control & session 2"
     table: pd.DataFrame  # a row for each, and a column for each `str(variable)`. Factors are categorical
     conditions: list[str]  # that each had in the data
     skipped: pd.DataFrame  # those who lack a value, as rows of exclusions.csv
@@ -49,7 +49,7 @@ def variables_of(
     of_trials = _of_trials(data, names, of_sequences)
     pieces, places, changing = _pieces(sequences, of_trials)
     text = {name: (changing[name] if name in changing else of_sequences[name].iloc[places]) for name in names}
-    lacks = pd.DataFrame({name: cells.is_missing(own, cells.MISSING_NAME) for name, own in text.items()})
+    lacks = pd.DataFrame({name: cells.is_missing(own, cells.MISSING_NAME) for name, own in text.items()}, places)
     kept = np.flatnonzero(~lacks.any(axis=1))
     skipped = _incomplete(pieces, lacks)
     if len(skipped) and not (skips and len(kept)):
@@ -58,7 +58,7 @@ def variables_of(
             f"There is {reason} for {counted(who.nunique(), 'participant')}: {joined(in_natural_order(set(who)), 8)}."
             " Give the values in a --people file, or add --skip-incomplete to analyse the others."
         )
-    table = pd.DataFrame({str(variable): _typed(variable, text[variable.name].iloc[kept]) for variable in variables})
+    table = pd.DataFrame({str(each): _typed(each, text[each.name].iloc[kept]) for each in variables}, range(len(kept)))
     return Variables([pieces[row] for row in kept], table, [sequences[places[row]].condition for row in kept], skipped)
 
 
@@ -123,7 +123,7 @@ def _pieces(
             )
         for first in np.sort(firsts):
             values = [f"{name} {value}" for name, value in text.iloc[sequence.rows[first]].items()]
-            name = ", ".join([sequence.condition, *values])
+            name = " & ".join([sequence.condition, *values])
             pieces.append(piece_of(sequence, own == own[first], name) if len(firsts) > 1 else sequence)
             places.append(place)
             first_rows.append(sequence.rows[first])

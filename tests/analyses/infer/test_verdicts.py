@@ -11,7 +11,8 @@ from scipy import special
 
 import catwarp
 from catwarp.analyses.infer.estimates import estimated_columns
-from catwarp.analyses.infer.population import Normals, Population
+from catwarp.analyses.infer.population import Population
+from catwarp.analyses.infer.priors import Prior
 from catwarp.analyses.infer.sampler import rounds
 from catwarp.estimation.parameters.space import FreeParameter, ParameterSpace
 
@@ -114,8 +115,8 @@ def test_designs_that_list_their_categories_in_different_orders_can_be_compared(
 def test_no_share_of_several_is_favoured():
     model = catwarp.load_model("gcm")
     space = ParameterSpace(model, [FreeParameter("w", (0, 1), tuple("abcdef"))], {})
-    standard = Normals(np.zeros((1, 5)), np.ones((1, 5)), np.zeros((1, 5)), np.zeros((5, 5)))
-    medians = [column.median.item() for column in estimated_columns(Population(space, {}, False), standard)]
+    standard = Population(space, {"w": Prior(spread=(0.5, 2))})
+    medians = [column.median.item() for column in estimated_columns(standard, np.zeros((1, 10)))]
     assert medians == pytest.approx([1 - 0.5 ** (1 / 5)] * 6, abs=0.005)  # that of a Beta(1, 5) distribution
 
 
@@ -233,7 +234,7 @@ def test_an_interrupted_run_continues(population, tmp_path, monkeypatch, capsys)
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"by_condition": ["bias"]}, "needs two conditions"),
+        ({"by_condition": ["bias"]}, "nothing to compare"),
         ({"phase": "training"}, "nothing to score"),
         ({"priors": {"c": "1:5"}}, "has a prior, but is not estimated"),
         ({"priors": {"bias": "0.01:0.5"}}, "must lie inside the bounds"),

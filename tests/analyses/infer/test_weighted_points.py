@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 from scipy import special, stats
 
 import catwarp
-from catwarp.analyses.infer.contrasts import interval_of
-from catwarp.analyses.infer.population import Population
+from catwarp.analyses.infer.population import Cell, Layout, Population
 from catwarp.analyses.infer.priors import Prior
 from catwarp.analyses.infer.sampler.approximation import approximate
 from catwarp.analyses.infer.sampler.diagnostics import PersonCheck, diagnose
 from catwarp.analyses.infer.sampler.mixture import Mixture, MixtureComponent
 from catwarp.analyses.infer.sampler.reweighting import Part, PersonPoints, PopulationLikelihood
+from catwarp.analyses.infer.verdicts import interval_of
 from catwarp.estimation.parameters.space import FreeParameter, ParameterSpace
 from catwarp.estimation.sampling.hamiltonian import State, Tuning, find_the_posterior, hamiltonian_step
 from catwarp.estimation.sampling.points import Points, Proposal, normal, normal_points
@@ -23,7 +23,10 @@ from catwarp.estimation.sampling.weights import resampled
 SEEDS = st.integers(0, 10**6)
 AXES = [FreeParameter(name, (1, 9), condition=condition) for name in ("c", "gamma") for condition in "abc"]
 PRIORS = {"c": Prior(), "gamma": Prior(spread=(0.3, 0.9))}
-PAIRED = Population(ParameterSpace(catwarp.load_model("gcm"), AXES, {}), PRIORS, paired=True, asked=("c",))
+ROWS = {"a": [1, 1.5**0.5, 0.5**0.5], "b": [1, -(1.5**0.5), 0.5**0.5], "c": [1, 0, -(2**0.5)]}  # Helmert's
+CELLS = tuple(Cell(name, np.array([*row, 0]), name) for name, row in ROWS.items())
+LAYOUT = Layout(("", "condition", "condition", "span"), (False, False, False, True), CELLS, is_paired=True)
+PAIRED = Population(ParameterSpace(catwarp.load_model("gcm"), AXES, {}), PRIORS, LAYOUT, {"c": ["condition", "span"]})
 
 
 @given(SEEDS, st.integers(1, 5))
@@ -54,18 +57,19 @@ def skewed(z):
     return -((z[..., 0] + z[..., 1] / 2 - 0.3) ** 2) - np.logaddexp(0, 3 * z[..., 1])
 
 
-def person_in(*dimensions):
+def person_in(conditions, span=0.5):
     wide = normal(np.zeros(2), np.eye(2))
     z = wide.draw(4096, np.random.default_rng(1))
     points = Points.none(2).extended(wide, z, skewed(z))
-    return PersonPoints([Part(np.array(own), points, approximate(points, wide)) for own in dimensions], -np.inf)
+    places = [PAIRED.place(each, np.array([*ROWS[each], span])) for each in conditions]
+    return PersonPoints([Part(place, points, approximate(points, wide)) for place in places], -np.inf)
 
 
-@pytest.mark.parametrize("parts", [[(0, 3)], [(0, 3), (2, 5)], [(0, 3), (1, 4), (2, 5)]])
-def test_a_persons_likelihood_is_its_mean_under_the_population_of_their_conditions(parts):
-    random, person = np.random.default_rng(1), person_in(*parts)
+@pytest.mark.parametrize("conditions", ["a", "ac", "abc"])
+def test_a_persons_likelihood_is_its_mean_under_the_population_of_their_conditions(conditions):
+    random, person = np.random.default_rng(1), person_in(conditions)
     u = random.normal(0, 0.5, (6, PAIRED.n_unknowns))
-    normals = PAIRED.normals(u).only(person.dimensions)
+    normals = PAIRED.regression(person.places).normals(u)
     expected = []
     for mean, covariance in zip(normals.mean, normals.covariance, strict=True):
         z = random.multivariate_normal(mean, covariance, 100_000).reshape(100_000, -1, 2)
@@ -81,31 +85,41 @@ def assert_gradient_is_the_slope(density, x):
 
 def test_the_gradients_of_a_population_and_of_a_mixture_are_their_slopes():
     random = np.random.default_rng(1)
-    people = [person_in((0, 3), (2, 5)), person_in((1, 4))._replace(log_if_outlier=-1)]
+    people = [person_in("ac"), person_in("ab", span=-1), person_in("b")._replace(log_if_outlier=-1)]
     assert_gradient_is_the_slope(
         PopulationLikelihood(PAIRED, people).posterior, random.normal(0, 0.5, PAIRED.n_unknowns)
     )
     drawn = MixtureComponent(
-        PAIRED, people, random.normal(0.2, 0.5, (200, PAIRED.n_unknowns)), np.zeros(2), np.zeros(2), True
+        PAIRED, people, random.normal(0.2, 0.5, (200, PAIRED.n_unknowns)), np.zeros(3), np.zeros(3), True
     )
-    mixture = Mixture([drawn, drawn._replace(log_evidence=np.array([-3.0, -1]), has_own_followers=False), drawn])
+    mixture = Mixture([drawn, drawn._replace(log_evidence=np.array([-3.0, -1, -2]), has_own_followers=False), drawn])
     assert_gradient_is_the_slope(mixture.posterior, random.normal(0, 0.5, mixture.size))
 
 
 def test_a_population_beyond_the_points_gains_nothing_from_the_nearest_one():
     u = np.zeros((1, PAIRED.n_unknowns))
-    u[:, 0] = -7
-    (covariance,) = PAIRED.normals(u).only(np.array([0, 3])).covariance
-    z = np.random.default_rng(1).multivariate_normal([-7, 0], covariance, 10_000)
-    found = PopulationLikelihood(PAIRED, [person_in((0, 3))]).of_each(u).log.item()
+    u[:, :2] = -5
+    normals = PAIRED.regression(person_in("a").places).normals(u)
+    assert normals.mean[0, 0] < -6
+    z = np.random.default_rng(1).multivariate_normal(normals.mean[0], normals.covariance[0], 10_000)
+    found = PopulationLikelihood(PAIRED, [person_in("a")]).of_each(u).log.item()
     assert found < special.logsumexp(skewed(z)) - np.log(len(z)) + 1
 
 
 @given(st.floats(-8, 8))
 def test_any_correlation_between_three_conditions_gives_a_covariance(value):
-    (covariance,) = PAIRED.normals(np.full((1, PAIRED.n_unknowns), value)).covariance
+    (covariance,) = PAIRED.regression(PAIRED.cell_places).normals(np.full((1, PAIRED.n_unknowns), value)).covariance
     assert np.linalg.eigvalsh(covariance).min() > 0
-    assert not covariance[3:, :3].any()
+    assert not covariance[::2, 1::2].any()
+
+
+def test_the_cells_priors_are_independent_only_for_the_parameter_that_is_asked_about():
+    slopes = PAIRED.regression(PAIRED.cell_places).slopes
+    c, gamma, spread_of_c, spread_of_gamma = (slopes[start : start + 6 : 2] for start in (0, 1, 6, 7))
+    assert c @ c.T == pytest.approx(np.eye(3))
+    assert gamma @ gamma.T == pytest.approx(0.7 + 0.3 * np.eye(3))
+    assert spread_of_c @ spread_of_c.T == pytest.approx((np.log(1.2 / 0.07) / 3.92) ** 2 * np.eye(3), abs=1e-4)
+    assert spread_of_gamma @ spread_of_gamma.T == pytest.approx((np.log(3) / 3.92) ** 2 * (0.9 + np.eye(3) / 10), 1e-3)
 
 
 def test_hamiltonian_steps_draw_a_narrow_and_correlated_normal_from_afar():

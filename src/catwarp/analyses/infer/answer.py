@@ -1,21 +1,19 @@
 """What an inference found. Whether it can be trusted comes first."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from catwarp.analyses.infer.contrasts import CONFOUNDED, UNCLEAR
+from catwarp.analyses.infer.effects_answer import effects_answer, interval_text
 from catwarp.analyses.infer.estimates import AT_BOUND, AT_PRIOR, PARTLY_INFORMED
 from catwarp.analyses.infer.group_inference import GroupInference
+from catwarp.analyses.infer.model_shares import CLEARLY_COMMONEST
 from catwarp.estimation.fits.table import WHO
 from catwarp.pages.sections.adequacy_answer import with_adequacy
 from catwarp.pages.sections.groups import participants_in
 from catwarp.wording import coefficient, counted, in_natural_order, joined, percent, significant
 
-CLEARLY_COMMONEST = 0.95  # protected exceedance probability
-MAX_CONTRASTS = 6
 MAX_MODELS_DESCRIBED = 3
 # In log evidence over guessing: the responses are then 3 and 20 times as probable under the model.
 CLEAR_LEAD_OF_A_PERSON = np.log(3)
@@ -26,7 +24,7 @@ def inference_answer(result: GroupInference) -> list[str]:
     by_share = result.models.sort_values("share", ascending=False, kind="stable")
     findings = [
         _models(by_share),
-        _contrasts(result, by_share),
+        effects_answer(result, by_share),
         *(_population(result, model) for model in by_share["model"][:MAX_MODELS_DESCRIBED]),
     ]
     leads = result.people_models.set_index([*WHO, "model"])["log_evidence_over_guessing"]
@@ -77,57 +75,6 @@ def _guessers(may_be_guessing: pd.Series, none_predicts: str) -> list[str]:
     return [f"For {who}, {none_predicts} clearly better than blind guessing ({ids}; see people_models.csv)."]
 
 
-def _contrasts(result: GroupInference, by_share: pd.DataFrame) -> Iterator[str]:
-    """Describe the contrasts: only those of the winning model, if there is one."""
-    asked, others = result.worth_showing(result.contrasts), result.worth_showing(result.other_contrasts)
-    if asked.empty:
-        return
-    has_a_winner = by_share["exceedance"].iloc[0] >= CLEARLY_COMMONEST
-    models = by_share["model"][:1] if has_a_winner else by_share["model"]
-
-    def first_of(table: pd.DataFrame) -> pd.DataFrame:
-        return pd.concat(table[table["model"] == model] for model in models).head(MAX_CONTRASTS)
-
-    shown = first_of(asked.sort_values("verdict", key=lambda verdict: verdict == UNCLEAR, kind="stable"))
-    yield from map(_contrast, shown.itertuples())
-    if len(shown) < len(asked):
-        yield f"contrasts.csv has {len(asked) - len(shown)} more."
-    is_clear = ((others["low"] > 0) | (others["high"] < 0)) & (others["verdict"] != AT_PRIOR)
-    for row in first_of(others[is_clear]).itertuples():
-        if row.verdict != CONFOUNDED:
-            yield f"You did not ask about {row.parameter}, but it differs."
-        yield _contrast(row, level=99)
-    if not (shown["verdict"] == CONFOUNDED).any():
-        in_doubt = others[~is_clear & (others["verdict"] == CONFOUNDED)]
-        clearest_first = in_doubt.sort_values("p_higher", key=lambda p: np.minimum(p, 1 - p), kind="stable")
-        for row in first_of(clearest_first).head(1).itertuples():
-            yield _contrast(row, level=99)
-    if len(by_share) > 1:
-        yield "Each contrast assumes that everyone follows its model."
-
-
-def _contrast(row: Any, level: int = 95) -> str:
-    what = f"{row.parameter} of {row.model}"
-    paired = f", paired for {counted(row.paired, 'participant')}" if row.paired else ""
-    size = f"the difference in medians is {significant(row.difference)} ({level}% interval {_interval(row)}{paired})"
-    if row.verdict == AT_PRIOR:
-        return f"The data leave {what} at its prior, so they do not say how {row.condition} differs from {row.against}."
-    if row.verdict == CONFOUNDED:
-        rivals = joined([row.parameter, *row.confounded_with.split(", ")], conjunction="or")
-        return (
-            f"The conditions {row.condition} and {row.against} differ, but the data cannot say in which parameter of"
-            f" {row.model}: it may be {rivals}. For {row.parameter}, {size}. If your theory holds the others constant,"
-            " fix them with -p."
-        )
-    if row.verdict == UNCLEAR:
-        return f"There is no clear difference in {what} between {row.condition} and {row.against}: {size}."
-    return f"In {row.condition}, {what} is {row.verdict} than in {row.against}: {size}."
-
-
-def _interval(row: Any) -> str:
-    return f"{significant(row.low)} to {significant(row.high)}"
-
-
 def _models(by_share: pd.DataFrame) -> Iterator[str]:
     if len(by_share) == 1:
         return
@@ -157,7 +104,7 @@ def _population(result: GroupInference, model: str) -> Iterator[str]:
     names = own["parameter"] + own["condition"].map(lambda condition: f" in {condition}" if condition else "")
     at_prior = own["verdict"] == AT_PRIOR
     rows = zip(names[~at_prior], own[~at_prior].itertuples(), strict=True)
-    if medians := [f"{name} = {significant(row.median)} ({_interval(row)})" for name, row in rows]:
+    if medians := [f"{name} = {significant(row.median)} ({interval_text(row)})" for name, row in rows]:
         yield f"If everyone follows {model}, the population's medians and their 95% intervals are {joined(medians, 8)}."
     if at_prior.any():
         yield f"The data leave {joined(names[at_prior], 8)} of {model} at the prior, which is no estimate to report."
@@ -200,7 +147,7 @@ def _how(result: GroupInference) -> Iterator[str]:
     groups = [group.info for group in result.groups]
     yield f"These are hierarchical Bayesian estimates from {participants_in(groups)}."
     conditions = dict.fromkeys(group.condition for group in groups)
-    if len(conditions) > 1 and result.contrasts.empty:
+    if len(conditions) > 1 and not result.question.formulas:
         yield f"The conditions {joined(conditions, 4)} count as one population. To compare them, add --by-condition."
     for set_up in result.set_ups:
         if set_up.is_random:

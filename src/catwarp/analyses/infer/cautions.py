@@ -12,7 +12,7 @@ from catwarp.analyses.infer.priors import usual_prior
 from catwarp.analyses.infer.sampler.diagnostics import TRUSTED
 from catwarp.analyses.infer.sampler.rounds import Sampling
 from catwarp.data.sequences.sequence import TrialSequence
-from catwarp.wording import counted, joined
+from catwarp.wording import counted, in_natural_order, joined
 
 FEW_PEOPLE = 5
 WORST_ERROR_OF_EVIDENCE = 0.5
@@ -42,26 +42,27 @@ def failed_diagnostics(sampling: Sampling, individuals: Sequence[Individual]) ->
     return reasons
 
 
-def people_left_out(sequences: Sequence[TrialSequence], participants: Sequence[Participant]) -> list[str]:
-    included = {participant.sequences[0].person for participant in participants}
+def people_left_out(sequences: Sequence[TrialSequence], scored: Sequence[TrialSequence]) -> list[str]:
+    included = {each.person for each in scored}
     names = {each.person: each.participant for each in sequences if each.person not in included}
     if not names:
         return []
     return [f"With no response to score in this --phase, these are left out: {joined(names.values(), 20)}."]
 
 
-def few_people(participants: Sequence[Participant], by_condition: bool) -> list[str]:
+def few_people(participants: Sequence[Participant]) -> list[str]:
     consequence = "so the population's spread, and with it every interval, rests largely on the prior."
     if len(participants) < FEW_PEOPLE:
         return [f"The data have only {counted(len(participants), 'participant')}, {consequence}"]
-    sizes = Counter(condition for participant in participants for condition in participant.conditions)
-    small = [condition for condition, size in sizes.items() if size < FEW_PEOPLE]
-    if by_condition and small:
+    sizes = Counter(cell for each in participants for cell in {own.cell for own in each.standings.values()})
+    if small := in_natural_order(cell for cell, size in sizes.items() if size < FEW_PEOPLE):
         return [f"Fewer than {FEW_PEOPLE} participants did {joined(small, MAX_NAMED)}, {consequence}"]
     return []
 
 
-def held_back(estimates: Estimates, individuals: Sequence[Individual]) -> list[str]:
+def held_back(
+    estimates: Estimates, participants: Sequence[Participant], individuals: Sequence[Individual]
+) -> list[str]:
     """Warn of medians that their bounds or a user's prior keep from where the data would take them."""
     population = estimates.population
     model = population.space.model.name
@@ -76,13 +77,21 @@ def held_back(estimates: Estimates, individuals: Sequence[Individual]) -> list[s
             )
         is_far = np.abs(estimates.standardised[:, column.dimensions].mean(axis=0)).max() > TOO_FAR
         if population.priors[name].centre != usual_prior(column.axis).centre and (
-            is_far or _is_lopsided(column, individuals)
+            is_far or _is_lopsided(column, participants, individuals)
         ):
             cautions.append(f"The data pull {name} of {model} far from your prior, which holds it back. Widen it.")
     return list(dict.fromkeys(cautions))
 
 
-def _is_lopsided(column: EstimatedColumn, individuals: Sequence[Individual]) -> bool:
+def _is_lopsided(
+    column: EstimatedColumn, participants: Sequence[Participant], individuals: Sequence[Individual]
+) -> bool:
     """Whether too many people lie on one side of the median, as where a narrow prior stretches the spread."""
-    lie_above = [np.mean(each.draws[column.name] > column.median) for each in individuals if column.name in each.draws]
+    lie_above = []
+    for participant, individual in zip(participants, individuals, strict=True):
+        own = [name for name, each in participant.standings.items() if each.cell == (column.axis.condition or "")]
+        names = individual.draws.columns.intersection(
+            [column.parameter, *(f"{column.parameter}@{name}" for name in own)]
+        )
+        lie_above += [np.mean(individual.draws[name] > column.median) for name in names[:1]]
     return bool(abs(np.mean(lie_above) - 0.5) > TOO_FAR * 0.5 / np.sqrt(len(lie_above)))

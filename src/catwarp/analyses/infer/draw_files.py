@@ -11,7 +11,13 @@ import pandas as pd
 from catwarp import __version__
 from catwarp.analyses.infer.sampler.chains import DRAWS_IN_A_CHAIN, N_CHAINS
 
-LABELS = {"median": "parameter", "spread": "parameter", "difference": "contrast", "correlation": "paired_parameter"}
+LABELS = {
+    "median": "parameter",
+    "spread": "parameter",
+    "difference": "contrast",
+    "term": "coefficient",
+    "correlation": "paired_parameter",
+}
 
 
 class Draws(NamedTuple):
@@ -45,9 +51,13 @@ class Draws(NamedTuple):
                 _add_dimension(posterior, LABELS[kind], np.array(table.columns, dtype=object))
                 _add_variable(posterior, kind, [LABELS[kind]], table.to_numpy())
             _add_dimension(posterior, "participant", np.array(list(self.of_people), dtype=object))
-            parameters = self.of_population["median"].columns
+            parameters, label = self.of_population["median"].columns, "parameter"
+            theirs = list(dict.fromkeys(name for own in self.of_people.values() for name in own))
+            if set(theirs) != set(parameters):  # a formula's cells need not be the conditions
+                parameters, label = pd.Index(theirs), "own_parameter"
+            _add_dimension(posterior, label, np.array(parameters, dtype=object))
             people = [own.reindex(columns=parameters).to_numpy(np.float32) for own in self.of_people.values()]
-            _add_variable(posterior, "person", ["participant", "parameter"], np.stack(people, axis=1))
+            _add_variable(posterior, "person", ["participant", label], np.stack(people, axis=1))
 
 
 def _add_dimension(group: h5netcdf.Group, name: str, labels: np.ndarray) -> None:

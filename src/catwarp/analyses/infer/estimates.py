@@ -1,14 +1,14 @@
 """From the draws of u to what a paper reports: medians, spreads and differences, on the parameters' own scales."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from catwarp.analyses.infer.population import Normals, Population
+from catwarp.analyses.infer.population import Population
 from catwarp.analyses.infer.sampler.diagnostics import Diagnostics
 from catwarp.estimation.parameters.space import FreeParameter, column_names
 from catwarp.estimation.sampling.points import normal_points
@@ -44,7 +44,7 @@ def summary_of(draws: np.ndarray | pd.Series) -> Summary:
 class EstimatedColumn(NamedTuple):
     """One number of a person's, such as c or w_size@easy, with its draws for the population."""
 
-    axis: FreeParameter
+    axis: FreeParameter  # its `condition` is the cell's name
     dimensions: slice  # of its axis, in z
     part: int  # its place among the axis's columns
     median: np.ndarray
@@ -65,14 +65,26 @@ class EstimatedColumn(NamedTuple):
         return self.axis.size == 1 and self.part == 1
 
     @property
+    def between_bounds(self) -> np.ndarray:
+        return self.axis.position(self.median)
+
+    @property
     def is_near_a_bound(self) -> bool:
         place = self.axis.position(np.median(self.median))
         return bool(self.axis.size == 1 and (1 - place < NEAR or (place < NEAR and not self.axis.is_a_rate_from_0)))
 
 
-def estimated_columns(population: Population, normals: Normals) -> list[EstimatedColumn]:
+def estimated_columns(population: Population, u: np.ndarray) -> list[EstimatedColumn]:
+    """The columns of each parameter in each cell. Their dimensions count through all the cells."""
+    normals = population.regression(population.cell_places).normals(u)
+    axes = [
+        axis._replace(condition=cell.name or None)
+        for cell in population.layout.cells
+        for axis in population.space.axes
+        if axis.condition in (None, cell.condition)
+    ]
     columns = []
-    for axis, own in population.space.slices():
+    for axis, own in replace(population.space, axes=axes).slices():
         mean, spread = normals.mean[:, None, own], normals.spread[:, None, own]
         if axis.size == 1:  # a value rises or falls with z, so these are its quantiles
             low, median, high = values_at(axis, mean + spread * np.array([[-1], [0], [1]])).swapaxes(0, 1)
@@ -83,7 +95,7 @@ def estimated_columns(population: Population, normals: Normals) -> list[Estimate
         columns += [
             EstimatedColumn(axis, own, part, median[:, part], half_width[:, part]) for part in range(len(axis.columns))
         ]
-    return columns
+    return sorted(columns, key=lambda column: population.space.names.index(column.axis.name))
 
 
 def verdict_on(u: np.ndarray) -> str:
@@ -106,16 +118,17 @@ class Estimates:
     def __init__(self, population: Population, u: np.ndarray, diagnostics: Diagnostics) -> None:
         self.population = population
         self.u = u
-        self.standardised = population.standardised(u)
+        self.standardised = population.watched(u)
         self.diagnostics = diagnostics
-        self.normals = population.normals(u)
-        self.columns = estimated_columns(population, self.normals)
+        self.of_cells = population.regression(population.cell_places)
+        self.normals = self.of_cells.normals(u)
+        self.columns = estimated_columns(population, u)
 
     def population_rows(self) -> Iterator[dict[str, Any]]:
-        before_the_data = estimated_columns(self.population, self.population.under_the_prior)
+        before_the_data = estimated_columns(self.population, self.population.prior_draws)
         for column, under_prior in zip(self.columns, before_the_data, strict=True):
             means = column.dimensions
-            spreads = slice(means.start + self.population.space.size, means.stop + self.population.space.size)
+            spreads = slice(means.start + self.of_cells.size, means.stop + self.of_cells.size)
             spread = summary_of(column.spread)
             prior = summary_of(under_prior.median)
             yield {
@@ -146,26 +159,18 @@ class Estimates:
     def mirrored(self) -> set[str]:
         return {column.parameter for column in self.columns if column.is_mirrored}
 
-    def pairs(self) -> list[tuple[EstimatedColumn, EstimatedColumn]]:
-        """The columns that are compared: an asked parameter in a later condition, and in an earlier one."""
-        asked = [column for column in self.columns if column.axis.name in self.population.asked]
-        return [(second, first) for first, second in combinations(asked, 2) if first.parameter == second.parameter]
-
-    def error_of_difference(self, column: EstimatedColumn, against: EstimatedColumn) -> float:
-        """The Monte Carlo error of a difference, as a share of its standard deviation."""
-        of_differences = self.diagnostics.mc_error[self.population.n_unknowns :]
-        by_pair = dict(zip(self.population.compared, of_differences, strict=True))
-        return by_pair.get((against.dimensions.start, column.dimensions.start), self.diagnostics.mc_error.max())
+    def error_of_terms(self, parameter: str) -> float:
+        """The Monte Carlo error of a parameter's effects, as a share of their standard deviations."""
+        asked = np.array(list(self.population.asked_unknowns.values()), str)
+        errors = self.diagnostics.mc_error
+        return float((errors[len(errors) - len(asked) :][asked == parameter] if parameter in asked else errors).max())
 
     def draws(self) -> dict[str, pd.DataFrame]:
         """A table for each kind of quantity, with a row for each draw."""
-        differences = {
-            f"{column.name} - {against.name}": column.median - against.median for column, against in self.pairs()
-        }
-        kinds = {
+        return {
             "median": pd.DataFrame({column.name: column.median for column in self.columns}),
             "spread": pd.DataFrame({column.name: column.spread for column in self.columns}),
-            "difference": pd.DataFrame(differences),
-            "correlation": pd.DataFrame(self.population.correlations(self.u), columns=list(self.population.correlated)),
+            "correlation": pd.DataFrame(
+                self.of_cells.correlations(self.u), columns=list(self.population.correlated.values())
+            ),
         }
-        return {kind: table for kind, table in kinds.items() if not table.empty}

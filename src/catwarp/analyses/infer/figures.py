@@ -7,14 +7,16 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from catwarp.analyses.infer.terms import LOG_RATIO, for_reading
 from catwarp.behaviour.estimate import Estimate, interval
 from catwarp.models.description import ModelDescription
 from catwarp.models.parameters import Range
 from catwarp.pages.charts.axes import axis_around
 from catwarp.pages.charts.chart import Axis, Band, Chart, Line, Mark, Panel
+from catwarp.pages.figures.colours import grey
 from catwarp.pages.figures.comparisons import chart_of_rows, estimate_marks, rows_axis, spans, upright
 from catwarp.pages.figures.curves import PERCENT_CORRECT
-from catwarp.pages.figures.style import ACCENT, band_key, chart_of, line_styles
+from catwarp.pages.figures.style import ACCENT, DASHED, band_key, chart_of, line_styles
 
 WIDE_RATIO = 20  # of the highest value to the lowest, from which an axis can be logarithmic
 
@@ -35,6 +37,24 @@ def differences(contrasts: pd.DataFrame, models: Mapping[str, ModelDescription],
     return chart_of_rows(panels, list(contrasts["pair"].unique()), width, lines_in_a_row=2)
 
 
+def terms(table: pd.DataFrame, models: Mapping[str, ModelDescription], width: float) -> Chart:
+    """Draw a panel for each model's parameter, with a row for each term."""
+    table = table.assign(term=table["term"].str.replace(":", " × "))
+    panels = []
+    for (model, parameter), own in table.groupby(["model", "parameter"], sort=False):
+        estimates = {row.term: for_reading(row) for row in own.itertuples()}
+        in_ratios = own["unit"].iloc[0] == LOG_RATIO
+        as_drawn = np.exp if in_ratios else np.asarray
+        limits = as_drawn([-1, 1] * own["smallest_effect"].dropna().to_numpy()[:1, None]).ravel()
+        label = f"{'ratio' if in_ratios else 'difference'} in {models[str(model)].label(str(parameter))} of {model}"
+        x = axis_around(as_drawn(0), limits, *estimates.values(), label=label, is_log=in_ratios)
+        y = rows_axis(list(estimates))
+        marks = [*estimate_marks(estimates, "estimate"), upright(float(as_drawn(0)), y, ACCENT, "no effect")]
+        marks += [upright(limit, y, grey(0.5), "smallest effect of interest", DASHED) for limit in limits]
+        panels.append(Panel(x, y, marks))
+    return chart_of_rows(panels, list(table["term"].unique()), width, lines_in_a_row=2)
+
+
 def shares_of_people(models: pd.DataFrame, width: float) -> Chart:
     estimates = {row.model: Estimate(row.share, row.low, row.high) for row in models.itertuples()}
     panel = Panel(
@@ -52,7 +72,7 @@ def people_and_population(
         own = people[people["parameter"] == parameter]
         marks: list[Mark] = []
         for place, row in enumerate(conditions.itertuples()):
-            members = own[own["condition"] == row.condition].sort_values("median")
+            members = own[own["cell"] == row.condition].sort_values("median")
             heights = place + np.linspace(-0.4, 0.4, len(members) + 2)[1:-1]
             marks += [
                 Band(

@@ -1,50 +1,48 @@
 """A whole inference, from the data to its tables."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from catwarp.analyses.infer import contrasts
+from catwarp.analyses.infer import contrasts, terms
 from catwarp.analyses.infer.cautions import failed_diagnostics, few_people, held_back, people_left_out
 from catwarp.analyses.infer.draw_files import Draws
 from catwarp.analyses.infer.estimates import POPULATION_COLUMNS, Estimates
 from catwarp.analyses.infer.individuals import Individual, individual
 from catwarp.analyses.infer.model_shares import ModelShares, model_shares
 from catwarp.analyses.infer.parameter_values import parameter_values
-from catwarp.analyses.infer.people import Participant, participants_of
+from catwarp.analyses.infer.people import Participant
 from catwarp.analyses.infer.population import Population
 from catwarp.analyses.infer.predictions import PredictedGroup, behaviour_of, predict_group, shows_a_criterion
-from catwarp.analyses.infer.priors import Prior, choose_priors
+from catwarp.analyses.infer.priors import Prior
+from catwarp.analyses.infer.question import Question, smallest_by_model
 from catwarp.analyses.infer.sampler.evidence import can_learn_from_others
 from catwarp.analyses.infer.sampler.mixture import MixtureComponent
 from catwarp.analyses.infer.sampler.rounds import Sampling, first_rounds, for_each, remaining_rounds
-from catwarp.analyses.infer.shown_parameters import needless_option, shown_by_design, without_option
+from catwarp.analyses.infer.setting_up import populations_of, question_of, scored_sequences
+from catwarp.analyses.infer.shown_parameters import needless_option, without_option
 from catwarp.analyses.infer.tables import models_table, people_models_table, people_table
 from catwarp.behaviour.groups import groups_of
 from catwarp.computing.workers import Task, Workers
 from catwarp.data.dataset import Data
-from catwarp.data.sequences.sequence import TrialSequence, is_simulated, source_notices
-from catwarp.errors import CatwarpError, warn
+from catwarp.data.sequences.sequence import is_simulated, source_notices
+from catwarp.errors import warn
 from catwarp.estimation.fits import cautions
 from catwarp.estimation.fits.adequacy import Adequacy, assess
-from catwarp.estimation.options import SCORED_RESPONSES, FitOptions, ScoredPhase
+from catwarp.estimation.options import FitOptions, ScoredPhase
 from catwarp.estimation.parameters.free import FreeParameters
-from catwarp.estimation.sequence_fit import designs_by_condition
-from catwarp.estimation.trial_likelihood import inference_clause, refuse_undeclared_chance, scored_by_all
+from catwarp.estimation.trial_likelihood import inference_clause
 from catwarp.files.tables.named import NamedTable, by_participant
+from catwarp.formulas.formula import Formula, terms_of, variables_in
+from catwarp.formulas.people_file import People
+from catwarp.formulas.variables import variables_of
 from catwarp.models.description import ModelDescription, describe
 from catwarp.models.engine.replay import require_data_for_models
 from catwarp.models.parameters import ByName
 from catwarp.prediction.estimates import ModelEstimates
-from catwarp.wording import in_natural_order, joined
-
-MAX_PEOPLE = 5000
-MAX_UNKNOWNS = 600  # of a population
-MAX_PARAMETERS = 20  # of one person in one condition
-MAX_IN_ALL_CONDITIONS = 150
 
 
 class ModelSetUp(NamedTuple):
@@ -58,7 +56,10 @@ class ModelSetUp(NamedTuple):
 
 @dataclass(frozen=True)
 class GroupInference:
+    question: Question
     population: pd.DataFrame
+    terms: pd.DataFrame  # that were asked about
+    other_terms: pd.DataFrame
     contrasts: pd.DataFrame  # of the parameters that were asked about
     other_contrasts: pd.DataFrame
     models: pd.DataFrame
@@ -87,6 +88,8 @@ class GroupInference:
 
     def tables(self) -> Iterator[NamedTable]:
         yield "population", self.population
+        yield "terms", self.terms
+        yield "other_terms", self.other_terms
         yield "contrasts", self.contrasts
         yield "other_contrasts", self.other_contrasts
         yield "models", self.models
@@ -99,23 +102,33 @@ class GroupInference:
             yield from group.tables()
 
 
+class Request(NamedTuple):
+    """The options of `infer` that say what is asked, and what is believed beforehand."""
+
+    formulas: Sequence[Formula]
+    people: People | None
+    skips_incomplete: bool
+    smallest_effect: ByName | None
+    priors: ByName | None
+    spread_priors: ByName | None
+
+
 def infer_groups(
-    data: Data,
-    free_models: Sequence[FreeParameters],
-    priors: ByName | None,
-    spread_priors: ByName | None,
-    options: FitOptions,
-    workers: Workers,
+    data: Data, free_models: Sequence[FreeParameters], request: Request, options: FitOptions, workers: Workers
 ) -> GroupInference:
     early_cautions = require_data_for_models(data)
-    participants = _participants(scored_by_all(data.sequences, [free.model for free in free_models]), options.phase)
-    populations = _populations(participants, free_models, priors, spread_priors)
+    scored = scored_sequences(data.sequences, [free.model for free in free_models], options.phase)
+    names = variables_in(terms_of(request.formulas))
+    variables = variables_of(data, scored, names, request.people, request.skips_incomplete)
+    question = question_of(request.formulas, variables, options.phase)
+    participants = question.participants
+    populations = populations_of(question, free_models, request.priors, request.spread_priors)
+    smallest = smallest_by_model(request.smallest_effect, [each.space for each in populations], question)
     early_cautions += cautions.before_fitting_trials(free_models, data, options.phase)
-    early_cautions += people_left_out(data.sequences, participants)
-    early_cautions += few_people(participants, any(free.by_condition for free in free_models))
+    early_cautions += people_left_out(data.sequences, scored) + variables.notes + few_people(participants)
     early_cautions = warn(early_cautions)
 
-    samplings = _sample_populations(populations, participants, options, workers)
+    samplings = sample_populations(populations, participants, options, workers)
     by_model = for_each(samplings, individual, _individual_tasks, workers, "Estimating each participant")
     shares = model_shares([_mixture_component(*each) for each in by_model], options.effort, options.seed, workers)
     sequences = [sequence for participant in participants for sequence in participant.sequences]
@@ -124,7 +137,7 @@ def infer_groups(
         sampling.name: dict(zip(people, (each.left_out for each in own), strict=True)) for sampling, own in by_model
     }
     adequacy = assess(left_out, sequences, options.phase, workers)
-    groups = _predicted_groups(samplings, sequences, options.seed, workers)
+    groups = _predicted_groups(samplings, participants, options.seed, workers)
     individuals = {sampling.name: own for sampling, own in by_model}
     estimates = {
         sampling.name: Estimates(sampling.population, sampling.u, sampling.diagnostics)
@@ -133,10 +146,11 @@ def infer_groups(
     }
     untrusted = {sampling.name: reasons for sampling, own in by_model if (reasons := failed_diagnostics(sampling, own))}
 
-    late_cautions = [text for name, own in estimates.items() for text in held_back(own, individuals[name])]
+    late_cautions = [
+        text for name, own in estimates.items() for text in held_back(own, participants, individuals[name])
+    ]
     late_cautions += cautions.floored({name: sum(each.n_floored for each in own) for name, own in individuals.items()})
     sources = sorted({participant.columns["source"] for participant in participants})
-    conditions = [participant.conditions for participant in participants]
 
     def with_trust(table: pd.DataFrame) -> pd.DataFrame:
         return table.assign(trusted=~table["model"].isin(untrusted)) if "model" in table else table
@@ -145,16 +159,19 @@ def infer_groups(
     of_comparison = {"trusted": shares.is_trusted and not untrusted}
 
     population = [row for own in estimates.values() for row in own.population_rows()]
-    differences = [row for own in estimates.values() for row in contrasts.contrast_rows(own, conditions)]
+    effects = {name: _effects(own, question, smallest[name]) for name, own in estimates.items()}
 
-    def contrasts_table(asked: bool) -> pd.DataFrame:
-        rows = [row for row in differences if row["asked"] == asked]
-        return with_trust(pd.DataFrame(rows, columns=contrasts.COLUMNS)).assign(**data_column)
+    def table_of(kind: str, columns: list[str], asked: bool) -> pd.DataFrame:
+        rows = [row for own in effects.values() for row in own.rows[kind] if row["asked"] == asked]
+        return with_trust(pd.DataFrame(rows, columns=columns)).assign(**data_column)
 
     return GroupInference(
         population=with_trust(pd.DataFrame(population, columns=POPULATION_COLUMNS)).assign(**data_column),
-        contrasts=contrasts_table(asked=True),
-        other_contrasts=contrasts_table(asked=False),
+        question=question,
+        terms=table_of("term", terms.COLUMNS, asked=True),
+        other_terms=table_of("term", terms.COLUMNS, asked=False),
+        contrasts=table_of("difference", contrasts.COLUMNS, asked=True),
+        other_contrasts=table_of("difference", contrasts.COLUMNS, asked=False),
         models=models_table(list(individuals), shares).assign(**of_comparison, **data_column),
         people=with_trust(people_table(participants, individuals, estimates)),
         people_models=people_models_table(participants, individuals, shares).assign(**of_comparison),
@@ -163,7 +180,8 @@ def infer_groups(
         shares=shares,
         groups=groups,
         draws={
-            name: _draws(own, participants, individuals[name], name not in untrusted) for name, own in estimates.items()
+            name: _draws(own, effects[name], participants, individuals[name], name not in untrusted)
+            for name, own in estimates.items()
         },
         estimates={sampling.name: parameter_values(sampling, own) for sampling, own in by_model},
         set_ups=[_set_up(free, sampling) for free, sampling in zip(free_models, samplings, strict=True)],
@@ -173,58 +191,13 @@ def infer_groups(
         untrusted=untrusted,
         effort=options.effort,
         seed=options.seed,
-        excluded=by_participant(data.excluded.copy()),
+        excluded=by_participant(pd.concat([data.excluded, variables.skipped], ignore_index=True)),
         notices=source_notices(sources),
         cautions=early_cautions + warn(late_cautions) + data.notes,
     )
 
 
-def _participants(sequences: Sequence[TrialSequence], phase: ScoredPhase) -> list[Participant]:
-    participants = participants_of(sequences, phase)
-    if not participants:
-        raise CatwarpError(f"There is nothing to score in {SCORED_RESPONSES[phase]}. Choose another --phase.")
-    if len(participants) > MAX_PEOPLE:
-        raise CatwarpError(f"infer takes at most {MAX_PEOPLE:,} participants, not {len(participants):,}. Give fewer.")
-    sources = sorted({participant.columns["source"] for participant in participants})
-    if len(set(map(is_simulated, sources))) > 1:
-        raise CatwarpError(
-            f"People and simulated participants are not one population, and these data are from {joined(sources)}."
-            " Run infer on each apart."
-        )
-    return participants
-
-
-def _populations(
-    participants: Sequence[Participant],
-    free_models: Sequence[FreeParameters],
-    priors: ByName | None,
-    spread_priors: ByName | None,
-) -> list[Population]:
-    designs = designs_by_condition([sequence for participant in participants for sequence in participant.sequences])
-    are_compared = any(free.by_condition for free in free_models)
-    if len(designs) == 1 and are_compared:
-        raise CatwarpError(
-            f"--by-condition needs two conditions with responses to score, but there is only {next(iter(designs))}."
-            " Give the data a column `condition`, or drop the option."
-        )
-    in_order = {name: designs[name] for name in in_natural_order(designs)}
-    spaces = [
-        replace(free, by_condition=tuple(free.bounds) if are_compared else ()).space(in_order) for free in free_models
-    ]
-    paired = any(len(participant.conditions) > 1 for participant in participants)
-    chosen = zip(spaces, choose_priors(spaces, priors, spread_priors), free_models, strict=True)
-    populations = [
-        shown_by_design(Population(space, own, paired, free.by_condition), participants) for space, own, free in chosen
-    ]
-    for population in populations:
-        _check_size(population, participants)
-        refuse_undeclared_chance(population.space.model, participants[0].sequences[0])
-        for participant in participants if population.space.differs_by_condition else []:
-            participant.likelihood(population.space).of_trials.refuse_values_by_condition()
-    return populations
-
-
-def _sample_populations(
+def sample_populations(
     populations: Sequence[Population], participants: Sequence[Participant], options: FitOptions, workers: Workers
 ) -> list[Sampling]:
     """Sample each model's population, and start afresh with any that loses a needless response option.
@@ -251,22 +224,6 @@ def _sample_populations(
     return samplings
 
 
-def _check_size(population: Population, participants: Sequence[Participant]) -> None:
-    space = population.space
-    alike = {tuple(participant.conditions): participant for participant in participants}.values()
-    sizes = [[part.own_space(space).size for part in participant.parts(space)] for participant in alike]
-    for whose, size, limit in [
-        ("a person in one condition", max(map(max, sizes)), MAX_PARAMETERS),
-        ("a person in all conditions", max(map(sum, sizes)), MAX_IN_ALL_CONDITIONS),
-        ("the population", population.n_unknowns, MAX_UNKNOWNS),
-    ]:
-        if size > limit:
-            raise CatwarpError(
-                f"{space.model.name} would have {size} parameters for {whose}, but the limit is {limit}. Fix some with"
-                " -p, or compare fewer conditions at a time."
-            )
-
-
 def _individual_tasks(sampling: Sampling) -> list[Task]:
     pairs = zip(sampling.explored_by_person, sampling.people, strict=True)
     return [
@@ -282,12 +239,16 @@ def _mixture_component(sampling: Sampling, individuals: Sequence[Individual]) ->
 
 
 def _predicted_groups(
-    samplings: Sequence[Sampling], sequences: Sequence[TrialSequence], seed: int, workers: Workers
+    samplings: Sequence[Sampling], participants: Sequence[Participant], seed: int, workers: Workers
 ) -> list[PredictedGroup]:
-    groups = groups_of(sequences, {}, seed)
+    alone = {
+        (own.key, own.condition): each._replace(sequences=[own]) for each in participants for own in each.sequences
+    }
+    groups = groups_of([each.sequences[0] for each in alone.values()], {}, seed)
+    members = [[alone[each.key, each.condition] for each in group.sequences] for group in groups]
 
     def tasks_of(sampling: Sampling) -> list[Task]:
-        return [(sampling.population, group.sequences, sampling.u, seed) for group in groups]
+        return [(sampling.population, own, sampling.u, seed) for own in members]
 
     by_model = for_each(samplings, predict_group, tasks_of, workers, "Predicting")
     return [
@@ -309,10 +270,33 @@ def _set_up(free: FreeParameters, sampling: Sampling) -> ModelSetUp:
     return ModelSetUp(model, priors, stand_ins, dropped, free.model.is_random, most_particles)
 
 
+class Effects(NamedTuple):
+    """One model's terms and contrasts, by the kind that they have in the draws."""
+
+    rows: dict[str, list[dict[str, Any]]]
+    draws: dict[str, pd.DataFrame]
+
+
+def _effects(estimates: Estimates, question: Question, smallest: Mapping[str, float]) -> Effects:
+    of_terms = terms.term_effects(estimates.population, estimates.u, estimates.columns, question)
+    of_cells = contrasts.contrast_effects(estimates, question.predictors)
+    rows = {
+        "difference": list(contrasts.contrast_rows(of_cells, estimates, question.participants)),
+        "term": list(terms.term_rows(of_terms, estimates, question, smallest)),
+    }
+    draws = {"difference": contrasts.contrast_draws(of_cells), "term": terms.term_draws(of_terms)}
+    return Effects(rows, {kind: pd.DataFrame(own) for kind, own in draws.items()})
+
+
 def _draws(
-    estimates: Estimates, participants: Sequence[Participant], individuals: Sequence[Individual], is_trusted: bool
+    estimates: Estimates,
+    effects: Effects,
+    participants: Sequence[Participant],
+    individuals: Sequence[Individual],
+    is_trusted: bool,
 ) -> Draws:
     who = pd.DataFrame([participant.columns for participant in participants])
     names = who["participant"] if who["participant"].is_unique else who.agg(", ".join, axis=1)
     of_people = {name: each.draws for name, each in zip(names, individuals, strict=True)}
-    return Draws(estimates.draws(), of_people, is_simulated(who["source"][0]), is_trusted)
+    of_population = {kind: table for kind, table in (estimates.draws() | effects.draws).items() if not table.empty}
+    return Draws(of_population, of_people, is_simulated(who["source"][0]), is_trusted)

@@ -63,16 +63,43 @@ def _estimation(result: GroupInference) -> Sentences:
     ]
     if result.effort > 1:
         sentences.append(f"The sampler was given {result.effort} times catwarp's usual effort.")
-    if len(result.contrasts):
-        sentences.append(
-            "Every free parameter could differ between conditions. We asked about the differences in the medians of"
-            f" {joined(result.contrasts['parameter'].unique())}, with 95% intervals that hold together over a"
-            " parameter's pairs of conditions."
-        )
+    if result.question.formulas:
+        sentences += _single_factor(result) if result.question.is_one_factor else _regression(result)
+    if any(len(each.conditions) > 1 for each in result.question.participants) and result.question.formulas:
+        sentences.append("A participant's values of a parameter were equally correlated between all their conditions.")
+    if result.terms["smallest_effect"].notna().any():
+        sentences.append("An effect was ruled out if the interval lay between it and its opposite.")
+    return sentences
+
+
+def _single_factor(result: GroupInference) -> Sentences:
+    (factor,) = result.question.predictors.levels
+    levels = "conditions" if factor == "condition" else f"levels of {factor}"
+    sentences = [
+        f"Every free parameter could differ between {levels}. We asked about the differences in the medians of"
+        f" {joined(result.contrasts['parameter'].unique())}, with 95% intervals that hold together over a"
+        f" parameter's pairs of {levels}."
+    ]
     if len(result.other_contrasts):
         sentences.append(
-            "For the other parameters, the priors of two conditions' means had a correlation of"
+            f"For the other parameters, the priors of the means of two {levels} had a correlation of"
             f" {coefficient(ALIKE_MEANS)}, and those of their spreads one of {coefficient(ALIKE_SPREADS)}."
+        )
+    return sentences
+
+
+def _regression(result: GroupInference) -> Sentences:
+    sentences = [
+        f"We asked about {joined(map(str, result.question.formulas))}, with 95% intervals that hold together over the"
+        " coefficients of a term. On the probit scale, the mean of every free parameter was regressed on all terms, and"
+        " its log standard deviation on those without a covariate. Factors and covariates were centred, and the"
+        " coefficients had normal priors round 0. We give the terms for the typical participant, as ratios for a"
+        " parameter that is always positive, and otherwise as differences."
+    ]
+    if len(result.other_terms):
+        sentences.append(
+            f"For what was not asked about, those priors had {percent(1 - ALIKE_MEANS)} of their variance in the means,"
+            f" and {percent(1 - ALIKE_SPREADS)} in the standard deviations."
         )
     return sentences
 

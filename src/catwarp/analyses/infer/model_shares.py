@@ -10,6 +10,7 @@ from scipy import special
 from catwarp.analyses.infer.sampler.mixture import MixtureComponent, MixtureDraws, run_mixture
 from catwarp.computing.workers import Workers
 
+CLEARLY_COMMONEST = 0.95  # the protected exceedance probability from which a model is named
 N_TASKS = 2
 THINNING_BY_ROUND = (1, 2, 4, 8, 16)
 # These are of each walker apart, so they ask more than an R-hat between whole chains does.

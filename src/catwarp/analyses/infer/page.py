@@ -5,6 +5,7 @@ from functools import partial
 import pandas as pd
 
 from catwarp.analyses.infer import figures
+from catwarp.analyses.infer.effects_page import as_probability, show_effects
 from catwarp.analyses.infer.group_inference import GroupInference, ModelSetUp
 from catwarp.analyses.infer.methods import show_inference_methods
 from catwarp.analyses.infer.predictions import N_REPLICATES, TYPICALITY, PredictedGroup
@@ -14,13 +15,12 @@ from catwarp.pages.sections.adequacy import show_adequacy
 from catwarp.pages.sections.grids import show_responses
 from catwarp.pages.sections.groups import MAX_GROUPS_DRAWN, say_which_groups_are_drawn, show_exclusions
 from catwarp.pages.tables import Column, in_points, intervals, numbers, one_decimal, text, two_decimals, whole
-from catwarp.wording import coefficient, percent
+from catwarp.wording import percent
 
 
 def inference_page(result: GroupInference) -> Page:
     page = Page("Inference about groups", result.notices, result.cautions)
-    if not result.contrasts.empty:
-        _show_contrasts(page, result)
+    show_effects(page, result)
     if len(result.models) > 1:
         if page.to_draw:  # the first figure opens the page
             page.heading("Which model people follow")
@@ -36,33 +36,6 @@ def inference_page(result: GroupInference) -> Page:
     return page
 
 
-def _show_contrasts(page: Page, result: GroupInference) -> None:
-    contrasts, others = result.worth_showing(result.contrasts), result.worth_showing(result.other_contrasts)
-    models = {each.model.name: each.model for each in result.set_ups}
-    caption = "Each dot is a difference between two conditions in the population's median, on its 95% interval."
-    page.figure("contrasts", partial(figures.differences, contrasts, models), caption)
-    caption = "The first condition minus the second. An interval that includes 0 does not show that they are equal."
-    if contrasts.duplicated(["model", "parameter"]).any():
-        caption += " A parameter's intervals are widened, so that all of them hold together."
-    page.table("contrasts", caption, *_contrast_columns(contrasts, "95% interval"))
-    if len(others):
-        with page.folded("The other parameters, which may differ too"):
-            caption = "These were not asked about, so their intervals are wider: all of them hold together at 99%."
-            page.table("other_contrasts", caption, *_contrast_columns(others, "99% interval"))
-
-
-def _contrast_columns(contrasts: pd.DataFrame, interval: str) -> tuple[list[Column], list[Column]]:
-    labels = [text(name.capitalize(), contrasts[name]) for name in ("model", "parameter", "condition", "against")]
-    values = [
-        numbers("Difference", contrasts["difference"]),
-        intervals(contrasts["low"], contrasts["high"], heading=interval),
-        numbers("Probability that it is higher", contrasts["p_higher"], _probability),
-        numbers("Participants in both", contrasts["paired"].where(contrasts["paired"] > 0), whole),
-        text("Verdict", contrasts["verdict"] + (" (" + contrasts["confounded_with"] + ")").replace(" ()", "")),
-    ]
-    return labels, values
-
-
 def _show_models(page: Page, result: GroupInference) -> None:
     models = result.models.sort_values("share", ascending=False, kind="stable")
     caption = "The share of the population that follows each model, on its 95% interval. Only these models compete."
@@ -70,28 +43,21 @@ def _show_models(page: Page, result: GroupInference) -> None:
     values = [
         numbers("Share", models["share"], percent),
         intervals(models["low"], models["high"], percent),
-        numbers("Protected exceedance probability", models["exceedance"], _probability),
+        numbers("Protected exceedance probability", models["exceedance"], as_probability),
     ]
     caption = (
         "The protected exceedance probability is the probability that a model is the commonest. It allows for all"
-        f" shares being equal, which here has the probability {_probability(result.shares.p_all_equal)}."
+        f" shares being equal, which here has the probability {as_probability(result.shares.p_all_equal)}."
     )
     page.table("models", caption, [text("Model", models["model"])], values)
 
     by_model = dict(list(result.people_models.groupby("model", sort=False)))
-    values = [numbers(model, own["probability"], _probability) for model, own in by_model.items()]
+    values = [numbers(model, own["probability"], as_probability) for model, own in by_model.items()]
     best_lead = result.people_models.groupby(WHO, sort=False)["log_evidence_over_guessing"].max()
     values.append(numbers("The best log evidence, minus that of guessing", best_lead, one_decimal))
     with page.folded("Each participant's probability of each model"):
         caption = "These follow from a participant's own responses and from the models' shares."
         page.table("people_models", caption, _who(best_lead.reset_index()), values)
-
-
-def _probability(p: float) -> str:
-    """Write a probability, but never as 0 or 1, since draws cannot show that something is certain."""
-    if p < 0.01:
-        return "< .01"
-    return "> .99" if p > 0.99 else coefficient(p)
 
 
 def _who(table: pd.DataFrame) -> list[Column]:

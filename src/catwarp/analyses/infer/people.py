@@ -1,12 +1,13 @@
 """Who is in an inference, and each person's likelihood."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from catwarp.data.sequences.sequence import TrialSequence
+from catwarp.analyses.infer.population import Place, Population
+from catwarp.data.sequences.sequence import Person, TrialSequence
+from catwarp.errors import CatwarpError
 from catwarp.estimation.options import ScoredPhase
 from catwarp.estimation.parameters.space import ParameterSpace
 from catwarp.estimation.sampling.posterior import Likelihood
@@ -14,11 +15,19 @@ from catwarp.estimation.trial_likelihood import log_likelihood_of_guessing, scor
 from catwarp.files.disk import checksum
 
 
+class Standing(NamedTuple):
+    """What a formula says of a person in one condition."""
+
+    cell: str = ""
+    predictors: np.ndarray = np.ones(1)
+
+
 class Participant(NamedTuple):
     """One person, with all of their conditions that have something to score."""
 
     sequences: list[TrialSequence]
     phase: ScoredPhase
+    standings: dict[str, Standing]  # by condition
 
     @property
     def conditions(self) -> list[str]:
@@ -57,16 +66,24 @@ class Participant(NamedTuple):
         axes = [axis for axis in space.axes if axis.condition in (None, *self.conditions)]
         return ParameterSpace(space.model, axes, {name: space.designs[name] for name in self.conditions})
 
-    def dimensions(self, space: ParameterSpace) -> np.ndarray:
-        """Which dimensions of the whole space are in this person's own."""
-        own_axes = self.own_space(space).axes
-        return np.array([i for axis, own in space.slices() if axis in own_axes for i in range(space.size)[own]], int)
+    def place(self, population: Population) -> Place:
+        """Where one of their `parts` stands."""
+        condition = self.conditions[0]
+        return population.place(condition, self.standings[condition].predictors)
 
 
-def participants_of(sequences: Sequence[TrialSequence], phase: ScoredPhase) -> list[Participant]:
-    """Everyone with a response to score. They are sorted, so that the order of files changes no result."""
-    by_person = defaultdict(list)
-    for sequence in sorted(sequences, key=lambda each: (each.person, each.condition, each.design.name)):
-        if len(scored_trials(sequence, phase)):
-            by_person[sequence.person].append(sequence)
-    return [Participant(own, phase) for own in by_person.values()]
+def participants_of(
+    sequences: Sequence[TrialSequence], standings: Sequence[Standing], phase: ScoredPhase
+) -> list[Participant]:
+    """Gather each person's sequences. They are sorted, so that the order of files changes no result."""
+    by_person: dict[Person, Participant] = {}
+    pairs = zip(sequences, standings, strict=True)
+    for sequence, standing in sorted(pairs, key=lambda pair: (pair[0].person, pair[0].condition, pair[0].design.name)):
+        participant = by_person.setdefault(sequence.person, Participant([], phase, {}))
+        participant.sequences.append(sequence)
+        if participant.standings.setdefault(sequence.condition, standing).cell != standing.cell:
+            raise CatwarpError(
+                f"{sequence.participant} is in the condition {sequence.condition} twice, with different values of the"
+                " formula's variables. Give the two a `condition` each."
+            )
+    return list(by_person.values())

@@ -12,7 +12,7 @@ from catwarp.behaviour.estimate import Estimate, interval
 from catwarp.behaviour.groups import ByTrial, Group, GroupInfo, answered_in_final_test, exchanged
 from catwarp.behaviour.statistics import mean_of_known
 from catwarp.computing.progress import with_progress
-from catwarp.data.sequences.sequence import TrialSequence, may_be_a_model
+from catwarp.data.sequences.sequence import may_be_a_model
 from catwarp.design.randomness import fresh_seeds
 from catwarp.estimation.options import ScoredPhase, is_scored
 from catwarp.estimation.sampling.scale import in_cube
@@ -139,14 +139,13 @@ def _mean_for_each(group: Group, accuracy: Sequence[np.ndarray], trials: Sequenc
     return np.array(means)
 
 
-def predict_group(
-    population: Population, sequences: Sequence[TrialSequence], u: np.ndarray, seed: int
-) -> PredictiveDraws:
+def predict_group(population: Population, members: Sequence[Participant], u: np.ndarray, seed: int) -> PredictiveDraws:
+    """Simulate new groups. Each of the `members` has just the one sequence that is in this group."""
     random = np.random.default_rng(seed)
-    group = Group(sequences, {}, seed)
+    group = Group([member.sequences[0] for member in members], {}, seed)
     u = u[np.linspace(0, len(u) - 1, N_REPLICATES).astype(int)]
-    everyone = with_progress(sequences, len(sequences), "Predicting")
-    responses = [_new_peoples_responses(population, sequence, u, random) for sequence in everyone]
+    everyone = with_progress(members, len(members), "Predicting")
+    responses = [_new_peoples_responses(population, member, u, random) for member in everyone]
     one_hot = np.eye(len(group.design.categories))
     replicates = [
         behaviour_of(group, exchanged([one_hot[own[row]] for own in responses], group.relabellings))
@@ -172,11 +171,11 @@ def _range_of(replicates: list[np.ndarray | None]) -> Estimate | None:
 
 
 def _new_peoples_responses(
-    population: Population, sequence: TrialSequence, u: np.ndarray, random: np.random.Generator
+    population: Population, member: Participant, u: np.ndarray, random: np.random.Generator
 ) -> np.ndarray:
     """Responses to these trials, as (draw, trial), by a new person from each draw of the population."""
-    participant = Participant([sequence], "both")
-    space = participant.own_space(population.space)
-    z = population.normals(u).only(participant.dimensions(population.space)).one_person_each(random)
+    (sequence,) = member.sequences
+    space = member.own_space(population.space)
+    z = population.normals(u, member.place(population)).one_person_each(random)
     values = space.values_at(in_cube(space, z))[sequence.condition]
     return new_responses(sequence, space.model, values, fresh_seeds(random, len(u)))

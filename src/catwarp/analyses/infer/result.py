@@ -10,6 +10,7 @@ class InferenceResult(Fitted):
 
     Attributes:
         population: For each model and parameter, the population's median and spread, with their 95% intervals.
+        terms: Each term of the formula, with its 95% interval.
         contrasts: The differences between conditions in those medians.
         models: Each model's share of people, and its protected exceedance probability.
         draws: For each model with a free parameter, a DataFrame of the population's posterior draws.
@@ -21,6 +22,10 @@ class InferenceResult(Fitted):
     @property
     def population(self) -> pd.DataFrame:
         return self.tables["population"]
+
+    @property
+    def terms(self) -> pd.DataFrame:
+        return self.tables["terms"]
 
     @property
     def contrasts(self) -> pd.DataFrame:

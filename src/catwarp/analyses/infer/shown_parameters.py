@@ -70,7 +70,7 @@ def without_option(population: Population, needless: Needless) -> Population:
 def _is_far_from_its_default(name: str, population: Population, u: np.ndarray) -> bool:
     """Whether the draws put an option far from its default. One that the user's bounds rule out does not count."""
     model = population.space.model
-    columns = [column for column in estimated_columns(population, population.normals(u)) if column.axis.name == name]
+    columns = [column for column in estimated_columns(population, u) if column.axis.name == name]
     if not columns or not model.has_option(name):
         return False
     default, (least, most) = model.number(name), columns[0].axis.bounds

@@ -8,6 +8,7 @@ from catwarp.analyses.infer.estimates import Estimates, summary_of
 from catwarp.analyses.infer.individuals import Individual
 from catwarp.analyses.infer.model_shares import ModelShares
 from catwarp.analyses.infer.people import Participant
+from catwarp.estimation.parameters.space import column_names
 from catwarp.files.tables.named import by_participant
 
 IndividualsByModel = Mapping[str, Sequence[Individual]]  # in the order of the participants
@@ -25,10 +26,12 @@ def people_table(
     rows = []
     for model, own in estimates.items():
         for participant, individual in zip(participants, individuals[model], strict=True):
-            for column in own.columns:
-                if column.name in individual.draws:
-                    what = {"model": model, "parameter": column.parameter, "condition": column.axis.condition or ""}
-                    rows.append(participant.columns | what | summary_of(individual.draws[column.name])._asdict())
+            for axis in participant.own_space(own.population.space).axes:
+                cell = participant.standings[axis.condition].cell if axis.condition else ""
+                for parameter, column in zip(column_names(axis.name, axis.parts), axis.columns, strict=True):
+                    what = {"model": model, "parameter": parameter, "condition": axis.condition or ""}
+                    found = summary_of(individual.draws[column])._asdict()
+                    rows.append(participant.columns | what | found | {"cell": cell})
     return by_participant(pd.DataFrame(rows))
 
 

@@ -52,7 +52,7 @@ def refine(
     """Add `count` points: some from the population that the draws `u` describe, and most for the person."""
     random = np.random.default_rng([seed, part.number, len(found.points.z)])
     likelihood = part.likelihood(population.space)
-    normals = population.normals(u).only(part.dimensions(population.space))
+    normals = population.normals(u, part.place(population))
     mean, covariance = normals.overall()
     anyone = normal(mean, WIDENING * covariance + EXTRA_UNCERTAINTY * np.atleast_2d(np.cov(normals.mean.T)))
     with Progress(f"Refining {population.space.model.name}", total=3) as progress:
@@ -68,7 +68,7 @@ def refine(
 
 def prior_of_one(population: Population, part: Participant) -> Proposal:
     """The distribution of a person's z before any data: the normal one with its mean and covariance."""
-    return normal(*population.under_the_prior.only(part.dimensions(population.space)).overall())
+    return normal(*population.normals(population.prior_draws, part.place(population)).overall())
 
 
 def _explored(population: Population, found: Exploration, prior: Proposal, anyone: Proposal) -> Explored:

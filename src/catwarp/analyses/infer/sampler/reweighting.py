@@ -15,7 +15,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import linalg, special
 
-from catwarp.analyses.infer.population import Normals, Population
+from catwarp.analyses.infer.population import Place, Population
+from catwarp.analyses.infer.regression import Normals
 from catwarp.analyses.infer.sampler.approximation import Approximation
 from catwarp.analyses.infer.sampler.kernels import (
     BLOCK,
@@ -36,7 +37,7 @@ FURTHEST_U = 7  # in u. The prior rules out the rest
 
 
 class Part(NamedTuple):
-    dimensions: np.ndarray  # which of the population's it has
+    place: Place
     points: Points
     approximation: Approximation
 
@@ -46,8 +47,8 @@ class PersonPoints(NamedTuple):
     log_if_outlier: float  # the probability of their responses if they are not from the population
 
     @property
-    def dimensions(self) -> np.ndarray:
-        return np.concatenate([part.dimensions for part in self.parts])
+    def places(self) -> list[Place]:
+        return [part.place for part in self.parts]
 
 
 class WeightTerms:
@@ -134,11 +135,12 @@ def _log_area(linear: np.ndarray, mean: np.ndarray, log_volume: np.ndarray) -> n
 
 
 class AlikePeople:
-    """People who did the same conditions, so that one array holds them all. Arrays begin (person, draw)."""
+    """People who have the same parameters, so that one array holds them all. Arrays begin (person, draw)."""
 
-    def __init__(self, people: Sequence[PersonPoints]) -> None:
-        sizes = [len(part.dimensions) for part in people[0].parts]
-        self.dimensions = people[0].dimensions
+    def __init__(self, population: Population, people: Sequence[PersonPoints]) -> None:
+        sizes = [part.points.size for part in people[0].parts]
+        regressions = [population.regression(person.places) for person in people]
+        self.regression = regressions[0]._replace(slopes=np.array([each.slopes for each in regressions]))
         self.slices = [slice(*ends) for ends in pairwise([0, *accumulate(sizes)])]
         self.terms = [WeightTerms(size, has_correlations=len(sizes) > 1) for size in sizes]
         self.points = [[WeightedPoints(each.parts[k], terms) for each in people] for k, terms in enumerate(self.terms)]
@@ -149,7 +151,7 @@ class AlikePeople:
 
     def gaussians(self, normals: Normals) -> tuple[Gaussians, Gaussians]:
         """The populations, and the people's posteriors if their likelihoods were their approximations."""
-        prior = Gaussians.from_moments(normals.mean[None], normals.covariance[None])
+        prior = Gaussians.from_moments(normals.mean, normals.covariance)
         return prior, prior.times(self.linear, self.precision)
 
     def factors(self, k: int, posterior: Gaussians) -> np.ndarray:
@@ -216,23 +218,21 @@ class PopulationLikelihood:
     """The likelihood of some people's responses, as a function of the population's unknowns u."""
 
     def __init__(self, population: Population, people: Sequence[PersonPoints]) -> None:
-        self.population = population
-        places = defaultdict(list)
-        for place, person in enumerate(people):
-            places[tuple(person.dimensions)].append(place)
-        self.groups = [(own, AlikePeople([people[place] for place in own])) for own in places.values()]
+        alike = defaultdict(list)
+        for number, person in enumerate(people):
+            alike[tuple(tuple(population.quantities_at([place])) for place in person.places)].append(number)
+        self.groups = [(own, AlikePeople(population, [people[number] for number in own])) for own in alike.values()]
         self.log_if_outlier = np.array([person.log_if_outlier for person in people]) + np.log(OUTLIERS)
 
     def of_each(self, u: np.ndarray) -> PeoplesLikelihoods:
         u = np.nan_to_num(u).clip(-FURTHEST_U, FURTHEST_U)
-        everyones = self.population.normals(u)
         logs = np.empty((len(u), len(self.log_if_outlier)))
         scores = np.empty((*logs.shape, u.shape[1]))
-        for places, group in self.groups:
-            normals = everyones.only(group.dimensions)
+        for members, group in self.groups:
+            normals = group.regression.normals(u)
             own_logs, *slopes = group.log_likelihoods(normals)
-            logs[:, places] = own_logs.T
-            scores[:, places] = self.population.gradient(u, group.dimensions, normals, *slopes).swapaxes(0, 1)
+            logs[:, members] = own_logs.T
+            scores[:, members] = group.regression.gradient(u, normals, *slopes).swapaxes(0, 1)
         logs += np.log(1 - OUTLIERS)
         belongs = special.expit(logs - self.log_if_outlier)
         return PeoplesLikelihoods(np.logaddexp(logs, self.log_if_outlier), belongs[..., None] * scores, belongs)
@@ -249,7 +249,7 @@ class OnePerson(PopulationLikelihood):
         ((_, self.own),) = self.groups
 
     def posterior_of(self, u: np.ndarray) -> Gaussians:
-        return self.own.gaussians(self.population.normals(u).only(self.own.dimensions))[1]
+        return self.own.gaussians(self.own.regression.normals(u))[1]
 
     def weights(self, k: int, posterior: Gaussians, with_approximation: bool = False) -> np.ndarray:
         """The weights of part k's points, as (draw, point): in its true posterior, or in the Gaussian one."""

@@ -68,10 +68,7 @@ class Sampling:
         """Each person's points. An outlier is as likely to guess as to have any values that the prior allows."""
         people = []
         for own in self.explored_by_person:
-            parts = [
-                Part(part.dimensions(self.population.space), each.found.points, each.approximation)
-                for part, each in own
-            ]
+            parts = [Part(part.place(self.population), each.found.points, each.approximation) for part, each in own]
             either = [np.logaddexp(each.log_evidence, part.log_likelihood_of_guessing) for part, each in own]
             people.append(PersonPoints(parts, float(np.sum(either) - len(own) * np.log(2))))
         return people
