@@ -70,7 +70,7 @@ def take_part(port, number, cells):
 
 def crowd(home):
     (home / "study.toml").write_text(STUDY)
-    cells = {cell.name: cell.design for cell in load_study(home / "study.toml").cells}
+    cells = {cell.name: cell.tasks[0].design for cell in load_study(home / "study.toml").cells}
     entries_of(next(iter(cells.values())), 0)  # compiles the protocol
     with Server(home, home / "study.toml") as server, ThreadPoolExecutor(CROWD) as threads:
         joining, waits, keys = zip(*threads.map(lambda n: take_part(server.port, n, cells), range(CROWD)), strict=True)

@@ -88,10 +88,10 @@ class Lab:
         study = load_study(self.study)
         attempt = next(each for each in attempts(study, "north", self.data) if each.state == "planned")
         cell = attempt.slot.cell
-        screen = nullcontext(Person(cell.design, forms or (PASS, ABOUT), **options))
+        screen = nullcontext(Person(cell.tasks[0].design, forms or (PASS, ABOUT), **options))
         record = StudyRecord.of(study, self.study.name, attempt.slot)
         who = attempt.participant, self.data / "north", lambda _: screen, "robot"
-        return conduct(cell.design, *who, condition=cell.condition, study=record).path
+        return conduct(cell.tasks[0].design, *who, condition=cell.tasks[0].condition, study=record).path
 
 
 def edit_record(table, **fields):

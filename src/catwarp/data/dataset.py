@@ -8,26 +8,29 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
+from catwarp.data.attendance import WITH_OTHER_TASKS
 from catwarp.data.exclusions import Exclusions, apply_exclusions
 from catwarp.data.notes import (
     as_one_message,
+    notes_on_missed_sessions,
     notes_on_participants,
     notes_on_repeat_takers,
     notes_on_spelling,
     why_no_responses,
 )
 from catwarp.data.quality import reached_criterion
-from catwarp.data.questionnaires import answer_table
+from catwarp.data.questionnaires import answers_of_people, with_answers
 from catwarp.data.reading.design_versions import with_one_design_for_each_name
 from catwarp.data.reading.exported_copies import without_exported_copies
 from catwarp.data.reading.raw_tables import RawTables, read_raw_tables
-from catwarp.data.reading.table_designs import with_designs
+from catwarp.data.reading.table_designs import with_designs, with_tasks
 from catwarp.data.reading.table_files import is_of_design, joined_trials
 from catwarp.data.records import Record
 from catwarp.data.sequences.cautions import condition_notes
 from catwarp.data.sequences.retention import with_memory_carried
 from catwarp.data.sequences.sequence import KEY_COLUMNS, ParticipantKey, TrialSequence
 from catwarp.data.sequences.splitting import split_into_sequences
+from catwarp.data.sequences.study_tasks import Tasks, with_tasks_joined
 from catwarp.data.session_record import SessionRecord
 from catwarp.design.design import Design
 from catwarp.design.design_file import Designs, design_beside, load_designs
@@ -46,7 +49,8 @@ class Data:
             follow the edit, but do not check it. To have it checked, pass the edited table itself, or
             any subset of its rows. It carries its designs with it.
         participants: A row for each participant who was read and not excluded, and for each of their conditions. It
-            has their answers to any questionnaires, their checks, their points and their bonus.
+            has their answers to any questionnaires, their checks, their points and their bonus. A study can add a
+            column for each factor, and `order`, `position` and `session`.
         excluded: A row for each participant who was left out, with the `reason`.
         designs: Each design in the data, by its name.
         notes: What catwarp noticed while reading, as sentences.
@@ -57,6 +61,7 @@ class Data:
     excluded: pd.DataFrame
     notes_on_files: list[str]
     records: dict[ParticipantKey, Record | None]
+    tasks: Tasks  # of those whose study has factors, or several tasks for each person
     raw_tables: RawTables
     study: Study | None  # if one was given
     trials_as_read: pd.DataFrame  # to notice changes to `trials`; it shares their memory until then
@@ -64,7 +69,8 @@ class Data:
 
     @cached_property
     def notes(self) -> list[str]:
-        exclusions = [f"Excluded {row.participant}: {row.reason}." for row in self.excluded.itertuples()]
+        rows = (row for row in self.excluded.itertuples() if not str(row.reason).startswith(WITH_OTHER_TASKS))
+        exclusions = [f"Excluded {row.participant}: {row.reason}." for row in rows]
         return list(dict.fromkeys(self.notes_on_files + exclusions))
 
     @cached_property
@@ -72,7 +78,7 @@ class Data:
         sequences = self.sequences_as_read
         if sequences is None or self.was_edited:
             sequences = split_into_sequences(self.trials, self.designs)
-        return with_memory_carried(sequences, self.records)
+        return with_memory_carried(with_tasks_joined(sequences, self.tasks), self.records)
 
     @cached_property
     def participants(self) -> pd.DataFrame:
@@ -82,6 +88,7 @@ class Data:
             row = {
                 **sequence.key._asdict(),
                 "condition": sequence.condition,
+                **(self.tasks[sequence.key].columns if sequence.key in self.tasks else {}),
                 "trials": len(sequence.items),
                 "blocks": sequence.training_blocks,
                 "reached_criterion": reached_criterion(sequence),
@@ -89,7 +96,8 @@ class Data:
                 "strategy": self.typed_strategy(sequence),
             }
             rows.append(row)
-        return pd.DataFrame(rows).join(answer_table(self.records.get(each.key) for each in self.sequences))
+        records = [self.records.get(sequence.key) for sequence in self.sequences]
+        return with_answers(pd.DataFrame(rows), answers_of_people(records))
 
     @property
     def present_designs(self) -> list[Design]:
@@ -217,9 +225,13 @@ def _checked_data(raw_tables: RawTables, study: Study | None, keeps_unfinished: 
     files, notes_on_designs = with_one_design_for_each_name(raw_tables.files)
     all_trials, copies = joined_trials(files)
     copies, notes_on_exports = without_exported_copies(copies)
-    included, excluded = apply_exclusions(
-        copies, all_trials, Exclusions(study), raw_tables.early_dropouts, keeps_unfinished
-    )
+    exclusions = Exclusions(study)
+    included, excluded = apply_exclusions(copies, all_trials, exclusions, raw_tables.without_trials, keeps_unfinished)
+    tasks = {
+        copy.key: task
+        for copy in included
+        if (task := exclusions.task_of(copy.file) or raw_tables.carried_tasks.get(copy.key))
+    }
 
     is_included = np.zeros(len(all_trials), bool)
     for copy in included:
@@ -228,6 +240,7 @@ def _checked_data(raw_tables: RawTables, study: Study | None, keeps_unfinished: 
     notes = raw_tables.notes + notes_on_designs + notes_on_exports
     notes += notes_on_participants(included, all_trials)
     notes += notes_on_repeat_takers(included)
+    notes += notes_on_missed_sessions({key: task for key, task in tasks.items() if key not in raw_tables.carried_tasks})
     sequences = [sequence for copy in included for sequence in copy.sequences]
     notes += condition_notes(sequences)
     for column in "condition", "source", "participant":
@@ -237,7 +250,7 @@ def _checked_data(raw_tables: RawTables, study: Study | None, keeps_unfinished: 
         versions = designs.get(copy.key.design, copy.file.design), copy.file.design
         designs[copy.key.design] = max(versions, key=lambda design: len(design.questions))
     records = {copy.key: copy.file.record for copy in included}
-    trials = with_designs(trials, designs.values())
+    trials = with_tasks(with_designs(trials, designs.values()), tasks)
     notes = list(dict.fromkeys(notes))
     as_read = sorted(sequences, key=lambda sequence: sequence.rows.min()) if is_included.all() else None
-    return Data(trials, designs, excluded, notes, records, raw_tables, study, trials.copy(deep=False), as_read)
+    return Data(trials, designs, excluded, notes, records, tasks, raw_tables, study, trials.copy(deep=False), as_read)

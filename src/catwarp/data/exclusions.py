@@ -4,14 +4,24 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
+from catwarp.data.attendance import (
+    MISSED_SESSION,
+    ONLY_THIS_TASK,
+    UNFINISHED,
+    WITH_OTHER_TASKS,
+    JudgedTask,
+    reason_for_person,
+    reasons_by_task,
+)
 from catwarp.data.quality import broken_rules, failed_checks
 from catwarp.data.reading.table_files import ParticipantCopy, TableFile
 from catwarp.data.records import PRACTICE
 from catwarp.data.sequences.sequence import KEY_COLUMNS, ParticipantKey
-from catwarp.data.session_record import SessionRecord
+from catwarp.data.session_record import SessionRecord, TaskRecord
 from catwarp.design.study.study_file import ExclusionRules, Study, load_study
 from catwarp.errors import CatwarpError
 from catwarp.files.disk import read_text
@@ -19,7 +29,6 @@ from catwarp.files.disk import read_text
 EXCLUSION_COLUMNS = [*KEY_COLUMNS, "condition", "reason"]
 IMPOSSIBLE = "not the protocol"  # of an online session whose trials its design cannot have produced
 BY_HAND = "excluded by hand"
-UNFINISHED = "unfinished"
 MISSED_CRITERION = "missed criterion"
 BROKEN_RULE = (  # as `broken_rules` words each
     r"missed criterion \(not reached in \d+ blocks\)"
@@ -29,17 +38,24 @@ BROKEN_RULE = (  # as `broken_rules` words each
     r"|failed comprehension \(not passed in \d+ (try|tries)\)"
     r"|failed attention \(\d+ of \d+ checks?\)"
 )
-OWN_REASON = f"a practice run|{UNFINISHED}|abandoned|{IMPOSSIBLE}|(({BROKEN_RULE})(; )?)+"
+OWN_REASON = (
+    f"a practice run|{UNFINISHED}|abandoned|{IMPOSSIBLE}|(({BROKEN_RULE})(; )?)+"
+    rf"|{MISSED_SESSION} \(came to \d+ of \d+\)|{ONLY_THIS_TASK}"
+)
 
 
 def without_typed_text(reason: str) -> str:
     """The reason as it may be published. One that someone typed could name a person."""
+    if reason.startswith(WITH_OTHER_TASKS):
+        _, separator, own = reason.partition("; ")
+        return WITH_OTHER_TASKS + separator + (own and without_typed_text(own))
     return reason if re.fullmatch(OWN_REASON, reason) else BY_HAND
 
 
 def reasons_for_exclusion(excluded: pd.DataFrame, sources: Sequence[str]) -> dict[str, int]:
     """Count who was left out for each reason. A practice run, or a robot among people, was never a participant."""
     reasons = excluded["reason"][excluded["source"].isin(sources)].map(without_typed_text).astype(str)
+    reasons = reasons[~reasons.str.startswith((WITH_OTHER_TASKS, ONLY_THIS_TASK))]
     # Without the evidence in brackets. An export keeps a reason only as text.
     return reasons.str.replace(r" \(.*?\)", "", regex=True).value_counts().to_dict()
 
@@ -98,6 +114,13 @@ class Exclusions:
             raise CatwarpError(f"{first_path} and {file.path} have different exclusion rules. Give --study to choose.")
         return rules
 
+    def task_of(self, file: TableFile) -> TaskRecord | None:
+        """A session's place in its study, under the rules that apply to it."""
+        if not (file.session and file.session.task):
+            return None
+        study = self.study_of(file)
+        return file.session.task.as_ruled_by(study, file.session.condition) if study else file.session.task
+
     def reason(self, copies: Sequence[ParticipantCopy], trials: pd.DataFrame) -> str:
         """Why the participant with these copies of their rows in `trials` is excluded. It is empty if they stay."""
         sequences, file = copies[0]
@@ -113,39 +136,91 @@ class Exclusions:
         return as_reason(broken_rules(self.rules(file), sequences, trials, file.session))
 
 
+class Verdict(NamedTuple):
+    """What becomes of one participant's trials in one design."""
+
+    file: TableFile
+    condition: str
+    reason: str  # to exclude them, if there is any
+    is_only_unfinished: bool  # so that an export may have them
+
+
 def apply_exclusions(
     copies: list[ParticipantCopy],
     trials: pd.DataFrame,
     exclusions: Exclusions,
-    early_dropouts: list[tuple[str, ...]],
+    without_trials: list[TableFile],
     keeps_unfinished: bool,
 ) -> tuple[list[ParticipantCopy], pd.DataFrame]:
     """One copy of each included participant, and a table of the excluded ones."""
     by_participant: dict[ParticipantKey, list[ParticipantCopy]] = defaultdict(list)
     for copy in copies:
         by_participant[copy.key].append(copy)
-    included = []
-    excluded = set(early_dropouts)
-    for key, own_copies in by_participant.items():
-        _refuse_differing_copies(own_copies)
-        first = own_copies[0]
-        if first.file.record:  # an export remembers who was left out of it
-            for row in first.file.record.excluded:
-                excluded.add((row.design, row.source, row.participant, row.condition, row.reason))
-        if reason := exclusions.reason(own_copies, trials):
-            excluded.add((*key, ", ".join(sequence.condition for sequence in first.sequences), reason))
-        has_left = first.file.session is not None and first.file.session.has_left_the_page
-        if not reason or (keeps_unfinished and reason == UNFINISHED and not has_left):
-            included.append(first)
+    verdicts = {key: _verdict(own, trials, exclusions) for key, own in by_participant.items()}
+    verdicts = _verdicts_without_trials(without_trials) | verdicts
+    verdicts |= _verdicts_on_people(verdicts, exclusions)
+    included = [
+        own[0]
+        for key, own in by_participant.items()
+        if not verdicts[key].reason or (keeps_unfinished and verdicts[key].is_only_unfinished)
+    ]
+    excluded = {(*key, verdict.condition, verdict.reason) for key, verdict in verdicts.items() if verdict.reason}
+    for first, *_ in by_participant.values():
+        for row in first.file.record.excluded if first.file.record else ():  # an export remembers who was left out
+            excluded.add((row.design, row.source, row.participant, row.condition, row.reason))
     table = pd.DataFrame(sorted(excluded), columns=EXCLUSION_COLUMNS)
     table = table.sort_values("participant", kind="stable", ignore_index=True)
     if not included:
-        last = table.iloc[-1]
+        last = table[~table["reason"].str.startswith(WITH_OTHER_TASKS)].iloc[-1]
         remedy = "finish that session" if last.reason == UNFINISHED else "change the rules"
         raise CatwarpError(
             f"Every participant is excluded. Excluded {last.participant}: {last.reason}. Give other data, or {remedy}."
         )
     return included, table
+
+
+def _verdict(copies: list[ParticipantCopy], trials: pd.DataFrame, exclusions: Exclusions) -> Verdict:
+    _refuse_differing_copies(copies)
+    sequences, file = copies[0]
+    reason = exclusions.reason(copies, trials)
+    has_left = file.session is not None and file.session.has_left_the_page
+    conditions = ", ".join(sequence.condition for sequence in sequences)
+    return Verdict(file, conditions, reason, is_only_unfinished=reason == UNFINISHED and not has_left)
+
+
+def has_dropped_out(session: SessionRecord) -> bool:
+    """Whether a session without trials is one to list as excluded."""
+    return session.has_left_the_page or session.is_screened_out or session.position > 1
+
+
+def _verdicts_without_trials(files: list[TableFile]) -> dict[ParticipantKey, Verdict]:
+    verdicts = {}
+    for file in files:
+        if (session := file.session) and has_dropped_out(session):
+            reason = (session.position > 1 and excluded_by_hand(file.path)) or why_incomplete(session)
+            key = ParticipantKey(file.design.name, session.source, session.participant)
+            verdicts[key] = Verdict(file, session.condition, reason, is_only_unfinished=False)
+    return verdicts
+
+
+def _verdicts_on_people(
+    verdicts: dict[ParticipantKey, Verdict], exclusions: Exclusions
+) -> dict[ParticipantKey, Verdict]:
+    """New verdicts on the tasks of those who have several, because a person is excluded as a whole."""
+    by_person: dict[tuple[str, ...], dict[ParticipantKey, JudgedTask]] = defaultdict(dict)
+    for key, verdict in verdicts.items():
+        if (task := exclusions.task_of(verdict.file)) and task.is_one_of_several and key.source != PRACTICE:
+            by_person[task.study, key.source, key.participant][key] = JudgedTask(task, verdict.reason)
+    found = {}
+    for tasks in by_person.values():
+        keys = sorted(tasks, key=lambda key: tasks[key].task.position)
+        judged = [tasks[key] for key in keys]
+        # Online, someone who stops between two tasks may have meant to withdraw too.
+        is_online = any(session.online for key in keys if (session := verdicts[key].file.session))
+        is_only_unfinished = reason_for_person(judged) in ("", UNFINISHED) and not is_online
+        for key, reason in zip(keys, reasons_by_task(judged), strict=True):
+            found[key] = verdicts[key]._replace(reason=reason, is_only_unfinished=is_only_unfinished)
+    return found
 
 
 def _refuse_differing_copies(copies: list[ParticipantCopy]) -> None:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -10,6 +11,7 @@ import pandas as pd
 
 from catwarp.data.reading.table_files import ParticipantCopy, TableFile
 from catwarp.data.sequences.sequence import TrialSequence
+from catwarp.data.sequences.study_tasks import Tasks
 from catwarp.data.session_record import repeat_takers
 from catwarp.design.items.item_set import NONE
 from catwarp.wording import joined
@@ -41,6 +43,19 @@ def notes_on_repeat_takers(included: list[ParticipantCopy]) -> list[str]:
     records = [copy.file.session for copy in included if copy.file.session]
     repeats = [joined(names) for names in repeat_takers(records) if len(set(names)) > 1]
     return [f"{names} have one recruitment ID, but are analysed as different people." for names in repeats]
+
+
+def notes_on_missed_sessions(tasks: Tasks) -> list[str]:
+    n_done = Counter(
+        (key.participant, key.source, task.study, len(task.sessions))
+        for key, task in tasks.items()
+        if task.if_missed == "keep"
+    )
+    return [
+        f"{participant} is kept with {n} of their {n_tasks} tasks."
+        for (participant, _, _, n_tasks), n in n_done.items()
+        if n < n_tasks
+    ]
 
 
 def why_no_responses(file: TableFile) -> str:

@@ -1,8 +1,8 @@
 """What sessions' records add to the table of participants: their checks, their score, and each question's answer."""
 
 import json
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -34,10 +34,30 @@ class Cell(NamedTuple):
 
 def answer_table(records: Iterable[Record | None]) -> pd.DataFrame:
     """A row for each record. It has no columns unless some design has questions, checks, points or a bonus."""
-    records = list(records)
+    return _as_table(_cells_by_record(list(records)))
+
+
+def answers_of_people(records: Sequence[Record | None]) -> pd.DataFrame:
+    """The same, but a task that did not ask a question has the answer that the person first gave in another."""
+    cells = _cells_by_record(records)
+    tasks_of_person = defaultdict(list)
+    for place, record in enumerate(records):
+        if isinstance(record, SessionRecord) and record.task:
+            tasks_of_person[record.task.study, record.source, record.participant].append((record.position, place))
+    for tasks in tasks_of_person.values():
+        answers = [cell for _, place in sorted(tasks, reverse=True) for cell in cells[place] if cell.question]
+        for _, place in tasks:
+            cells[place] = answers + cells[place]  # of several in one column, the last counts
+    return _as_table(cells)
+
+
+def _cells_by_record(records: Sequence[Record | None]) -> list[list[Cell]]:
     columns = columns_of_questions(records)
-    rows = [{cell.column: cell.value for cell in cells_of(record, columns)} for record in records]
-    table = pd.DataFrame(rows, dtype=object)
+    return [list(cells_of(record, columns)) for record in records]
+
+
+def _as_table(rows: list[list[Cell]]) -> pd.DataFrame:
+    table = pd.DataFrame([{cell.column: cell.value for cell in cells} for cells in rows], dtype=object)
     return table[sorted(table, key=lambda name: name not in PARTICIPANT_COLUMNS)].convert_dtypes()
 
 

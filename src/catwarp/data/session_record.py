@@ -6,11 +6,16 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, Self
 
+from pydantic import model_validator
+
 from catwarp.data.records import Record, RecordPart, now
 from catwarp.design.design import Design
 from catwarp.design.protocol import TrainingOutcome
+from catwarp.design.randomness import order_seed
 from catwarp.design.sitting import Score
-from catwarp.design.study.study_file import Slot, Study
+from catwarp.design.study.cells import Cell, Task
+from catwarp.design.study.sessions import IfMissed
+from catwarp.design.study.study_file import Memory, Slot, Study
 from catwarp.wording import counted
 
 FASTEST_SCREEN_HZ = 1000
@@ -115,6 +120,65 @@ class StudyRecord(RecordPart):
         )
 
 
+class TaskRecord(RecordPart):
+    """Where a task stands in a study that has factors, or several tasks for each person. It names nobody."""
+
+    study: str
+    factors: dict[str, str] = {}
+    order: str = ""
+    position: int = 1
+    sessions: list[int] = [1]  # of each of the person's tasks
+    follows: int = 0  # as in `Task`
+    memory: Memory = "carry on"  # this and `if_missed` are the study's rules at the time
+    if_missed: IfMissed = "exclude"
+    gap_days: float | None = None  # since the session before, if this task begins a later one
+    outside_gap: str = ""  # too early or too late, if it was run all the same
+
+    @classmethod
+    def of(cls, study: Study, cell: Cell, task: Task) -> Self | None:
+        if not study.factors and not study.within:
+            return None
+        sessions = [each.session for each in cell.tasks]
+        own = cls(study=study.name, order=cell.order, position=task.position, sessions=sessions, follows=task.follows)
+        return own.as_ruled_by(study, task.condition)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not 0 <= self.follows < self.position <= len(self.sessions):
+            raise ValueError("no such task")
+        return self
+
+    def as_ruled_by(self, study: Study, condition: str) -> Self:
+        """With the rules and the factors that the study file has now."""
+        factors = next((each.factors for each in study.conditions if each.name == condition), None)
+        if factors is None:
+            return self
+        return self.model_copy(
+            update={"factors": factors, "memory": study.memory, "if_missed": study.sessions.if_missed}
+        )
+
+    @property
+    def session(self) -> int:
+        return self.sessions[self.position - 1]
+
+    @property
+    def is_one_of_several(self) -> bool:
+        return len(self.sessions) > 1
+
+    @property
+    def next_session(self) -> int | None:
+        """The session of the person's next task. None after their last."""
+        return self.sessions[self.position] if self.position < len(self.sessions) else None
+
+    @property
+    def columns(self) -> dict[str, str | int]:
+        """What it adds to the table of participants."""
+        columns: dict[str, str | int] = dict(self.factors)
+        if self.is_one_of_several:
+            columns |= {"order": self.order, "position": self.position, "session": self.session}
+        return columns
+
+
 class OnlineRecord(RecordPart):
     host: str  # catwarp or JATOS
     recruitment_id: str = ""  # as the participant's link had it
@@ -155,6 +219,7 @@ class SessionRecord(Record):
     participant: str
     condition: str = ""
     study: StudyRecord | None = None
+    task: TaskRecord | None = None
     online: OnlineRecord | None = None
     seed: int
     complete: bool = False  # whether every trial was answered
@@ -174,6 +239,15 @@ class SessionRecord(Record):
     attention_checks: list[AttentionRecord] = []
     points: int | None = None
     bonus: float | None = None  # once every trial is answered
+
+    @property
+    def position(self) -> int:
+        """The place of this task among the person's."""
+        return self.task.position if self.task else 1
+
+    @property
+    def order_seed(self) -> int:
+        return order_seed(self.seed, self.position)
 
     @property
     def has_ended(self) -> bool:
@@ -284,6 +358,6 @@ def repeat_takers(records: Iterable[SessionRecord]) -> list[list[str]]:
     """For each recruitment ID that several sessions have, the IDs of those sessions."""
     by_person = defaultdict(list)
     for record in records:
-        if record.recruitment_id:
+        if record.recruitment_id and record.position == 1:
             by_person[person_of(record.recruitment_id)].append(record.participant)
     return [participants for participants in by_person.values() if len(participants) > 1]

@@ -64,6 +64,12 @@ PARTICIPANT_COLUMNS = (
     *("participant", "source", "design", "condition", "trials", "blocks", "reached_criterion", "status", "strategy"),
     *("comprehension_tries", "comprehension_passed", "attention_checks", "attention_failed", "points", "bonus"),
 )
+# What it gains in a study in which a person sits several conditions, besides a column for each factor.
+TASK_COLUMNS = {
+    "order": "The person's order of tasks, with a letter for each in the order of the study file",
+    "position": "The place of this task among the person's, from 1",
+    "session": "The session in which it came, from 1",
+}
 UNRECORDED = "unrecorded"  # the item of an imported trial whose files do not name its stimulus
 LEADING_COLUMNS = ("participant", "source", "design", "condition", "phase", "stage", "block", "trial", "item")
 

@@ -14,7 +14,7 @@ from catwarp.design.phases.schedule import items_in
 from catwarp.design.presentation.settings import cue_names, look_at, shown_values
 from catwarp.design.presentation.timeline import Jittered, Timing
 from catwarp.design.protocol import Block
-from catwarp.design.randomness import JITTER, LINES, WORDS, uniform_table
+from catwarp.design.randomness import JITTER, LINES, WORDS, order_seed, uniform_table
 from catwarp.stimuli.kind import Look
 
 EXAMPLE_SEED = 0  # of the participant whom a preview shows
@@ -90,9 +90,11 @@ def draw_names(design: Design) -> np.ndarray:
 class Materials:
     """One participant's items and words. It gives each trial's look, its timing and its row in the table."""
 
-    def __init__(self, design: Design, seed: int, participant_number: int = 0) -> None:
+    def __init__(self, design: Design, seed: int, participant_number: int = 0, position: int = 1) -> None:
+        """`position` is the place of this task among the person's."""
         self.design = design
         self.seed = seed
+        self.order_seed = order_seed(seed, position)
         self.participant_number = participant_number
         self.columns = columns_of(design)
         self.item_set = items_for(design, seed, participant_number)
@@ -164,7 +166,8 @@ class Materials:
         return {name: cells.get(name) for name in self.columns}
 
     def _numbers(self, purpose: int, trial: int, count: int) -> np.ndarray:
-        return uniform_table(self.seed, self.participant_number, purpose, np.array([trial]), np.arange(count))[0]
+        seed = self.seed if purpose == WORDS else self.order_seed
+        return uniform_table(seed, self.participant_number, purpose, np.array([trial]), np.arange(count))[0]
 
     def _shuffled(self, words: Sequence[str], purpose: int, trial: int) -> tuple[str, ...]:
         return tuple(words[place] for place in np.argsort(self._numbers(purpose, trial, len(words))))

@@ -18,6 +18,7 @@ ORDER, RESPONSES, FEEDBACK, LEARNER, ROSTER = range(5)
 ITEMS, PROTOTYPES, WORDS, LINES, JITTER, SPLITTING, CATEGORY_ORDER, RESAMPLING = range(5, 13)
 REPEATS = 13
 WITHHOLDING, QUERIES, COMPLETIONS, ATTENTION = range(14, 18)
+TASK_ORDER, TASK_ITEMS = range(18, 20)
 MAX_SEED = 10**15 - 1  # a spreadsheet keeps 15 digits
 
 LOW_HALF = 0xFFFFFFFF
@@ -107,6 +108,16 @@ def sampled(
                 remainder[row, trial] -= chances[row, trial, category]
                 choice[row, trial] += 1 if remainder[row, trial] >= 0 else 0
     return choice
+
+
+def seed_of_task(seed: int, purpose: int, position: int) -> int:
+    """A seed for one of a person's tasks, counted from 1. The first keeps the person's own."""
+    return seed if position == 1 else int(MAX_SEED * uniform(seed, 0, purpose, position, 0))
+
+
+def order_seed(seed: int, position: int) -> int:
+    """The seed of all that differs from trial to trial. So a later task can have the same items in a fresh order."""
+    return seed_of_task(seed, TASK_ORDER, position)
 
 
 def fresh_seeds(random: np.random.Generator, count: int) -> np.ndarray:

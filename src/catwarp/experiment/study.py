@@ -59,7 +59,7 @@ def run_next(
         time_as_digits = re.sub(r"\D", "", now()[:19])
         folder = loaded.data_folder / PRACTICE
         participant = f"practice-{time_as_digits}"
-        return conduct(loaded.cells[0].design, participant, folder, open_screen, PRACTICE, markers=markers)
+        return conduct(loaded.cells[0].tasks[0].design, participant, folder, open_screen, PRACTICE, markers=markers)
 
     booth = _this_booth(loaded, booth, ask)
     _refuse_a_busy_booth(loaded, booth)  # or its running session would be taken for an interrupted one
@@ -170,13 +170,13 @@ def _run_attempt(
     slot = attempt.slot
     try:
         return conduct(
-            slot.cell.design,
+            slot.cell.tasks[0].design,
             attempt.participant,
             attempt.table.parent,
             screen,
             source,
             resume=attempt.state != "planned",
-            condition=slot.cell.condition,
+            condition=slot.cell.tasks[0].condition,
             study=StudyRecord.of(study, study_file, slot),
             markers=markers,
         )

@@ -41,7 +41,9 @@ def parcels(name, cell=0, choose=right, **more):
     place = {"cell": offered["name"], "version": offered["version"], "seed": offered["tickets"][0]["seed"]}
     envelope = {"catwarp": "entries", "format": 1, "host": "JATOS", "arrival": arrival_of(name, **more).model_dump()}
     typed = {"kind": "text", "text": '}{"catwarp":"entries"\n名', "pastes": 0}
-    entries = entries_of(load_study("study.toml").cells[cell].design, place["seed"], choose, after_trials=[typed])
+    entries = entries_of(
+        load_study("study.toml").cells[cell].tasks[0].design, place["seed"], choose, after_trials=[typed]
+    )
     return [
         json.dumps(envelope | {"place": place, "page_loaded": 1, "entries": [entry]}, ensure_ascii=False)
         for entry in entries

@@ -110,11 +110,17 @@ def simulate_person(
     design: Design, population: ParameterSpace, seed: int, number: int
 ) -> tuple[CohortRun, TrialSequence, dict[str, float]]:
     """Draw one person's values and simulate them. Those values come last, as columns such as true_c."""
-    drawn = population.drawn(np.random.default_rng([seed, number]))
-    model = population.model.with_values({axis.name: value for axis, value in drawn.items()})
+    model, true_values = drawn_model(population, seed, number)
     run = run_cohort(design, model, seed, [number])
     (sequence,) = split_into_sequences(trial_table(run), {design.name: design})
-    return run, sequence, {f"true_{name}": value for name, value in as_columns(drawn).items()}
+    return run, sequence, true_values
+
+
+def drawn_model(population: ParameterSpace, seed: int, number: int) -> tuple[Model, dict[str, float]]:
+    """The model with one person's values, and those values as columns such as true_c."""
+    drawn = population.drawn(np.random.default_rng([seed, number]))
+    model = population.model.with_values({axis.name: value for axis, value in drawn.items()})
+    return model, {f"true_{name}": value for name, value in as_columns(drawn).items()}
 
 
 def _simulate_and_fit(

@@ -1,5 +1,6 @@
 """A whole study sat by a model, in the files that its booths will write."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,18 +9,19 @@ import numpy as np
 import pandas as pd
 
 from catwarp.analyses.plan.filling_in import simulated_forms
-from catwarp.analyses.plan.population import SimulatedPopulation, simulate_person, varied_ranges
+from catwarp.analyses.plan.population import SimulatedPopulation, drawn_model, varied_ranges
+from catwarp.analyses.plan.simulated_person import simulate_tasks
 from catwarp.arguments import with_shared_arguments
 from catwarp.computing.workers import Workers
-from catwarp.data.quality import broken_rules
-from catwarp.data.session_record import SessionRecord, StudyRecord
+from catwarp.data.session_record import SessionRecord, StudyRecord, TaskRecord
 from catwarp.design.items.item_set import NONE
 from catwarp.design.materials import Materials, trials_of
 from catwarp.design.phases.attention import attention_checks
 from catwarp.design.presentation.prompts import prompts_by_stage
 from catwarp.design.randomness import checked_seed
 from catwarp.design.sitting import Score
-from catwarp.design.study.study_file import Slot, Study, load_study
+from catwarp.design.study.cells import Task
+from catwarp.design.study.study_file import Slot, Study, file_stem, load_study
 from catwarp.errors import CatwarpError, warn
 from catwarp.files.disk import PathLike, checksum
 from catwarp.files.output import open_output
@@ -28,7 +30,6 @@ from catwarp.models.engine.cohort import CohortRun
 from catwarp.models.loading import ModelLike, load_model, settings_by_model
 from catwarp.models.model import Model
 from catwarp.models.parameters import ByName
-from catwarp.models.simulated_tables import trial_table
 from catwarp.models.suitability import suitability_cautions
 from catwarp.models.units import in_designs
 from catwarp.wording import counted
@@ -46,7 +47,8 @@ class Rehearsal:
         path: The folder with the sessions.
         model: The model that sat them.
         seed: Gives the same rehearsal again.
-        participants: A row for each session, with its `cell`, the values that were drawn, and why it is `excluded`.
+        participants: A row for each person and task, with the `cell`, the values that were drawn, and why the person is
+            `excluded`.
     """
 
     path: Path
@@ -107,7 +109,7 @@ def simulate_study(
     (to_vary,) = settings_by_model(vary, [model])
     plan = Plan(loaded, Path(study).name, SimulatedPopulation(model, varied_ranges(model, to_vary)), checked_seed(seed))
     _check(loaded, Path(out))
-    warn(suitability_cautions(in_designs(cell.design for cell in loaded.cells), model))
+    warn(suitability_cautions(in_designs(loaded.designs), model))
     slots = [slot for booth in loaded.booths for slot in loaded.roster(booth)]
     summaries = []
     n_unfilled = 0
@@ -134,7 +136,8 @@ def _check(study: Study, out: Path) -> None:
             f"In {out}, simulated sessions would be read together with the real ones in {study.data_folder}. Give --out"
             " a folder beside that, such as rehearsal."
         )
-    if study.participants * max(cell.design.schedule.max_trials for cell in study.cells) > MAX_TRIALS:
+    longest = max(sum(task.design.schedule.max_trials for task in cell.tasks) for cell in study.cells)
+    if study.participants * longest > MAX_TRIALS:
         raise CatwarpError(f"This rehearsal could pass the limit of {MAX_TRIALS:,} trials. Lower `participants`.")
 
 
@@ -147,52 +150,65 @@ def _unfilled_places(n_unfilled: int, model: Model, participants: pd.DataFrame) 
 
 
 def _fill(plan: Plan, slot: Slot, place: int) -> list[SimulatedSession]:
-    """Simulate sessions for one place of the roster. As in the lab, whoever breaks a rule is replaced."""
-    sessions = []
+    """Simulate people for one place of the roster. As in the lab, whoever breaks a rule is replaced."""
+    sessions: list[SimulatedSession] = []
     for attempt in range(MAX_ATTEMPTS):
-        sessions.append(_session(plan, slot, attempt, number=place * MAX_ATTEMPTS + attempt))
+        sessions += _sessions_of(plan, slot, attempt, number=place * MAX_ATTEMPTS + attempt)
         if not sessions[-1].summary["excluded"]:
             break
     return sessions
 
 
-def _session(plan: Plan, slot: Slot, attempt: int, number: int) -> SimulatedSession:
-    design = slot.cell.design
-    run, sequence, true_values = simulate_person(
-        design, plan.population.space({design.name: design}), plan.seed, number
-    )
-    model = run.runs.model
-    materials = Materials(design, plan.seed, number)
-    who: dict[str, Any] = {
-        "participant": slot.participant(attempt),
-        "source": model.name,
-        "condition": slot.cell.condition,
-    }
+def _sessions_of(plan: Plan, slot: Slot, attempt: int, number: int) -> Iterator[SimulatedSession]:
+    """One person's files, and a row about them, for each of their tasks."""
+    designs = {task.condition: task.design for task in slot.cell.tasks}
+    model, true_values = drawn_model(plan.population.space(designs), plan.seed, number)
+    person = simulate_tasks(plan.study, slot.cell, dict.fromkeys(designs, model), plan.seed, number)
+    for task, run in zip(slot.cell.tasks, person.runs, strict=True):
+        record, table = _files(plan, slot, slot.participant(attempt), task, run)
+        summary = {
+            "participant": record.participant,
+            "source": record.source,
+            "condition": record.condition,
+            **(record.task.columns if record.task else {}),
+            "booth": slot.booth,
+            "cell": slot.cell.name,
+            "blocks": record.blocks,
+            "reached_criterion": record.reached_criterion,
+            "excluded": person.excluded,
+        }
+        stem = f"{slot.booth}/{file_stem(record.participant, task.position)}"
+        yield SimulatedSession(stem, table, record.as_json(), summary | true_values)
+
+
+def _files(plan: Plan, slot: Slot, participant: str, task: Task, run: CohortRun) -> tuple[SessionRecord, str]:
+    """A task's record, and its trial table as text."""
+    design, model, number = task.design, run.runs.model, int(run.participant_numbers[0])
+    materials = Materials(design, run.seed, number, task.position)
     record = SessionRecord.new(
         design,
-        **who,
+        participant=participant,
+        source=model.name,
+        condition=task.condition,
         study=StudyRecord.of(plan.study, plan.study_file, slot),
-        seed=plan.seed,
+        seed=run.seed,
         status="finished",
         runs=[],
         parameters={name: np.asarray(value).tolist() for name, value in model.all_values(design).items()},
         varied=plan.population.bounds,
     )
+    if place := TaskRecord.of(plan.study, slot.cell, task):
+        record.task = place
     rows = _sit(run, materials, record)
     table = to_csv(rows)
     record.trials = len(rows)
     record.sha256 = checksum(table.encode())
     record.note_outcome(design, run.outcome)
-    if forms := simulated_forms(design, np.random.default_rng([plan.seed, number, FOR_FORMS])):
+    if forms := simulated_forms(design, np.random.default_rng([record.order_seed, number, FOR_FORMS])):
         record.forms = forms
     if materials.word_of_cue:
         record.words = materials.word_of_cue
-    trials = trial_table(run).assign(key=rows["key"])
-    excluded = "; ".join(broken_rules(plan.study.exclude, [sequence], trials, record))
-    outcome = {"blocks": record.blocks, "reached_criterion": record.reached_criterion}
-    summary = who | {"booth": slot.booth, "cell": slot.cell.name} | outcome | {"excluded": excluded}
-    stem = f"{slot.booth}/participant-{who['participant']}"
-    return SimulatedSession(stem, table, record.as_json(), summary | true_values)
+    return record, table
 
 
 def _sit(run: CohortRun, materials: Materials, record: SessionRecord) -> pd.DataFrame:
@@ -202,7 +218,7 @@ def _sit(run: CohortRun, materials: Materials, record: SessionRecord) -> pd.Data
     """
     design = run.design
     prompts = prompts_by_stage(design)
-    checks = {number: attention_checks(own.stage, own.keys, record.seed) for number, own in prompts.items()}
+    checks = {number: attention_checks(own.stage, own.keys, record.order_seed) for number, own in prompts.items()}
     who: dict[str, Any] = {
         "participant": record.participant,
         "source": record.source,

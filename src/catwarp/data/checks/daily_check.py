@@ -7,11 +7,12 @@ from pathlib import Path
 import pandas as pd
 
 from catwarp.computing.progress import with_progress
+from catwarp.data.attendance import UNFINISHED
 from catwarp.data.checks import faults
 from catwarp.data.checks.faults import CheckedSession, Finding
 from catwarp.data.checks.online_faults import online_faults
 from catwarp.data.checks.timing_faults import timing_faults
-from catwarp.data.exclusions import Exclusions, excluded_by_hand
+from catwarp.data.exclusions import Exclusions, excluded_by_hand, why_incomplete
 from catwarp.data.quality import broken_rules, failed_checks
 from catwarp.data.reading.exports import exports_under
 from catwarp.data.reading.record_files import read_record
@@ -35,6 +36,7 @@ ACCEPTABLE = (
     "failed attention",
     "automation",
     "interruptions",
+    "gap",
 )
 
 
@@ -75,9 +77,10 @@ def check_data(data: Paths, *, study: PathLike | None = None, accept: Sequence[s
             raise CatwarpError(unknown("fault to accept", fault, ACCEPTABLE))
     exclusions = Exclusions(None if study is None else load_study(study))
     sessions, findings = _read_sessions(as_paths(data), exclusions)
-    distinct = list({(session.participant.casefold(), session.digest): session for session in sessions}.values())
+    distinct = list({(each.participant.casefold(), each.position, each.digest): each for each in sessions}.values())
     by_hand = {session.participant for session in sessions if excluded_by_hand(session.file.path)}
-    included = [session for session in distinct if not session.is_excluded and session.participant not in by_hand]
+    left_out = by_hand | faults.excluded_people(distinct, exclusions)
+    included = [session for session in distinct if not session.is_excluded and session.participant not in left_out]
 
     findings += faults.changed_files(sessions)
     findings += faults.clashing_ids(sessions)
@@ -132,13 +135,13 @@ def _sessions_in(table: Path, named: bool, reader: TableReader, exclusions: Excl
         if file.raw.empty:
             participant = file.session.participant if file.session else table.stem
             broken = failed_checks(ExclusionRules(), file.session) if file.session else {}
-            yield CheckedSession(file, participant, digest="", broken_rules=broken, is_excluded=True)
+            reason = why_incomplete(file.session) if file.session else UNFINISHED
+            yield CheckedSession(file, participant, digest="", broken_rules=broken, reason=reason)
             continue
         trials, copies = joined_trials([file])
         for copy in copies:
             broken = broken_rules(_with_usual_rules(exclusions.rules(file)), copy.sequences, trials, file.session)
-            is_excluded = bool(exclusions.reason([copy], trials))
-            yield CheckedSession(file, copy.key.participant, copy.digest, broken, is_excluded)
+            yield CheckedSession(file, copy.key.participant, copy.digest, broken, exclusions.reason([copy], trials))
 
 
 def _with_usual_rules(rules: ExclusionRules) -> ExclusionRules:

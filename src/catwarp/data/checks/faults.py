@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from catwarp.data.attendance import MISSED_SESSION, JudgedTask, reason_for_person
 from catwarp.data.exclusions import Exclusions, excluded_by_hand
 from catwarp.data.quality import FAILED_ATTENTION
 from catwarp.data.reading.table_files import TableFile
@@ -26,7 +27,15 @@ class CheckedSession(NamedTuple):
     participant: str
     digest: str
     broken_rules: dict[str, str]
-    is_excluded: bool
+    reason: str  # for which this session is excluded, if it is
+
+    @property
+    def is_excluded(self) -> bool:
+        return bool(self.reason)
+
+    @property
+    def position(self) -> int:
+        return self.file.session.position if self.file.session else 1
 
     @property
     def is_online(self) -> bool:
@@ -45,7 +54,7 @@ def changed_files(sessions: list[CheckedSession]) -> Iterator[Finding]:
 def clashing_ids(sessions: list[CheckedSession]) -> Iterator[Finding]:
     by_id = defaultdict(list)
     for session in sessions:
-        by_id[session.participant.casefold()].append(session)
+        by_id[session.participant.casefold(), session.position].append(session)
     for namesakes in by_id.values():
         if len({(session.file.design.name, session.digest) for session in namesakes}) > 1:
             paths = " and ".join(str(session.file.path) for session in namesakes)
@@ -70,8 +79,28 @@ def own_faults(sessions: list[CheckedSession], excluded_ids: set[str]) -> Iterat
         settled = is_replaced or has_declined or session.participant in excluded_ids
         for fault, detail in session.broken_rules.items():
             yield Finding(fault, session.participant, detail, settled or _needs_no_attention(fault, session))
+        is_given_up = record is not None and record.status == "abandoned"
         for fault, detail in _early_ending(session.file).items():
-            yield Finding(fault, session.participant, detail, settled or session.is_online)
+            yield Finding(fault, session.participant, detail, settled or session.is_online or is_given_up)
+        if record and (task := record.task) and task.outside_gap:
+            detail = f"session {task.session} began {task.outside_gap}, after {task.gap_days:g} days"
+            yield Finding("gap", session.participant, detail, settled=settled or not session.is_online)
+
+
+def excluded_people(sessions: list[CheckedSession], exclusions: Exclusions) -> set[str]:
+    """Who is excluded among those with several tasks. Whoever lacks a session may yet come, until they are replaced."""
+    started = {slot_and_attempt(session.participant) for session in sessions}
+    by_person = defaultdict(list)
+    for session in sorted(sessions, key=lambda each: each.position):
+        if (task := exclusions.task_of(session.file)) and task.is_one_of_several:
+            by_person[session.participant, task.study].append(JudgedTask(task, session.reason))
+    excluded = set()
+    for (participant, _), judged in by_person.items():
+        reason = reason_for_person(judged)
+        slot, attempt = slot_and_attempt(participant)
+        if reason and (not reason.startswith(MISSED_SESSION) or (slot, attempt + 1) in started):
+            excluded.add(participant)
+    return excluded
 
 
 def _needs_no_attention(fault: str, session: CheckedSession) -> bool:
@@ -215,10 +244,11 @@ def _against_roster(study: Study, sessions: list[CheckedSession], included_ids: 
         is_online = any(session.is_online for _, own in places for session in own)
         for slot, own in places:
             good = [session for session in own if session.participant in included_ids]
+            first_tasks = [session for session in good if session.position == 1]
             if is_online:
-                online_cells[slot.cell.name] += len(good)
+                online_cells[slot.cell.name] += len(first_tasks)
             else:
-                yield from _wrong_count(slot, good, may_be_empty=slot.number >= last_begun)
+                yield from _wrong_count(slot, first_tasks, may_be_empty=slot.number >= last_begun)
             yield from _wrong_cells(slot, good)
     yield from _unequal_cells(online_cells)
     for strays in by_slot.values():
@@ -244,7 +274,8 @@ def _unequal_cells(n_good: Counter[str]) -> Iterator[Finding]:
 
 def _wrong_cells(slot: Slot, good: list[CheckedSession]) -> Iterator[Finding]:
     for session in good:
-        if _counterbalancing(session.file.design) != _counterbalancing(slot.cell.design):
+        on_roster = [_counterbalancing(task.design) for task in slot.cell.tasks if task.position == session.position]
+        if _counterbalancing(session.file.design) not in on_roster:
             detail = f"the roster has {slot.cell.name} here, but {session.file.path} ran another cell"
             yield Finding("imbalance", session.participant, detail)
 

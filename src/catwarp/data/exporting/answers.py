@@ -13,7 +13,7 @@ from catwarp.data.questionnaires import cells_of, columns_of_questions, identify
 from catwarp.data.records import Record
 from catwarp.data.sequences.sequence import KEY_COLUMNS
 from catwarp.data.session_record import SessionRecord
-from catwarp.design.columns import COLUMNS
+from catwarp.design.columns import COLUMNS, TASK_COLUMNS
 from catwarp.design.design import Design
 from catwarp.design.presentation.session_pages import STRATEGY
 from catwarp.wording import joined
@@ -84,9 +84,15 @@ def participants_to_export(data: Data, ids: Ids, shared: Collection[str]) -> Par
     """The table of those who are analysed, in the order of their exported IDs. None if the records add nothing."""
     meanings = _meanings(data, shared)
     added = {name: " Or, in other sessions: ".join(meanings[name]) for name in data.participants if name in meanings}
-    if not added:
+    of_tasks = {
+        name: TASK_COLUMNS.get(name, f"The condition's level of the factor {name}")
+        for task in data.tasks.values()
+        for name in task.columns
+    }
+    added = {f"{name}.answer" if name in of_tasks else name: meaning for name, meaning in added.items()}
+    if not added and not of_tasks:
         return None
-    codebook = {name: COLUMNS[name] for name in WHO} | OUTCOMES | added
+    codebook = {name: COLUMNS[name] for name in WHO} | of_tasks | OUTCOMES | added
     keys = [sequence.key for sequence in data.sequences]
     table = data.participants[list(codebook)].assign(participant=[ids[who] for who in keys])
     excluded = set(data.excluded[KEY_COLUMNS].itertuples(index=False, name=None))

@@ -28,6 +28,7 @@ from catwarp.data.reading.record_files import EXPORTED_RECORDS
 from catwarp.data.records import PRACTICE, ImportRecord
 from catwarp.data.sequences.retention import visits
 from catwarp.data.sequences.sequence import KEY_COLUMNS, ParticipantKey, source_notices
+from catwarp.data.session_record import SessionRecord, TaskRecord
 from catwarp.design.columns import COLUMNS, IMPORTED_COLUMNS, optional_columns
 from catwarp.design.design_file import Designs, as_toml, load_designs
 from catwarp.errors import CatwarpError, unknown, warn
@@ -220,6 +221,8 @@ def _shareable_record(data: Data, who: ParticipantKey, include: Sequence[str], h
     fields = SHARED_FIELDS + [field for word in include for field in PRIVATE_FIELDS.get(word, [])]
     record = data.records.get(who) or ImportRecord.new(data.designs[who.design], source=who.source)
     content = _only(fields, record.as_dict())
+    if who in data.tasks and isinstance(record, SessionRecord):  # with the rules that this analysis had
+        content["task"] = data.tasks[who].model_dump(include=set(TaskRecord.model_fields), exclude_none=True)
     return without_the_booth(content) if has_new_id and "machines" not in include else content
 
 

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from catwarp.data.exclusions import why_incomplete
+from catwarp.data.exclusions import has_dropped_out
 from catwarp.data.reading.online_ids import with_one_id_for_each_person
+from catwarp.data.reading.table_designs import tasks_carried_by
 from catwarp.data.reading.table_files import TableFile, TableReader
-from catwarp.data.sequences.sequence import ParticipantKey
+from catwarp.data.sequences.study_tasks import Tasks
 from catwarp.design.design import Design
 from catwarp.errors import CatwarpError
 from catwarp.files.disk import Paths, as_paths
@@ -19,9 +20,8 @@ class RawTables(NamedTuple):
 
     files: list[TableFile]
     notes: list[str]
-    early_dropouts: list[
-        tuple[str, ...]
-    ]  # rows of exclusion, for those who left online or were screened out before any trial
+    without_trials: list[TableFile]
+    carried_tasks: Tasks  # of a DataFrame, which has no records
 
 
 def read_raw_tables(data: pd.DataFrame | Paths, designs: list[Design]) -> RawTables:
@@ -35,18 +35,16 @@ def read_raw_tables(data: pd.DataFrame | Paths, designs: list[Design]) -> RawTab
         files = reader.read_all(paths)
     files, notes_on_ids = with_one_id_for_each_person(files)
     notes = reader.notes + notes_on_ids
-    early_dropouts: list[tuple[str, ...]] = []
-    for file in files:
-        session = file.session
-        if file.raw.empty and session and (session.has_left_the_page or session.is_screened_out):
-            key = ParticipantKey(design=file.design.name, source=session.source, participant=session.participant)
-            early_dropouts.append((*key, session.condition, why_incomplete(session)))
-        elif file.raw.empty:
-            notes.append(f"{file.path.name} has no trials.")
+    without_trials = [file for file in files if file.raw.empty]
+    notes += [
+        f"{file.path.name} has no trials."
+        for file in without_trials
+        if not (file.session and has_dropped_out(file.session))
+    ]
     files = [file for file in files if not file.raw.empty]
     if not files:
         raise CatwarpError(f"There are no trials in {place}. Give session files or the folder that holds them.")
-    return RawTables(files, notes, early_dropouts)
+    return RawTables(files, notes, without_trials, tasks_carried_by(data) if isinstance(data, pd.DataFrame) else {})
 
 
 def _paths_of(data: Paths) -> list[Path]:

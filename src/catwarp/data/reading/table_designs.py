@@ -1,4 +1,4 @@
-"""Which design the rows of a table follow, where no record says."""
+"""Which design the rows of a table follow, and which task of a study they are, where no record says."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -7,12 +7,16 @@ from pathlib import Path
 
 import pandas as pd
 
+from catwarp.data.sequences.sequence import ParticipantKey
+from catwarp.data.sequences.study_tasks import Tasks
+from catwarp.data.session_record import TaskRecord
 from catwarp.design.design import Design
 from catwarp.design.design_file import bundled_designs, load_design
 from catwarp.errors import CatwarpError
 from catwarp.files.tables.cells import refuse
 
 DESIGNS = "catwarp_designs"  # in the `attrs` of a DataFrame, which pandas passes on to any subset of it
+TASKS = "catwarp_tasks"
 
 
 def with_designs(table: pd.DataFrame, designs: Iterable[Design]) -> pd.DataFrame:
@@ -23,6 +27,17 @@ def with_designs(table: pd.DataFrame, designs: Iterable[Design]) -> pd.DataFrame
 
 def designs_carried_by(table: pd.DataFrame) -> list[Design]:
     return [Design.parse(json.loads(text), name) for name, text in table.attrs.get(DESIGNS, {}).items()]
+
+
+def with_tasks(table: pd.DataFrame, tasks: Tasks) -> pd.DataFrame:
+    if tasks:
+        table.attrs[TASKS] = json.dumps([(key, task.model_dump()) for key, task in tasks.items()])
+    return table
+
+
+def tasks_carried_by(table: pd.DataFrame) -> Tasks:
+    pairs = json.loads(table.attrs.get(TASKS, "[]"))
+    return {ParticipantKey(*key): TaskRecord.model_validate(task) for key, task in pairs}
 
 
 def split_by_design(

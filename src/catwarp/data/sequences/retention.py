@@ -1,16 +1,20 @@
-"""A test that has a design of its own, as on a second day. A model meets it with its memory of the first."""
+"""A test that has a design of its own, as on a second day. A model meets it with its memory of the first.
+
+This guesses which sessions belong together. Where a study says so, `study_tasks.py` knows.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from catwarp.data.records import Record
-from catwarp.data.sequences.sequence import Episode, ParticipantKey, TrialSequence
+from catwarp.data.sequences.carrying import carried_on
+from catwarp.data.sequences.sequence import ParticipantKey, TrialSequence
+from catwarp.data.sequences.study_tasks import notes_on_lacking_memory
 from catwarp.data.session_record import SessionRecord
-from catwarp.design.items.item_set import NONE, ItemSet
+from catwarp.design.items.item_set import NONE
 from catwarp.errors import CatwarpError
 
 Records = Mapping[ParticipantKey, Record | None]
@@ -36,12 +40,13 @@ def with_memory_carried(sequences: Sequence[TrialSequence], records: Records) ->
     carried = {id(sequence): sequence for sequence in sequences}
     for sequence, earlier in _after_other_designs(sequences, records, order):
         if training := _its_training(sequence, earlier, order):
-            carried[id(sequence)] = _carried_on(carried[id(training)], sequence)
+            carried[id(sequence)] = carried_on(carried[id(training)], sequence)
     return list(carried.values())
 
 
 def retention_notes(sequences: Sequence[TrialSequence], records: Records, excluded: pd.DataFrame) -> Iterator[str]:
     """Say with which memory a model begins a design that opens with a test. Refuse one for which that is unknown."""
+    yield from notes_on_lacking_memory(sequences)
     for sequence, earlier in _after_other_designs(sequences, records, visits(records)):
         name, other = sequence.design.name, earlier[0].design.name
         if sequence.remembers:
@@ -69,7 +74,12 @@ def _lacking_their_training(
     later_designs = {each.design.name for each in sequences if each.remembers}
     for sequence in sequences:
         name = sequence.design.name
-        if sequence.remembers or sequence.in_training[0] or _was_simulated_alone(sequence, records):
+        if (
+            sequence.position
+            or sequence.remembers
+            or sequence.in_training[0]
+            or _was_simulated_alone(sequence, records)
+        ):
             continue
         excluded_from = set(excluded["design"][excluded["participant"] == sequence.participant])
         if name not in later_designs and not excluded_from - {name}:
@@ -88,7 +98,7 @@ def _after_other_designs(
     """Each sequence that begins with a test, in order, with the same person's that may have taught them before."""
     by_person = defaultdict(list)
     for sequence in sorted(sequences, key=lambda each: order.get(each.key, 0)):
-        if not _was_simulated_alone(sequence, records):
+        if not sequence.position and not _was_simulated_alone(sequence, records):
             by_person[sequence.source, sequence.participant].append(sequence)
     for own in by_person.values():
         for sequence in own:
@@ -148,40 +158,3 @@ def _last_labels(sequence: TrialSequence, backwards: bool = False) -> dict[tuple
     trials = np.flatnonzero(sequence.categories != NONE)[:: -1 if backwards else 1]
     points = sequence.item_set.coordinates[sequence.items[trials]].tolist()
     return dict(zip(map(tuple, points), sequence.design.category_names(sequence.categories[trials]), strict=True))
-
-
-def _carried_on(training: TrialSequence, sequence: TrialSequence) -> TrialSequence:
-    as_named_now = np.array([*map(sequence.design.categories.index, training.design.categories)])
-    before = training.episodes[-1].relabelled(as_named_now)
-    own, *others = sequence.episodes
-    item_set, new_rows = _joined_items(before.item_set, own.item_set)
-    episode = Episode(
-        item_set=item_set,
-        items=np.concatenate([before.items, new_rows[own.items]]),
-        feedback=np.concatenate([before.feedback, own.feedback]),
-        labels=np.concatenate([before.labels, own.labels]),
-        responses=np.concatenate([before.responses, own.responses]),
-        outcomes=np.concatenate([before.outcomes, own.outcomes]),
-        places_in_episode=own.places_in_episode + len(before.items),
-        places_in_sequence=own.places_in_sequence,
-        memory=own.memory,
-    )
-    if before.other_tasks or own.other_tasks:
-        later = own.tasks._replace(completions=np.append(new_rows, NONE)[own.tasks.completions])
-        episode = episode._replace(other_tasks=before.tasks.followed_by(later))
-    return sequence._replace(episodes=[episode, *others], remembers=training.design.name)
-
-
-def _joined_items(first: ItemSet, second: ItemSet) -> tuple[ItemSet, np.ndarray]:
-    """The first's items and then the second's others, and the row that each of the second's has among them."""
-    row_at = {tuple(point): row for row, point in enumerate(first.coordinates.tolist())}
-    rows = np.array([row_at.get(tuple(point), NONE) for point in second.coordinates.tolist()])
-    is_new = rows == NONE
-    rows[is_new] = len(first) + np.arange(is_new.sum())
-    joined = ItemSet.unlabelled(
-        np.concatenate([first.names, second.names[is_new]]),
-        first.dimension_names,
-        np.concatenate([first.levels, second.levels[is_new]]),
-        np.concatenate([first.coordinates, second.coordinates[is_new]]),
-    )
-    return replace(joined, trained=np.union1d(first.trained, rows[second.trained])), rows

@@ -86,6 +86,8 @@ class TrialSequence(NamedTuple):
     episodes: list[Episode]
     relabelling: np.ndarray | None  # the design's category for each of the participant's; None if they do not match
     remembers: str = ""  # the name of another design, whose training begins the first episode
+    position: int = 0  # among the person's tasks, if their study gives them several
+    lacks_memory: str = ""  # why a model begins that task with an empty memory, if it should have one
 
     @property
     def key(self) -> ParticipantKey:
@@ -94,7 +96,7 @@ class TrialSequence(NamedTuple):
     @property
     def person(self) -> Person:
         """Who this is. A person keeps their ID from design to design, but two simulations only happen to share IDs."""
-        return self.key if may_be_a_model(self.source) else (self.source, self.participant)
+        return self.key if may_be_a_model(self.source) and not self.position else (self.source, self.participant)
 
     @property
     def answered(self) -> np.ndarray:

@@ -1,40 +1,30 @@
 """A study file and the roster that follows from it. docs/reference/study-file.md describes every key."""
 
-import itertools
 import math
 import re
 import secrets
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, NamedTuple, Self
+from string import ascii_uppercase
+from typing import Annotated, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
-from catwarp.design.design import Design, require_items
-from catwarp.design.design_file import TEMPLATES, bundled_designs, design_beside
-from catwarp.design.names import BoothName, ConditionName, Name, refuse_repeats
-from catwarp.design.randomness import MAX_SEED, ROSTER, shuffled, uniform
-from catwarp.design.study.counterbalancing import counterbalanced
+from catwarp.design.design import Design
+from catwarp.design.design_file import TEMPLATES, bundled_designs
+from catwarp.design.names import BoothName, Name, refuse_repeats
+from catwarp.design.randomness import MAX_SEED, ROSTER, TASK_ITEMS, seed_of_task, shuffled, uniform
+from catwarp.design.study.cells import Cell, Task, cells_of
+from catwarp.design.study.conditions import Condition, check_conditions, factors_of, groups_of
 from catwarp.design.study.online import ONLINE_BOOTH, OnlineSettings
+from catwarp.design.study.sessions import Sessions
+from catwarp.design.study.task_orders import Ordering, TaskOrder, task_orders
 from catwarp.errors import CatwarpError, unknown
 from catwarp.files.disk import PathLike, write_new
-from catwarp.files.settings import Seconds, Settings, Share, added, kind_of_file, read_toml
+from catwarp.files.settings import OneOrMore, Seconds, Settings, Share, added, kind_of_file, read_toml
 
-Orders = Annotated[tuple[tuple[str, ...], ...], Field(min_length=1, max_length=120)]
-
-
-class Condition(Settings):
-    name: ConditionName
-    """The condition's name in the trial table."""
-    design: str
-    """A bundled design, or a file whose path starts at the study file."""
-    keys: Orders = ((),)
-    """The orders of the response keys to counterbalance, as in `[["a", "b"], ["b", "a"]]`. By default everyone has the
-    design's."""
-    features: Orders = ((),)
-    """The orders of the features to counterbalance. Each says which feature shows each dimension. By default everyone
-    has the design's."""
+Memory = Literal["carry on", "afresh"]
 
 
 class ExclusionRules(Settings):
@@ -56,16 +46,8 @@ class ExclusionRules(Settings):
     """Excludes those who failed at least this many attention checks."""
 
 
-class Cell(NamedTuple):
-    """A condition with one order of keys and one of features."""
-
-    name: str
-    condition: str
-    design: Design
-
-
 class Slot(NamedTuple):
-    """A place on the roster. It takes as many participants as it needs to get one good session."""
+    """A place on the roster. It takes as many participants as it needs to get a good one."""
 
     booth: str
     number: int
@@ -74,6 +56,11 @@ class Slot(NamedTuple):
     def participant(self, attempt: int) -> str:
         first = f"P{self.number:03}-{self.booth}"  # without the P, a spreadsheet would read 001-may as a date
         return f"{first}-r{attempt}" if attempt else first
+
+
+def file_stem(participant: str, position: int = 1) -> str:
+    """The name of a task's files, without their endings."""
+    return f"participant-{participant}" if position == 1 else f"participant-{participant}.task{position}"
 
 
 def slot_and_attempt(participant: str) -> tuple[str, int]:
@@ -91,11 +78,24 @@ class Study(Settings):
     seed: Annotated[int, Field(ge=0, le=MAX_SEED)]
     """Any number, which fixes the order of the cells. Each session draws a secret seed of its own for its trials."""
     participants: Annotated[int, Field(ge=1, le=100_000)]
-    """How many usable sessions you want. It must be a multiple of the number of booths times the number of cells."""
+    """How many usable people you want. It must be a multiple of the number of booths times the number of cells."""
     booths: Annotated[tuple[BoothName, ...], Field(min_length=1, max_length=200)] = (ONLINE_BOOTH,)
     """A name of letters and digits for each computer. A study that runs only online needs none."""
     conditions: Annotated[tuple[Condition, ...], Field(min_length=1, max_length=200)]
     """The versions of the experiment."""
+    within: Annotated[tuple[str, ...], OneOrMore] = added(())
+    """The factors that vary within a person, who then sits every condition that has their levels of the other factors.
+    In a study without factors, `["condition"]` makes everyone sit every condition."""
+    order: Ordering = added("latin square")
+    """Which orders of a person's tasks are used. A balanced Latin square has as many as there are tasks, or twice as
+    many for an odd number."""
+    sessions: Sessions = added(Sessions())
+    """How often each person comes, and the days in between."""
+    fresh_items: bool = added(False)
+    """Whether each task draws its items and shuffles its words anew. Otherwise a person keeps theirs in all tasks."""
+    memory: Memory = added("carry on")
+    """Whether a model begins a task with its memory of the person's latest task that had the same kind of stimuli and
+    the same categories."""
     data: str = "data"
     """The folder for the sessions, beside the study file. The booth `north` saves into `data/north`."""
     exclude: ExclusionRules = ExclusionRules()
@@ -107,13 +107,20 @@ class Study(Settings):
     @model_validator(mode="after")
     def _check(self) -> Self:
         refuse_repeats("booth", self.booths)
-        refuse_repeats("condition", [condition.name for condition in self.conditions])
+        check_conditions(self.conditions, self.within)
+        if not self.within and (self.order != "latin square" or self.fresh_items or self.memory != "carry on"):
+            raise ValueError(
+                "`order`, `fresh_items` and `memory` are for people who sit several conditions. Say under `within`"
+                " which factors vary within a person."
+            )
         if self.online.failed_attention_link and not self.exclude.failed_attention_checks:
             raise ValueError(
                 "Nobody would get the failed_attention_link. Under [exclude], say how many failed_attention_checks it"
                 " takes."
             )
-        cells = sum(len(condition.keys) * len(condition.features) for condition in self.conditions)
+        cells = sum(
+            len(group[0].keys) * len(group[0].features) * len(self._orders_in(group)) for group in self.groups.values()
+        )
         one_round = cells * len(self.booths)
         if self.participants % one_round:
             raise ValueError(
@@ -127,27 +134,51 @@ class Study(Settings):
     def data_folder(self) -> Path:
         return self.folder / self.data
 
+    @property
+    def factors(self) -> dict[str, tuple[str, ...]]:
+        """Each factor's levels, in the order in which the conditions first name them."""
+        return factors_of(self.conditions)
+
+    @property
+    def groups(self) -> dict[str, list[Condition]]:
+        """The conditions that one person sits, by the name of each group of people."""
+        return groups_of(self.conditions, self.within)
+
+    def _orders_in(self, group: list[Condition]) -> dict[str, TaskOrder]:
+        """A group's orders of tasks, by their names. A letter stands for the same levels in every group."""
+        as_first_listed = list(dict.fromkeys(condition.levels(self.within) for condition in self.conditions))
+        letters = {each.name: ascii_uppercase[as_first_listed.index(each.levels(self.within))] for each in group}
+        if self.order != "as listed":
+            group = sorted(group, key=lambda condition: letters[condition.name])
+        orders = task_orders(group, self.order, self.sessions.count)
+        return {"".join(letters[each.name] for _, each in order if len(group) > 1): order for order in orders}
+
     @cached_property
     def cells(self) -> list[Cell]:
         cells = []
-        for condition in self.conditions:
-            design = require_items(design_beside(condition.design, self.folder))
-            for keys, features in itertools.product(condition.keys, condition.features):
-                orders = ["/".join(order).lower() for order in (keys, features) if order]
-                name = " ".join([condition.name, *orders])
-                cells.append(Cell(name, condition.name, counterbalanced(design, keys, features)))
+        for name, group in self.groups.items():
+            cells += cells_of(name, group, self._orders_in(group), self.folder, self.fresh_items)
+        designs = [task.design for cell in cells for task in cell.tasks]
         if len({cell.name for cell in cells}) < len(cells):
             raise CatwarpError(f"The study {self.name} lists an order of keys or features twice. Remove one.")
-        n_checks = max(sum(phase.attention_checks for phase in cell.design.phases) for cell in cells)
+        n_checks = max(sum(phase.attention_checks for phase in design.phases) for design in designs)
         if (self.exclude.failed_attention_checks or 0) > n_checks:
             raise CatwarpError(
                 f"Nobody in {self.name} could fail {self.exclude.failed_attention_checks} attention checks, because its"
                 f" designs have at most {n_checks}. Lower failed_attention_checks, or add attention_checks to a phase."
             )
-        designs = {(cell.design.name, cell.design.structure) for cell in cells}
-        if len(designs) > len({name for name, _ in designs}):
+        if len({(design.name, design.structure) for design in designs}) > len({design.name for design in designs}):
             raise CatwarpError(f"The study {self.name} has two different designs of one name. Rename one.")
         return cells
+
+    @property
+    def designs(self) -> list[Design]:
+        """Each design that anyone meets, once for each order of its keys and features."""
+        return list({id(task.design): task.design for cell in self.cells for task in cell.tasks}.values())
+
+    def seed_for(self, task: Task, first_seed: int) -> int:
+        """The seed of a task, for someone whose first task had this one."""
+        return seed_of_task(first_seed, TASK_ITEMS, task.position) if self.fresh_items else first_seed
 
     def booth(self, name: str) -> str:
         """The booth that has this name in any letter case."""

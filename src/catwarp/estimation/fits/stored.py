@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 
 from catwarp.behaviour.groups import ModelFor
+from catwarp.data.attendance import UNFINISHED
 from catwarp.data.dataset import Data
-from catwarp.data.exclusions import UNFINISHED
 from catwarp.data.sequences.sequence import TrialSequence
 from catwarp.errors import CatwarpError
 from catwarp.estimation.fits.cautions import POOLED, of_the_likelihood

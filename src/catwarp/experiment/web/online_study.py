@@ -16,8 +16,9 @@ from catwarp.design.presentation.room import screen_needed
 from catwarp.design.presentation.stimulus_range import checksum_of_images
 from catwarp.design.presentation.text import Text
 from catwarp.design.randomness import checked_seed
+from catwarp.design.study.cells import Cell, Task
 from catwarp.design.study.online import ONLINE_BOOTH, Exit, OnlineSettings, is_prolific_preview
-from catwarp.design.study.study_file import Cell, Slot, Study, is_study_file, load_study
+from catwarp.design.study.study_file import Slot, Study, is_study_file, load_study
 from catwarp.errors import CatwarpError, check_range
 from catwarp.experiment.web.entries import Arrival
 from catwarp.files.disk import PathLike, checksum
@@ -39,7 +40,7 @@ class OnlineStudy:
 
     @property
     def designs(self) -> list[Design]:
-        return [cell.design for cell in self.cells.values()]
+        return [cell.tasks[0].design for cell in self.cells.values()]
 
     @cached_property
     def slots_by_id(self) -> dict[str, Slot]:
@@ -100,8 +101,8 @@ class OnlineStudy:
         versions = {}
         ticks = self.settings.consent_ticks
         for name, cell in self.cells.items():
-            design = cell.design.model_dump(mode="json", exclude_defaults=True, exclude={"markers"})
-            for phase, written in zip(cell.design.phases, design["phases"], strict=True):
+            design = cell.tasks[0].design.model_dump(mode="json", exclude_defaults=True, exclude={"markers"})
+            for phase, written in zip(cell.tasks[0].design.phases, design["phases"], strict=True):
                 if phase.gives_feedback and "model_answers" not in phase.model_fields_set:
                     written["model_answers"] = "best"  # its default in the checksums of studies that are under way
             content = json.dumps([design, self.settings.consent, self.images[name], *ticks], sort_keys=True)
@@ -173,7 +174,7 @@ def load_online_study(given: DesignLike, participants: int | None = None, seed: 
 def _of_design(design: Design, participants: int | None, seed: int | None) -> OnlineStudy:
     places = PLACES_OF_A_DESIGN if participants is None else participants
     check_range("The number of participants", places, 1, 100_000)
-    cell = Cell(design.name, design.name, design)
+    cell = Cell(design.name, (Task(design.name, design),))
     slots = [Slot(ONLINE_BOOTH, number, cell) for number in range(1, places + 1)]
     fixed_seed = None if seed is None else checked_seed(seed)
     images = {cell.name: checksum_of_images(design)}
@@ -182,7 +183,10 @@ def _of_design(design: Design, participants: int | None, seed: int | None) -> On
 
 def _of_study(study: Study, file: str) -> OnlineStudy:
     for key, what in ("consent", "consent texts"), ("consent_ticks", "statements to tick"):
-        if not getattr(study.online, key) and len({getattr(cell.design.text, key) for cell in study.cells}) > 1:
+        if (
+            not getattr(study.online, key)
+            and len({getattr(cell.tasks[0].design.text, key) for cell in study.cells}) > 1
+        ):
             raise CatwarpError(
                 f"The designs of {study.name} have different {what}, but online, consent comes before the"
                 f" condition is chosen. Give one `{key}` under [online] in the study file."
@@ -192,5 +196,5 @@ def _of_study(study: Study, file: str) -> OnlineStudy:
     slots = [slot for booth in booths for slot in study.roster(booth)]
     slots.sort(key=lambda slot: (slot.number - 1) // rounds)
     cells = {cell.name: cell for cell in study.cells}
-    images = {cell.name: checksum_of_images(cell.design) for cell in study.cells}
+    images = {cell.name: checksum_of_images(cell.tasks[0].design) for cell in study.cells}
     return OnlineStudy(study.name, cells, images, slots, study.online, study, file)

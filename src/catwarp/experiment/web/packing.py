@@ -113,8 +113,8 @@ def _assets(online: OnlineStudy, welcome: dict[str, Any], open_places: dict[str,
             tickets: list[dict[str, Any]] = []
             for _ in range(n_seeds):
                 seed = checked_seed(online.seed)
-                if not tickets or script_depends_on_seed(cell.design):
-                    script = _json(script_of(cell.design, seed, pictures))
+                if not tickets or script_depends_on_seed(cell.tasks[0].design):
+                    script = _json(script_of(cell.tasks[0].design, seed, pictures))
                     script_name = f"scripts/{checksum(script)[:16]}.json"
                     files[script_name] = script
                 tickets.append({"seed": seed, "script": script_name})

@@ -141,7 +141,7 @@ class Reception:
         if len(self.register.by_person) >= most:
             say(f"Someone was turned away, because {most:,} sessions have begun. Raise `participants` to allow more.")
             raise Refused("full")
-        if not self._disk_has_room_for(slot.cell.design):
+        if not self._disk_has_room_for(slot.cell.tasks[0].design):
             say("Someone was turned away, so that the disk keeps room for those who have begun. Free some space.")
             raise Refused("full")
         return self.register.enrol(arrival, slot, HOST)
@@ -155,8 +155,8 @@ class Reception:
         """The session's own design, with the folder of its images, which a record does not hold."""
         cell = self.online.cells.get(session.place.cell)
         if cell and self.online.versions[cell.name] == session.place.version:
-            return cell.design
-        return session.design.changed(folder=cell.design.folder) if cell else session.design
+            return cell.tasks[0].design
+        return session.design.changed(folder=cell.tasks[0].design.folder) if cell else session.design
 
 
 def _key_of(data: Path) -> str:

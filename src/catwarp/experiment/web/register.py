@@ -116,9 +116,9 @@ class Register:
         self, arrival: Arrival, cell: str, host: str, seed: int, participant: str, source: str | None
     ) -> Header:
         record = SessionRecord.new(
-            self.online.cells[cell].design,
+            self.online.cells[cell].tasks[0].design,
             participant=participant,
-            condition=self.online.cells[cell].condition,
+            condition=self.online.cells[cell].tasks[0].condition,
             source=source,
             seed=seed,
             status="running",

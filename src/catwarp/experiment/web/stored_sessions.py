@@ -46,7 +46,7 @@ def _check(session: OnlineSession, online: OnlineStudy, source: str | None) -> N
             f"{session.table} ran {session.place.cell}, but {online.name} has no such place. Restore its"
             " conditions, seed and number of participants, or use another data folder."
         )
-    design = slot.cell.design
+    design = slot.cell.tasks[0].design
     if _essentials(session.design) != _essentials(design) or session.record.images != online.images[slot.cell.name]:
         raise CatwarpError(
             f"The bonus, items, stimuli, keys or phases of {design.name} have changed since {session.table}."

@@ -1,7 +1,7 @@
 """Simulated participants, who sit the same protocol as people."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +12,10 @@ from catwarp.design.items.fresh_items import items_for
 from catwarp.design.items.item_set import NONE, ItemSet
 from catwarp.design.presentation.prompts import Prompts, prompts_by_stage
 from catwarp.design.protocol import Block, Protocol, TrainingOutcome
+from catwarp.design.randomness import order_seed
 from catwarp.models.abilities import require_abilities, tasks_of
 from catwarp.models.engine.other_tasks import to_answer_with, with_room_for_sorting
+from catwarp.models.engine.remembering import Memory, RunWithMemory
 from catwarp.models.engine.runs import PreparedModel, Runs, Values, by_whole_numbers, require_numbers, rows_of
 from catwarp.models.engine.trial_loops import ToAnswer, answer_trials
 from catwarp.models.model import Model
@@ -99,6 +101,22 @@ def run_cohort(
     return run
 
 
+def run_task(
+    design: Design, model: Model, seed: int, number: int, position: int, memory: Memory | None = None
+) -> CohortRun:
+    """Simulate one participant in the task that has this position among theirs, with any memory of earlier ones."""
+    require_abilities(design, model)
+    item_set, dealing_seed = items_for(design, seed, number), order_seed(seed, position)
+    if memory:
+        runs: Runs = RunWithMemory(model, design, item_set, memory, number)
+    else:
+        runs = Runs(_prepared(model, design, item_set), answer_trials, {})
+    run = _sit_all(design, item_set, runs, dealing_seed, np.array([number], np.int64))
+    for answered in run.blocks:
+        require_numbers(answered.p, model)
+    return replace(run, seed=seed)
+
+
 def at_points(
     design: Design, model: Model, seed: int, n: int, values: Values, n_points: int, summary: CohortSummary
 ) -> np.ndarray:
@@ -131,7 +149,10 @@ def _prepared(model: Model, design: Design, item_set: ItemSet) -> PreparedModel:
 
 def _run_together(design: Design, model: Model, seed: int, numbers: np.ndarray, values: Values) -> CohortRun:
     item_set = items_for(design, seed, numbers[0])
-    runs = Runs(_prepared(model, design, item_set), answer_trials, values)
+    return _sit_all(design, item_set, Runs(_prepared(model, design, item_set), answer_trials, values), seed, numbers)
+
+
+def _sit_all(design: Design, item_set: ItemSet, runs: Runs, seed: int, numbers: np.ndarray) -> CohortRun:
     protocol = Protocol(design, seed, numbers)
     prompts = prompts_by_stage(design)
     answered, labels = [], []
