@@ -35,6 +35,7 @@ COMMANDS = {
     "report": "report five-four.csv -m gcm -m prototype -p gcm:c=900",
     "report on a grid": "report squares -m gcm-nw -m gcm-isw",
     "report on gratings": "report gratings -m gcm",
+    "report with a formula": "report groups.csv --formula accuracy~condition*span --smallest-effect accuracy=0.1",
     "fit": "fit coins -m gcm-nw -m prototype -p c=1 --folds 2 --intervals --pooled",
     "fit one": "fit coins -m gcm-nw",
     "infer": "infer coins -m gcm-nw -m prototype -p c=1",
@@ -71,6 +72,11 @@ def inputs(tmp_path_factory):
     trials = catwarp.simulate_participants("medin-schaffer-5-4", "gcm", n=2, seed=1).trials
     conditions = trials.participant.map({"sim1-1": "easy", "sim1-2": "Easy"})
     trials.assign(condition=conditions).to_csv(folder / "five-four.csv", index=False)
+    trials = catwarp.simulate_participants("shj-2", "alcove", n=10, seed=1).trials
+    numbers = pd.factorize(trials.participant)[0]
+    trials.assign(condition=np.where(numbers % 2, "slow", "fast"), span=numbers).to_csv(
+        folder / "groups.csv", index=False
+    )
     return folder
 
 

@@ -44,6 +44,11 @@ def by_condition(outcomes: Sequence[str]) -> Formula:
     return Formula(tuple(outcomes), ((Variable("condition"),),))
 
 
+def crossed(variables: Sequence[Variable]) -> tuple[Term, ...]:
+    """The terms of a * b * c."""
+    return tuple(term for size in range(len(variables)) for term in combinations(variables, size + 1))
+
+
 def parse_formulas(texts: str | Sequence[str], others: Sequence[Formula] = ()) -> list[Formula]:
     """Parse formulas. In all of them, a variable has one spelling, and an interaction one order of its variables."""
     formulas = [*others, *map(_parsed, as_list(texts))]

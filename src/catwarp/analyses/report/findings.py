@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from catwarp.analyses.report.measures.factorial import NO_FORMULA, Factorial
 from catwarp.analyses.report.measures.summary import DataSummary, summarise
 from catwarp.behaviour.groups import for_everyone
 from catwarp.data.dataset import Data
@@ -30,6 +31,7 @@ class StoredFitting(NamedTuple):
 @dataclass(frozen=True)
 class DataReport:
     summary: DataSummary
+    factorial: Factorial
     comparison: ModelComparison | None  # None without fits
     fitting: StoredFitting | None
     remembered: dict[str, str]  # for a design that models met with a memory of another, that other
@@ -42,9 +44,12 @@ class DataReport:
         if self.comparison:
             yield "comparison", self.comparison.table
         yield from self.summary.tables()
+        yield from self.factorial.tables()
 
 
-def compare_with_models(data: Data, models: Sequence[Model], fitted: FittedModels | None, seed: int) -> DataReport:
+def compare_with_models(
+    data: Data, models: Sequence[Model], fitted: FittedModels | None, seed: int, factorial: Factorial = NO_FORMULA
+) -> DataReport:
     """Summarise the data beside the models. One that was fitted takes each participant's own parameters."""
     fitted_models = fitted.models if fitted else {}
     cautions = require_data_for_models(data) if models or fitted else []
@@ -62,11 +67,12 @@ def compare_with_models(data: Data, models: Sequence[Model], fitted: FittedModel
         cautions += fitted.cautions + fitted.edited_since(data.sequences)
     return DataReport(
         summary=summarise(data, replayed, fitted_models, seed),
+        factorial=factorial,
         comparison=compare_models(fitted.fits, fitted.method, data.designs_of_conditions) if fitted else None,
         fitting=StoredFitting(fitted.version, fitted.folds, fitted.models.keys() - fitted.bounds) if fitted else None,
         remembered={each.design.name: each.remembers for each in data.sequences if each.remembers},
         models=list(described.values()),
         seed=seed,
         notices=source_notices(sequence.source for sequence in data.sequences),
-        cautions=warn(cautions) + data.notes,  # reading the data has warned of its notes
+        cautions=warn(cautions + factorial.cautions) + data.notes,  # reading the data has warned of its notes
     )

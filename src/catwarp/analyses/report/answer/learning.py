@@ -101,10 +101,11 @@ def criterion_text(group: GroupSummary, name: str = "") -> list[str]:
     return sentences
 
 
-def groups_compared(summary: DataSummary, names: GroupNames) -> list[str]:
+def groups_compared(summary: DataSummary, names: GroupNames, gives_a_verdict: bool) -> list[str]:
+    """Say how the groups did. Whether they differ is left to the formula, if there is one."""
     groups, conditions = summary.groups, summary.conditions
     curves = [group.learning for group in groups if group.learning]
-    sentences = _leading_measure(conditions, names)
+    sentences = _leading_measure(conditions, names, gives_a_verdict)
     scored = [group.info.design for group in groups if group.learning or group.was_tested]
     chances = sorted({chance for chance in map(chance_at_the_end, scored) if not np.isnan(chance)})
     noun = "answers" if any(phase.asks == "feature" for design in scored for phase in design.phases) else "categories"
@@ -127,7 +128,7 @@ def groups_compared(summary: DataSummary, names: GroupNames) -> list[str]:
     return sentences
 
 
-def _leading_measure(conditions: Conditions, names: GroupNames) -> list[str]:
+def _leading_measure(conditions: Conditions, names: GroupNames, gives_a_verdict: bool) -> list[str]:
     measure = conditions.leading_measure
     means = sorted(conditions.means_of(measure), key=lambda mean: mean.estimate.mean)
     if len(means) < 2:
@@ -145,6 +146,8 @@ def _leading_measure(conditions: Conditions, names: GroupNames) -> list[str]:
         sentence = f"Their {subject} ranged from {described(means[0])} to {described(means[-1])}."
     else:
         sentence = f"Their {subject} was {described(means[1])} and {described(means[0])}."
+    if not gives_a_verdict:
+        return [sentence]
     large_enough = {mean.group for mean in means if mean.n >= MIN_FOR_A_VERDICT}
     judged = [each for each in differences if {each.first, each.second} <= large_enough]
     if not judged:

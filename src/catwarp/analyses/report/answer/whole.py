@@ -7,10 +7,12 @@ import numpy as np
 from catwarp.analyses.report.answer.agreement import closest_models
 from catwarp.analyses.report.answer.classic_effects import classic_effects_answer, edited_designs_answer
 from catwarp.analyses.report.answer.critical_items import critical_items_answer
+from catwarp.analyses.report.answer.factorial import factorial_answer
 from catwarp.analyses.report.answer.learning import groups_compared, how_one_group_did
 from catwarp.analyses.report.answer.phases import key_swap_answer, phases_answer
 from catwarp.analyses.report.answer.sorting import sorting_answer
 from catwarp.analyses.report.findings import DataReport
+from catwarp.analyses.report.measures.conditions import IN_FORMULAS
 from catwarp.analyses.report.measures.phase_scores import INFERRED
 from catwarp.analyses.report.measures.summary import DataSummary, GroupSummary
 from catwarp.behaviour.grids import FinalTest
@@ -46,13 +48,15 @@ def data_answer(report: DataReport) -> list[str]:
         behaviour += key_swap_answer(groups[0].key_swaps)
         behaviour += [sentence for last in groups[0].sortings[-1:] for sentence in sorting_answer(last)]
     else:
-        behaviour = groups_compared(summary, names)
+        explained = [IN_FORMULAS[name] for name in report.factorial.measures_by_condition]
+        behaviour = groups_compared(summary, names, gives_a_verdict=summary.conditions.leading_measure not in explained)
     models = comparison_answer(report.comparison) if report.comparison else closest_models(groups, names)
     if any(len(group.info.design.categories) < 2 for group in groups):
         models = [NO_RESPONSES]
     elif any(not group.info.design.dimensions for group in groups):
         models = [NO_COORDINATES]
-    return [*opening, " ".join([_who(summary), *behaviour, *_what_is_unusual(summary)]), *models]
+    people = " ".join([_who(summary), *behaviour, *_what_is_unusual(summary)])
+    return [*opening, people, *factorial_answer(report.factorial), *models]
 
 
 def _what_the_data_can_show(groups: Sequence[GroupSummary]) -> str:
@@ -125,12 +129,13 @@ def _what_is_unusual(summary: DataSummary) -> list[str]:
 
 def _unequal_training(summary: DataSummary) -> list[str]:
     """Say if some trained for less long than others, unless a criterion explains that."""
-    lengths = [
-        each.learning.training_blocks
-        for each in summary.groups
-        if each.learning and not each.learning.blocks_to_criterion
-    ]
-    n_short = sum(int(np.sum(own < own.max())) for own in lengths)
+    curves = [each.learning for each in summary.groups if each.learning and not each.learning.blocks_to_criterion]
+    short = {
+        curve.group.people[row]
+        for curve in curves
+        for row in np.flatnonzero(curve.training_blocks < curve.training_blocks.max())
+    }
+    n_short = len(short)
     if not n_short:
         return []
     return [

@@ -31,6 +31,13 @@ TEST_RT = "test rt"
 TRAINING_ACCURACY = "accuracy in training"
 TEST_ACCURACY = "accuracy in the test"
 TRAINING_RT = "training rt"
+IN_FORMULAS = {  # by the names that they have there
+    "blocks": BLOCKS,
+    "training_accuracy": TRAINING_ACCURACY,
+    "test_accuracy": TEST_ACCURACY,
+    "training_rt": TRAINING_RT,
+    "test_rt": TEST_RT,
+}
 
 
 class Mean(NamedTuple):

@@ -9,12 +9,12 @@ import pandas as pd
 from catwarp.analyses.bounds.strategies import final_strategies
 from catwarp.behaviour.critical_items import regional_share, telling_items
 from catwarp.behaviour.groups import Group, GroupInfo
+from catwarp.behaviour.measures import accuracy_in_test, rt_in_test, training_accuracy, training_rt
 from catwarp.behaviour.scoring import response_times
 from catwarp.behaviour.statistics import mean_of_known
 from catwarp.data.dataset import Data
 from catwarp.data.questionnaires import answer_table, with_answers
 from catwarp.data.records import Record
-from catwarp.design.items.item_set import NONE
 from catwarp.files.tables.named import NamedTable, labelled
 from catwarp.wording import natural_key
 
@@ -61,7 +61,7 @@ def individuals(group: Group, data: Data, more: Sequence[pd.DataFrame]) -> Indiv
             "participant": [sequence.participant for sequence in group.sequences],
             "blocks": group.training_blocks,
             "reached_criterion": pd.array(group.reached_criterion, dtype="boolean"),
-            "test_rt": [_median(sequence.rt[sequence.in_final_test]) for sequence in group.sequences],
+            "test_rt": [rt_in_test(sequence) for sequence in group.sequences],
         }
     )
     was_tested = group.counts.any(axis=(1, 2))
@@ -75,9 +75,9 @@ def individuals(group: Group, data: Data, more: Sequence[pd.DataFrame]) -> Indiv
         strategy_counts = measures["best_description"].value_counts().rename("participants").reset_index()
 
     measures["typed_strategy"] = [data.typed_strategy(sequence) for sequence in group.sequences]
-    measures["training_accuracy"] = [_accuracy(sequence.correct[sequence.in_training]) for sequence in group.sequences]
-    measures["test_accuracy"] = [_accuracy(sequence.correct[sequence.in_final_test]) for sequence in group.sequences]
-    measures["training_rt"] = [_median(response_times(each)[each.in_training]) for each in group.sequences]
+    measures["training_accuracy"] = [training_accuracy(sequence) for sequence in group.as_read]
+    measures["test_accuracy"] = [accuracy_in_test(sequence) for sequence in group.as_read]
+    measures["training_rt"] = [training_rt(sequence) for sequence in group.sequences]
     measures["mean_rt"] = [mean_of_known(response_times(sequence)) for sequence in group.sequences]
     for further in more:
         measures = measures.join(further)
@@ -91,13 +91,3 @@ def participant_table(groups: Sequence[Individuals]) -> pd.DataFrame:
     measures = [labelled(each.measures.iloc[each.order_by_id], **each.group.columns) for each in groups]
     answers = answer_table(each.records[row] for each in groups for row in each.order_by_id)
     return with_answers(pd.concat(measures, ignore_index=True), answers)
-
-
-def _median(seconds: np.ndarray) -> float:
-    known = seconds[~np.isnan(seconds)]
-    return float(np.median(known)) if len(known) else np.nan
-
-
-def _accuracy(correct: np.ndarray) -> float:
-    """Give the share correct of the trials that have both a response and a right answer."""
-    return mean_of_known(np.where(correct == NONE, np.nan, correct))

@@ -1,6 +1,6 @@
 """The parts of a report that look across its groups."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from typing import TypeVar
 
@@ -9,6 +9,7 @@ import numpy as np
 from catwarp.analyses.report.measures.conditions import (
     BLOCKS,
     DESCRIBED_BY_REGION,
+    IN_FORMULAS,
     MAX_GROUPS_IN_PAIRS,
     REACHED_CRITERION,
     REGIONAL_ANSWERS,
@@ -58,7 +59,8 @@ def show_groups_side_by_side(page: Page, conditions: Conditions, names: GroupNam
         page.figure("conditions", partial(group_means, panels), caption)
 
 
-def show_conditions(page: Page, conditions: Conditions, names: GroupNames) -> None:
+def show_conditions(page: Page, conditions: Conditions, names: GroupNames, explained: Collection[str]) -> None:
+    """Show the means and their differences. Two groups need none in a measure that a formula has `explained`."""
     means = _in_order_of_measures(conditions.means)
     labels = [_measure_column(means)]
     if len(names) > 1:
@@ -66,7 +68,8 @@ def show_conditions(page: Page, conditions: Conditions, names: GroupNames) -> No
     values = [numbers("Participants", [mean.n for mean in means], whole), *_estimate_columns("Mean", means)]
     page.table("conditions", "Means over the participants who were not excluded.", labels, values)
 
-    differences = _in_order_of_measures(conditions.differences)
+    repeated = [IN_FORMULAS[name] for name in explained if len(names) == 2]
+    differences = _in_order_of_measures([each for each in conditions.differences if each.measure not in repeated])
     if any(each.paired for each in differences):
         caption = "A comparison is paired for the participants who are in both of its groups."
     else:

@@ -16,6 +16,7 @@ from catwarp.analyses.report.measures.procedure import Procedure
 from catwarp.analyses.report.measures.sorting import SHUFFLES
 from catwarp.analyses.report.measures.summary import DataSummary, GroupSummary
 from catwarp.analyses.report.page.classic_effects import classic_effects_text
+from catwarp.analyses.report.page.factorial import factorial_text
 from catwarp.analyses.report.page.statistics_text import statistics_text
 from catwarp.behaviour.groups import GroupNames, short_names
 from catwarp.behaviour.sorts import SLIPS_ALLOWED
@@ -64,7 +65,7 @@ def show_report_methods(page: Page, report: DataReport) -> None:
     names = short_names([group.info for group in summary.groups])
     paragraphs = [_participants(summary, names)]
     paragraphs += [_procedure(each, groups[each.design.name, each.source], names) for each in summary.procedures]
-    paragraphs.append(_analysis(report))
+    paragraphs += [_analysis(report), factorial_text(report.factorial)]
     paragraphs += [_model(model, report) for model in report.models]
     sources = [each.design.source for each in summary.procedures] + [model.source for model in report.models]
     show_methods(page, paragraphs, sources)

@@ -13,6 +13,7 @@ from catwarp.analyses.report.page.condition_sections import (
     show_critical_items,
     show_groups_side_by_side,
 )
+from catwarp.analyses.report.page.factorial import show_factorial
 from catwarp.analyses.report.page.methods import show_report_methods
 from catwarp.analyses.report.page.participant_list import show_participants
 from catwarp.analyses.report.page.phase_sections import show_key_swaps, show_phases
@@ -56,6 +57,7 @@ def data_page(report: DataReport) -> Page:
     else:
         show_groups_side_by_side(page, summary.conditions, names)
 
+    show_factorial(page, report.factorial)
     if summary.critical_items.findings:
         show_critical_items(page, summary.critical_items, names)
     for finding in summary.classic_effects[:MAX_GROUPS_DRAWN]:
@@ -68,7 +70,7 @@ def data_page(report: DataReport) -> Page:
     curves = {names[group.info]: group.learning.people.mean for group in groups if group.learning}
     if 1 < len(curves) <= len(COLOURS):
         page.figure("learning-by-group", partial(learning_curves, curves), "Each group's accuracy in training.")
-    show_conditions(page, summary.conditions, names)
+    show_conditions(page, summary.conditions, names, report.factorial.measures_by_condition)
 
     if len(groups) == 1:
         _show_details(page, groups[0], level=2)
