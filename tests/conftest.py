@@ -65,6 +65,12 @@ def public_data():
     return folder
 
 
+@pytest.fixture
+def people_at_the_defaults(monkeypatch):
+    """A rehearsal's people do not differ, so that they can be set against a plain simulation."""
+    monkeypatch.setattr("catwarp.analyses.plan.study_population.StudyPopulation._own_values", lambda *_: {})
+
+
 @pytest.fixture(scope="module")
 def display():
     """A virtual screen, whose keyboard also has two keys of other layouts."""

@@ -34,6 +34,10 @@ SHARED = {
     "effort": "Search this many times as long for the best fit.",
     "vary": "The range of simulated people's true values, such as c=5:20. Other free parameters vary round their"
     ' defaults. In Python, give a dict such as `{"c": (5, 20)}`.',
+    "effects": "For a study, an effect to put into the simulated people. With slow:c=0.5, c is half as large in the"
+    " condition or level slow, and slow:lapse=+0.1 adds. Join levels with & for an interaction, or name a numeric"
+    ' question for an effect per standard deviation. In Python, give a dict such as `{"slow:c": 0.5}`.',
+    "pilot": "For a study, the folder of a pilot's `infer`. Simulated people come from its population.",
     "runs": "How many simulated participants of each model sit each design.",
     # Formulas
     "people": "A table with a row for each `participant`, and a column for each further variable of a formula. In"

@@ -43,6 +43,7 @@ COMMANDS = {
     "curves": f"fit curve.csv --to curves -m gcm-nw {FIXED}",
     "recover": "recover coin.toml -m gcm-nw -m prototype -p c=1 -p w=1 -n 3",
     "power": "power coin.toml -m gcm-nw --rival prototype -p c=1 -n 3 --largest 10",
+    "power for an effect": "power study.toml -m gcm --effect b:c=0.1 --formula accuracy~condition -n 16 --largest 12",
     "search": "search aha-goldstone-1 -m gcm-nw -m gcm-isw --steps 1 --starts 1 --runs 2",
     "bounds": "bounds gratings -n 3",
     "effects": "effects -m gcm -m exit --effect blocking --effect six-types --runs 10",
@@ -65,6 +66,8 @@ ITEM_NAME = r"\b(s\d+|drawn|old|prototype|low|high)(_\w+)+"  # as in the tables
 def inputs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("inputs")
     (folder / "coin.toml").write_text(as_toml(COIN))
+    conditions = '[{ name = "a", design = "medin-schaffer-5-4" }, { name = "b", design = "medin-schaffer-5-4" }]'
+    (folder / "study.toml").write_text(f"seed = 1\nparticipants = 10\nconditions = {conditions}")
     curve = pd.DataFrame({"design": "shj-1", "block": [1, 2], "error": [0.4, 0.2], "source": "made up"})
     curve.to_csv(folder / "curve.csv", index=False)
     for name, design in ("coins", COIN), ("gratings", "ashby-integration"), ("squares", "aha-goldstone-1"):

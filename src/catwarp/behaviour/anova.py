@@ -44,10 +44,16 @@ def contrasts_of(term: Term, predictors: Predictors) -> np.ndarray:
     return np.eye(len(is_own))[is_own]
 
 
-def has_enough_people(term: Term, predictors: Predictors, people: np.ndarray) -> bool:
-    """Whether each of the term's cells is large enough for a verdict. `people` has a number for each row."""
-    factors = [predictors.table[str(variable)].to_numpy() for variable in term if str(variable) in predictors.levels]
-    return pd.Series(people).groupby(factors or np.zeros(len(people))).nunique().min() >= MIN_FOR_A_VERDICT
+def cells_of(term: Term, predictors: Predictors) -> np.ndarray:
+    """For each row, a number for its combination of the term's levels."""
+    factors = [str(variable) for variable in term if str(variable) in predictors.levels]
+    return predictors.table.groupby(factors or np.zeros(len(predictors.table))).ngroup().to_numpy()
+
+
+def has_enough_people(cells: np.ndarray, people: np.ndarray) -> bool:
+    """Whether each cell is large enough for a verdict. Both have a number for each row."""
+    cell_of_each_person = np.unique(cells * (people.max() + 1) + people) // (people.max() + 1)
+    return np.bincount(cell_of_each_person).min() >= MIN_FOR_A_VERDICT
 
 
 class FTest(NamedTuple):

@@ -66,7 +66,7 @@ def recover(**given: Any) -> None:
 
 @command("power")
 def power(**given: Any) -> None:
-    """Find how many participants it takes to choose the right model."""
+    """Find how many participants it takes to find an effect, or to choose the right model."""
     result = catwarp.power(**given)
     print_table(result.sample_size)
     print_answer(result)

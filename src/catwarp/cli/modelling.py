@@ -9,6 +9,8 @@ from catwarp.cli.deriving import command
 from catwarp.cli.printing import print_answer, print_rows
 from catwarp.errors import CatwarpError
 
+ONLY_FOR_A_STUDY = {"vary": "--vary", "effects": "--effect", "pilot": "--pilot"}
+
 
 @command("list_designs")
 def designs(copy: PathLike[str] | None = None, preview: PathLike[str] | None = None, **given: Any) -> None:
@@ -66,8 +68,9 @@ def simulate(**given: Any) -> None:
         rehearsal = catwarp.simulate_study(given.pop("design"), **given)
         n_sessions = len(rehearsal.participants)
         print(f"Simulated {n_sessions:,} sessions of {rehearsal.model} with seed {rehearsal.seed}. They are in {out}")
-    elif "vary" in given:
-        raise CatwarpError("--vary is for a study. Give a study file that names this design, or leave out --vary.")
+    elif for_a_study := [flag for name, flag in ONLY_FOR_A_STUDY.items() if name in given]:
+        flag = for_a_study[0]
+        raise CatwarpError(f"{flag} is for a study. Give a study file that names this design, or leave out {flag}.")
     else:
         result = catwarp.simulate_participants(**given)
         n = len(result.participants)

@@ -228,6 +228,7 @@ class SessionRecord(Record):
     words: dict[str, str] = {}  # the one that played each cue
     parameters: dict[str, Any] = {}  # of the model that sat it, in a rehearsal
     varied: dict[str, tuple[float, float]] = {}  # the ranges from which some of those were drawn
+    effects: dict[str, str] = {}  # that changed some of those, such as slow:c=0.5, each with its parameter
     consented: str = ""  # when
     visit: int | None = None  # which of this person's sessions it was. An export has it in place of the dates
     trials: int | None = None  # this and `sha256` describe the table, once a run has ended

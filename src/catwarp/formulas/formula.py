@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from catwarp.errors import CatwarpError
 from catwarp.files.settings import as_list
 from catwarp.files.tables.column_names import normalised
+from catwarp.wording import joined
 
 EXAMPLE = '"c ~ condition * order + span"'
 FUNCTIONS = {"factor": "factor", "as.factor": "factor", "C": "factor", "log": "log", "scale": "scale"}
@@ -33,6 +34,20 @@ class Formula(NamedTuple):
 
     def __str__(self) -> str:
         return f"{' + '.join(self.outcomes)} ~ {' + '.join(map(term_name, self.terms))}"
+
+    @property
+    def as_typed(self) -> str:
+        """A text that parses to this formula."""
+        return f"{' + '.join(self.outcomes)} ~ {' + '.join(term_name(map(_as_typed, term)) for term in self.terms)}"
+
+
+def _as_typed(variable: Variable) -> str:
+    name = variable.name if variable.name.isidentifier() else f"`{variable.name}`"
+    return f"{variable.function}({name})" if variable.function else name
+
+
+def term_in_words(term: Term) -> str:
+    return f"the effect of {term[0]}" if len(term) == 1 else f"the interaction of {joined(map(str, term))}"
 
 
 def term_name(term: Iterable[object]) -> str:

@@ -58,7 +58,7 @@ def variables_of(
             f"There is {reason} for {counted(who.nunique(), 'participant')}: {joined(in_natural_order(set(who)), 8)}."
             " Give the values in a --people file, or add --skip-incomplete to analyse the others."
         )
-    table = pd.DataFrame({str(each): _typed(each, text[each.name].iloc[kept]) for each in variables}, range(len(kept)))
+    table = pd.DataFrame({str(each): typed(each, text[each.name].iloc[kept]) for each in variables}, range(len(kept)))
     return Variables([pieces[row] for row in kept], table, [sequences[places[row]].condition for row in kept], skipped)
 
 
@@ -139,7 +139,7 @@ def _incomplete(sequences: Sequence[TrialSequence], lacks: pd.DataFrame) -> pd.D
     return pd.DataFrame(rows, columns=EXCLUSION_COLUMNS)
 
 
-def _typed(variable: Variable, text: pd.Series) -> pd.Categorical | np.ndarray:
+def typed(variable: Variable, text: pd.Series) -> pd.Categorical | np.ndarray:
     """A covariate's numbers, or a factor's levels. Numbers with only two values are a factor."""
     cells.refuse_spreadsheet_errors(text)
     spellings = text.unique()

@@ -32,7 +32,7 @@ INF = np.inf
 def test_power_gives_a_number_only_if_there_is_one(sizes, verdict, words):
     size = SampleSize(*sizes, power=0.85, false_alarms={"b": 0.02}, verdict=verdict)
     result = SimpleNamespace(
-        model="a", rivals=["b"], n=30, target=PowerTarget("aic", 0.8, 0.05, 50), sizes={"coin": size}
+        model="a", rivals=["b"], n=30, target=PowerTarget("aic", 0.8, 0.05, 50), sizes={"coin": size}, recruiting=None
     )
     text = power_answer(result)[0]
     assert words in text

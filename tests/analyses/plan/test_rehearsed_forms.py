@@ -38,17 +38,18 @@ def test_every_later_step_can_be_rehearsed(tmp_path):
 limits = st.none() | st.integers(-(10**6), 10**6).map(lambda number: number / 8)
 
 
-@given(limits, limits, st.booleans(), st.integers(0, 99))
-def test_a_simulated_number_is_one_that_its_question_accepts(low, span, decimals, seed):
+@given(limits, limits, st.booleans(), st.floats(0, 1))
+def test_a_simulated_number_is_one_that_its_question_accepts(low, span, decimals, place):
     high = span if low is None or span is None else low + abs(span) + (not decimals)
     question = {"name": "n", "text": "?", "type": "number", "min": low, "max": high, "decimals": decimals}
     phases = [{"kind": "test"}, {"kind": "questionnaire", "questions": [question]}]
-    (form,) = simulated_forms(design_of({(0,): "A", (1,): "B"}).changed(phases=phases), np.random.default_rng(seed))
+    (form,) = simulated_forms(design_of({(0,): "A", (1,): "B"}).changed(phases=phases), {"n": place}, None)
     assert (-np.inf if low is None else low) <= form.answers["n"] <= (np.inf if high is None else high)
 
 
 @pytest.mark.filterwarnings("ignore::catwarp.CatwarpWarning")
 @pytest.mark.parametrize(("design", "answer"), [("yamauchi-inference", "predicted_right"), ("medin-sorting", "group")])
+@pytest.mark.usefixtures("people_at_the_defaults")
 def test_inference_and_sorting_are_rehearsed_checked_and_exported(tmp_path, design, answer):
     study = tmp_path / "study.toml"
     study.write_text(

@@ -35,6 +35,7 @@ def p_a(run):
 @pytest.mark.parametrize(
     "name", ["gcm", *(pytest.param(name, marks=pytest.mark.slow) for name in ("prototype", "diva"))]
 )
+@pytest.mark.usefixtures("people_at_the_defaults")
 def test_a_rehearsal_answers_by_the_probabilities_that_its_files_are_replayed_with(tmp_path, name):
     text = in_turn("fewer.toml", "shj-1", "partial.toml", "shj-2", "retention.toml")
     designs = {"fewer": FEWER_ITEMS, "partial": RIGHT_OR_WRONG}

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from catwarp.analyses.plan.power.effect_power import EffectPower
 from catwarp.analyses.plan.power.power import PowerAnalysis
 from catwarp.analyses.plan.recover.recovery import IDENTIFIED, TrueAndFitted
 from catwarp.behaviour.estimate import Estimate
@@ -63,6 +64,24 @@ def power_curves(power: PowerAnalysis, width: float) -> Chart:
         line = Line(sizes, chosen, label=f"{design}, {truth} true", marker_every=len(sizes) // 10 + 1, **style)
         (left if truth == power.model else right).extend([band, line])
     return chart_of([Panel(x, y, left, "Power"), Panel(x, y, right, "False alarms")], width, height=2.5)
+
+
+def power_for_an_effect(power: EffectPower, width: float) -> Chart:
+    plan = power.plans[0]
+    shown = plan.sizes <= max(min(2 * plan.at, power.target.largest), plan.sizes[1])
+    sizes = plan.sizes[shown]
+    x = axis_around(0, sizes, label="usable participants in a study", is_whole=True)
+    curves = {each.analysis.outcome: each.chances for each in power.plans}
+    if plan.longer:
+        curves[f"{plan.analysis.outcome}, with twice the trials"] = plan.longer
+    marks: list[Mark] = [_target(power.target.power, x), band_key("± 2 standard errors")]
+    for (label, chances), style in zip(curves.items(), line_styles(), strict=False):
+        found, margin = 100 * chances.estimate[shown], 2 * 100 * chances.resampled.std(axis=0)[shown]
+        marks.append(
+            Band(sizes, (found - margin).clip(0), (found + margin).clip(max=100), style["colour"], opacity=0.15)
+        )
+        marks.append(Line(sizes, found, label=label, marker_every=len(sizes) // 10 + 1, **style))
+    return chart_of([Panel(x, Axis(-2, 102, "% of simulated studies that find it"), marks)], width, height=2.8)
 
 
 def _target(share: float, x: Axis) -> Line:

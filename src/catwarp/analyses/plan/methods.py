@@ -2,17 +2,16 @@
 
 from collections.abc import Sequence
 
-from catwarp.design.design import Design
 from catwarp.estimation.options import SCORED_RESPONSES, ScoredPhase
 from catwarp.models.description import ModelDescription
-from catwarp.pages.methods import Sentences, design_named, each_model, ranges_text
+from catwarp.pages.methods import Sentences, each_model, ranges_text
 from catwarp.wording import counted
 
 
-def simulation_text(design: Design, n: int, populations: Sequence[ModelDescription], phase: ScoredPhase) -> Sentences:
-    """Say how the participants of one design were simulated and fitted."""
+def simulation_text(where: str, n: int, populations: Sequence[ModelDescription], phase: ScoredPhase) -> Sentences:
+    """Say how the participants of one design or study were simulated and fitted."""
     whose = "each model" if len(populations) > 1 else populations[0].name
-    sentences = [f"We simulated {counted(n, 'participant')} of {whose} in {design_named(design)}."]
+    sentences = [f"We simulated {counted(n, 'participant')} of {whose} in {where}."]
     for each in populations:
         differ = f"their own {ranges_text(each.bounds)}" if each.bounds else "the same parameter values"
         sentences.append(f"Each participant of {each.name} had {differ}.")

@@ -1,6 +1,6 @@
 """Simulated people who differ in their parameters, each fitted by every model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -99,7 +99,12 @@ def fitted_pool(
     spaces = [free.space({design.name: design}) for free in free_models]
     truths = [population.space({design.name: design}) for population in populations]
     tasks = [(design, truths[number // n], number, spaces, options) for number in range(n * len(truths))]
-    rows = [row for own_rows in workers.map(_simulate_and_fit, tasks, f"Fitting in {design.name}") for row in own_rows]
+    return table_of_all(workers.map(_simulate_and_fit, tasks, f"Fitting in {design.name}"))
+
+
+def table_of_all(fits: Iterable[list[dict[str, Any]]]) -> pd.DataFrame:
+    """The table of each simulated person's fits, none of which may have failed."""
+    rows = [row for own_rows in fits for row in own_rows]
     failed = [row for row in rows if row["error"]]
     if failed:  # leaving these out would bias every rate
         raise CatwarpError(f"{len(failed)} fits failed. The first, of {failed[0]['model']}: {failed[0]['error']}")
@@ -110,17 +115,11 @@ def simulate_person(
     design: Design, population: ParameterSpace, seed: int, number: int
 ) -> tuple[CohortRun, TrialSequence, dict[str, float]]:
     """Draw one person's values and simulate them. Those values come last, as columns such as true_c."""
-    model, true_values = drawn_model(population, seed, number)
-    run = run_cohort(design, model, seed, [number])
-    (sequence,) = split_into_sequences(trial_table(run), {design.name: design})
-    return run, sequence, true_values
-
-
-def drawn_model(population: ParameterSpace, seed: int, number: int) -> tuple[Model, dict[str, float]]:
-    """The model with one person's values, and those values as columns such as true_c."""
     drawn = population.drawn(np.random.default_rng([seed, number]))
     model = population.model.with_values({axis.name: value for axis, value in drawn.items()})
-    return model, {f"true_{name}": value for name, value in as_columns(drawn).items()}
+    run = run_cohort(design, model, seed, [number])
+    (sequence,) = split_into_sequences(trial_table(run), {design.name: design})
+    return run, sequence, {f"true_{name}": value for name, value in as_columns(drawn).items()}
 
 
 def _simulate_and_fit(

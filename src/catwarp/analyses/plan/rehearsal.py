@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from catwarp.analyses.plan.filling_in import simulated_forms
-from catwarp.analyses.plan.population import SimulatedPopulation, drawn_model, varied_ranges
 from catwarp.analyses.plan.simulated_person import simulate_tasks
+from catwarp.analyses.plan.study_population import StudyPopulation, Traits, study_population
 from catwarp.arguments import with_shared_arguments
 from catwarp.computing.workers import Workers
 from catwarp.data.session_record import SessionRecord, StudyRecord, TaskRecord
@@ -27,7 +27,7 @@ from catwarp.files.disk import PathLike, checksum
 from catwarp.files.output import open_output
 from catwarp.files.tables.writing import to_csv
 from catwarp.models.engine.cohort import CohortRun
-from catwarp.models.loading import ModelLike, load_model, settings_by_model
+from catwarp.models.loading import ModelLike, load_model
 from catwarp.models.model import Model
 from catwarp.models.parameters import ByName
 from catwarp.models.suitability import suitability_cautions
@@ -47,8 +47,8 @@ class Rehearsal:
         path: The folder with the sessions.
         model: The model that sat them.
         seed: Gives the same rehearsal again.
-        participants: A row for each person and task, with the `cell`, the values that were drawn, and why the person is
-            `excluded`.
+        participants: A row for each person and task, with the `cell`, the true values, any `effect` that is in them,
+            and why the person is `excluded`.
     """
 
     path: Path
@@ -60,7 +60,7 @@ class Rehearsal:
 class Plan(NamedTuple):
     study: Study
     study_file: str
-    population: SimulatedPopulation
+    population: StudyPopulation
     seed: int
 
 
@@ -79,20 +79,23 @@ def simulate_study(
     *,
     out: PathLike,
     vary: ByName | None = None,
+    effects: ByName | None = None,
+    pilot: PathLike | None = None,
     seed: int | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> Rehearsal:
     """Fill a study's roster with a model's participants, so that the analysis can be written before anyone is run.
 
-    They pass every check, answer other questions at random, and earn the points and the bonus of their trials.
+    They differ in each parameter that the model fits by default. They pass every check, answer other questions at
+    random, and earn the points and the bonus of their trials.
 
     Args:
         study: The study file.
-        parameters: Values that everyone has, such as `{"c": 5}`. The others are at their defaults.
+        parameters: Values that everyone has, such as `{"c": 5}`.
         out: The folder for the sessions. It must be apart from the study's own data.
-        vary: For a study, the range from which each participant gets their own value, such as c=8:20. In Python, give a
-            dict such as `{"c": (8, 20)}`.
+        vary: For a study, the range from which each participant gets their own value, such as c=8:20. Other free
+            parameters vary round their defaults. In Python, give a dict such as `{"c": (8, 20)}`.
         seed: The same seed gives the same sessions. Without it, a fresh one is drawn and recorded.
 
     Returns:
@@ -106,14 +109,13 @@ def simulate_study(
     """
     loaded = load_study(study)
     model = load_model(model, parameters)
-    (to_vary,) = settings_by_model(vary, [model])
-    plan = Plan(loaded, Path(study).name, SimulatedPopulation(model, varied_ranges(model, to_vary)), checked_seed(seed))
+    plan = Plan(loaded, Path(study).name, study_population(loaded, model, vary, effects, pilot), checked_seed(seed))
     _check(loaded, Path(out))
     warn(suitability_cautions(in_designs(loaded.designs), model))
     slots = [slot for booth in loaded.booths for slot in loaded.roster(booth)]
     summaries = []
     n_unfilled = 0
-    with open_output(out, "simulate", "participants.csv") as output:
+    with open_output(out, "simulate", "participants.csv", reads=[pilot]) as output:
         tasks = [(plan, slot, place) for place, slot in enumerate(slots)]
         for sessions in Workers(jobs, scheduler).map(_fill, tasks, "Simulating"):
             for session in sessions:
@@ -161,11 +163,12 @@ def _fill(plan: Plan, slot: Slot, place: int) -> list[SimulatedSession]:
 
 def _sessions_of(plan: Plan, slot: Slot, attempt: int, number: int) -> Iterator[SimulatedSession]:
     """One person's files, and a row about them, for each of their tasks."""
-    designs = {task.condition: task.design for task in slot.cell.tasks}
-    model, true_values = drawn_model(plan.population.space(designs), plan.seed, number)
-    person = simulate_tasks(plan.study, slot.cell, dict.fromkeys(designs, model), plan.seed, number)
+    population = plan.population
+    traits = population.someone(plan.seed, number)
+    models = population.models(slot.cell, traits)
+    person = simulate_tasks(plan.study, slot.cell, models, plan.seed, number)
     for task, run in zip(slot.cell.tasks, person.runs, strict=True):
-        record, table = _files(plan, slot, slot.participant(attempt), task, run)
+        record, table = _files(plan, slot, slot.participant(attempt), traits, task, run)
         summary = {
             "participant": record.participant,
             "source": record.source,
@@ -176,14 +179,18 @@ def _sessions_of(plan: Plan, slot: Slot, attempt: int, number: int) -> Iterator[
             "blocks": record.blocks,
             "reached_criterion": record.reached_criterion,
             "excluded": person.excluded,
+            **({"effect": "; ".join(record.effects)} if population.effects else {}),
+            **population.true_values(task, models[task.condition]),
         }
         stem = f"{slot.booth}/{file_stem(record.participant, task.position)}"
-        yield SimulatedSession(stem, table, record.as_json(), summary | true_values)
+        yield SimulatedSession(stem, table, record.as_json(), summary)
 
 
-def _files(plan: Plan, slot: Slot, participant: str, task: Task, run: CohortRun) -> tuple[SessionRecord, str]:
+def _files(
+    plan: Plan, slot: Slot, participant: str, traits: Traits, task: Task, run: CohortRun
+) -> tuple[SessionRecord, str]:
     """A task's record, and its trial table as text."""
-    design, model, number = task.design, run.runs.model, int(run.participant_numbers[0])
+    design, model, number = task.design, run.runs.model, traits.number
     materials = Materials(design, run.seed, number, task.position)
     record = SessionRecord.new(
         design,
@@ -195,8 +202,10 @@ def _files(plan: Plan, slot: Slot, participant: str, task: Task, run: CohortRun)
         status="finished",
         runs=[],
         parameters={name: np.asarray(value).tolist() for name, value in model.all_values(design).items()},
-        varied=plan.population.bounds,
+        varied=plan.population.baselines[task.condition].varied,
     )
+    if effects := plan.population.effects_in(slot.cell, task):
+        record.effects = {str(effect): effect.parameter for effect in effects}
     if place := TaskRecord.of(plan.study, slot.cell, task):
         record.task = place
     rows = _sit(run, materials, record)
@@ -204,7 +213,9 @@ def _files(plan: Plan, slot: Slot, participant: str, task: Task, run: CohortRun)
     record.trials = len(rows)
     record.sha256 = checksum(table.encode())
     record.note_outcome(design, run.outcome)
-    if forms := simulated_forms(design, np.random.default_rng([record.order_seed, number, FOR_FORMS])):
+    if forms := simulated_forms(
+        design, traits.in_questions, np.random.default_rng([record.order_seed, number, FOR_FORMS])
+    ):
         record.forms = forms
     if materials.word_of_cue:
         record.words = materials.word_of_cue

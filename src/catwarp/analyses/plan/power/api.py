@@ -1,36 +1,49 @@
-"""`catwarp power`: how many participants it takes to choose the right model."""
+"""`catwarp power`: how many participants it takes to find an effect, or to choose the right model."""
 
+import os
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 
 import pandas as pd
 
 from catwarp.analyses.plan.population import choose_populations, phase_to_fit
 from catwarp.analyses.plan.power.answer import power_answer
+from catwarp.analyses.plan.power.effect_answer import effect_answer
+from catwarp.analyses.plan.power.effect_page import effect_page
+from catwarp.analyses.plan.power.effect_power import Request, plan_for_an_effect
 from catwarp.analyses.plan.power.page import power_page
+from catwarp.analyses.plan.power.planned_analysis import Fitting
+from catwarp.analyses.plan.power.pool import people_in_a_round
 from catwarp.analyses.plan.power.power import PlannedStudy, run_power_analysis
 from catwarp.analyses.plan.power.sample_size import PowerTarget, Rule
+from catwarp.analyses.plan.power.sought import sought_in
+from catwarp.analyses.plan.study_population import population_of, study_population
 from catwarp.arguments import with_shared_arguments
 from catwarp.computing.workers import Workers
-from catwarp.design.design import require_items
+from catwarp.design.design import Design, require_items
 from catwarp.design.design_file import DesignLike, load_design
 from catwarp.design.randomness import checked_seed
-from catwarp.errors import CatwarpError
+from catwarp.design.study.study_file import Study, is_study_file, load_study
+from catwarp.errors import CatwarpError, check_range
 from catwarp.estimation.options import FitOptions
-from catwarp.estimation.parameters.free import choose_free_parameters, in_unit_of
+from catwarp.estimation.parameters.free import FreeParameters, choose_free_parameters, in_unit_of
 from catwarp.files.disk import PathLike
 from catwarp.files.settings import as_list
-from catwarp.models.loading import ModelLike, Models, load_models
+from catwarp.models.loading import ModelLike, Models, load_models, settings_by_model
+from catwarp.models.model import Model
 from catwarp.models.parameters import ByName
 from catwarp.models.units import in_designs
 from catwarp.pages.result import Report, report_output, save
+
+LARGEST, LARGEST_WITH_A_RIVAL, IN_A_POOL_WITH_A_RIVAL = 500, 100, 100
 
 
 class PowerResult(Report):
     """The Report of `power`.
 
     Attributes:
-        sample_size: For each design, the number of participants that is needed, with a verdict.
+        sample_size: For each analysis or design, the number of participants that is needed, with a verdict.
     """
 
     @property
@@ -42,15 +55,20 @@ class PowerResult(Report):
 def power(
     designs: DesignLike | Sequence[DesignLike],
     model: ModelLike,
-    rivals: Models,
+    rivals: Models = (),
     parameters: ByName | None = None,
     *,
+    effects: ByName | None = None,
+    formula: str | None = None,
+    term: str | None = None,
+    pilot: PathLike | None = None,
+    lost: float = 0,
     free: Sequence[str] = (),
     bounds: ByName | None = None,
     same_responding: bool = True,
     vary: ByName | None = None,
-    n: int = 100,
-    largest: int = 100,
+    n: int | None = None,
+    largest: int | None = None,
     rule: Rule = "aic",
     target: float = 0.8,
     false_alarms: float = 0.05,
@@ -60,20 +78,27 @@ def power(
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> PowerResult:
-    """Find how many participants it takes to choose a model when it is true, and not when a rival is.
+    """Find how many participants it takes to find an effect, or to choose a model when it is true and a rival is not.
 
     Args:
-        designs: A design, its name or its path. Give several to compare them.
-        model: The model that is sought, by its name or its file.
+        designs: A study file. To choose between models, it can also be a design, or several to compare.
+        model: The model that people follow, or that is sought, by its name or its file.
         rivals: A model to tell it from. In Python, give a list for several.
-        n: The pool: how many people of each model to simulate and fit. Studies are drawn from it.
-        largest: The largest sample size to try.
-        rule: How a study decides: by summed "aic", by summed "bic", or by the "majority" of its participants.
+        formula: The planned analysis, such as "c ~ condition" for `infer` or "accuracy ~ condition" for `report`.
+            Without it, that is the effect's parameter against the study's factors.
+        term: The term of the formula that is to be found. Without it, it follows from the first effect.
+        lost: For a study, the share of real people whom you expect to lose, besides those that its rules exclude among
+            the simulated ones.
+        n: The pool from which studies are drawn: how many people to simulate in each group, or with a rival, of each
+            model. Without it, the analysis chooses, or with a rival it is 100.
+        largest: The largest sample size to try. Without it, that is 500, or with a rival 100.
+        rule: With a rival, how a study decides: by summed "aic", by summed "bic", or by the "majority" of its people.
         target: The power that is wanted.
         false_alarms: The highest chance of choosing the model that is allowed when a rival is true.
 
     Returns:
-        A Report with the tables `sample_size`, which has `n_needed` for each design, `power` and `fits`.
+        A Report with the tables `sample_size`, which has `n_needed`, and `power`. It also has `pool`, or with a rival
+        `fits`.
 
     Example:
         >>> fixed = {"c": 10, "bias": [0.5, 0.5], "shared_rate": 0.01, "exemplar_rate": 0.1, "combination": 0.5}
@@ -81,23 +106,92 @@ def power(
         >>> list(result.sample_size["verdict"])
         ['enough']
     """
-    power_target = PowerTarget(rule, target, false_alarms, largest)
-    loaded_designs = [require_items(load_design(design)) for design in as_list(designs)]
-    loaded_models = [each.for_one_person() for each in load_models([model, *as_list(rivals)], parameters)]
-    if len(loaded_models) < 2 or len({design.name for design in loaded_designs}) < len(loaded_designs):
-        raise CatwarpError("Give at least one rival, and designs of different names.")
-    free_models = choose_free_parameters(loaded_models, free, bounds, same_responding=same_responding)
-    free_models = in_unit_of(in_designs(loaded_designs), free_models)
-    seed = checked_seed(seed)
-    studies = [
-        PlannedStudy(
-            design, choose_populations(free_models, vary, design), FitOptions(phase_to_fit(design), seed, effort)
+    given, rivals, seed = as_list(designs), as_list(rivals), checked_seed(seed)
+    study_file = _study_file_in(given)
+    study = load_study(study_file) if study_file else None
+    check_range("lost", lost, 0, 0.95)
+    if n is not None:
+        check_range("n", n, 2, 10_000)
+    usual_largest = LARGEST_WITH_A_RIVAL if rivals else LARGEST
+    power_target = PowerTarget(rule, target, false_alarms, usual_largest if largest is None else largest)
+    if study is None and (lost or not rivals):
+        raise CatwarpError(
+            "An effect and --lost need a study file, which has the conditions. Write one with `catwarp study new`. For"
+            " a design alone, give at least one rival."
         )
-        for design in loaded_designs
-    ]
-    with report_output(out, "power") as output:
-        analysis = run_power_analysis(studies, free_models, power_target, n, Workers(jobs, scheduler, output))
-        result = PowerResult(analysis.tables(), power_answer(analysis), partial(power_page, analysis))
+    if study and power_target.largest < (step := people_in_a_round(study)):
+        raise CatwarpError(f"One round of this study's cells and booths takes {step} people. Raise --largest.")
+    if rivals and (effects or formula or term or pilot):
+        raise CatwarpError(
+            "A plan is for a rival or for an effect. With --rival, leave out --effect, --formula, --term and --pilot."
+        )
+    if not rivals and (rule, false_alarms) != ("aic", 0.05):
+        raise CatwarpError("--rule and --false-alarms are for a --rival. An effect is tested as its analysis tests it.")
+    loaded = [each.for_one_person() for each in load_models([model, *rivals], parameters)]
+    names = [_as_typed(*each) for each in zip([model, *rivals], loaded, strict=True)]
+    fitting = Fitting(names, dict(parameters or {}), as_list(free), dict(bounds or {}), same_responding, effort)
+
+    with report_output(out, "power", pilot) as output:
+        workers = Workers(jobs, scheduler, output)
+        if study and not rivals:
+            population = study_population(study, loaded[0], vary, effects, pilot)
+            request = Request(sought_in(population, formula, term), fitting, power_target, n, lost, seed)
+            plan = plan_for_an_effect(population, request, workers)
+            result = PowerResult(plan.tables(), effect_answer(plan), partial(effect_page, plan, Path(study_file).name))
+        else:
+            loaded_designs = study.designs if study else _distinct_designs(given)
+            free_models = choose_free_parameters(loaded, free, bounds, same_responding=same_responding)
+            free_models = in_unit_of(in_designs(loaded_designs), free_models)
+            studies = _to_compare(study, loaded_designs, free_models, vary, seed, effort)
+            analysis = run_power_analysis(
+                studies, free_models, power_target, n or IN_A_POOL_WITH_A_RIVAL, workers, lost
+            )
+            command = ["fit", *fitting.options, "--phase", studies[0].options.phase]
+            page = partial(power_page, analysis, Path(study_file).name, command)
+            result = PowerResult(analysis.tables(), power_answer(analysis), page)
         if output:
             save(result, output)
     return result
+
+
+def _study_file_in(given: Sequence[DesignLike]) -> str:
+    """It is empty if these are designs."""
+    files = [str(each) for each in given if isinstance(each, str | os.PathLike) and is_study_file(str(each))]
+    if files and len(given) > 1:
+        raise CatwarpError(f"{files[0]} is a study file, which is planned by itself. Leave out the others.")
+    return "".join(files)
+
+
+def _distinct_designs(given: Sequence[DesignLike]) -> list[Design]:
+    designs = [require_items(load_design(design)) for design in given]
+    if not designs or len({design.name for design in designs}) < len(designs):
+        raise CatwarpError("Give at least one design, and designs of different names.")
+    return designs
+
+
+def _as_typed(given: ModelLike, model: Model) -> str:
+    """What finds a model on a command line."""
+    return str(given) if isinstance(given, str | os.PathLike) else model.name
+
+
+def _to_compare(
+    study: Study | None,
+    designs: Sequence[Design],
+    free_models: Sequence[FreeParameters],
+    vary: ByName | None,
+    seed: int,
+    effort: int,
+) -> list[PlannedStudy]:
+    planned = [
+        PlannedStudy(
+            design, choose_populations(free_models, vary, design), FitOptions(phase_to_fit(design), seed, effort)
+        )
+        for design in designs
+    ]
+    if study is None:
+        return planned
+    varied = settings_by_model(vary, [free.model for free in free_models])
+    of_study = [population_of(study, free, own) for free, own in zip(free_models, varied, strict=True)]
+    is_one_phase = len({each.options.phase for each in planned}) == 1
+    options = planned[0].options if is_one_phase else FitOptions("both", seed, effort)
+    return [planned[0]._replace(options=options, of_study=of_study)]

@@ -4,15 +4,18 @@ from functools import partial
 
 from catwarp.analyses.plan.figures import power_curves
 from catwarp.analyses.plan.methods import simulation_text
-from catwarp.analyses.plan.power.power import PowerAnalysis
+from catwarp.analyses.plan.power.power import PlannedStudy, PowerAnalysis
+from catwarp.analyses.plan.power.preregistration import Draft, show_draft
+from catwarp.analyses.plan.power.recruiting import Recruiting
 from catwarp.analyses.plan.power.sample_size import RESAMPLED_POOLS, RULES, STUDIES
-from catwarp.pages.methods import CRITERIA, model_text, search_text, show_methods, software_text
+from catwarp.pages.methods import CRITERIA, design_named, model_text, search_text, show_methods, software_text
 from catwarp.pages.page import Page
 from catwarp.pages.tables import intervals, numbers, text, whole
-from catwarp.wording import percent
+from catwarp.wording import joined, percent
 
 
-def power_page(power: PowerAnalysis) -> Page:
+def power_page(power: PowerAnalysis, study_file: str, command: list[str]) -> Page:
+    """The last two serve the draft of a preregistration, which only a study file gets."""
     target = power.target
     notice = f"Simulated data: a pool of {power.n} participants of each model in each design."
     page = Page("How many participants you need", [notice], power.cautions)
@@ -29,6 +32,7 @@ def power_page(power: PowerAnalysis) -> Page:
         text("Verdict", table["verdict"]),
         numbers("Participants needed", table["n_needed"], whole),
         intervals(table["low"], highs, str),
+        numbers("To recruit", table.get("to_recruit"), whole),
         numbers("Power", table["power"], percent),
         *(
             numbers(f"False alarms if {rival} is true", table[f"false_alarms_{rival}"], percent)
@@ -44,15 +48,34 @@ def power_page(power: PowerAnalysis) -> Page:
     for note in power.notes_on_searches:
         page.say(note)
     _show_methods(page, power)
+    if power.recruiting:
+        show_draft(page, _draft(power, power.recruiting, study_file, command))
     return page
+
+
+def _draft(power: PowerAnalysis, recruiting: Recruiting, study_file: str, command: list[str]) -> Draft:
+    (planned,), target = power.studies, power.target
+    size, rivals = power.sizes[planned.name], joined(power.rivals, conjunction="or")
+    reasons = [
+        f"We sought the smallest sample that chooses {power.model} in {100 * target.power:g}% of studies if it is true,"
+        f" and in at most {100 * target.false_alarms:g}% if {rivals} is.",
+        *_simulation(power, planned),
+        f"Power was {percent(size.power)}, and false alarms were {percent(max(size.false_alarms.values()))}.",
+    ]
+    decision = [f"We will choose {power.model} over {rivals} if it has {RULES[target.rule]}."]
+    return Draft(planned.of_study[0].study, study_file, size.needed, recruiting, reasons, decision, command)
+
+
+def _simulation(power: PowerAnalysis, planned: PlannedStudy) -> list[str]:
+    where = f"the study {planned.name}" if planned.of_study else design_named(planned.design)
+    sentences = simulation_text(where, power.n, power.populations[planned.name], planned.options.phase)
+    return sentences + ["Those who broke the study's rules were left out."] * bool(planned.of_study)
 
 
 def _show_methods(page: Page, power: PowerAnalysis) -> None:
     target = power.target
-    sentences = []
-    for design in power.designs:
-        options = power.options[design.name]
-        sentences += simulation_text(design, power.n, power.populations[design.name], options.phase)
+    sentences = [sentence for planned in power.studies for sentence in _simulation(power, planned)]
+    options = power.studies[0].options
     criterion = "bic" if target.rule == "bic" else "aic"
     rule = RULES[target.rule].replace(criterion.upper(), CRITERIA[criterion])
     sentences += [
@@ -64,5 +87,5 @@ def _show_methods(page: Page, power: PowerAnalysis) -> None:
         f" from {RESAMPLED_POOLS} resamples of the simulated participants.",
         software_text(options.seed),
     ]
-    sources = [design.source for design in power.designs] + [model.source for model in power.models]
+    sources = [each.design.source for each in power.studies] + [model.source for model in power.models]
     show_methods(page, [sentences, *map(model_text, power.models)], sources)

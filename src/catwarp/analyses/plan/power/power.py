@@ -8,14 +8,19 @@ import numpy as np
 import pandas as pd
 
 from catwarp.analyses.plan.population import SimulatedPopulation, fitted_pool
+from catwarp.analyses.plan.power.fitted_in_a_study import fitted_in_a_study
+from catwarp.analyses.plan.power.pool import people_in_a_round
+from catwarp.analyses.plan.power.recruiting import Recruiting
 from catwarp.analyses.plan.power.sample_size import (
     Chances,
     PowerTarget,
     SampleSize,
     chance_of_choosing,
+    in_whole_rounds,
     sample_size,
     why_not_enough,
 )
+from catwarp.analyses.plan.study_population import StudyPopulation
 from catwarp.computing.workers import Workers
 from catwarp.design.design import Design
 from catwarp.errors import warn
@@ -31,6 +36,11 @@ class PlannedStudy(NamedTuple):
     design: Design
     populations: list[SimulatedPopulation]  # of each model
     options: FitOptions
+    of_study: Sequence[StudyPopulation] = ()  # the same, if a study file is planned. `design` is then its first
+
+    @property
+    def name(self) -> str:
+        return self.of_study[0].study.name if self.of_study else self.design.name
 
 
 @dataclass(frozen=True)
@@ -39,7 +49,8 @@ class PowerAnalysis:
     rivals: list[str]
     target: PowerTarget
     n: int
-    designs: list[Design]
+    studies: list[PlannedStudy]
+    recruiting: Recruiting | None  # for a study file
     populations: dict[str, list[ModelDescription]]  # by design, with the ranges of the true values
     models: list[ModelDescription]  # as they were fitted
     fits: pd.DataFrame
@@ -55,7 +66,10 @@ class PowerAnalysis:
             {"design": name, "phase_fitted": self.options[name].phase} | size.as_row()
             for name, size in self.sizes.items()
         ]
-        return pd.DataFrame(rows).astype({"n_needed": "Int64", "low": "Int64", "high": "Int64"})
+        table = pd.DataFrame(rows)
+        if self.recruiting:
+            table["to_recruit"] = table["n_needed"].map(self.recruiting.to_get).astype("Int64")
+        return table.astype({"n_needed": "Int64", "low": "Int64", "high": "Int64"})
 
     def tables(self) -> Iterator[NamedTable]:
         yield "fits", self.fits
@@ -69,6 +83,7 @@ def run_power_analysis(
     target: PowerTarget,
     n: int,
     workers: Workers,
+    lost: float = 0,
 ) -> PowerAnalysis:
     """Find each study's sample size. The first model is the one that is sought, and the others are its rivals."""
     names = [free.model.name for free in free_models]
@@ -77,15 +92,22 @@ def run_power_analysis(
     found_cautions = warn(cautions.before_fitting(free_models, stimuli))
     pools, curves = [], []
     sizes = {}
-    for design, populations, options in studies:
-        pool = fitted_pool(design, populations, free_models, n, options, workers)
-        chances = _chances_by_truth(pool, names, target, options.seed)
+    recruiting = None
+    for study in studies:
+        design, populations, options, of_study = study
+        if of_study:
+            pool, for_each_usable = fitted_in_a_study(of_study, free_models, n, options, workers)
+            recruiting = Recruiting(for_each_usable, lost)
+        else:
+            pool = fitted_pool(design, populations, free_models, n, options, workers)
+        step = people_in_a_round(of_study[0].study) if of_study else 1
+        chances = _chances_by_truth(pool, names, target, options.seed, step)
         size = sample_size(chances[sought], {rival: chances[rival] for rival in rivals}, target, n)
         if reason := why_not_enough(size, target, n):
-            found_cautions += warn([f"{design.name}: {reason}"])
+            found_cautions += warn([f"{study.name}: {reason}"])
         pools.append(pool)
-        curves += [_curve(design, truth, chances[truth]) for truth in names]
-        sizes[design.name] = size
+        curves += [_curve(study.name, truth, chances[truth]) for truth in names]
+        sizes[study.name] = size
     fits = pd.concat(pools, ignore_index=True)
     found_cautions += warn(cautions.of_the_likelihood(fits))
     return PowerAnalysis(
@@ -93,30 +115,39 @@ def run_power_analysis(
         rivals=rivals,
         target=target,
         n=n,
-        designs=[study.design for study in studies],
+        studies=list(studies),
+        recruiting=recruiting,
         populations={
-            study.design.name: [describe(each.model, each.bounds, [study.design]) for each in study.populations]
+            study.name: [describe(each.model, each.bounds, [study.design]) for each in study.populations]
             for study in studies
         },
         models=[describe(free.model, free.bounds, [study.design for study in studies]) for free in free_models],
         fits=fits,
         sizes=sizes,
-        options={study.design.name: study.options for study in studies},
+        options={study.name: study.options for study in studies},
         curves=pd.concat(curves, ignore_index=True),
         notes_on_searches=cautions.unconverged(fits),
         cautions=found_cautions,
     )
 
 
-def _chances_by_truth(pool: pd.DataFrame, names: list[str], target: PowerTarget, seed: int) -> dict[str, Chances]:
+def _chances_by_truth(
+    pool: pd.DataFrame, names: list[str], target: PowerTarget, seed: int, step: int
+) -> dict[str, Chances]:
+    """The size of a study must be a multiple of `step`."""
     criterion = "bic" if target.rule == "bic" else "aic"
     scores = pool.pivot(index=["source", "participant"], columns="model", values=criterion)
-    return {truth: chance_of_choosing(scores.loc[truth, names].to_numpy(), target, seed) for truth in names}
+    sizes = np.arange(step, target.largest + 1, step)
+    found = {}
+    for truth in names:
+        estimate, resampled = chance_of_choosing(scores.loc[truth, names].to_numpy(), target, seed)
+        found[truth] = in_whole_rounds(Chances(estimate[sizes - 1], resampled[:, sizes - 1]), sizes, target.largest)
+    return found
 
 
-def _curve(design: Design, truth: str, chances: Chances) -> pd.DataFrame:
+def _curve(name: str, truth: str, chances: Chances) -> pd.DataFrame:
     columns = {
-        "design": design.name,
+        "design": name,
         "true_model": truth,
         "n": np.arange(len(chances.estimate)) + 1,
         "chosen": chances.estimate,

@@ -51,10 +51,16 @@ class PowerTarget:
 
 
 class Chances(NamedTuple):
-    """How often the first model is chosen, at each sample size from 1."""
+    """How often a study finds what is sought, at each of some sample sizes. Unless it is said, those are all from 1."""
 
     estimate: np.ndarray
     resampled: np.ndarray  # a row for each resample of the pool
+
+
+def in_whole_rounds(chances: Chances, sizes: np.ndarray, largest: int) -> Chances:
+    """Spread the chances at a study's allowed `sizes` over all from 1. Each has those of the allowed size below it."""
+    below = np.searchsorted(sizes, np.arange(largest) + 1, side="right")
+    return Chances(np.append(0, chances.estimate)[below], np.insert(chances.resampled, 0, 0, axis=1)[:, below])
 
 
 def chance_of_choosing(scores: np.ndarray, target: PowerTarget, seed: int) -> Chances:
@@ -106,7 +112,7 @@ def sample_size(own: Chances, rivals: dict[str, Chances], target: PowerTarget, p
     needed = target.size_needed(own.estimate, [rival.estimate for rival in rivals.values()])
     resampled = [
         target.size_needed(own.resampled[row], [rival.resampled[row] for rival in rivals.values()])
-        for row in range(RESAMPLED_POOLS)
+        for row in range(len(own.resampled))
     ]
     low, high = np.quantile(resampled, [0.025, 0.975], method="nearest")
     if pool < MIN_IN_POOL:

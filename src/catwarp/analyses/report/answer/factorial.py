@@ -5,7 +5,7 @@ import numpy as np
 from catwarp.analyses.report.measures.factorial import FOUND, NO_SPREAD, TOO_FEW, Explained, Factorial, TermFinding
 from catwarp.behaviour.anova import FTest
 from catwarp.behaviour.intervals import MIN_FOR_A_VERDICT
-from catwarp.formulas.formula import Term, term_name
+from catwarp.formulas.formula import term_in_words, term_name
 from catwarp.formulas.smallest_effect import NOT_RULED_OUT, RULED_OUT
 from catwarp.wording import coefficient, counted, joined, p_statement, significant
 
@@ -43,15 +43,11 @@ def f_statement(test: FTest) -> str:
     return f"F({round(test.df1, 1):g}, {round(test.df2, 1):g}) = {test.f:,.2f}"
 
 
-def _subject(term: Term) -> str:
-    return f"The effect of {term[0]}" if len(term) == 1 else f"The interaction of {joined(map(str, term))}"
-
-
 def _on_a_term(finding: TermFinding, explained: Explained) -> str:
     verdict = "is more than chance would explain" if finding.verdict == FOUND else "could be chance"
     test = finding.test
     statistics = f"{f_statement(test)}, {p_statement(test.p)}, partial η² = {coefficient(finding.partial_eta_squared)}"
-    return f"{_subject(finding.term)} {verdict}, {statistics}{_size(finding, explained)}."
+    return f"T{term_in_words(finding.term)[1:]} {verdict}, {statistics}{_size(finding, explained)}."
 
 
 def _size(finding: TermFinding, explained: Explained) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from catwarp.behaviour.anova import Anova, FTest, Layout, contrasts_of, has_enough_people
+from catwarp.behaviour.anova import Anova, FTest, Layout, cells_of, contrasts_of, has_enough_people
 from catwarp.behaviour.estimate import Estimate
 from catwarp.behaviour.intervals import ALPHA
 from catwarp.behaviour.measures import BLOCKS, MEASURES, NAMES, Measure, common_limit, measures_called, values_of
@@ -119,7 +119,7 @@ class Factorial:
             yield "exclusions", skipped.assign(reason=skipped["reason"] + " (left out of the formula only)")
 
 
-NO_FORMULA = Factorial([], False, [], [])
+NO_FORMULA: Factorial = Factorial([], False, [], [])
 
 
 def analyse_formulas(data: Data, request: Request) -> Factorial:
@@ -266,7 +266,7 @@ def _term_finding(
     test = anova.test(contrasts)
     step = predictors.standard_step(term)
     verdict = NO_SPREAD if np.isnan(test.p) else FOUND if test.p <= ALPHA else UNCLEAR
-    if not has_enough_people(term, predictors, layout.people):
+    if not has_enough_people(cells_of(term, predictors), layout.people):
         verdict = TOO_FEW
     if verdict in (TOO_FEW, NO_SPREAD):
         smallest = None

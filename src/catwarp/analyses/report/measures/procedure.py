@@ -24,6 +24,7 @@ class Procedure:
     n_resumed: int
     simulated_with: list[dict[str, Any]]  # each set of parameter values that made these participants
     varied: dict[str, tuple[float, float]]  # in a rehearsal, the ranges from which each participant's were drawn
+    effects: list[str]  # that were then put into those values
 
 
 def procedures(data: Data) -> list[Procedure]:
@@ -38,9 +39,11 @@ def _procedure(design: Design, source: str, records: Sequence[Record | None]) ->
     distinct_designs = {str(session.design): session.design for session in sessions}
     simulations = {str(each.parameters): each.parameters for each in records if isinstance(each, SimulationRecord)}
     varied = {name: ends for session in sessions for name, ends in session.varied.items()}
+    effects = {effect: name for session in sessions for effect, name in session.effects.items()}
     for session in sessions:
         if session.parameters:
-            shared = {name: value for name, value in session.parameters.items() if name not in session.varied}
+            own = [*session.varied, *effects.values()]
+            shared = {name: value for name, value in session.parameters.items() if name not in own}
             simulations[str(shared)] = shared
     return Procedure(
         design=design,
@@ -52,4 +55,5 @@ def _procedure(design: Design, source: str, records: Sequence[Record | None]) ->
         n_resumed=sum(len(session.runs) > 1 for session in sessions),
         simulated_with=list(simulations.values()),
         varied=varied,
+        effects=list(effects),
     )

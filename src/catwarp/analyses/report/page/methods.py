@@ -111,6 +111,8 @@ def _procedure(procedure: Procedure, groups: Sequence[GroupSummary], names: Grou
         sentences.append("They passed every check, and their other answers to questionnaires were drawn at random.")
     if procedure.varied:
         sentences.append(f"Each had their own {ranges_text(procedure.varied)}.")
+    if procedure.effects:
+        sentences.append(f"These values were then changed by the simulated effect {joined(procedure.effects)}.")
     for group in groups:
         sentences += criterion_text(group, names[group.info] if len(names) > 1 else "")
     return sentences
