@@ -20,7 +20,7 @@ def effect_answer(power: EffectPower) -> list[str]:
     participants = power.population.study.participants
     if not np.isnan(planned := plan.power_with(participants)):
         sentences.append(f"The {participants:,} that the study file has now would give a power of {rate(planned)}.")
-    alternatives = more_trials_or_people(plan) + [_accuracy_alone(each, power) for each in others]
+    alternatives = more_trials_or_people(plan) + [_without_a_model(each, power) for each in others]
     source = "differ as they did in the pilot" if power.population.pilot else "differ only as this page says"
     limit = (
         f"These figures hold for simulated people who follow {power.population.model.name} exactly, and who {source}."
@@ -89,7 +89,7 @@ def more_trials_or_people(plan: Plan) -> list[str]:
     return sentences
 
 
-def _accuracy_alone(plan: Plan, power: EffectPower) -> str:
+def _without_a_model(plan: Plan, power: EffectPower) -> str:
     needed = plan.size.needed
     amount = f"about {people(needed)}" if np.isfinite(needed) else f"more than {people(power.target.largest)}"
     alarms = f", with {percent(plan.false_alarms)} false alarms" if np.isfinite(needed + plan.false_alarms) else ""

@@ -58,7 +58,7 @@ class Plan(NamedTuple):
 @dataclass(frozen=True)
 class EffectPower:
     population: StudyPopulation
-    plans: list[Plan]  # the planned analysis; and if that is of a parameter, accuracy alone
+    plans: list[Plan]  # the planned analysis; and if that is of a parameter, behaviour alone
     target: PowerTarget
     recruiting: Recruiting
     people: pd.DataFrame  # the pool
@@ -149,8 +149,11 @@ def _analyses(request: Request, population: StudyPopulation, example: Pool) -> l
         return [planned_report(request.sought, example)]
     checked_predictors(formula.terms, example.table)
     analyses = [planned_inference(request.sought, request.fitting, population)]
-    with suppress(CatwarpError):  # as if no answer is right or wrong
-        analyses.append(planned_report(Sought(formula._replace(outcomes=("accuracy",)), term), example))
+    # Training to a criterion makes everyone's accuracy alike, so it would be unfair to show only that.
+    has_criterion = any(design.schedule.has_criterion for design in population.study.designs)
+    for measure in ["accuracy", "blocks"] if has_criterion else ["accuracy"]:
+        with suppress(CatwarpError):  # some conditions may not have it
+            analyses.append(planned_report(Sought(formula._replace(outcomes=(measure,)), term), example))
     return analyses
 
 

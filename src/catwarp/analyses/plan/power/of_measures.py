@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
+from scipy import optimize, special
 
 from catwarp.analyses.plan.power.planned_analysis import Sought
 from catwarp.analyses.plan.power.pool import Pool
@@ -104,7 +104,7 @@ class PlannedReport(NamedTuple):
     def chances(self, pool: Pool, sizes: np.ndarray, target: float, seed: int, workers: Workers) -> Chances:
         measured = Measured.of(pool, self.measure, self.sought.formula.terms, self.sought.term)
         workers = replace(workers, output=None)  # these tasks are done faster than they are saved
-        tried: dict[int, float] = {}
+        tried: dict[int, tuple[float, int]] = {}  # the share of studies that found the term, and how many there were
 
         def share_found(size: int, n_studies: int) -> float:
             studies = np.array([pool.drawn(size, np.random.default_rng([seed, study])) for study in range(n_studies)])
@@ -112,17 +112,19 @@ class PlannedReport(NamedTuple):
             return sum(workers.map(_count_found, tasks, f"Studies of {size}")) / n_studies
 
         def try_size(size: int) -> float:
-            tried[size] = share_found(size, ROUGHLY)
-            if abs(tried[size] - target) < NEAR or len(sizes) == 1:
-                tried[size] = share_found(size, STUDIES)
-            return tried[size]
+            tried[size] = share_found(size, ROUGHLY), ROUGHLY
+            if abs(tried[size][0] - target) < NEAR or len(sizes) == 1:
+                tried[size] = share_found(size, STUDIES), STUDIES
+            return tried[size][0]
 
         random = np.random.default_rng(seed)
         judged = (size for size in sizes if any(measured.anova(pool.drawn(size, random)) for _ in range(10)))
         size = least = next(judged, sizes[-1])
         while try_size(size) < max(NEARLY_ALWAYS, (1 + target) / 2) and size < sizes[-1]:
             size = sizes[min(np.searchsorted(sizes, STEP * size), len(sizes) - 1)]
-        probits = special.ndtri(np.clip(list(tried.values()), 0.5 / STUDIES, 1 - 0.5 / ROUGHLY))
+        shares, counts = zip(*tried.values(), strict=True)
+        rising = optimize.isotonic_regression(shares, weights=counts).x
+        probits = special.ndtri(np.clip(rising, 0.5 / STUDIES, 1 - 0.5 / ROUGHLY))
 
         def curve(information: float, noise: float) -> np.ndarray:
             chance = special.ndtr(np.interp(np.sqrt(information * sizes), np.sqrt(list(tried)), probits))

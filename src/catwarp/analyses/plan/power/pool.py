@@ -17,7 +17,7 @@ import pandas as pd
 from catwarp.analyses.plan.effect import levels_of, questions_of
 from catwarp.analyses.plan.filling_in import answer_at
 from catwarp.analyses.plan.population import MIN_IN_POOL
-from catwarp.analyses.plan.simulated_person import simulate_tasks
+from catwarp.analyses.plan.simulated_person import ToSimulate, simulate_people
 from catwarp.analyses.plan.study_population import StudyPopulation, Traits
 from catwarp.computing.workers import Workers
 from catwarp.data.sequences.sequence import TrialSequence
@@ -29,7 +29,7 @@ from catwarp.files.tables.reading import from_frame
 from catwarp.formulas.formula import Variable
 from catwarp.formulas.variables import typed
 
-PEOPLE_IN_A_TASK = 16  # of a worker
+PEOPLE_IN_A_TASK = 32  # of a worker
 
 
 class Arm(NamedTuple):
@@ -200,17 +200,19 @@ def make_pool(
 def _simulate(
     population: StudyPopulation, cell: Cell, arm: int, everyone: Sequence[Traits], first: int
 ) -> list[PooledPerson]:
-    people = []
-    for place, traits in enumerate(everyone, start=first):
-        models = population.models(cell, traits)
-        person = simulate_tasks(population.study, cell, models, traits.seed, traits.number)
-        sequences = [each._replace(participant=f"sim{arm + 1}-{place + 1}") for each in person.sequences]
+    people = [
+        ToSimulate(f"sim{arm + 1}-{place + 1}", traits.number, population.models(cell, traits))
+        for place, traits in enumerate(everyone, start=first)
+    ]
+    simulated = simulate_people(population.study, cell, people, everyone[0].seed)
+    pooled = []
+    for traits, who, person in zip(everyone, people, simulated, strict=True):
         columns = [
-            {**own, **population.true_values(task, models[task.condition])}
+            {**own, **population.true_values(task, who.models[task.condition])}
             for task, own in zip(cell.tasks, columns_in(population.study, cell, traits), strict=True)
         ]
-        people.append(PooledPerson(arm, traits.number, sequences, columns, person.excluded))
-    return people
+        pooled.append(PooledPerson(arm, traits.number, person.sequences, columns, person.excluded))
+    return pooled
 
 
 def _require_usable_people(pool: Pool, n: int) -> None:
