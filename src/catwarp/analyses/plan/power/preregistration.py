@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from catwarp import __version__
-from catwarp.analyses.plan.power.pool import people_in_a_round
+from catwarp.analyses.plan.power.pool import arms_of, people_in_a_round
 from catwarp.analyses.plan.power.recruiting import Recruiting
 from catwarp.design.study.study_file import Study
 from catwarp.pages.methods import Sentences, design_named
@@ -72,7 +72,9 @@ def _design(study: Study) -> Sentences:
         how = "within" if factor in study.within else "between"
         sentences.append(f"The factor {factor} varies {how} subjects, with the levels {joined(levels)}.")
     if study.within:
-        sentences += [f"Each person will sit {counted(len(study.cells[0].tasks), 'condition')}.", ORDERS[study.order]]
+        sentences.append(f"Each person will sit {counted(len(study.cells[0].tasks), 'condition')}.")
+        has_one_order = len(arms_of(study)) == len(study.groups)  # as when each condition has its own session
+        sentences.append(ORDERS["as listed" if has_one_order else study.order])
     if (sessions := study.sessions).count > 1:
         least, most = (joined(f"{days:g}" for days in own) for own in (sessions.least_days, sessions.most_days))
         sentences.append(f"They will come {sessions.count} times, at least {least} and at most {most} days apart.")
