@@ -71,7 +71,7 @@ CASES = {
     "accuracy-covariate": Case(TWO_GROUPS, {"effects": {"span:c": 1.4}}, {"formula": "accuracy ~ condition + span"}),
     "blocks-with-exclusions": Case(
         f"exclude.missed_criterion = true\n{TWO_GROUPS}",
-        {"effects": {"slow:lapse": "+0.3"}},
+        {"effects": {"slow:c": 0.5}},
         {"formula": "blocks ~ condition"},
         design=DESIGN.replace("TRAINING", TO_A_CRITERION),
     ),

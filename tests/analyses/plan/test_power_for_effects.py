@@ -177,3 +177,12 @@ def test_a_plan_that_cannot_be_made_is_refused(tmp_path, options, message):
 def test_an_effect_needs_a_study():
     with pytest.raises(CatwarpError, match="need a study file"):
         catwarp.power("shj-1", "gcm", effects={"slow:c": 2})
+
+
+@pytest.mark.slow
+def test_a_pool_that_leaves_a_wide_interval_grows_unless_its_size_was_given(tmp_path, monkeypatch):
+    monkeypatch.setattr("catwarp.analyses.plan.power.effect_power._in_each_arm", lambda *_: 16)
+    monkeypatch.setattr("catwarp.analyses.plan.power.effect_power.MOST_TASKS", 128)
+    asked = {"effects": {"slow:lapse": "+0.2"}, "largest": 100, **ACCURACY}
+    given, grown = (catwarp.power(tiny_study(tmp_path), "gcm", n=n, **asked).tables["pool"] for n in (16, None))
+    assert (len(given), len(grown)) == (32, 128)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from catwarp.analyses.plan.power.of_measures import planned_report
+from catwarp.analyses.plan.power.of_measures import PlannedReport, planned_report
 from catwarp.analyses.plan.power.of_parameters import planned_inference
 from catwarp.analyses.plan.power.planned_analysis import Fitting, PlannedAnalysis, Sought
 from catwarp.analyses.plan.power.pool import Arm, Pool, PooledPerson, arms_of, even_traits, make_pool, people_in_a_round
@@ -30,6 +30,8 @@ from catwarp.wording import percent
 IN_AN_EXAMPLE = 16  # people of each arm, who show whether a formula can be used
 LEAST_IN_AN_ARM = 32
 MANY_FALSE_ALARMS = 0.1
+NARROW = 1.35  # the upper end of an interval over its lower end. Power is then right to about 6 points
+MOST_TASKS = 8192  # in a pool that grows by itself
 
 
 class Plan(NamedTuple):
@@ -132,6 +134,8 @@ def plan_for_an_effect(population: StudyPopulation, request: Request, workers: W
         at = int(min(size.needed, target.largest)) // step * step
         alarms = analysis.chances(without.first(n), np.array([at]), target.power, seed, workers) if without else None
         plans.append(Plan(analysis, n, sizes, chances, size, at, alarms.estimate.item() if alarms else np.nan))
+    if request.n is None and (times := _times_too_small(plans[0], arms, step)) > 1:
+        return plan_for_an_effect(population, request._replace(n=times * wanted[0]), workers)
     try:
         longer = analyses[0].chances(pool_of(population, _longer(arms), wanted[0]), sizes, target.power, seed, workers)
         plans[0] = plans[0]._replace(longer=longer, needed_if_longer=needed(longer, wanted[0]).needed)
@@ -161,6 +165,16 @@ def _in_each_arm(analysis: PlannedAnalysis, arms: Sequence[Arm]) -> int:
     """A power of 2, which spreads people most evenly."""
     n_tasks = sum(len(arm.cell.tasks) for arm in arms)
     return max(LEAST_IN_AN_ARM, int(2 ** round(math.log2(analysis.tasks_wanted / n_tasks))))
+
+
+def _times_too_small(plan: Plan, arms: Sequence[Arm], step: int) -> int:
+    """By what power of 2 the pool must grow for a narrow interval. Only for a measure is a large one cheap."""
+    size = plan.size
+    if not isinstance(plan.analysis, PlannedReport) or np.isinf(size.low) or size.high - size.low <= 2 * step:
+        return 1
+    needed = (math.log(size.high / size.low) / math.log(NARROW)) ** 2
+    allowed = MOST_TASKS / plan.in_each_arm / sum(len(arm.cell.tasks) for arm in arms)
+    return 2 ** max(0, round(math.log2(min(needed, allowed))))
 
 
 def _unaffected(pool: Pool, population: StudyPopulation) -> list[PooledPerson]:
