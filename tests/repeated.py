@@ -1,5 +1,7 @@
 """Studies in which a person sits several tasks."""
 
+import time
+
 from helpers import SHORT
 
 PHASES = SHORT[SHORT.index("phases = [") :]
@@ -42,3 +44,31 @@ def in_turn(*designs, top=""):
         f'seed = 1\nparticipants = 1\nbooths = ["north"]\nwithin = "condition"\norder = "as listed"\n{top}\n'
         f"conditions = [{conditions}]\n"
     )
+
+
+BONUS = 'bonus = { most = 1.0, currency = "£" }\n'
+FIRST = SHORT + BONUS + 'text = { consent = "May we?", debrief = "It was about size." }\n'
+TWO_DAYS = """
+seed = 1
+participants = 1
+booths = ["north"]
+within = "condition"
+order = "as listed"
+conditions = [
+    { name = "learn", design = "first.toml" },
+    { name = "again", design = "first.toml" },
+    { name = "later", design = "retention.toml", session = 2 },
+]
+exclude.missed_criterion = true
+
+[sessions]
+count = 2
+least_days = 6
+most_days = 8
+"""
+ONLINE = '\n[online]\ncompletion_code = "FIRST"\nlater_completion_codes = "SECOND"\n'
+
+
+def let_days_pass(days, monkeypatch):
+    """From now, whatever the last call said."""
+    monkeypatch.setattr(time, "time", lambda: time.time_ns() / 1e9 + days * 86_400)

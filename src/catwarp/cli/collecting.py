@@ -24,6 +24,8 @@ def run(**given: Any) -> None:
 
 def _close(session: "catwarp.SessionResult", how_to_resume: str) -> None:
     print(f"{session.status.capitalize()}: {session.trials} trials are in {session.path}")
+    if session.next_session:
+        print(session.next_session)
     if session.status in ("quit", "terminated"):
         print(f"To continue, {how_to_resume}.")
         sys.exit(1)
@@ -63,13 +65,16 @@ def study_next(**given: Any) -> None:
 
 @command("study_status", group=study)
 def study_status(roster: bool = False, **given: Any) -> None:
-    """Count the sessions in each cell.
+    """Count the people in each cell, and say who is due and who is overdue.
 
     Args:
         roster: List every participant, past and planned.
     """
     status = catwarp.study_status(**given)
     print_table(status.roster if roster else status.cells)
+    if len(status.returning) and not roster:
+        print("\nBetween two sessions:")
+        print_table(status.returning)
 
 
 @command("exclude_participant", n_positional=2, group=study)

@@ -166,9 +166,19 @@ class TaskRecord(RecordPart):
         return len(self.sessions) > 1
 
     @property
-    def next_session(self) -> int | None:
-        """The session of the person's next task. None after their last."""
-        return self.sessions[self.position] if self.position < len(self.sessions) else None
+    def goes_on(self) -> bool:
+        """Whether another task follows in the same session."""
+        return self.session in self.sessions[self.position :]
+
+    @property
+    def comes_back(self) -> bool:
+        """Whether this task ends a session that another follows."""
+        return not self.goes_on and self.position < len(self.sessions)
+
+    @property
+    def part(self) -> tuple[int, int]:
+        """Which of its session's tasks this is, and how many those are."""
+        return self.sessions[: self.position].count(self.session), self.sessions.count(self.session)
 
     @property
     def columns(self) -> dict[str, str | int]:
@@ -206,6 +216,14 @@ class AttentionRecord(RecordPart):
     pressed: str
 
 
+def seconds_at(moment: str) -> float | None:
+    """A record's moment in seconds since 1970. None if it has none."""
+    try:
+        return datetime.fromisoformat(moment).timestamp()
+    except ValueError:
+        return None
+
+
 def person_of(recruitment_id: str) -> str:
     """One spelling of a recruitment ID, since IDs that differ only in letter case are one person's."""
     return unicodedata.normalize("NFC", recruitment_id).casefold()
@@ -230,6 +248,7 @@ class SessionRecord(Record):
     varied: dict[str, tuple[float, float]] = {}  # the ranges from which some of those were drawn
     effects: dict[str, str] = {}  # that changed some of those, such as slow:c=0.5, each with its parameter
     consented: str = ""  # when
+    completed: str = ""  # when its last trial was answered, if the person is to come back
     visit: int | None = None  # which of this person's sessions it was. An export has it in place of the dates
     trials: int | None = None  # this and `sha256` describe the table, once a run has ended
     sha256: str | None = None
@@ -247,8 +266,17 @@ class SessionRecord(Record):
         return self.task.position if self.task else 1
 
     @property
+    def session(self) -> int:
+        return self.task.session if self.task else 1
+
+    @property
     def order_seed(self) -> int:
         return order_seed(self.seed, self.position)
+
+    @property
+    def goes_on(self) -> bool:
+        """Whether the person has another task in this session."""
+        return self.task is not None and self.task.goes_on and not self.is_screened_out
 
     @property
     def has_ended(self) -> bool:
@@ -280,10 +308,7 @@ class SessionRecord(Record):
     @property
     def started(self) -> float | None:
         """When the session began, in seconds since 1970. None if the record does not say, as in an export."""
-        try:
-            return datetime.fromisoformat(self.runs[0].started).timestamp()
-        except (IndexError, ValueError):
-            return None
+        return seconds_at(self.runs[0].started) if self.runs else None
 
     @property
     def is_exported(self) -> bool:
@@ -333,9 +358,11 @@ class SessionRecord(Record):
         self.sha256 = None
         self.model_fields_set.difference_update({"trials", "sha256"})
 
-    def note_outcome(self, design: Design, outcome: TrainingOutcome) -> None:
+    def note_outcome(self, design: Design, outcome: TrainingOutcome, at: str = "") -> None:
         """Mark the session as complete, and record how its training went."""
         self.complete = True
+        if self.task and self.task.comes_back and not self.completed:
+            self.completed = at or now()
         self.blocks = int(outcome.training_blocks[0])
         self.reached_criterion = bool(outcome.reached_criterion[0]) if design.schedule.has_criterion else None
 

@@ -10,7 +10,7 @@ from catwarp.experiment.session_files import Row, SessionFiles
 
 def sitting_so_far(materials: Materials, files: SessionFiles) -> Sitting:
     """The protocol after the recorded trials. It refuses a table that this design and seed did not produce."""
-    sitting = Sitting(materials.design, materials.seed)
+    sitting = Sitting(materials.design, materials.order_seed)
     prompts = prompts_by_stage(materials.design)
     for number, row in enumerate(files.rows, start=2):
         trial = sitting.due

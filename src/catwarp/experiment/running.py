@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from catwarp.arguments import with_shared_arguments
 from catwarp.data.reading.misread_designs import as_misread, was_misread
 from catwarp.data.reading.record_files import read_session_record
 from catwarp.data.records import PRACTICE, now, software
-from catwarp.data.session_record import RunRecord, SessionRecord, StudyRecord
+from catwarp.data.session_record import RunRecord, SessionRecord, StudyRecord, TaskRecord
 from catwarp.design.design import Design, require_items
 from catwarp.design.design_file import DesignLike, load_design
 from catwarp.design.materials import Materials
@@ -19,6 +19,7 @@ from catwarp.design.presentation.prompt_checks import check_prompts
 from catwarp.design.presentation.stimulus_range import checksum_of_images
 from catwarp.design.randomness import checked_seed
 from catwarp.design.study.counterbalancing import counterbalanced
+from catwarp.design.study.sessions import Window
 from catwarp.errors import CatwarpError, warn
 from catwarp.experiment import machine
 from catwarp.experiment.endings import recorded_ending
@@ -38,14 +39,24 @@ class SessionResult:
     """How a session ended.
 
     Attributes:
-        path: Its trial table.
+        path: Its trial table. After several tasks, it is that of the last.
         status: finished, quit, terminated, declined or screened out.
         trials: How many trials the table holds.
+        next_session: In a study with several sessions, a sentence on when this person is to come back, or why not.
     """
 
     path: Path
     status: str
     trials: int
+    next_session: str = ""
+
+
+class InStudy(NamedTuple):
+    """What a session needs to know if it is one of a person's tasks, or its condition has factors."""
+
+    task: TaskRecord
+    consented: str  # when, in an earlier task
+    window_to_return: Callable[[], Window | None]  # to be asked once the task has ended
 
 
 @with_shared_arguments
@@ -102,14 +113,15 @@ def conduct(
     resume: bool = False,
     condition: str | None = None,
     study: StudyRecord | None = None,
+    in_study: InStudy | None = None,
     markers: MarkersTo = None,
 ) -> SessionResult:
-    """Run a session on any screen. `source`, `condition` and `study` go into the record of a new one."""
+    """Run a session on any screen. `source`, `condition`, `study` and the task go into the record of a new one."""
     images = checksum_of_images(design)
     if not resume:
         check_prompts(design)
     participant = checked_id(participant)
-    table = table_of(participant, writable_folder(folder))
+    table = table_of(participant, writable_folder(folder), in_study.task.position if in_study else 1)
     with sole_writer(table):
         if resume:
             record = _record_to_resume(table, seed)
@@ -132,24 +144,34 @@ def conduct(
             )
             if study:
                 record.study = study
+            if in_study:
+                record.task = in_study.task
+            if in_study and in_study.consented:
+                record.consented = in_study.consented
             files = SessionFiles(table, design, record)
-        materials = Materials(design, record.seed)
+        materials = Materials(design, record.seed, position=record.position)
         if materials.word_of_cue:
             record.words = materials.word_of_cue
         compile_dealing(design)
         sitting = sitting_so_far(materials, files)
+        window_to_return = in_study.window_to_return if in_study else lambda: None
         with open_markers(design, markers) as devices, open_screen(design) as screen:
-            _run(Session(materials, sitting, files, screen, devices))
-    return SessionResult(table, record.status, len(files.rows))
+            ran_through = _run(Session(materials, sitting, files, screen, devices, window_to_return))
+    # A stop on the last screens leaves this task finished, but must keep the next from starting.
+    status = "quit" if record.has_ended and record.goes_on and not ran_through else record.status
+    return SessionResult(table, status, len(files.rows))
 
 
-def _run(session: Session) -> None:
+def _run(session: Session) -> bool:
+    """Whether nothing stopped it."""
     _begin_run(session.files, session.screen, session.markers)
     with recorded_ending(session.files):
         try:
             session.run()
         finally:  # a session that is stopped has last markers too
             session.markers.flush(session.record.runs[-1])
+        return True
+    return False
 
 
 def _record_to_resume(table: Path, seed: int | None) -> SessionRecord:

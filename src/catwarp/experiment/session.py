@@ -1,6 +1,7 @@
 """A person's way through the protocol: the screens around their trials, and what the record gets when."""
 
 import html
+from collections.abc import Callable
 
 from catwarp.data.records import now
 from catwarp.design.materials import Materials, Trial
@@ -13,12 +14,14 @@ from catwarp.design.presentation.prompts import Prompts, prompts_by_stage
 from catwarp.design.presentation.questions import Entered
 from catwarp.design.presentation.scenes import Scenes
 from catwarp.design.sitting import Sitting
+from catwarp.design.study.sessions import Window
 from catwarp.experiment.lab_trial import LabTrial
 from catwarp.experiment.markers.sending import Markers
 from catwarp.experiment.questionnaires import Questionnaire, questionnaire_due
 from catwarp.experiment.saving import persist
 from catwarp.experiment.screen import Screen, Stopped
 from catwarp.experiment.session_files import SessionFiles
+from catwarp.experiment.standing import as_local_time
 from catwarp.files.disk import checksum, write_atomically
 
 
@@ -26,8 +29,15 @@ class Session:
     """One run of a session, from its start or from where it was interrupted. `client/session.js` follows it."""
 
     def __init__(
-        self, materials: Materials, sitting: Sitting, files: SessionFiles, screen: Screen, markers: Markers
+        self,
+        materials: Materials,
+        sitting: Sitting,
+        files: SessionFiles,
+        screen: Screen,
+        markers: Markers,
+        window_to_return: Callable[[], Window | None],
     ) -> None:
+        self.window_to_return = window_to_return  # once this task has ended, if the person is to come back
         self.design = materials.design
         self.text = materials.design.wording
         self.scenes = Scenes(materials)
@@ -44,6 +54,9 @@ class Session:
     def run(self) -> None:
         if self.text.consent and not self.record.consented:
             self._ask_for_consent()
+        task = self.record.task
+        if task and not self.files.rows and (opening := pages.next_task_page(*task.part, self.text)):
+            self.screen.page(opening)
         self._run_phases()
         self.screen.use(self.design.colours.palette)
         self.screen.show_progress(None)
@@ -113,7 +126,7 @@ class Session:
             self._instruct(prompts)
         elif trial.place == 0 and trial.phase.rests_before(trial.block.place):
             self.screen.page(prompts.rest(self.sitting.score.percent_since_rest))
-        digit = attention_checks(prompts.stage, prompts.keys, self.record.seed).get(trial.place_in_stage)
+        digit = attention_checks(prompts.stage, prompts.keys, self.record.order_seed).get(trial.place_in_stage)
         if digit and not self.record.was_checked_before(trial.number):
             self.record.note_attention_check(trial.number, digit, self.screen.page(prompts.attention_check(digit)))
             self._save_record()
@@ -147,6 +160,12 @@ class Session:
             self.screen.page(pages.screened_out_page(self.text))
         elif bonus := pages.bonus_page(self.design):
             self.screen.page(bonus.filled(bonus=f"{self.record.bonus:.2f}"))
+        if self.record.goes_on:
+            return
+        if window := self.window_to_return():
+            earliest, latest = map(as_local_time, window)
+            self.screen.page(pages.come_back_page(self.text).filled(earliest=earliest, latest=latest))
+            return
         if debrief := pages.debrief_page(self.text):
             self.screen.page(debrief)
         thanks = pages.thanks_page(self.text)

@@ -13,6 +13,7 @@ from pathlib import Path
 from catwarp.data.session_record import SessionRecord
 from catwarp.design.columns import columns_of
 from catwarp.design.design import Design
+from catwarp.design.study.study_file import file_stem
 from catwarp.errors import CatwarpError
 from catwarp.files.disk import checksum, force_to_disk, lock_or_refuse, split_at_last_whole_line, write_atomically
 from catwarp.files.tables.writing import escaped
@@ -30,9 +31,9 @@ def checked_id(participant: str) -> str:
     return participant
 
 
-def table_of(participant: str, folder: Path) -> Path:
+def table_of(participant: str, folder: Path, position: int = 1) -> Path:
     """The participant's trial table: the existing one in any letter case, or else where it will be."""
-    name = f"participant-{participant}"
+    name = file_stem(participant, position)
     for path in sorted(folder.glob("participant-*")):
         if path.suffix in (".csv", ".json") and unicodedata.normalize("NFC", path.stem).casefold() == name.casefold():
             return path.with_suffix(".csv")

@@ -78,7 +78,7 @@ def check_data(data: Paths, *, study: PathLike | None = None, accept: Sequence[s
     exclusions = Exclusions(None if study is None else load_study(study))
     sessions, findings = _read_sessions(as_paths(data), exclusions)
     distinct = list({(each.participant.casefold(), each.position, each.digest): each for each in sessions}.values())
-    by_hand = {session.participant for session in sessions if excluded_by_hand(session.file.path)}
+    by_hand = {session.participant for session in sessions if _is_excluded_by_hand(session)}
     left_out = by_hand | faults.excluded_people(distinct, exclusions)
     included = [session for session in distinct if not session.is_excluded and session.participant not in left_out]
 
@@ -93,6 +93,12 @@ def check_data(data: Paths, *, study: PathLike | None = None, accept: Sequence[s
     table = pd.DataFrame(list(dict.fromkeys(findings)), columns=Finding._fields)
     table["settled"] = table["settled"].astype(bool) | table["fault"].isin(accept)
     return DataCheck(len(distinct), table)
+
+
+def _is_excluded_by_hand(session: CheckedSession) -> bool:
+    """A later task that was only given up is left to the study's rule on missed sessions."""
+    reason = excluded_by_hand(session.file.path)
+    return bool(reason) and (reason != UNFINISHED or session.position == 1)
 
 
 def _read_sessions(paths: list[Path], exclusions: Exclusions) -> tuple[list[CheckedSession], list[Finding]]:

@@ -79,7 +79,7 @@ def own_faults(sessions: list[CheckedSession], excluded_ids: set[str]) -> Iterat
         settled = is_replaced or has_declined or session.participant in excluded_ids
         for fault, detail in session.broken_rules.items():
             yield Finding(fault, session.participant, detail, settled or _needs_no_attention(fault, session))
-        is_given_up = record is not None and record.status == "abandoned"
+        is_given_up = bool(excluded_by_hand(session.file.path))
         for fault, detail in _early_ending(session.file).items():
             yield Finding(fault, session.participant, detail, settled or session.is_online or is_given_up)
         if record and (task := record.task) and task.outside_gap:

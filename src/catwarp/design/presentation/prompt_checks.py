@@ -37,7 +37,11 @@ PLACEHOLDERS = {  # that are filled in, in each text that has any
     "bonus": ["bonus"],
     "forms.at_least": ["min"],
     "forms.at_most": ["max"],
+    "next_task": ["part", "parts"],
+    "come_back": ["earliest", "latest"],
     "online.code": ["code"],
+    "online.too_early": ["earliest", "latest"],
+    "online.too_late": ["earliest", "latest"],
 }
 
 

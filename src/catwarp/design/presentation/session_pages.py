@@ -52,6 +52,17 @@ def screened_out_page(text: Text) -> Page:
     return plain_page(f"{text.screened_out}\n\n{text.go_on}", text)
 
 
+def next_task_page(part: int, parts: int, text: Text) -> Page | None:
+    """What opens each of a session's tasks but the first."""
+    words = fill(text.next_task, part=str(part), parts=str(parts))
+    return plain_page(f"{words}\n\n{text.go_on}", text) if part > 1 else None
+
+
+def come_back_page(text: Text) -> Page:
+    """It still has {earliest} and {latest}. It waits, so that those can be noted."""
+    return plain_page(f"{text.come_back}\n\n{text.go_on}", text)
+
+
 def debrief_page(text: Text) -> Page | None:
     return plain_page(text.go_on, text)._replace(document=as_html(text.debrief)) if text.debrief else None
 

@@ -138,6 +138,12 @@ class Text(PhaseText):
     """A line that only a Mac adds, because macOS 15 can take Ctrl and Enter for a menu."""
     thanks: str = "Thank you. The experiment is over."
     """The last screen. It stays for a second for every 12 characters, and for at least 5."""
+    next_task: str = added("Part {part} of {parts} comes next. Take a short rest first, if you like.")
+    """Shown between two tasks of one session."""
+    come_back: str = added(
+        "Thank you. That is all for this session.\n\nPlease come back between {earliest} and {latest}."
+    )
+    """The last screen of a session that another follows."""
     debrief: str = added("")
     """A screen before the thanks, which waits until it is left. It may have Markdown, as consent may."""
     bonus: str = added("You have earned a bonus of {bonus}.")

@@ -56,6 +56,10 @@ class OnlineText(Settings):
         " contact the researcher."
     )
     """Turns away someone who began in another browser."""
+    too_early: str = added("It is too early for your next session. Please come back between {earliest} and {latest}.")
+    """Turns away someone who comes back before the study's `least_days` are over."""
+    too_late: str = added("Sorry, the time for your next session ended on {latest}. Please tell the researcher.")
+    """Turns away someone who comes back after its `most_days`."""
     other_tab: str = "This study has been opened in another tab.\n\nGo on there, or press the space bar to go on here."
     """Shown in a tab whose session a newer one has taken."""
     waiting: str = "One moment, please.\n\nIf this takes long, check your internet connection."
@@ -127,6 +131,11 @@ class OnlineSettings(Settings):
     """Where people go when they finish. `{id}` stands for their ID."""
     completion_code: Annotated[str, Field(max_length=100)] = added("")
     """The code that they see then, which may have `{id}` too. By default it is the one in Prolific's link."""
+    later_completion_links: Annotated[tuple[Annotated[str, AfterValidator(_link)], ...], OneOrMore] = added(())
+    """Where people go when they finish the second session, the third, and so on. By default they go where they did
+    after the first."""
+    later_completion_codes: Annotated[tuple[Annotated[str, Field(max_length=100)], ...], OneOrMore] = added(())
+    """The codes that they see then. By default each is the one in Prolific's link."""
     failed_comprehension_link: Annotated[str, AfterValidator(_link)] = added("")
     """Where people go instead if they failed a comprehension check. Without it, those whom the check stopped get no
     link and no code."""
@@ -146,15 +155,20 @@ class OnlineSettings(Settings):
     """How many people may begin in an hour from one internet address. The default allows for a lecture hall. If people
     work at home, 10 is safer."""
 
-    @property
-    def exits(self) -> dict[str, Exit]:
+    def _finished(self, session: int) -> Exit:
+        links, codes = self.later_completion_links, self.later_completion_codes
+        if session == 1 or not (links or codes):
+            return Exit.by(self.completion_link, self.completion_code)
+        return Exit.by(links[session - 2] if links else self.completion_link, codes[session - 2] if codes else "")
+
+    def exits(self, session: int) -> dict[str, Exit]:
         """The ways out, by how a session ended. Someone who failed a check that has none here takes the usual one."""
         failed = {
             "failed comprehension": self.failed_comprehension_link,
             "failed attention": self.failed_attention_link,
         }
         return {
-            "finished": Exit.by(self.completion_link, self.completion_code),
+            "finished": self._finished(session),
             "screened out": Exit.by(self.failed_comprehension_link),
             **{ending: Exit.by(link) for ending, link in failed.items() if link},
         }

@@ -27,8 +27,8 @@ class Sessions(Settings):
     count: Annotated[int, Field(ge=1, le=MAX_TASKS)] = 1
     """How many times each person comes."""
     least_days: Days = (0.0,)
-    """The shortest gap from the end of one session to the start of the next, in days of 24 hours. So 0.5 is twelve
-    hours. Give one number for all gaps, or a list with one for each."""
+    """The shortest gap from the last trial of one session to the start of the next, in days of 24 hours. So 0.5 is
+    twelve hours. Give one number for all gaps, or a list with one for each."""
     most_days: Days = ()
     """The longest gap, likewise. A study with several sessions needs it."""
     if_missed: IfMissed = "exclude"
@@ -60,6 +60,10 @@ class Sessions(Settings):
         least, most = (days[session - 2] if len(days) > 1 else days[0] for days in (self.least_days, self.most_days))
         return least, most
 
-    def window(self, session: int, last_ended: float) -> Window:
+    def window(self, session: int, last_trial: float) -> Window:
         least, most = self.days_before(session)
-        return Window(last_ended + least * DAY, last_ended + most * DAY)
+        return Window(last_trial + least * DAY, last_trial + most * DAY)
+
+    def keeps_without(self, session: int) -> bool:
+        """Whether someone counts who gets as far as this session, but does not finish it."""
+        return session > 1 and self.if_missed == "keep"

@@ -118,6 +118,9 @@ class Study(Settings):
                 "Nobody would get the failed_attention_link. Under [exclude], say how many failed_attention_checks it"
                 " takes."
             )
+        for key in "later_completion_links", "later_completion_codes":
+            if len(getattr(self.online, key)) not in (0, self.sessions.count - 1):
+                raise ValueError(f"{key} must list one for each session after the first, so {self.sessions.count - 1}.")
         cells = sum(
             len(group[0].keys) * len(group[0].features) * len(self._orders_in(group)) for group in self.groups.values()
         )

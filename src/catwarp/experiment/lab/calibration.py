@@ -1,8 +1,7 @@
 """How wide this screen really is, and whether it keeps time."""
 
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any, NotRequired, TypedDict
 
 from catwarp.data.checks.timing_faults import NO_VSYNC
@@ -111,14 +110,29 @@ def _keyboard_problems(ask: Callable[[Page], str]) -> list[str]:
 
 
 def calibrated_screen(
-    width_cm: float | None, screen: int | None = None
+    width_cm: float | None, screen: int | None = None, tasks: Sequence[Design] = (), sitting: ExitStack | None = None
 ) -> Callable[[Design], AbstractContextManager[Screen]]:
-    """A function that opens the real window for a design. The width and screen are the calibration's, unless given."""
-    return partial(_open_screen, width_cm, screen)
+    """A function that opens the real window for a design. The width and screen are the calibration's, unless given.
+
+    The designs of a person's `tasks` are all checked before the first. Given a `sitting`, the window stays open from
+    one design to the next, until that ends.
+    """
+    kept: list[Callable[[Design], Screen]] = []
+
+    @contextmanager
+    def open_screen(design: Design) -> Iterator[Screen]:
+        with ExitStack() as own:
+            if not (kept and sitting):
+                kept[:] = [(sitting or own).enter_context(_open_window(width_cm, screen, [design, *tasks]))]
+            yield kept[0](design)
+
+    return open_screen
 
 
 @contextmanager
-def _open_screen(width_cm: float | None, screen: int | None, design: Design) -> Iterator[Screen]:
+def _open_window(
+    width_cm: float | None, screen: int | None, designs: Sequence[Design]
+) -> Iterator[Callable[[Design], Screen]]:
     stored = {}
     if width_cm is None:
         stored = _stored_calibration(screen)
@@ -126,13 +140,14 @@ def _open_screen(width_cm: float | None, screen: int | None, design: Design) -> 
     if screen is None:
         screen = machine.recall("calibration").get("screen", 1)
     check_range("The screen's width in cm", width_cm, *PLAUSIBLE_WIDTH_CM)
-    check_images_and_letters(design)
+    for design in designs:
+        check_images_and_letters(design)
     import_psychopy()
     from catwarp.experiment.lab.keyboard import BACKEND
     from catwarp.experiment.lab.trial_screen import TrialScreen
     from catwarp.experiment.lab.window import open_window
 
-    with open_window(screen, design.wording, design.colours) as window:
+    with open_window(screen, designs[0].wording, designs[0].colours) as window:
         if stored and stored.get("pixels") != window.pixels:
             raise CatwarpError(
                 f"The screen was calibrated at {stored.get('pixels')} pixels but now has {window.pixels},"
@@ -147,8 +162,14 @@ def _open_screen(width_cm: float | None, screen: int | None, design: Design) -> 
             keyboard=BACKEND,
             number=screen,
         )
-        check_room(design, description)
-        yield TrialScreen(window, design, description)
+        for design in designs:
+            check_room(design, description)
+
+        def screen_for(design: Design) -> Screen:
+            window.use(design.wording, design.colours)
+            return TrialScreen(window, design, description)
+
+        yield screen_for
 
 
 def _stored_calibration(screen: int | None) -> dict[str, Any]:

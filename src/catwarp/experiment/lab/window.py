@@ -85,6 +85,10 @@ class LabWindow:
     def pixels(self) -> list[int]:
         return [self.width, self.height]
 
+    def use(self, text: Text, colours: Colours) -> None:
+        """Show whatever follows with a design's words and colours."""
+        self.painter = Painter(self.win, text, colours.palette)
+
     def flip(self) -> float:
         if self.progress is not None:
             thickness = round(PROGRESS_BAR * self.height)

@@ -9,7 +9,9 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter
 
 from catwarp.design.presentation.questions import MAX_CHARACTERS, MAX_OPTIONS
 from catwarp.design.randomness import MAX_SEED
+from catwarp.design.study.conditions import MAX_TASKS
 from catwarp.files.disk import checksum
+from catwarp.files.settings import added
 
 Count = Annotated[int, Field(ge=0, le=10**9)]
 Total = Annotated[int, Field(ge=-(10**9), le=10**9)]
@@ -50,16 +52,18 @@ def secret_of(token: str) -> str:
     return checksum(token.encode())
 
 
+class AssignedPlace(Message):
+    cell: Annotated[str, Field(max_length=1000)]
+    seed: Annotated[int, Field(ge=0, le=MAX_SEED)]  # of the person's first task
+    version: Annotated[str, Field(max_length=20)]  # of the cell's designs
+    position: Annotated[int, Field(ge=1, le=MAX_TASKS)] = added(1)  # of this task among the person's
+
+
 class Joining(Message):
     arrival: Arrival
     is_resuming: bool = False
     revision: Annotated[str, Field(max_length=20)] = ""  # of the study, when its consent was shown
-
-
-class AssignedPlace(Message):
-    cell: Annotated[str, Field(max_length=1000)]
-    seed: Annotated[int, Field(ge=0, le=MAX_SEED)]
-    version: Annotated[str, Field(max_length=20)]  # of the design
+    previous: AssignedPlace | None = None  # the task before. Only a practice run, which has no ID, is taken at its word
 
 
 class MeasuredScreen(Message):

@@ -20,6 +20,8 @@ STATUSES = {  # of HTTP, for each reason to refuse
     "not found": 404,
     "too slow": 408,
     "other browser": 409,
+    "too early": 409,
+    "too late": 409,
     "full": 409,
     "conflict": 409,
     "revised": 409,
@@ -33,6 +35,10 @@ STATUSES = {  # of HTTP, for each reason to refuse
 
 class Refused(Exception):
     """The server turns a request down. Its argument is one of the reasons in STATUSES."""
+
+    def __init__(self, reason: str, **details: float) -> None:
+        super().__init__(reason)
+        self.details = details  # for the browser
 
 
 def largest_log(design: Design) -> int:

@@ -2,11 +2,13 @@
 
 import json
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
-from catwarp.data.session_record import SessionRecord, StudyRecord
+from catwarp.data.session_record import SessionRecord, StudyRecord, TaskRecord
 from catwarp.design.design import Design, require_items
 from catwarp.design.design_file import DesignLike, load_design
 from catwarp.design.presentation.languages import in_language
@@ -18,9 +20,10 @@ from catwarp.design.presentation.text import Text
 from catwarp.design.randomness import checked_seed
 from catwarp.design.study.cells import Cell, Task
 from catwarp.design.study.online import ONLINE_BOOTH, Exit, OnlineSettings, is_prolific_preview
+from catwarp.design.study.sessions import Sessions
 from catwarp.design.study.study_file import Slot, Study, is_study_file, load_study
 from catwarp.errors import CatwarpError, check_range
-from catwarp.experiment.web.entries import Arrival
+from catwarp.experiment.web.entries import Arrival, AssignedPlace
 from catwarp.files.disk import PathLike, checksum
 
 PLACES_OF_A_DESIGN = 500
@@ -31,7 +34,6 @@ SMALL_LAPTOP = 28, 16  # the centimetres of its screen
 class OnlineStudy:
     name: str
     cells: dict[str, Cell]  # by name
-    images: dict[str, str]  # the checksum of each cell's
     slots: list[Slot]  # in the order in which they are given out
     settings: OnlineSettings
     study: Study | None = None
@@ -40,7 +42,27 @@ class OnlineStudy:
 
     @property
     def designs(self) -> list[Design]:
-        return [cell.tasks[0].design for cell in self.cells.values()]
+        return self.study.designs if self.study else [task.design for task in self.slots[0].cell.tasks]
+
+    @property
+    def sessions(self) -> Sessions:
+        return self.study.sessions if self.study else Sessions()
+
+    @cached_property
+    def images(self) -> dict[str, list[str]]:
+        """The checksum of the images of each cell's tasks."""
+        of_design = {id(design): checksum_of_images(design) for design in self.designs}
+        return {name: [of_design[id(task.design)] for task in cell.tasks] for name, cell in self.cells.items()}
+
+    def task_at(self, place: AssignedPlace) -> Task | None:
+        cell = self.cells.get(place.cell)
+        return cell.tasks[place.position - 1] if cell and place.position <= len(cell.tasks) else None
+
+    def seed_for(self, task: Task, first_seed: int) -> int:
+        return self.study.seed_for(task, first_seed) if self.study else first_seed
+
+    def record_of_task(self, cell: Cell, task: Task) -> TaskRecord | None:
+        return TaskRecord.of(self.study, cell, task) if self.study else None
 
     @cached_property
     def slots_by_id(self) -> dict[str, Slot]:
@@ -73,15 +95,16 @@ class OnlineStudy:
         """How many failed attention checks exclude someone."""
         return self.study.exclude.failed_attention_checks if self.study else None
 
-    def exit_for(self, record: SessionRecord) -> Exit:
-        """The way out of a session that has ended. `client/jatos_host.js` has the same rule."""
+    def exit_for(self, tasks: Sequence[SessionRecord]) -> Exit:
+        """The way out of a session whose tasks have ended. `client/jatos_host.js` has the same rule."""
+        limit = self.attention_limit or math.inf
         holds = {
-            "screened out": record.is_screened_out,
-            "failed comprehension": record.failed_comprehension,
-            "failed attention": record.failed_attention_checks >= (self.attention_limit or math.inf),
+            "screened out": any(record.is_screened_out for record in tasks),
+            "failed comprehension": any(record.failed_comprehension for record in tasks),
+            "failed attention": any(record.failed_attention_checks >= limit for record in tasks),
             "finished": True,
         }
-        exits = self.settings.exits
+        exits = self.settings.exits(tasks[-1].session)
         return next(exits[ending] for ending in holds if holds[ending] and ending in exits)
 
     def admits_participants(self, for_robots: bool) -> bool:
@@ -100,12 +123,13 @@ class OnlineStudy:
         """A short checksum of all that people meet in each cell. By it, results are matched with the right files."""
         versions = {}
         ticks = self.settings.consent_ticks
+        as_written = {id(design): _as_written(design) for design in self.designs}
         for name, cell in self.cells.items():
-            design = cell.tasks[0].design.model_dump(mode="json", exclude_defaults=True, exclude={"markers"})
-            for phase, written in zip(cell.tasks[0].design.phases, design["phases"], strict=True):
-                if phase.gives_feedback and "model_answers" not in phase.model_fields_set:
-                    written["model_answers"] = "best"  # its default in the checksums of studies that are under way
-            content = json.dumps([design, self.settings.consent, self.images[name], *ticks], sort_keys=True)
+            designs = [as_written[id(task.design)] for task in cell.tasks]
+            parts: list[Any] = [*designs, self.settings.consent, *self.images[name], *ticks]
+            if self.study and len(cell.tasks) > 1:
+                parts += [self.study.fresh_items, [(task.condition, task.session) for task in cell.tasks]]
+            content = json.dumps(parts, sort_keys=True)
             versions[name] = checksum(content.encode())[:12]
         return versions
 
@@ -163,6 +187,14 @@ class OnlineStudy:
         return cautions
 
 
+def _as_written(design: Design) -> dict[str, Any]:
+    content = design.model_dump(mode="json", exclude_defaults=True, exclude={"markers"})
+    for phase, written in zip(design.phases, content["phases"], strict=True):
+        if phase.gives_feedback and "model_answers" not in phase.model_fields_set:
+            written["model_answers"] = "best"  # its default in the checksums of studies that are under way
+    return content
+
+
 def load_online_study(given: DesignLike, participants: int | None = None, seed: int | None = None) -> OnlineStudy:
     if isinstance(given, Design) or not is_study_file(str(given)):
         return _of_design(require_items(load_design(given)), participants, seed)
@@ -177,16 +209,12 @@ def _of_design(design: Design, participants: int | None, seed: int | None) -> On
     cell = Cell(design.name, (Task(design.name, design),))
     slots = [Slot(ONLINE_BOOTH, number, cell) for number in range(1, places + 1)]
     fixed_seed = None if seed is None else checked_seed(seed)
-    images = {cell.name: checksum_of_images(design)}
-    return OnlineStudy(design.name, {cell.name: cell}, images, slots, OnlineSettings(), seed=fixed_seed)
+    return OnlineStudy(design.name, {cell.name: cell}, slots, OnlineSettings(), seed=fixed_seed)
 
 
 def _of_study(study: Study, file: str) -> OnlineStudy:
     for key, what in ("consent", "consent texts"), ("consent_ticks", "statements to tick"):
-        if (
-            not getattr(study.online, key)
-            and len({getattr(cell.tasks[0].design.text, key) for cell in study.cells}) > 1
-        ):
+        if not getattr(study.online, key) and len({getattr(design.text, key) for design in study.designs}) > 1:
             raise CatwarpError(
                 f"The designs of {study.name} have different {what}, but online, consent comes before the"
                 f" condition is chosen. Give one `{key}` under [online] in the study file."
@@ -196,5 +224,4 @@ def _of_study(study: Study, file: str) -> OnlineStudy:
     slots = [slot for booth in booths for slot in study.roster(booth)]
     slots.sort(key=lambda slot: (slot.number - 1) // rounds)
     cells = {cell.name: cell for cell in study.cells}
-    images = {cell.name: checksum_of_images(cell.tasks[0].design) for cell in study.cells}
-    return OnlineStudy(study.name, cells, images, slots, study.online, study, file)
+    return OnlineStudy(study.name, cells, slots, study.online, study, file)

@@ -12,13 +12,14 @@ from typing import Any
 from catwarp.arguments import with_shared_arguments
 from catwarp.computing.progress import Progress
 from catwarp.design.design_file import DesignLike
-from catwarp.design.randomness import checked_seed
+from catwarp.design.randomness import checked_seed, order_seed
+from catwarp.design.study.cells import Cell, Task
 from catwarp.errors import CatwarpError, warn
 from catwarp.experiment.web.client_files import client_files
 from catwarp.experiment.web.online_study import OnlineStudy, load_online_study
 from catwarp.experiment.web.pictures import Pictures
 from catwarp.experiment.web.register import open_register
-from catwarp.experiment.web.script import script_depends_on_seed, script_of
+from catwarp.experiment.web.script import script_depends_on_seed, script_of, surroundings_of
 from catwarp.experiment.web.welcome import welcome_of
 from catwarp.files.disk import PathLike, checksum, existing_folder, writable_folder, write_atomically
 
@@ -92,7 +93,11 @@ def _open_places(online: OnlineStudy, data: PathLike | None) -> dict[str, int]:
 
 
 def _too_long(online: OnlineStudy) -> list[str]:
-    longest = max(design.schedule.max_trials for design in online.designs)
+    longest = max(
+        sum(each.design.schedule.max_trials for each in cell.rest_of_session(task.position))
+        for cell in online.cells.values()
+        for task in cell.tasks
+    )
     if longest <= TRIALS_IN_5_MB:
         return []
     return [
@@ -107,23 +112,37 @@ def _assets(online: OnlineStudy, welcome: dict[str, Any], open_places: dict[str,
     files["welcome.json"] = _json(welcome)
     pictures = Pictures()
     n_seeds = min(SEEDS_FOR_EACH_PLACE * max(open_places.values()), math.ceil(MAX_SEEDS / len(online.cells)))
+
+    def add_script(cell: Cell, task: Task, seed: int) -> str:
+        script = script_of(task.design, seed, pictures, task.position)
+        content = _json(script | surroundings_of(task.design, online.record_of_task(cell, task), online.sessions))
+        name = f"scripts/{checksum(content)[:16]}.json"
+        files[name] = content
+        return name
+
     cells = []
     with Progress("Packing", n_seeds * len(online.cells)) as progress:
         for name, cell in online.cells.items():
-            tickets: list[dict[str, Any]] = []
+            tickets = []
+            scripts: dict[int, str] = {}  # the latest of each task
             for _ in range(n_seeds):
-                seed = checked_seed(online.seed)
-                if not tickets or script_depends_on_seed(cell.tasks[0].design):
-                    script = _json(script_of(cell.tasks[0].design, seed, pictures))
-                    script_name = f"scripts/{checksum(script)[:16]}.json"
-                    files[script_name] = script
-                tickets.append({"seed": seed, "script": script_name})
+                first_seed = checked_seed(online.seed)
+                tasks = []
+                for task in cell.tasks:
+                    seed = online.seed_for(task, first_seed)
+                    if task.position not in scripts or script_depends_on_seed(task.design):
+                        scripts[task.position] = add_script(cell, task, seed)
+                    tasks.append({"order_seed": order_seed(seed, task.position), "script": scripts[task.position]})
+                tickets.append({"seed": first_seed, "tasks": tasks})
                 progress.update()
-            version = online.versions[name]
-            cells.append({"name": name, "version": version, "wanted": open_places[name], "tickets": tickets})
+            about = {"name": name, "version": online.versions[name], "wanted": open_places[name]}
+            cells.append(about | {"sessions": [task.session for task in cell.tasks], "tickets": tickets})
+    sessions = range(1, online.sessions.count + 1)
     places = {
         "idle_minutes": online.settings.idle_minutes,
-        "exits": {ending: way_out._asdict() for ending, way_out in online.settings.exits.items()},
+        "exits": [{ending: way._asdict() for ending, way in online.settings.exits(each).items()} for each in sessions],
+        "gaps": [online.sessions.days_before(each) for each in sessions[1:]],
+        "keeps_absentees": online.sessions.if_missed == "keep",
         "attention_limit": online.attention_limit,
         "cells": cells,
     }

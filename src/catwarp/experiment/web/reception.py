@@ -4,6 +4,7 @@ import errno
 import json
 import secrets
 import shutil
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -15,13 +16,14 @@ from catwarp.design.design import Design
 from catwarp.design.phases.dealing import compile_dealing
 from catwarp.design.randomness import checked_seed
 from catwarp.design.study.online import Exit
+from catwarp.experiment.standing import window_after
 from catwarp.experiment.web import limits
-from catwarp.experiment.web.entries import Arrival, Entry, Joining
+from catwarp.experiment.web.entries import Arrival, AssignedPlace, Entry, Joining
 from catwarp.experiment.web.limits import RateLimit, Refused
 from catwarp.experiment.web.online_session import OnlineSession
 from catwarp.experiment.web.pictures import Pictures
 from catwarp.experiment.web.register import Register
-from catwarp.experiment.web.script import script_of
+from catwarp.experiment.web.script import script_of, surroundings_of
 from catwarp.experiment.web.welcome import welcome_of
 from catwarp.files.disk import checksum, read_text, write_atomically
 
@@ -49,16 +51,20 @@ class Reception:
             session = self.register.by_secret.get(joining.arrival.secret)
             if session is None and joining.is_resuming:
                 raise Refused("unknown session")
-            if session is None and joining.revision not in ("", self.online.revision):
+            is_new = session is None and self._task_to_follow(joining.arrival) is None
+            if is_new and joining.revision not in ("", self.online.revision):
                 raise Refused("revised")
             if session is None:
-                session = self._begin(joining.arrival, address)
+                session = self._begin(joining, address)
         session.add([])
-        script = script_of(self._design_of(session), session.place.seed, self.pictures)
+        design, record = self._design_of(session), session.record
+        script = script_of(design, record.seed, self.pictures, record.position)
+        script |= surroundings_of(design, record.task, self.online.sessions)
         with session.lock:
             progress = {"saved": session.log.n_entries, "bookmark": session.log.bookmark}
             return progress | {
                 "place": session.place.model_dump(),
+                "order_seed": record.order_seed,
                 "script": script,
                 "is_finished": session.record.has_ended,
             }
@@ -77,9 +83,14 @@ class Reception:
                 report(session, session.record.impossible or session.record.status)
             if session.record.impossible:
                 raise Refused("impossible")
-            may_leave = session.record.has_ended and session.record.source != PRACTICE
-            way_out = self.online.exit_for(session.record) if may_leave else Exit()
-            return {"saved": session.log.n_entries} | way_out._asdict()
+            return {"saved": session.log.n_entries} | self._way_out(session)._asdict()
+
+    def _way_out(self, session: OnlineSession) -> Exit:
+        record = session.record
+        if not record.has_ended or record.goes_on or record.source == PRACTICE:
+            return Exit()
+        tasks = [each.record for each in self.register.tasks_with(session)]
+        return self.online.exit_for([each for each in tasks if each.session == record.session])
 
     def has_a_place(self, arrival: Arrival, address: str) -> bool:
         """Whether a place is free, or this ID has one. A browser asks before it shows the consent form."""
@@ -92,6 +103,27 @@ class Reception:
         say(f"{arrival.id!r} was turned away, because every place is taken.")
         return False
 
+    def is_back(self, arrival: Arrival) -> bool:
+        """Whether this ID has a task to go on to, and so has consented. Refuses it if that is not due."""
+        with self.register.lock:
+            return self._task_to_follow(arrival) is not None
+
+    def _task_to_follow(self, arrival: Arrival) -> OnlineSession | None:
+        """This person's latest task, if they may begin another in any browser."""
+        first = self.register.by_person.get(person_of(arrival.id))
+        if first is None or self.online.study is None:
+            return None
+        latest = self.register.tasks_with(first)[-1]
+        record = latest.record
+        if record.is_screened_out or record.impossible:
+            return None
+        if window := window_after(self.online.study, record):
+            if (timing := window.timing(time.time())) != "due":
+                report(latest, f"came back {timing}")
+                raise Refused(timing, **window._asdict())
+            return latest
+        return latest if record.has_ended and record.goes_on else None
+
     def tidy(self) -> None:
         """Give up the sessions that have fallen silent, and write any files that a full disk held up."""
         self.arrivals.forget_the_recovered()
@@ -101,32 +133,43 @@ class Reception:
                     report(session, "abandoned")
                     session.abandon()
                 session.put_away()
-                self.register.holds_a_place(session)  # judged now, so that no arrival waits for it
+                self.register.keeps_the_rules(session)  # judged now, so that no arrival waits for it
 
-    def _begin(self, arrival: Arrival, address: str) -> OnlineSession:
+    def _begin(self, joining: Joining, address: str) -> OnlineSession:
+        arrival = joining.arrival
         if self.online.is_preview(arrival):
             self.arrivals.check(address)
-            session = self._begin_practice(arrival)
+            session = self._begin_practice(joining)
         elif arrival.practice is None:
             session = self._admit(arrival, address)
         elif secrets.compare_digest(arrival.practice.encode(), self.practice_key.encode()):
-            session = self._begin_practice(arrival)
+            session = self._begin_practice(joining)
         else:
             raise Refused("wrong practice link")
-        report(session, f"began in {session.place.cell}, with the ID {session.recruitment_id!r}")
+        if session.place.position == 1:
+            report(session, f"began in {session.place.cell}, with the ID {session.recruitment_id!r}")
+        else:
+            report(session, f"began task {session.place.position}")
         return session
 
-    def _begin_practice(self, arrival: Arrival) -> OnlineSession:
-        """Begin a practice run. These take the cells in turn."""
-        n_runs = len(self.register.practice_runs)
-        if n_runs >= limits.MAX_PRACTICE_RUNS:
+    def _begin_practice(self, joining: Joining) -> OnlineSession:
+        """Begin a practice run, or its next task. The runs take the cells in turn."""
+        runs = self.register.practice_runs
+        if len(runs) >= limits.MAX_PRACTICE_RUNS:
             raise Refused("full")
-        cells = list(self.online.cells)
-        return self.register.enrol_for_practice(
-            arrival, cells[n_runs % len(cells)], HOST, checked_seed(self.online.seed)
-        )
+        if joining.previous is None:
+            cells = list(self.online.cells)
+            cell = cells[sum(run.place.position == 1 for run in runs) % len(cells)]
+            place = AssignedPlace(cell=cell, seed=checked_seed(self.online.seed), version=self.online.versions[cell])
+        else:
+            place = self.register.place_after(joining.previous)
+        if not self.online.task_at(place):
+            raise Refused("revised")
+        return self.register.enrol_for_practice(joining.arrival, place, HOST)
 
     def _admit(self, arrival: Arrival, address: str) -> OnlineSession:
+        if previous := self._task_to_follow(arrival):  # who holds their place, or was promised this task
+            return self.register.enrol_again(arrival, previous, HOST, time.time())
         self.arrivals.check(address)
         if not self.online.admits_participants(self.for_robots):
             raise Refused("no consent")
@@ -141,22 +184,22 @@ class Reception:
         if len(self.register.by_person) >= most:
             say(f"Someone was turned away, because {most:,} sessions have begun. Raise `participants` to allow more.")
             raise Refused("full")
-        if not self._disk_has_room_for(slot.cell.tasks[0].design):
+        if not self._disk_has_room_for(*(task.design for task in slot.cell.tasks)):
             say("Someone was turned away, so that the disk keeps room for those who have begun. Free some space.")
             raise Refused("full")
         return self.register.enrol(arrival, slot, HOST)
 
-    def _disk_has_room_for(self, design: Design) -> bool:
-        """Whether the disk has room for one more session, beside all that are running."""
+    def _disk_has_room_for(self, *designs: Design) -> bool:
+        """Whether the disk has room for these tasks, beside all that are running."""
         running = [session.design for session in self.register.sessions if session.record.status == "running"]
-        return shutil.disk_usage(self.register.data).free >= sum(map(limits.room_for, [*running, design]))
+        return shutil.disk_usage(self.register.data).free >= sum(map(limits.room_for, [*running, *designs]))
 
     def _design_of(self, session: OnlineSession) -> Design:
         """The session's own design, with the folder of its images, which a record does not hold."""
-        cell = self.online.cells.get(session.place.cell)
-        if cell and self.online.versions[cell.name] == session.place.version:
-            return cell.tasks[0].design
-        return session.design.changed(folder=cell.tasks[0].design.folder) if cell else session.design
+        task = self.online.task_at(session.place)
+        if task and self.online.versions[session.place.cell] == session.place.version:
+            return task.design
+        return session.design.changed(folder=task.design.folder) if task else session.design
 
 
 def _key_of(data: Path) -> str:

@@ -34,10 +34,10 @@ class Replay:
         self.design = design
         self.record = record
         self.online = online
-        self.materials = Materials(design, record.seed)
+        self.materials = Materials(design, record.seed, position=record.position)
         self.lines = [csv_line(self.materials.columns)]  # of the table
         self._prompts = prompts_by_stage(design)
-        self._sitting = Sitting(design, record.seed)
+        self._sitting = Sitting(design, record.order_seed)
         self._latest: tuple[Trial, Answer] | None = None  # in this run
         if self.materials.word_of_cue:
             record.words = self.materials.word_of_cue
@@ -112,7 +112,8 @@ class Replay:
             browser=browser,
             software={"catwarp": entry.version},
         )
-        self.record.consented = entry.consented
+        if self.record.position == 1:  # a later task has that of the first
+            self.record.consented = entry.consented
         self.record.begin_run(run)
         self._latest = None
 
@@ -148,7 +149,7 @@ class Replay:
         if trial is None or self.record.was_checked_before(trial.number):
             return None
         prompts = self._prompts[trial.block.stage]
-        return attention_checks(prompts.stage, prompts.keys, self.record.seed).get(trial.place_in_stage)
+        return attention_checks(prompts.stage, prompts.keys, self.record.order_seed).get(trial.place_in_stage)
 
     def _add_attention_check(self, entry: entries.AttentionEntry) -> None:
         digit = self._digit_due()
@@ -168,7 +169,7 @@ class Replay:
         self._write(trial, Answer(press))
         sitting.answer(self._prompts[trial.block.stage].choice_of(entry.key))
         if sitting.due is None:
-            self.record.note_outcome(self.design, sitting.protocol.outcome)
+            self.record.note_outcome(self.design, sitting.protocol.outcome, entry.at)
             self.record.note_score(sitting.score)
 
     def _check_trial(self, entry: entries.PressEntry, trial: Trial) -> None:

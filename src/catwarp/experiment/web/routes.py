@@ -65,7 +65,8 @@ class Routes:
         joining = await _body(request, Joining)
         async with self.joins:
             has_place = await run_in_threadpool(self.reception.has_a_place, joining.arrival, _address(request))
-        return JSONResponse({"has_place": has_place})
+            is_back = await run_in_threadpool(self.reception.is_back, joining.arrival)
+        return JSONResponse({"has_place": has_place} | ({"is_back": True} if is_back else {}))
 
     async def _join(self, request: Request) -> Response:
         self.by_address.check(_address(request))
@@ -95,7 +96,7 @@ class Routes:
             try:
                 response = await handler(request)
             except Refused as refusal:
-                response = _refusal(str(refusal))
+                response = _refusal(str(refusal), **refusal.details)
             except (OSError, CatwarpError) as error:
                 self._complain(error)
                 response = _refusal("cannot save")
@@ -144,5 +145,5 @@ def _address(request: Request) -> str:
     return request.client.host if request.client else ""
 
 
-def _refusal(reason: str) -> Response:
-    return JSONResponse({"refused": reason}, limits.STATUSES[reason], {"Connection": "close"})
+def _refusal(reason: str, **details: float) -> Response:
+    return JSONResponse({"refused": reason} | details, limits.STATUSES[reason], {"Connection": "close"})

@@ -7,6 +7,7 @@ from typing import Any, get_args
 
 import numpy as np
 
+from catwarp.data.session_record import TaskRecord
 from catwarp.design.columns import optional_columns
 from catwarp.design.design import Design
 from catwarp.design.items.item_set import NONE
@@ -23,6 +24,7 @@ from catwarp.design.presentation.settings import stimulus_kind
 from catwarp.design.presentation.stimulus_range import room_needed
 from catwarp.design.presentation.timeline import Jittered
 from catwarp.design.protocol import COHORT_OF_ONE
+from catwarp.design.study.sessions import Sessions
 from catwarp.experiment.web.messages import buttons_of, form_of, layout_of, page_of, shape_of
 from catwarp.experiment.web.pictures import Pictures
 from catwarp.stimuli.shapes import FIXATION_CROSS, Picture, Shape, Word
@@ -33,8 +35,8 @@ def script_depends_on_seed(design: Design) -> bool:
     return bool(design.draws) or design.stimuli.shuffle_words or has_own_trials
 
 
-def script_of(design: Design, seed: int, pictures: Pictures) -> dict[str, Any]:
-    materials = Materials(design, seed)
+def script_of(design: Design, seed: int, pictures: Pictures, position: int = 1) -> dict[str, Any]:
+    materials = Materials(design, seed, position=position)
     kind = stimulus_kind(design)
     items = [kind.shapes(materials.look_before_shuffling(item)) for item in range(len(design.all_items))]
     layouts = layouts_of(design)
@@ -46,8 +48,8 @@ def script_of(design: Design, seed: int, pictures: Pictures) -> dict[str, Any]:
         "cross": [shape_of(shape) for shape in FIXATION_CROSS],
         "shows_buttons": design.buttons,
         "stages": [
-            _order(design, stage, seed)
-            | _presentation(Prompts(design, stage), seed)
+            _order(design, stage, materials.order_seed)
+            | _presentation(Prompts(design, stage), materials.order_seed)
             | {"layout": layout_of(layouts[stage.number])}
             for stage in design.schedule.stages
         ],
@@ -65,6 +67,19 @@ def script_of(design: Design, seed: int, pictures: Pictures) -> dict[str, Any]:
         "debrief": page_of(pages.debrief_page(text)),
         "thanks": page_of(pages.thanks_page(text)),
         "thanks_seconds": text.thanks_seconds,
+    }
+
+
+def surroundings_of(design: Design, task: TaskRecord | None, sessions: Sessions) -> dict[str, Any]:
+    """What a script gains if it is one of a person's tasks: how it opens, and what follows it."""
+    text = design.wording
+    come_back = None
+    if task and task.comes_back:
+        come_back = {"text": text.come_back, "days": sessions.days_before(task.session + 1)}
+    return {
+        "opening": page_of(pages.next_task_page(*task.part, text)) if task else None,
+        "goes_on": task is not None and task.goes_on,
+        "come_back": come_back,
     }
 
 

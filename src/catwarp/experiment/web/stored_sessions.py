@@ -41,13 +41,14 @@ def _refuse_lab_sessions(online: OnlineStudy, folder: Path) -> None:
 def _check(session: OnlineSession, online: OnlineStudy, source: str | None) -> None:
     first_id, _ = slot_and_attempt(session.participant)
     slot = online.slots_by_id.get(first_id)
-    if slot is None or slot.cell.name != session.place.cell:
+    task = online.task_at(session.place)
+    if slot is None or task is None or slot.cell.name != session.place.cell:
         raise CatwarpError(
             f"{session.table} ran {session.place.cell}, but {online.name} has no such place. Restore its"
             " conditions, seed and number of participants, or use another data folder."
         )
-    design = slot.cell.tasks[0].design
-    if _essentials(session.design) != _essentials(design) or session.record.images != online.images[slot.cell.name]:
+    design, images = task.design, online.images[slot.cell.name][task.position - 1]
+    if _essentials(session.design) != _essentials(design) or session.record.images != images:
         raise CatwarpError(
             f"The bonus, items, stimuli, keys or phases of {design.name} have changed since {session.table}."
             " Restore them, or use another data folder."

@@ -1,5 +1,6 @@
 """`catwarp unpack`: from JATOS's results, or a participant's download, to the files that the server would write."""
 
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -7,8 +8,10 @@ from datetime import UTC, datetime, timedelta
 import pandas as pd
 
 from catwarp.computing.progress import with_progress
+from catwarp.data.session_record import person_of, seconds_at
 from catwarp.design.design_file import DesignLike
 from catwarp.errors import CatwarpError
+from catwarp.experiment.web.entries import AssignedPlace
 from catwarp.experiment.web.limits import Refused
 from catwarp.experiment.web.online_session import OnlineSession
 from catwarp.experiment.web.online_study import load_online_study
@@ -22,7 +25,8 @@ class UnpackResult:
     """What `unpack` found.
 
     Attributes:
-        sessions: A row for each, with `participant`, `recruitment_id`, `cell`, `status` and `trials`.
+        sessions: A row for each, with `participant`, `recruitment_id`, `cell`, `status` and `trials`. If people
+            have several tasks, it has a row for each of those, with its `position`.
         problems: A sentence on each thing that needs attention.
     """
 
@@ -66,7 +70,9 @@ def unpack(
 
     problems = [f"{place}: some entries are damaged, or from a newer catwarp." for place in parcels.unreadable]
     rows = []
-    in_order = sorted(parcels.sessions, key=lambda received: [entry.at for entry in received.entries[:1]])
+    in_order = sorted(
+        parcels.sessions, key=lambda each: (each.first.place.position, [entry.at for entry in each.entries[:1]])
+    )
     with open_register(online, folder, "robot" if robot else "human") as register:
         for received in with_progress(in_order, len(in_order), "Unpacking"):
             session = _session_for(received, register)
@@ -82,25 +88,53 @@ def unpack(
                     session.place.cell,
                     session.record.status,
                     session.n_trials,
+                    session.place.position,
                 )
             )
-    columns = ["participant", "recruitment_id", "cell", "status", "trials"]
-    return UnpackResult(pd.DataFrame(rows, columns=columns), problems)
+    columns = ["participant", "recruitment_id", "cell", "status", "trials", "position"]
+    table = pd.DataFrame(rows, columns=columns)
+    if online.study and online.study.within:
+        return UnpackResult(table.sort_values(["participant", "position"], ignore_index=True), problems)
+    return UnpackResult(table.drop(columns="position"), problems)
 
 
 def _session_for(received: ReceivedSession, register: Register) -> OnlineSession | None:
     arrival, place, host = received.first.arrival, received.first.place, received.first.host
     if arrival.secret in register.by_secret:
         return register.by_secret[arrival.secret]
-    if register.online.versions.get(place.cell) != place.version:
+    if not _is_of_this_study(place, register):
         return None
     if arrival.practice is not None or register.online.is_preview(arrival):
-        return register.enrol_for_practice(arrival, place.cell, host, place.seed)
+        return register.enrol_for_practice(arrival, place, host)
+    if place.position > 1:
+        previous = _task_before(received, register)
+        began = seconds_at(received.entries[0].at) if received.entries else None
+        return previous and register.enrol_again(arrival, previous, host, began or time.time())
     return register.enrol(arrival, register.emptiest_slot(place.cell), host, place.seed)
+
+
+def _is_of_this_study(place: AssignedPlace, register: Register) -> bool:
+    return register.online.versions.get(place.cell) == place.version and register.online.task_at(place) is not None
+
+
+def _task_before(received: ReceivedSession, register: Register) -> OnlineSession | None:
+    """The same person's task before this one, if it is their latest."""
+    arrival, place = received.first.arrival, received.first.place
+    wanted = person_of(arrival.id), place.cell, place.seed, place.position - 1
+    for each in register.sessions:
+        is_it = (person_of(each.recruitment_id), each.place.cell, each.place.seed, each.place.position) == wanted
+        if is_it and register.tasks_with(each)[-1] is each:
+            return each
+    return None
 
 
 def _why_unknown(received: ReceivedSession, register: Register) -> str:
     place = received.first.place
+    if _is_of_this_study(place, register):
+        return (
+            f"Task {place.position} of {received.first.arrival.id!r} was passed over, because the task before it is"
+            " missing, or because they began this one twice. Export all results, also unfinished ones."
+        )
     what = (
         "another version of the design or of the consent text"
         if place.cell in register.online.versions

@@ -96,9 +96,19 @@ export class Booth {
     return true;
   }
 
-  leaveFullScreen() {
+  /** Nothing pauses from here on, until `note` is set again. */
+  endRun() {
     this.note = null;
     this.interruption = "";
+  }
+
+  /** Whether trials could begin without `setUp`. */
+  get isSetUp() {
+    return this.screen.width_cm > 0 && !this.#hasLeftFullScreen();
+  }
+
+  leaveFullScreen() {
+    this.endRun();
     if (document.fullscreenElement) document.exitFullscreen().catch(() => {});
   }
 

@@ -3,6 +3,7 @@
 import { Ending } from "./ending.js";
 import { JatosPlace } from "./jatos_place.js";
 import { fetchJson, Refusal } from "./network.js";
+import { lastTrialAmong } from "./returning.js";
 import { Tally } from "./tally.js";
 
 /** @implements {Host} */
@@ -13,6 +14,8 @@ export class JatosHost {
   #places = null;
   /** Of the latest entry. @type {number[]} */
   #bookmark = [];
+  /** The last of each earlier task in this session. @type {number[][]} */
+  #earlierBookmarks = [];
   #nStages = 0;
 
   /** `onLoad` comes even if JATOS could not say what the link was. @param {string} idParameter */
@@ -28,24 +31,27 @@ export class JatosHost {
     return parameters;
   }
 
-  /** @param {Arrival} arrival */
-  async hasPlace(arrival) {
-    return JatosPlace.hasRoomFor(arrival, await fetchJson("places.json"));
+  /** @param {Newcomer} newcomer */
+  async prospectsOf(newcomer) {
+    return JatosPlace.prospectsOf(newcomer, await fetchJson("places.json"));
   }
 
   /** JATOS cannot say what it has, so each visit sends all entries again. @param {Visit} visit */
   async join(visit) {
     /** @type {Places} */
     const places = await fetchJson("places.json");
-    const { cell, ticket, saved = 0, bookmark = [], is_finished = false } = await this.#place.take(visit, places);
+    const claim = await this.#place.take(visit, places);
+    const { cell, ticket, position = 1, saved = 0, bookmark = [], is_finished = false } = claim;
     const { name, version, tickets } = places.cells[cell];
-    const { seed, script: scriptFile } = tickets[ticket % tickets.length];
+    const { seed, tasks } = tickets[ticket % tickets.length];
+    const { order_seed, script: scriptFile } = tasks[position - 1];
     /** @type {Script} */
     const script = await fetchJson(scriptFile);
     this.#places = visit.arrival.practice === null ? places : null;
     this.#bookmark = bookmark;
+    this.#earlierBookmarks = visit.previous?.bookmarks ?? [];
     this.#nStages = script.stages.length;
-    return { place: { cell: name, seed, version }, ticket, script, saved, bookmark, is_finished };
+    return { place: { cell: name, seed, version, position }, order_seed, ticket, script, saved, bookmark, is_finished };
   }
 
   /** A browser that cannot store its progress keeps that in its claim. @param {Parcel} parcel @param {boolean} isOnlyCopy */
@@ -58,7 +64,8 @@ export class JatosHost {
       this.#bookmark = last.bookmark;
       if (isOnlyCopy) place.note({ saved: last.n, bookmark: last.bookmark });
       const hasAnsweredAll = last.bookmark[0] === this.#nStages;
-      if (hasAnsweredAll) place.keepForGood();
+      if (new Tally(last.bookmark).screenedOut && !place.claim.screened_out) place.note({ screened_out: true });
+      if (hasAnsweredAll) place.keepAfterTask(lastTrialAmong(parcel.entries));
       else if (last.kind === "end") place.giveUp();
       else place.renew();
       if (isFinished) place.note({ is_finished: true });
@@ -69,11 +76,16 @@ export class JatosHost {
   /** As in online_study.py. @returns {Exit} */
   #exit() {
     if (!this.#places || !this.#place.claim.is_finished) return { link: "", code: "" };
-    const { exits, attention_limit } = this.#places;
-    const { screenedOut, failedComprehension, failedAttention } = new Tally(this.#bookmark);
-    if (screenedOut) return exits["screened out"];
-    if (failedComprehension && exits["failed comprehension"]) return exits["failed comprehension"];
-    if (failedAttention >= (attention_limit ?? Infinity) && exits["failed attention"]) return exits["failed attention"];
+    const { session, next } = this.#place.sessions;
+    const exits = this.#places.exits[session - 1];
+    const limit = this.#places.attention_limit ?? Infinity;
+    const tallies = [...this.#earlierBookmarks, this.#bookmark].map((bookmark) => new Tally(bookmark));
+    if (tallies.some((each) => each.screenedOut)) return exits["screened out"];
+    if (next === session) return { link: "", code: "" };
+    if (tallies.some((each) => each.failedComprehension) && exits["failed comprehension"])
+      return exits["failed comprehension"];
+    if (tallies.some((each) => each.failedAttention >= limit) && exits["failed attention"])
+      return exits["failed attention"];
     return exits.finished;
   }
 

@@ -4,6 +4,7 @@
 import { sleep } from "./clock.js";
 import { persistently, Refusal } from "./network.js";
 import { uniform } from "./random.js";
+import { refuseUnlessDue, windowAfter } from "./returning.js";
 
 const FOR_GOOD = 9e15;
 const CLAIMING_SECONDS = 8; // after which someone takes part without knowing who else has
@@ -17,37 +18,56 @@ export class JatosPlace {
   #writing = Promise.resolve();
   #name = ""; // of the claim. A practice run has none
   #idleTime = 0;
+  /** @type {Places} */
+  #places = { idle_minutes: 0, exits: [], gaps: [], keeps_absentees: false, attention_limit: null, cells: [] };
 
-  /** A batch session that cannot be reached looks as if it had. @param {Arrival} arrival @param {Places} places */
-  static hasRoomFor(arrival, { cells }) {
+  /** A batch session that cannot be reached looks as if it had room. @param {Newcomer} newcomer @param {Places} places */
+  static prospectsOf(newcomer, places) {
     const claims = allClaims();
-    return digest(arrival.id) in claims || Math.max(...lackingIn(cells, Object.values(claims))) > 0;
+    const is_back = Boolean(taskToFollow(newcomer, places));
+    const hasRoom = Math.max(...lackingIn(places.cells, Object.values(claims))) > 0;
+    return { has_place: is_back || hasRoom || digest(newcomer.arrival.id) in claims, is_back };
   }
 
   /** Return to the visit's place, or claim a new one. @param {Visit} visit @param {Places} places */
-  async take({ arrival, place, ticket = 0 }, { cells, idle_minutes }) {
+  async take(visit, places) {
+    const { arrival, place, ticket = 0, previous } = visit;
     const token = digest(arrival.token);
-    this.#idleTime = 60_000 * idle_minutes;
+    this.#places = places;
+    this.#idleTime = 60_000 * places.idle_minutes;
     this.#name = arrival.practice === null ? digest(arrival.id) : "";
     if (place) {
       const earlier = allClaims()[this.#name];
       this.#written = earlier?.token === token ? earlier : undefined;
-      const cell = cells.findIndex(({ name }) => name === place.cell);
-      this.claim = { until: 0, ...this.#written, token, cell, ticket };
+      this.claim = { until: 0, ...this.#written, token, ...seatOf(place, ticket, places) };
     } else if (this.#name) {
-      this.claim = await this.#claimAfresh(token, cells);
+      this.claim = await this.#claimAfresh(token, visit);
+    } else if (previous) {
+      this.claim = this.#claimAfter(seatOf(previous.place, previous.ticket, places), token);
     } else {
-      this.claim = { token, cell: anyOf([...cells.keys()]), ticket, until: 0 };
+      this.claim = { token, cell: anyOf([...places.cells.keys()]), ticket, until: 0 };
     }
     return this.claim;
+  }
+
+  /** Those of the present task and of the person's next. */
+  get sessions() {
+    return sessionsAt(this.claim, this.#places);
   }
 
   renew() {
     if (this.claim.until < Date.now() + 0.9 * this.#idleTime) this.note({ until: Date.now() + this.#idleTime });
   }
 
-  keepForGood() {
-    if (this.claim.until !== FOR_GOOD) this.note({ until: FOR_GOOD });
+  /** Every trial of the task is answered. @param {number} [lastTrial] When, if that is news. */
+  keepAfterTask(lastTrial) {
+    const { session, next } = this.sessions;
+    if (next && lastTrial && lastTrial !== this.claim.last_trial) this.note({ last_trial: lastTrial });
+    if (next === session) return this.renew();
+    let until = FOR_GOOD;
+    if (next && !this.#places.keeps_absentees)
+      until = 1000 * windowAfter(this.claim.last_trial ?? 0, this.#places.gaps[session - 1]).closes;
+    if (this.claim.until !== until) this.note({ until });
   }
 
   giveUp() {
@@ -65,14 +85,28 @@ export class JatosPlace {
     if (this.#written) await Promise.race([this.#writing, sleep(SETTLING_SECONDS)]);
   }
 
-  /** @param {string} token @param {Places["cells"]} cells @returns {Promise<Claim>} */
-  async #claimAfresh(token, cells) {
+  /** @param {Seat} before Of the task before. @param {string} token @returns {Claim} */
+  #claimAfter({ cell, ticket, position = 1 }, token) {
+    const seat = { cell, ticket, position: position + 1 };
+    const isKept = this.#places.keeps_absentees && sessionsAt(seat, this.#places).session > 1;
+    return { token, ...seat, until: isKept ? FOR_GOOD : Date.now() + this.#idleTime };
+  }
+
+  /** @param {string} token @param {Visit} visit @returns {Promise<Claim>} */
+  async #claimAfresh(token, visit) {
+    const { cells, gaps } = this.#places;
     const giveUpAt = Date.now() + 1000 * CLAIMING_SECONDS;
     for (;;) {
       const claims = allClaims();
       const earlier = claims[this.#name];
-      if (earlier && earlier.token !== token) throw new Refusal("other browser");
       this.#written = earlier;
+      const before = earlier?.token === token ? undefined : taskToFollow(visit, this.#places);
+      if (before) {
+        this.claim = this.#claimAfter(before, token);
+        this.note({}); // in the background, since nobody else can take this place
+        return this.claim;
+      }
+      if (earlier && earlier.token !== token) throw new Refusal("other browser");
       const claim = earlier ?? {
         token,
         until: Date.now() + this.#idleTime,
@@ -82,6 +116,8 @@ export class JatosPlace {
         await this.#write(claim);
         return claim;
       } catch {
+        // Someone who is back for a later session would be taken for new.
+        if (Date.now() > giveUpAt && gaps.length > 0) throw new Refusal("not reached");
         // Any ticket, since few may be free for all who come this way. Their next entry renews the claim.
         if (Date.now() > giveUpAt) return { ...claim, ticket: anyOf([...cells[claim.cell].tickets.keys()]), until: 0 };
         await sleep(0.3 * Math.random());
@@ -91,7 +127,9 @@ export class JatosPlace {
 
   /** @param {Claim} claim */
   async #write(claim) {
-    const wasFinishedElsewhere = allClaims()[this.#name]?.is_finished; // as in a newer tab
+    const stored = allClaims()[this.#name];
+    const tasksAhead = (stored?.position ?? 1) - (claim.position ?? 1);
+    const wasFinishedElsewhere = tasksAhead > 0 || (tasksAhead === 0 && stored?.is_finished); // as in a newer tab
     if (claim === this.#written || wasFinishedElsewhere) return;
     await jatos.batchSession.set(this.#name, claim);
     this.#written = claim;
@@ -100,6 +138,33 @@ export class JatosPlace {
 
 function allClaims() {
   return jatos.batchSession.getAll() ?? {};
+}
+
+/** @param {Place} place @param {number | undefined} ticket @param {Places} places @returns {Seat} */
+function seatOf({ cell, position }, ticket, { cells }) {
+  return { cell: cells.findIndex(({ name }) => name === cell), ticket: ticket ?? 0, position };
+}
+
+/** @param {Seat} seat @param {Places} places @returns {{ session: number, next?: number }} */
+function sessionsAt({ cell, position = 1 }, { cells }) {
+  const [session, next] = cells[cell].sessions.slice(position - 1);
+  return { session, next };
+}
+
+/**
+ * This person's latest task, if they may begin another in any browser. It refuses one that is not due. As in reception.py.
+ * @param {Newcomer} newcomer @param {Places} places @returns {Seat | undefined}
+ */
+function taskToFollow({ arrival, previous }, places) {
+  /** @type {(Seat & Partial<Claim>) | undefined} */
+  let latest = allClaims()[digest(arrival.id)];
+  if (previous && (previous.place.position ?? 1) >= (latest?.position ?? 1))
+    latest = { ...seatOf(previous.place, previous.ticket, places), last_trial: previous.lastTrial, is_finished: true };
+  if (!latest?.last_trial || latest.screened_out) return undefined;
+  const { session, next } = sessionsAt(latest, places);
+  if (next === session) return latest.is_finished ? latest : undefined;
+  refuseUnlessDue(windowAfter(latest.last_trial, places.gaps[session - 1]));
+  return latest;
 }
 
 /** How many people each cell lacks. @param {Places["cells"]} cells @param {Claim[]} claims */

@@ -16,9 +16,18 @@ export function arrivalBy(parameters, welcome) {
   const id = practice === null ? parameter(welcome.id_parameter) || parameter("participant") : "practice";
   if (!id) throw new Ending("no_id");
   const details = Object.fromEntries(DETAILS.filter(parameter).map((name) => [name, parameter(name)]));
+  return {
+    token: freshToken(),
+    id,
+    details,
+    practice: practice ?? (isPreview(id, details, welcome) ? "preview" : null),
+  };
+}
+
+/** Each task has one of its own. */
+export function freshToken() {
   const bytes = [...crypto.getRandomValues(new Uint8Array(16))];
-  const token = bytes.map((byte) => byte.toString(16).padStart(2, "0")).join("");
-  return { token, id, details, practice: practice ?? (isPreview(id, details, welcome) ? "preview" : null) };
+  return bytes.map((byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
 /** As in study/online.py. @param {string} id @param {Record<string, string>} details @param {Welcome} welcome */

@@ -8,14 +8,16 @@ import { Ending } from "./ending.js";
 import { debrief, offerDownload, PATIENT_SECONDS, sayThanks, waitUntilSaved } from "./goodbye.js";
 import { JatosHost } from "./jatos_host.js";
 import { Keyboard } from "./keyboard.js";
-import { arrivalBy, filledIn } from "./link.js";
+import { arrivalBy, filledIn, freshToken } from "./link.js";
 import { fetchJson, persistently, Refusal } from "./network.js";
 import { Outbox } from "./outbox.js";
-import { NEXT } from "./pages.js";
+import { NEXT, plainPage } from "./pages.js";
 import { Painter } from "./painter.js";
+import { isTooEarly, lastTrialAmong, windowAfter, withDates } from "./returning.js";
 import { ServerHost } from "./server_host.js";
 import { Session } from "./session.js";
 import { Overtaken, Store } from "./store.js";
+import { Tally } from "./tally.js";
 
 /** @type {Record<string, TextName>} */
 const TEXT_FOR_REFUSAL = {
@@ -23,7 +25,12 @@ const TEXT_FOR_REFUSAL = {
   "no consent": "not_open",
   "other browser": "other_browser",
   "wrong practice link": "no_id",
+  "too early": "too_early",
+  "too late": "too_late",
+  "not reached": "not_loaded",
 };
+/** @type {Prospects} */
+const UNKNOWN = { has_place: true };
 
 const host = document.querySelector('script[src="jatos.js"]') ? new JatosHost() : new ServerHost();
 /** @type {Welcome} */
@@ -43,29 +50,60 @@ takePart().catch(endWith);
 async function takePart() {
   const arrival = arrivalBy(await openHost(), welcome);
   const { store, earlierVisit, entries } = await takeOver(arrival);
-  const visit = earlierVisit?.place ? earlierVisit : await greet(earlierVisit?.arrival ?? arrival, !earlierVisit);
-  if (hasEnded) return; // another tab has taken over, and this one must store nothing
-  const isNew = !visit.place;
+  const visit = earlierVisit?.place ? earlierVisit : await greet(earlierVisit ?? { arrival }, !earlierVisit);
+  let task = await sitTask(visit, entries, store);
+  while (goesOn(task)) task = await sitTask(await visitAfter(task), [], store);
+  const { box, script, isFinished, comeBack } = task;
+  booth.leaveFullScreen();
+  addEventListener("beforeunload", (event) => box.hasUnsent && event.preventDefault());
+  if (isFinished) await debrief(booth, script, box.bookmark);
+  await waitUntilSaved(booth, box);
+  if (arrival.practice !== null) await store.clear(); // so that the link starts a new run
+  if (!isFinished) throw new Ending("stopped");
+  host.leave(await sayThanks(booth, script, box, comeBack));
+}
+
+/** Begin or resume one task, unless it is over already. @param {Visit} visit @param {Entry[]} entries @param {Store} store */
+async function sitTask(visit, entries, store) {
+  if (hasEnded) throw new Overtaken(); // another tab has taken over, and this one must store nothing
   const box = new Outbox(store, host, visit, entries, endWith);
   outbox = box;
   // Stored before it is sent, so that the same token asks again if the reply is lost.
-  if (isNew) await store.keepVisit(visit).catch(withoutStorage);
+  if (!visit.place) await store.beginAfresh(visit).catch(withoutStorage);
   const admission = await join(box, store);
-  let status = "finished";
-  if (!box.isFinished) {
-    booth.scale = visit.scale;
-    if (!isNew) await booth.setUp(`${text.kept}\n\n${text.full_screen}`);
-    display.useLettering(admission.script);
-    status = await sit(new Session(admission, booth, painter, box));
-    box.add({ kind: "end", status });
-  }
-  booth.leaveFullScreen();
-  addEventListener("beforeunload", (event) => box.hasUnsent && event.preventDefault());
-  if (status === "finished") await debrief(booth, admission.script, box.bookmark);
+  const { script } = admission;
+  const wasOver = box.isFinished;
+  booth.scale = visit.scale;
+  if (!wasOver && !booth.isSetUp) await booth.setUp(`${text.kept}\n\n${text.full_screen}`);
+  const isFinished = wasOver || (await sit(admission, box));
+  const isScreenedOut = Boolean(new Tally(box.bookmark).screenedOut);
+  const lastTrial = lastTrialAmong(box.entries) ?? Date.now() / 1000;
+  const next = isScreenedOut ? null : script.come_back;
+  const due = next && windowAfter(lastTrial, next.days);
+  const comeBack = next && due ? withDates(next.text, due) : "";
+  return { box, script, wasOver, isFinished, isScreenedOut, lastTrial, due, comeBack };
+}
+
+/** @typedef {Awaited<ReturnType<typeof sitTask>>} EndedTask */
+
+/** Whether another task follows now. A practice run goes through all sessions at once. @param {EndedTask} task */
+function goesOn({ box, script, wasOver, isFinished, isScreenedOut, due }) {
+  if (!isFinished || isScreenedOut) return false;
+  if (!due) return script.goes_on;
+  return box.visit.arrival.practice !== null || (wasOver && !isTooEarly(due));
+}
+
+/** The host must have all of one task before the next begins. @param {EndedTask} task @returns {Promise<Visit>} */
+async function visitAfter({ box, script, wasOver, lastTrial, comeBack }) {
+  const { arrival, consented, place, ticket } = box.visit;
+  if (!wasOver) await debrief(booth, script, box.bookmark);
+  if (!wasOver && comeBack) await booth.page(plainPage(`${comeBack}\n\n${text.go_on}`, welcome.labels.next));
   await waitUntilSaved(booth, box);
-  if (arrival.practice !== null) await store.clear(); // so that the link starts a new run
-  if (status === "quit") throw new Ending("stopped");
-  host.leave(await sayThanks(booth, admission.script, box));
+  box.close();
+  const bookmarks = comeBack ? [] : [...(box.visit.previous?.bookmarks ?? []), box.bookmark];
+  const previous = { place: /** @type {Place} */ (place), ticket, lastTrial, bookmarks };
+  const newcomer = { arrival: { ...arrival, token: freshToken() }, previous };
+  return wasOver ? greet(newcomer, true) : { ...newcomer, consented, scale: booth.scale };
 }
 
 /** Returns the parameters of the link. A host that is merely slow can still come. */
@@ -89,15 +127,29 @@ async function takeOver(arrival) {
   return { store, earlierVisit, entries };
 }
 
-/** All that comes before a place is given. @param {Arrival} arrival @param {boolean} isFirstVisit @returns {Promise<Visit>} */
-async function greet(arrival, isFirstVisit) {
+/** All that comes before a place is given. @param {Newcomer} newcomer @param {boolean} isFirstTry @returns {Promise<Visit>} */
+async function greet(newcomer, isFirstTry) {
+  const { arrival, previous } = newcomer;
   if (!welcome.admits_participants && arrival.practice === null) throw new Ending("not_open");
-  // Someone who has asked before may have a place, and not have heard so. If the host is silent, joining will tell.
-  const needsPlace = isFirstVisit && arrival.practice === null;
-  if (needsPlace && !(await Promise.race([host.hasPlace(arrival).catch(() => true), sleep(3).then(() => true)])))
-    throw new Ending("full");
+  // Someone who has asked before may have a place, and not have heard so.
+  const { has_place, is_back } = isFirstTry && arrival.practice === null ? await prospectsOf(newcomer) : UNKNOWN;
+  if (!has_place) throw new Ending("full");
   const hasOnlyTouch = matchMedia("(pointer: coarse)").matches && !matchMedia("(any-pointer: fine)").matches;
   if (hasOnlyTouch) await booth.page({ text: text.no_keyboard, keys: [NEXT], buttons: [] });
+  if (!previous && !is_back) await askForConsent(arrival);
+  const consented = now(); // in a later task, the host goes by that of the first
+  await booth.setUp(text.full_screen);
+  return { arrival, consented, previous, scale: booth.scale };
+}
+
+/** If the host is silent, joining will tell. @param {Newcomer} newcomer @returns {Promise<Prospects>} */
+function prospectsOf(newcomer) {
+  const asked = host.prospectsOf(newcomer).catch((error) => (error?.due ? Promise.reject(error) : UNKNOWN));
+  return Promise.race([asked, sleep(3).then(() => UNKNOWN)]);
+}
+
+/** @param {Arrival} arrival */
+async function askForConsent(arrival) {
   const consent = arrival.practice === null ? welcome.consent : welcome.practice_consent;
   const action = () => download("consent.html", welcome.consent_copy, "text/html");
   const buttons = [...consent.buttons, { key: "", label: welcome.labels.save_copy, action }];
@@ -105,9 +157,6 @@ async function greet(arrival, isFirstVisit) {
     if (welcome.declined_link && arrival.practice === null) location.assign(filledIn(welcome.declined_link, arrival));
     throw new Ending("declined");
   }
-  const consented = now();
-  await booth.setUp(text.full_screen);
-  return { arrival, consented, scale: booth.scale };
 }
 
 /** Take a place, or return to it, and send whatever an earlier page left unsent. @param {Outbox} box @param {Store} store */
@@ -137,15 +186,21 @@ async function join(box, store) {
   }
 }
 
-/** Returns how the run ended. @param {Session} session */
-async function sit(session) {
+/** Returns false if the participant stops with more to do in this session. @param {Admission} admission @param {Outbox} box */
+async function sit(admission, box) {
+  display.useLettering(admission.script);
+  const session = new Session(admission, booth, painter, box);
+  let hasQuit = false;
   try {
     await session.run(welcome.version);
-    return "finished";
   } catch (error) {
     if (!(error instanceof Quit)) throw error;
-    return session.hasPhasesLeft ? "quit" : "finished"; // the closing question is not needed to earn the link
+    hasQuit = true;
   }
+  // The closing question is not needed to earn the link.
+  box.add({ kind: "end", status: session.hasPhasesLeft ? "quit" : "finished" });
+  booth.endRun();
+  return !(hasQuit && (session.hasPhasesLeft || admission.script.goes_on));
 }
 
 /** @returns {never} */
@@ -168,7 +223,8 @@ function endWith(cause) {
   } else if (cause instanceof Ending) {
     display.announce(text[cause.text]);
   } else if (cause instanceof Refusal && cause.message in TEXT_FOR_REFUSAL) {
-    display.announce(text[TEXT_FOR_REFUSAL[cause.message]]);
+    const words = text[TEXT_FOR_REFUSAL[cause.message]];
+    display.announce(cause.due ? withDates(words, cause.due) : words);
   } else {
     const buttons = outbox ? [offerDownload(booth, outbox)] : [];
     display.announce(`${text.trouble}\n\n(${cause instanceof Error ? cause.message : cause})`, buttons);

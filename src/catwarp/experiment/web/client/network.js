@@ -3,7 +3,13 @@
 import { sleep } from "./clock.js";
 
 /** The answer is no, so trying again would not help. The message is one of the reasons in limits.py. */
-export class Refusal extends Error {}
+export class Refusal extends Error {
+  /** @param {string} reason @param {ReturnWindow} [due] For someone who is too early or too late. */
+  constructor(reason, due) {
+    super(reason);
+    this.due = due;
+  }
+}
 
 /**
  * Try until it works, or is refused. The waits differ, so that a crowd does not return all at once.

@@ -12,14 +12,15 @@ export class ServerHost {
     return Object.fromEntries(new URLSearchParams(location.search));
   }
 
-  /** @param {Arrival} arrival */
-  async hasPlace(arrival) {
-    return (await post("api/place", { arrival }, arrival.token, "has_place")).has_place;
+  /** @param {Newcomer} newcomer */
+  prospectsOf({ arrival }) {
+    return post("api/place", { arrival }, arrival.token, "has_place");
   }
 
   /** @param {Visit} visit @param {string} revision */
-  join({ arrival, place }, revision) {
-    return post("api/join", { arrival, is_resuming: Boolean(place), revision }, arrival.token);
+  join({ arrival, place, previous }, revision) {
+    const joining = { arrival, is_resuming: Boolean(place), revision, previous: previous?.place };
+    return post("api/join", joining, arrival.token);
   }
 
   /** @param {Parcel} parcel */
@@ -45,7 +46,8 @@ async function post(path, content, token, expected = "saved") {
     signal: AbortSignal.timeout(20_000),
   });
   const reply = await response.json().catch(() => (response.status === 413 ? { refused: "too large" } : {}));
-  if (reply.refused && !WORTH_ANOTHER_TRY.includes(reply.refused)) throw new Refusal(reply.refused);
+  if (reply.refused && !WORTH_ANOTHER_TRY.includes(reply.refused))
+    throw new Refusal(reply.refused, reply.closes && reply);
   if (reply[expected] === undefined) throw new Error(reply.refused ?? "The reply is not catwarp's.");
   return reply;
 }

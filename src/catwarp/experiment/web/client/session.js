@@ -19,14 +19,14 @@ export class Session {
    * @param {Admission} admission @param {import("./booth.js").Booth} booth
    * @param {import("./painter.js").Painter} painter @param {import("./outbox.js").Outbox} outbox
    */
-  constructor({ script, place }, booth, painter, outbox) {
+  constructor({ script, order_seed }, booth, painter, outbox) {
     this.script = script;
-    this.seed = place.seed;
+    this.seed = order_seed;
     this.booth = booth;
     this.outbox = outbox;
     this.screen = new TrialScreen(booth, painter, script);
     this.filler = new FormFiller(booth);
-    this.protocol = new Protocol(script.stages, place.seed, outbox.bookmark);
+    this.protocol = new Protocol(script.stages, order_seed, outbox.bookmark);
     this.tally = new Tally(outbox.bookmark);
   }
 
@@ -43,6 +43,10 @@ export class Session {
       full_screen: Boolean(document.fullscreenElement),
       webdriver: Boolean(navigator.webdriver),
     });
+    if (this.script.opening && !this.outbox.entries.some((entry) => entry.kind === "press")) {
+      await this.screen.use(this.script.palette);
+      await this.screen.page(this.script.opening);
+    }
     await this.#runPhases();
     await this.screen.leaveTheTrials();
     await this.screen.use(this.script.palette);

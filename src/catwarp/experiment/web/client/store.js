@@ -40,6 +40,14 @@ export class Store {
     });
   }
 
+  /** Replace any earlier task, which the host has in full, by this one. @param {Visit} visit */
+  beginAfresh(visit) {
+    return this.#write((transaction) => {
+      transaction.objectStore("entries").clear();
+      transaction.objectStore("visit").put(visit, "visit");
+    });
+  }
+
   clear() {
     return this.#write((transaction) => {
       transaction.objectStore("visit").clear();

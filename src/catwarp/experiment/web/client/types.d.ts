@@ -83,6 +83,8 @@ type TextName =
   | "too_small"
   | "full"
   | "other_browser"
+  | "too_early"
+  | "too_late"
   | "other_tab"
   | "waiting"
   | "paused"
@@ -115,7 +117,15 @@ interface Script extends Lettering {
   debrief: Page | null;
   thanks: Page;
   thanks_seconds: number;
+  opening: Page | null; // if another task came before it in this session
+  goes_on: boolean; // whether one follows in this session
+  come_back: { text: string; days: Gap } | null; // if it ends a session that another follows
 }
+
+/** The least and the most days between two sessions. */
+type Gap = [number, number];
+/** In seconds since 1970. */
+type ReturnWindow = { opens: number; closes: number };
 
 type Bonus = { most: number; from_accuracy: number; per_point: number | null };
 
@@ -182,7 +192,7 @@ interface Trial {
 }
 
 type Arrival = { token: string; id: string; details: Record<string, string>; practice: string | null };
-type Place = { cell: string; seed: number; version: string };
+type Place = { cell: string; seed: number; version: string; position?: number };
 type Entry = { n: number; kind: string; bookmark: number[]; [field: string]: unknown };
 type Parcel = {
   catwarp: "entries";
@@ -194,9 +204,18 @@ type Parcel = {
   entries: Entry[];
 };
 
-/** What the browser keeps beside the entries. */
-interface Visit {
+/** Someone who is about to begin a task. */
+interface Newcomer {
   arrival: Arrival;
+  /** Their last task, if that was in this browser. `bookmarks` has the last of each task of the present session. */
+  previous?: { place: Place; ticket?: number; lastTrial: number; bookmarks: number[][] };
+}
+
+/** `is_back` says that they have consented, and have a task to go on to. */
+type Prospects = { has_place: boolean; is_back?: boolean };
+
+/** What the browser keeps beside the entries of the present task. */
+interface Visit extends Newcomer {
   consented: string;
   place?: Place;
   ticket?: number; // on JATOS, which of its cell's
@@ -209,6 +228,7 @@ interface Visit {
 interface Admission {
   place: Place;
   ticket?: number;
+  order_seed: number;
   script: Script;
   saved: number; // how many entries the host has
   bookmark: number[]; // of the last of them
@@ -223,8 +243,8 @@ interface Host {
   name: string;
   /** The parameters of the participant's link. */
   open(idParameter: string): Promise<Record<string, string>>;
-  /** Whether there is one at the moment. Only `join` takes it. */
-  hasPlace(arrival: Arrival): Promise<boolean>;
+  /** Whether there is a place at the moment. Only `join` takes it. */
+  prospectsOf(newcomer: Newcomer): Promise<Prospects>;
   join(visit: Visit, revision: string): Promise<Admission>;
   /** `isOnlyCopy` says that the browser could not store these entries. */
   send(parcel: Parcel, isOnlyCopy: boolean): Promise<Receipt>;
@@ -233,17 +253,23 @@ interface Host {
 
 interface Places {
   idle_minutes: number;
-  exits: Record<string, Exit>;
+  exits: Record<string, Exit>[]; // of each session
+  gaps: Gap[];
+  keeps_absentees: boolean;
   attention_limit: number | null;
-  cells: { name: string; version: string; wanted: number; tickets: { seed: number; script: string }[] }[];
+  cells: { name: string; version: string; wanted: number; sessions: number[]; tickets: Ticket[] }[];
 }
 
+type Ticket = { seed: number; tasks: { order_seed: number; script: string }[] };
+/** Which of the `Places` someone has, and at which of their tasks they are. */
+type Seat = { cell: number; ticket: number; position?: number };
+
 /** One person in JATOS's batch session, which every participant can read. */
-type Claim = {
+type Claim = Seat & {
   token: string;
-  cell: number;
-  ticket: number;
   until: number;
+  last_trial?: number; // when, if they have another task
+  screened_out?: boolean;
   saved?: number;
   bookmark?: number[];
   is_finished?: boolean;
