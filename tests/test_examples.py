@@ -7,7 +7,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, Scripted, design_from, knows, sit
+from helpers import ROOT, SHORT, Scripted, design_from, knows, sit
+from repeated import write_study
 
 import catwarp
 
@@ -82,6 +83,18 @@ def test_the_manuals_design_study_and_table_can_be_read(cli):
     assert len(catwarp.study_status("study.toml").cells) == 4
     Path("table.csv").write_text(examples("reference/data-files.md", "text")[0])
     assert list(catwarp.read_data("table.csv", "aha-goldstone-1").trials.correct) == [1, 0]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("number", "n_cells", "n_tasks"), [(0, 4, 2), (1, 6, 6), (2, 2, 2)])
+def test_the_manuals_studies_with_several_tasks_can_be_rehearsed(cli, number, n_cells, n_tasks):
+    text = examples("guides/repeated.md", "toml")[number].replace(', "south"', "")
+    study = write_study(Path(), re.sub(r"participants = \d+", f"participants = {n_cells}", text), long=SHORT)
+    assert len(catwarp.study_status(study).cells) == n_cells
+    assert cli("simulate study.toml -m gcm --seed 1 --out rehearsal")[0] == 0
+    data = catwarp.read_data("rehearsal")
+    assert (data.n_people, len(data.participants)) == (n_cells, n_cells * n_tasks)
+    assert catwarp.predict(data, "gcm").p_A.notna().all()
 
 
 def test_the_manuals_online_study_can_be_packed(cli):

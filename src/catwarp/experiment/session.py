@@ -163,7 +163,7 @@ class Session:
         if self.record.goes_on:
             return
         if window := self.window_to_return():
-            earliest, latest = map(as_local_time, window)
+            earliest, latest = (as_local_time(moment).replace(" ", "\N{NO-BREAK SPACE}") for moment in window)
             self.screen.page(pages.come_back_page(self.text).filled(earliest=earliest, latest=latest))
             return
         if debrief := pages.debrief_page(self.text):
