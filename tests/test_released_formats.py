@@ -9,10 +9,11 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from helpers import KEYS_FOR_EVERYTHING, ROOT, Scripted, answering, knows, sit
-from visitor import entries_of, parsed, reception_of
+from visitor import arrival_of, entries_of, parsed, reception_of
 
 import catwarp
 from catwarp.experiment import machine, study
+from catwarp.experiment.web.entries import Joining
 
 pytestmark = pytest.mark.filterwarnings("ignore::catwarp.CatwarpWarning")
 
@@ -86,6 +87,24 @@ def test_sessions_with_forms_checks_and_planned_phases_go_on(tmp_path):
 
     (online,) = reception_of(lab / "design.toml", lab / "online").register.sessions
     assert (online.n_trials, online.record.impossible, online.record.forms[0].passed) == (16, "", True)
+
+
+def test_people_with_several_tasks_go_on_in_the_lab_and_online(tmp_path, monkeypatch):
+    lab = shutil.copytree(ROOT / "tests" / "samples" / "tasks-and-sessions", tmp_path / "later")
+    monkeypatch.setattr(study, "calibrated_screen", lambda *_: lambda design: nullcontext(Scripted(knows(design))))
+    table = lab / "data" / "north" / "participant-P001-north.task2.csv"
+    before = table.read_text()
+    assert catwarp.run_next(lab / "study.toml", booth="north", resume=True, robot=True).path == table
+    assert table.read_text().startswith(before)
+    catwarp.run_next(lab / "study.toml", participant="P001", anyway=True, robot=True)
+
+    reception = reception_of(lab / "study.toml", lab / "data")
+    admission = reception.join(Joining(arrival=(arrival := arrival_of("ann"))), "address")
+    session = reception.register.by_secret[arrival.secret]
+    reception.save(session, parsed(entries_of(session.design, admission["order_seed"])))
+    assert catwarp.unpack(lab / "study.toml", lab / "jatos_results.txt", robot=True).problems == []
+    data = catwarp.read_data(lab / "data")
+    assert (data.n_people, list(data.participants.trials)) == (3, [8] * 9)
 
 
 def test_a_mapping_and_what_it_imported():

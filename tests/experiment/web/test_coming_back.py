@@ -1,10 +1,11 @@
 """Several tasks and sessions for one person online."""
 
 import json
+import shutil
 import time
 
 import pytest
-from helpers import notes
+from helpers import ROOT, notes
 from hosts import Jatos, Server, wait_for
 from repeated import FIRST, ONLINE, TWO_DAYS, let_days_pass, write_study
 from visitor import arrival_of, entries_of, parsed, reception_of, right, wrong
@@ -77,6 +78,29 @@ def test_a_place_is_freed_by_a_broken_rule_or_a_long_silence_between_tasks(tmp_p
     assert site.states() == ["excluded", "excluded", "unfinished"]
     assert (site.refusal_of("dee"), site.refusal_of("cy")) == ("full", "other browser")
     assert site.sit("ann") == "FIRST"  # they may still earn their pay
+
+
+def test_unpacking_needs_the_task_before_and_adds_it_later(tmp_path):
+    lab = shutil.copytree(ROOT / "tests" / "samples" / "tasks-and-sessions", tmp_path / "lab")
+    first, _, third = (lab / "jatos_results.txt").read_text().splitlines()
+    (lab / "part.txt").write_text(third + first)
+    (problem,) = catwarp.unpack(lab / "study.toml", lab / "part.txt", data=lab / "new", robot=True).problems
+    assert "Task 3 of 'bob' was passed over" in problem
+    result = catwarp.unpack(lab / "study.toml", lab / "jatos_results.txt", data=lab / "new", robot=True)
+    assert (result.problems, list(result.sessions.position), result.sessions.participant.nunique()) == (
+        [],
+        [1, 2, 3],
+        1,
+    )
+
+
+def test_a_practice_run_goes_on_to_every_task_and_takes_no_place(tmp_path):
+    site, place = Site(tmp_path, STUDY), None
+    for position in 1, 2, 3:
+        arrival = arrival_of("practice", practice=site.reception.practice_key)
+        place = site.reception.join(Joining(arrival=arrival, previous=place), "address")["place"]
+        assert place.get("position", 1) == position
+    assert site.states() == ["planned"]
 
 
 def answer(robot, n_trials):
