@@ -143,6 +143,18 @@ def test_an_exclusion_by_hand_takes_all_of_a_persons_tasks(lab, cli):
     assert cli("check data")[0] == 0
 
 
+@pytest.mark.parametrize("event", [28, 33])  # before the second task's first trial, and after it
+def test_an_export_gives_the_same_account_of_someone_who_is_part_of_the_way(lab, event):
+    lab.study.write_text(TWO_DAYS.replace("participants = 1", "participants = 2"))
+    lab.sit()
+    lab.sit(participant="P001", anyway=True)
+    lab.sit(stop_at(event, Stopped("quit")))
+    with notes():
+        exported = catwarp.read_data(catwarp.export_data(lab.folder / "data", out=lab.folder / "osf"))
+    assert sorted(exported.excluded.reason) == ["unfinished", "with their other tasks"]
+    assert exported.excluded.equals(lab.read().excluded) and exported.n_people == 1
+
+
 @pytest.mark.parametrize("ending", [Killed(), Stopped("quit")])
 @pytest.mark.parametrize("event", range(24, 38, 2))
 def test_a_stop_around_the_change_of_task_loses_and_repeats_nothing(lab, event, ending):

@@ -164,10 +164,17 @@ def apply_exclusions(
         for key, own in by_participant.items()
         if not verdicts[key].reason or (keeps_unfinished and verdicts[key].is_only_unfinished)
     ]
-    excluded = {(*key, verdict.condition, verdict.reason) for key, verdict in verdicts.items() if verdict.reason}
-    for first, *_ in by_participant.values():
-        for row in first.file.record.excluded if first.file.record else ():  # an export remembers who was left out
-            excluded.add((row.design, row.source, row.participant, row.condition, row.reason))
+    excluded = {  # an export remembers who was left out of it
+        (row.design, row.source, row.participant, row.condition, row.reason)
+        for first, *_ in by_participant.values()
+        if first.file.record
+        for row in first.file.record.excluded
+    }
+    remembered = {row[:3] for row in excluded}
+    for key, (file, condition, reason, _) in verdicts.items():
+        # An export may lack the task that had a person's reason, so its own list is the better one.
+        if reason and not (key in remembered and file.session and file.session.task):
+            excluded.add((*key, condition, reason))
     table = pd.DataFrame(sorted(excluded), columns=EXCLUSION_COLUMNS)
     table = table.sort_values("participant", kind="stable", ignore_index=True)
     if not included:
