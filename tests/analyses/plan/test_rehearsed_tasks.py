@@ -49,10 +49,11 @@ def test_a_rehearsal_answers_by_the_probabilities_that_its_files_are_replayed_wi
 def test_a_persons_likelihood_is_that_of_the_answers_as_they_were_drawn(tmp_path):
     text = in_turn("short.toml", "fewer.toml", "retention.toml")
     person = simulated(tmp_path, text, [catwarp.load_model("gcm", {"c": 3})] * 3, fewer=FEWER_ITEMS)
-    trials = pd.concat(trial_table(run) for run in person.runs)
+    trials = pd.concat(trial_table(run) for run in person.runs).query("phase == 'test'")
     expected = np.log(np.where(trials.response == "A", trials.p_A, trials.p_B)).sum()
     folder = rehearsed(tmp_path, text, "gcm", {"c": 3}, fewer=FEWER_ITEMS)
-    assert catwarp.log_likelihood(folder, "gcm", pd.DataFrame({"c": [3]})).to_numpy().item() == pytest.approx(expected)
+    found = catwarp.log_likelihood(folder, "gcm", pd.DataFrame({"c": [3]}), phase="test")
+    assert found.to_numpy().item() == pytest.approx(expected)
 
 
 def test_the_memory_is_that_of_one_long_session(tmp_path):

@@ -47,10 +47,10 @@ import("./key_names.js").then(({ nameAmong }) => {
 # Everyone arrives at once, and a write fails unless it is the first since that person last read.
 CROWD = """
 const [wanted, claims, nPeople, done] = arguments;
-const tickets = [...Array(99).keys()].map((seed) => ({ seed }));
-const cells = wanted.map((wanted, name) => ({ name, wanted, tickets }));
+const tickets = [...Array(99).keys()].map((seed) => ({ seed, tasks: [{}] }));
+const cells = wanted.map((wanted, name) => ({ name, wanted, tickets, sessions: [1] }));
 const realFetch = fetch;
-window.fetch = async () => Response.json({ idle_minutes: 30, cells, stages: [] });
+window.fetch = async () => Response.json({ idle_minutes: 30, gaps: [], cells, stages: [] });
 let version = 0;
 window.jatos = { batchSession: { getAll: () => structuredClone(claims) } };
 jatos.batchSession.set = async (name, claim) => {
