@@ -29,13 +29,13 @@ def failed_diagnostics(sampling: Sampling, individuals: Sequence[Individual]) ->
                 f"its chains have not settled (R-hat up to {found.r_hat.max():.2f}, and as few as"
                 f" {found.effective_draws.min():.0f} effective draws)"
             )
-        if not np.all(found.error_from_points <= TRUSTED.error_from_points):
+        if not np.all(found.of_points.error <= TRUSTED.error_from_points):
             reasons.append(
-                f"its Monte Carlo error is up to {found.error_from_points.max():.0%} of an estimate's uncertainty"
+                f"its Monte Carlo error is up to {found.of_points.error.max():.0%} of an estimate's uncertainty"
             )
     is_fine = np.array([each.evidence.mc_error <= WORST_ERROR_OF_EVIDENCE for each in individuals])
     if found:
-        is_fine &= found.effective_points >= TRUSTED.effective_points
+        is_fine &= found.of_points.effective_points >= TRUSTED.effective_points
     if not is_fine.all():
         names = [sampling.participants[place].columns["participant"] for place in np.flatnonzero(~is_fine)]
         reasons.append(f"it found too few well-fitting values for {joined(names, MAX_NAMED)}")

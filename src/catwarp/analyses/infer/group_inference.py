@@ -15,15 +15,14 @@ from catwarp.analyses.infer.individuals import Individual, individual
 from catwarp.analyses.infer.model_shares import ModelShares, model_shares
 from catwarp.analyses.infer.parameter_values import parameter_values
 from catwarp.analyses.infer.people import Participant
-from catwarp.analyses.infer.population import Population
 from catwarp.analyses.infer.predictions import PredictedGroup, behaviour_of, predict_group, shows_a_criterion
 from catwarp.analyses.infer.priors import Prior
 from catwarp.analyses.infer.question import Question, smallest_by_model
 from catwarp.analyses.infer.sampler.evidence import can_learn_from_others
 from catwarp.analyses.infer.sampler.mixture import MixtureComponent
-from catwarp.analyses.infer.sampler.rounds import Sampling, first_rounds, for_each, remaining_rounds
+from catwarp.analyses.infer.sampler.rounds import Sampling, for_each, remaining_rounds
 from catwarp.analyses.infer.setting_up import populations_of, question_of, scored_sequences
-from catwarp.analyses.infer.shown_parameters import needless_option, without_option
+from catwarp.analyses.infer.shown_parameters import sampled_without_needless_options
 from catwarp.analyses.infer.tables import models_table, people_models_table, people_table
 from catwarp.behaviour.groups import groups_of
 from catwarp.computing.workers import Task, Workers
@@ -128,7 +127,8 @@ def infer_groups(
     early_cautions += people_left_out(data.sequences, scored) + variables.notes + few_people(participants)
     early_cautions = warn(early_cautions)
 
-    samplings = sample_populations(populations, participants, options, workers)
+    samplings = sampled_without_needless_options(populations, participants, options.effort, options.seed, workers)
+    remaining_rounds(samplings, workers)
     by_model = for_each(samplings, individual, _individual_tasks, workers, "Estimating each participant")
     shares = model_shares([_mixture_component(*each) for each in by_model], options.effort, options.seed, workers)
     sequences = [sequence for participant in participants for sequence in participant.sequences]
@@ -195,33 +195,6 @@ def infer_groups(
         notices=source_notices(sources),
         cautions=early_cautions + warn(late_cautions) + data.notes,
     )
-
-
-def sample_populations(
-    populations: Sequence[Population], participants: Sequence[Participant], options: FitOptions, workers: Workers
-) -> list[Sampling]:
-    """Sample each model's population, and start afresh with any that loses a needless response option.
-
-    That is tested early, because such an option gives the posterior two peaks, and chains seldom cross between them.
-    """
-
-    def tasks_to_test(sampling: Sampling) -> list[Task]:
-        return [(sampling.population, participants, sampling.u)]
-
-    latest: dict[str, Sampling] = {}
-    while populations:
-        samplings = first_rounds(populations, participants, options.effort, options.seed, workers)
-        latest |= {sampling.name: sampling for sampling in samplings}
-        populations = []
-        for sampling, (needless,) in for_each(
-            samplings, needless_option, tasks_to_test, workers, "Testing response options"
-        ):
-            if needless:
-                sampling.population = without_option(sampling.population, needless)
-                populations += [] if needless.option in sampling.population.asked else [sampling.population]
-    samplings = list(latest.values())
-    remaining_rounds(samplings, workers)
-    return samplings
 
 
 def _individual_tasks(sampling: Sampling) -> list[Task]:

@@ -28,6 +28,7 @@ class Participant(NamedTuple):
     sequences: list[TrialSequence]
     phase: ScoredPhase
     standings: dict[str, Standing]  # by condition
+    weight: float = 1  # in a plan, how many of a study's people they stand for
 
     @property
     def conditions(self) -> list[str]:

@@ -11,6 +11,8 @@ from scipy import special
 from catwarp.analyses.infer.estimates import estimated_columns, summary_of
 from catwarp.analyses.infer.people import Participant
 from catwarp.analyses.infer.population import Population
+from catwarp.analyses.infer.sampler.rounds import Sampling, first_round, for_each, settled
+from catwarp.computing.workers import Task, Workers
 from catwarp.estimation.options import FitOptions
 from catwarp.estimation.parameters.identifiability import identify, imitators
 from catwarp.estimation.search.optimiser import minimise
@@ -65,6 +67,32 @@ def without_option(population: Population, needless: Needless) -> Population:
     if needless.option in population.asked:
         return _without(population, [], stand_ins | {needless.option: needless.imitators})
     return _without(population, [needless.option], stand_ins)
+
+
+def sampled_without_needless_options(
+    populations: Sequence[Population], participants: Sequence[Participant], effort: int, seed: int, workers: Workers
+) -> list[Sampling]:
+    """Take each population through its first round, and start afresh with any that loses a needless response option.
+
+    That is tested early, because such an option gives the posterior two peaks, and chains seldom cross between them.
+    """
+
+    def tasks_to_test(sampling: Sampling) -> list[Task]:
+        return [(sampling.population, participants, sampling.u)]
+
+    latest: dict[str, Sampling] = {}
+    while populations:
+        samplings = settled(populations, participants, effort, seed, workers)
+        first_round(samplings, workers)
+        latest |= {sampling.name: sampling for sampling in samplings}
+        populations = []
+        for sampling, (needless,) in for_each(
+            samplings, needless_option, tasks_to_test, workers, "Testing response options"
+        ):
+            if needless:
+                sampling.population = without_option(sampling.population, needless)
+                populations += [] if needless.option in sampling.population.asked else [sampling.population]
+    return list(latest.values())
 
 
 def _is_far_from_its_default(name: str, population: Population, u: np.ndarray) -> bool:

@@ -32,25 +32,29 @@ class PersonCheck(NamedTuple):
     effective_points: float
 
 
+class PointDiagnostics(NamedTuple):
+    error: np.ndarray  # for each watched quantity, as a share of its standard deviation
+    effective_points: np.ndarray  # for each person
+
+    def meet(self, standard: Standard) -> bool:
+        are_enough_for_each = np.all(self.effective_points >= standard.effective_points)
+        return bool(are_enough_for_each and np.all(self.error <= standard.error_from_points))
+
+
 class Diagnostics(NamedTuple):
-    """How good a model's draws are. The first three are by watched quantity, and the last is by person."""
+    """How good a model's draws are, for each watched quantity."""
 
     r_hat: np.ndarray
     effective_draws: np.ndarray
-    error_from_points: np.ndarray
-    effective_points: np.ndarray
+    of_points: PointDiagnostics
 
     @property
     def mc_error(self) -> np.ndarray:
         """The Monte Carlo error from both chains and points, as a share of the posterior's standard deviation."""
-        return np.sqrt(1 / self.effective_draws + self.error_from_points**2)
+        return np.sqrt(1 / self.effective_draws + self.of_points.error**2)
 
     def chains_meet(self, standard: Standard) -> bool:
         return bool(np.all((self.r_hat <= standard.r_hat) & (self.effective_draws >= standard.effective_draws)))
-
-    def points_meet(self, standard: Standard) -> bool:
-        are_enough_for_each = np.all(self.effective_points >= standard.effective_points)
-        return bool(are_enough_for_each and np.all(self.error_from_points <= standard.error_from_points))
 
 
 def check_person(population: Population, person: PersonPoints, draws: np.ndarray) -> PersonCheck:
@@ -86,11 +90,17 @@ def diagnose(population: Population, draws: np.ndarray, people: Sequence[PersonC
 
     by_chain = population.watched(draws).T.reshape(-1, N_CHAINS, len(draws) // N_CHAINS)
     by_walker = by_chain.reshape(len(by_chain), N_CHAINS, -1, WALKERS).swapaxes(2, 3)
-    variance = np.maximum(np.sum([person.variance for person in people], axis=0), 0)
-    bias = np.sum([person.bias for person in people], axis=0)
     return Diagnostics(
         r_hat=np.array([array_stats.rhat(chains) for chains in by_chain]),
         effective_draws=np.array([array_stats.ess(np.concatenate(walkers)) for walkers in by_walker]),
-        error_from_points=np.sqrt(variance + bias**2) / by_chain.std(axis=(1, 2)),
+        of_points=diagnose_points(population, draws, people),
+    )
+
+
+def diagnose_points(population: Population, draws: np.ndarray, people: Sequence[PersonCheck]) -> PointDiagnostics:
+    variance = np.maximum(np.sum([person.variance for person in people], axis=0), 0)
+    bias = np.sum([person.bias for person in people], axis=0)
+    return PointDiagnostics(
+        error=np.sqrt(variance + bias**2) / population.watched(draws).std(axis=0),
         effective_points=np.array([person.effective_points for person in people]),
     )

@@ -85,11 +85,10 @@ class Followers:
     are counted in standard deviations from where it would lie, given its share.
     """
 
-    def __init__(self, component: MixtureComponent) -> None:
-        self.likelihood = PopulationLikelihood(component.population, component.people)
-        variances, self.axes = np.linalg.eigh(np.cov(component.u.T))
+    def __init__(self, u: np.ndarray) -> None:
+        variances, self.axes = np.linalg.eigh(np.cov(u.T))
         self.information = 1 / variances.clip(max=1) - 1
-        self.pull = (1 + self.information) * (component.u.mean(axis=0) @ self.axes)
+        self.pull = (1 + self.information) * (u.mean(axis=0) @ self.axes)
 
     def placed(self, unknowns: np.ndarray, share: np.ndarray) -> Placed:
         precision = 1 + share * self.information
@@ -103,7 +102,9 @@ class Mixture:
     def __init__(self, components: Sequence[MixtureComponent]) -> None:
         self.n_models = len(components)
         self.log_evidence = np.column_stack([each.log_evidence for each in components])
-        self.followers = {model: Followers(each) for model, each in enumerate(components) if each.has_own_followers}
+        drawn = {model: each for model, each in enumerate(components) if each.has_own_followers}
+        self.followers = {model: Followers(each.u) for model, each in drawn.items()}
+        self.likelihoods = {model: PopulationLikelihood(each.population, each.people) for model, each in drawn.items()}
         ends = list(accumulate([self.n_models, *(len(each.axes) for each in self.followers.values())]))
         self.slices = dict(zip(self.followers, (slice(*own) for own in pairwise(ends)), strict=True))
         self.size = ends[-1]
@@ -119,7 +120,7 @@ class Mixture:
         log_prior = np.sum(of_shares - np.exp(of_shares), axis=1)  # which makes the shares' prior flat
         for model, followers in self.followers.items():
             placed = followers.placed(x[:, self.slices[model]], shares[:, [model]])
-            log_evidence[..., model], scores, _ = followers.likelihood.of_each(placed.place @ followers.axes.T)
+            log_evidence[..., model], scores, _ = self.likelihoods[model].of_each(placed.place @ followers.axes.T)
             log_prior += np.sum(np.log(placed.width) - placed.place**2 / 2, axis=1)
             along_axes = np.concatenate([scores @ followers.axes, -placed.place[:, None]], axis=1)
             slopes[..., self.slices[model]] = along_axes * placed.width[:, None]

@@ -45,6 +45,7 @@ class Part(NamedTuple):
 class PersonPoints(NamedTuple):
     parts: list[Part]
     log_if_outlier: float  # the probability of their responses if they are not from the population
+    weight: float = 1
 
     @property
     def places(self) -> list[Place]:
@@ -218,6 +219,7 @@ class PopulationLikelihood:
     """The likelihood of some people's responses, as a function of the population's unknowns u."""
 
     def __init__(self, population: Population, people: Sequence[PersonPoints]) -> None:
+        self.counts_as = np.array([person.weight for person in people], float)
         alike = defaultdict(list)
         for number, person in enumerate(people):
             alike[tuple(tuple(population.quantities_at([place])) for place in person.places)].append(number)
@@ -239,7 +241,9 @@ class PopulationLikelihood:
 
     def posterior(self, u: np.ndarray) -> State:
         logs, scores, belongs = self.of_each(u)
-        return State(u, logs.sum(axis=1) - np.vecdot(u, u) / 2, scores.sum(axis=1) - u, scores, belongs)
+        log_density = logs @ self.counts_as - np.vecdot(u, u) / 2
+        gradient = self.counts_as @ scores - u
+        return State(u, log_density, gradient, scores * np.sqrt(self.counts_as)[:, None], belongs)
 
 
 class OnePerson(PopulationLikelihood):

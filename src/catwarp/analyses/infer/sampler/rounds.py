@@ -4,7 +4,7 @@ Each person's likelihood is worked out at many points. Chains then draw the popu
 The draws show where more points are needed, and so on, until the diagnostics are good or a limit is reached.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import count, islice
 from typing import Any, TypeVar
@@ -14,7 +14,15 @@ import numpy as np
 from catwarp.analyses.infer.people import Participant
 from catwarp.analyses.infer.population import Population
 from catwarp.analyses.infer.sampler.chains import DRAWS_IN_A_CHAIN, N_CHAINS, WALKERS, look, run_chain
-from catwarp.analyses.infer.sampler.diagnostics import AIM, TRUSTED, Diagnostics, check_person, diagnose
+from catwarp.analyses.infer.sampler.diagnostics import (
+    AIM,
+    TRUSTED,
+    Diagnostics,
+    Standard,
+    check_person,
+    diagnose,
+    diagnose_points,
+)
 from catwarp.analyses.infer.sampler.exploring import Explored, batch_size, explore_part, refine
 from catwarp.analyses.infer.sampler.reweighting import Part, PersonPoints
 from catwarp.computing.workers import Task, Workers
@@ -28,7 +36,6 @@ LOOKS_AGREE = 1.2  # standard deviations
 BATCHES_BY_ROUND = (2, 4, 8, 16, 32, 64)
 ROUNDS_FOR_THE_AIM = 2
 THINNING_FOR_THE_AIM, MOST_THINNING = 2, 32
-FIRST_ROUNDS = 3  # most models need no more
 
 Result = TypeVar("Result")
 
@@ -67,18 +74,21 @@ class Sampling:
     def people(self) -> list[PersonPoints]:
         """Each person's points. An outlier is as likely to guess as to have any values that the prior allows."""
         people = []
-        for own in self.explored_by_person:
+        for participant, own in zip(self.participants, self.explored_by_person, strict=True):
             parts = [Part(part.place(self.population), each.found.points, each.approximation) for part, each in own]
             either = [np.logaddexp(each.log_evidence, part.log_likelihood_of_guessing) for part, each in own]
-            people.append(PersonPoints(parts, float(np.sum(either) - len(own) * np.log(2))))
+            people.append(PersonPoints(parts, float(np.sum(either) - len(own) * np.log(2)), participant.weight))
         return people
+
+    @property
+    def aim(self) -> Standard:
+        return AIM._replace(error_from_points=AIM.error_from_points / np.sqrt(self.effort))
 
     @property
     def needs_points(self) -> bool:
         if self.diagnostics is None or self.n_refinements == len(BATCHES_BY_ROUND):
-            return self.diagnostics is None
-        aim = AIM._replace(error_from_points=AIM.error_from_points / np.sqrt(self.effort))
-        return not self.diagnostics.points_meet(aim if self.n_refinements < ROUNDS_FOR_THE_AIM else TRUSTED)
+            return False
+        return not self.diagnostics.of_points.meet(self.aim if self.n_refinements < ROUNDS_FOR_THE_AIM else TRUSTED)
 
     @property
     def needs_steps(self) -> bool:
@@ -122,74 +132,86 @@ class Sampling:
         return np.random.default_rng([self.seed, self.n_samplings]).choice(self.u, (n_chains, WALKERS), replace=False)
 
 
-def first_rounds(
+def settled(
     populations: Sequence[Population], participants: Sequence[Participant], effort: int, seed: int, workers: Workers
 ) -> list[Sampling]:
+    """Begin each population's sampling, and go as far as rough draws."""
     samplings = [Sampling(population, participants, effort, seed) for population in populations]
+    explore(samplings, workers)
+    _settle([sampling for sampling in samplings if sampling.population.n_unknowns], workers)
+    return samplings
+
+
+def explore(samplings: Sequence[Sampling], workers: Workers) -> None:
     for sampling, explored in for_each(
         samplings, explore_part, Sampling.tasks_to_explore, workers, "Exploring each participant"
     ):
         sampling.explored = explored
         shape = N_CHAINS * DRAWS_IN_A_CHAIN, sampling.population.n_unknowns
-        sampling.u = np.random.default_rng(seed).standard_normal(shape)  # the prior
+        sampling.u = np.random.default_rng(sampling.seed).standard_normal(shape)  # the prior
 
-    _settle([sampling for sampling in samplings if sampling.population.n_unknowns], workers)
-    _rounds(samplings, range(1, FIRST_ROUNDS + 1), workers)
-    return samplings
+
+def first_round(samplings: Sequence[Sampling], workers: Workers) -> None:
+    """Add the points that rough draws call for, which is much quicker than to learn that from whole chains."""
+    samplings = [sampling for sampling in samplings if sampling.population.n_unknowns]
+    add_points(samplings, "Round 1, replaying", workers)
+    look_again(samplings, "Round 1, looking", workers)
+    short_of_points = [
+        sampling
+        for sampling, checks in for_each(samplings, check_person, Sampling.tasks_to_check, workers, "Round 1, checking")
+        if not diagnose_points(sampling.population, sampling.u, checks).meet(sampling.aim)
+    ]
+    add_points(short_of_points, "Round 1, replaying more", workers)
+    look_again(short_of_points, "Round 1, looking again", workers)
+    sample(samplings, "Round 1, sampling", workers)
+    _check(samplings, "Round 1, checking", workers)
 
 
 def remaining_rounds(samplings: Sequence[Sampling], workers: Workers) -> None:
-    _rounds(samplings, count(FIRST_ROUNDS + 1), workers)
-
-
-def _rounds(samplings: Sequence[Sampling], numbers: Iterable[int], workers: Workers) -> None:
-    for number in numbers:
-        unfinished = [
-            sampling
-            for sampling in samplings
-            if sampling.population.n_unknowns and (sampling.needs_points or sampling.needs_steps)
-        ]
+    for number in count(2):
+        unfinished = [sampling for sampling in samplings if sampling.needs_points or sampling.needs_steps]
         if not unfinished:
             return
         short_of_points = [sampling for sampling in unfinished if sampling.needs_points]
-        short_of_steps = [
-            sampling for sampling in unfinished if not sampling.needs_points
-        ]  # too few points also hamper the chains
-        _refine(short_of_points, f"Round {number}, replaying", workers)
-        _look(short_of_points, f"Round {number}, looking", workers)
-        _sample(short_of_points, f"Round {number}, sampling", workers)
+        # Too few points also hamper the chains.
+        short_of_steps = [sampling for sampling in unfinished if not sampling.needs_points]
+        add_points(short_of_points, f"Round {number}, replaying", workers)
+        look_again(short_of_points, f"Round {number}, looking", workers)
+        sample(short_of_points, f"Round {number}, sampling", workers)
         _go_on(short_of_steps, f"Round {number}, sampling for longer", workers)
-        for sampling, checks in for_each(
-            unfinished, check_person, Sampling.tasks_to_check, workers, f"Round {number}, checking"
-        ):
-            sampling.diagnostics = diagnose(sampling.population, sampling.u, checks)
+        _check(unfinished, f"Round {number}, checking", workers)
+
+
+def _check(samplings: Sequence[Sampling], label: str, workers: Workers) -> None:
+    for sampling, checks in for_each(samplings, check_person, Sampling.tasks_to_check, workers, label):
+        sampling.diagnostics = diagnose(sampling.population, sampling.u, checks)
 
 
 def _settle(samplings: list[Sampling], workers: Workers) -> None:
     """Alternate pilot runs and new points until the population stops moving. It can be seen only where points lie."""
     for number in range(1, MOST_LOOKS + 1):
         earlier = [sampling.u.mean(axis=0) for sampling in samplings]
-        _look(samplings, f"Look {number}", workers)
+        look_again(samplings, f"Look {number}", workers)
         for sampling, before in zip(samplings, earlier, strict=True):
             has_moved = np.any(np.abs(sampling.u.mean(axis=0) - before) > LOOKS_AGREE * sampling.u.std(axis=0))
             sampling.is_settling = number < FEWEST_LOOKS or (bool(has_moved) and number < MOST_LOOKS)
         samplings = [sampling for sampling in samplings if sampling.is_settling]
-        _refine(samplings, f"Look {number}, replaying", workers)
+        add_points(samplings, f"Look {number}, replaying", workers)
 
 
-def _look(samplings: list[Sampling], label: str, workers: Workers) -> None:
+def look_again(samplings: list[Sampling], label: str, workers: Workers) -> None:
     for sampling, ((u, tuning),) in for_each(samplings, look, Sampling.tasks_to_look, workers, label):
         sampling.u, sampling.tuning = u, tuning
         sampling.n_samplings += 1
 
 
-def _refine(samplings: list[Sampling], label: str, workers: Workers) -> None:
+def add_points(samplings: list[Sampling], label: str, workers: Workers) -> None:
     for sampling, explored in for_each(samplings, refine, Sampling.tasks_to_refine, workers, label):
         sampling.explored = explored
         sampling.n_refinements += not sampling.is_settling
 
 
-def _sample(samplings: list[Sampling], label: str, workers: Workers) -> None:
+def sample(samplings: list[Sampling], label: str, workers: Workers) -> None:
     for sampling, chains in for_each(samplings, run_chain, Sampling.tasks_to_sample, workers, label):
         sampling.u = np.reshape(chains, (-1, sampling.population.n_unknowns))
         sampling.n_samplings += 1
