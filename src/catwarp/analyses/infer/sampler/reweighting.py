@@ -169,20 +169,19 @@ class AlikePeople:
         prior, posterior = self.gaussians(normals)
         logs = self.log_height + posterior.log_area - prior.log_area
         offset = posterior.mean - prior.mean
-        shift, scatter = (
-            np.zeros_like(offset),
-            posterior.covariance.copy(),
-        )  # the true moments, about the Gaussian's mean
-        for k, own in enumerate(self.slices):
-            of_part = posterior.only(own)
-            log_correction, more_shift, more_scatter = self._corrections(k, of_part)
+        shift, scatter = np.zeros_like(offset), posterior.covariance.copy()  # the true moments, about the Gaussian's mean
+        of_parts = [posterior.only(own) for own in self.slices]
+        corrections = [self._corrections(k, of_part) for k, of_part in enumerate(of_parts)]
+        log_correction, shares = _combined(np.array([each[0] for each in corrections]))
+        for own, of_part, (_, more_shift, more_scatter), share in zip(self.slices, of_parts, corrections, shares, strict=True):
             if len(self.slices) > 1:  # the other parts follow, by regression
                 follow = posterior.covariance[..., own] @ of_part.precision
-                more_shift, more_scatter = _times(follow, more_shift), follow @ more_scatter @ follow.mT
-            logs, shift, scatter = logs + log_correction, shift + more_shift, scatter + more_scatter
+                more_shift = share[..., None] * _times(follow, more_shift)
+                more_scatter = share[..., None, None] * follow @ more_scatter @ follow.mT
+            shift, scatter = shift + more_shift, scatter + more_scatter
         scatter += _outer(offset, offset + shift) + _outer(shift, offset)
         by_covariance = (prior.precision @ scatter @ prior.precision - prior.precision) / 2
-        return logs, _times(prior.precision, offset + shift), by_covariance
+        return logs + log_correction, _times(prior.precision, offset + shift), by_covariance
 
     def _corrections(self, k: int, posterior: Gaussians) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """What part k's points add to the log-likelihood, and to that part's two moments about the Gaussian's mean."""
@@ -197,6 +196,19 @@ class AlikePeople:
         cross = _outer(of_z - left_over * posterior.mean / 2, posterior.mean)
         scatter = of_products - cross - cross.mT - left_over[..., None] * posterior.covariance
         return np.log(total / cover * discount)[..., 0], shift, scatter
+
+
+def _combined(logs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Combine the logarithms of the parts' corrections. Also returns the slope along each.
+
+    Small corrections multiply. A large one comes from a tail that the Gaussian misses, with the other parts held at their
+    peaks. Two such tails are alternatives, so they add. Their product would lure chains to extreme correlations.
+    """
+    gains = logs.clip(0, 200)
+    excess = 2 * (np.cosh(gains) - 1)  # about the correction itself if that is large, and next to nothing if it is small
+    total = excess.sum(axis=0)
+    slopes = 1 - 2 * np.sinh(gains) * (1 / (1 + excess) - 1 / (1 + total))
+    return np.sum(logs - np.log1p(excess), axis=0) + np.log1p(total), slopes
 
 
 def _times(matrices: np.ndarray, vectors: np.ndarray) -> np.ndarray:
