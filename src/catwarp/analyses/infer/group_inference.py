@@ -119,7 +119,7 @@ def infer_groups(
     scored = scored_sequences(data.sequences, [free.model for free in free_models], options.phase)
     names = variables_in(terms_of(request.formulas))
     variables = variables_of(data, scored, names, request.people, request.skips_incomplete)
-    question = question_of(request.formulas, variables, options.phase)
+    question = question_of(request.formulas, variables.sequences, variables.table, options.phase)
     participants = question.participants
     populations = populations_of(question, free_models, request.priors, request.spread_priors)
     smallest = smallest_by_model(request.smallest_effect, [each.space for each in populations], question)

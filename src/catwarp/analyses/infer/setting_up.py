@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import pandas as pd
+
 from catwarp.analyses.infer.people import Participant
 from catwarp.analyses.infer.population import Population
 from catwarp.analyses.infer.priors import choose_priors
@@ -16,7 +18,6 @@ from catwarp.estimation.sequence_fit import designs_by_condition
 from catwarp.estimation.trial_likelihood import refuse_undeclared_chance, scored_by_all, scored_trials
 from catwarp.formulas.formula import Formula, terms_of
 from catwarp.formulas.predictors import checked_predictors
-from catwarp.formulas.variables import Variables
 from catwarp.models.model import Model
 from catwarp.models.parameters import ByName
 from catwarp.models.readouts.choice import ALWAYS_FITTED
@@ -50,11 +51,13 @@ def scored_sequences(
     return scored
 
 
-def question_of(formulas: Sequence[Formula], variables: Variables, phase: ScoredPhase) -> Question:
-    """The question for those of the sequences, or their pieces, that have something to score."""
-    rows = [row for row, each in enumerate(variables.sequences) if len(scored_trials(each, phase))]
-    predictors = checked_predictors(terms_of(formulas), variables.table.iloc[rows])
-    question = Question(formulas, [variables.sequences[row] for row in rows], predictors, phase)
+def question_of(
+    formulas: Sequence[Formula], sequences: Sequence[TrialSequence], variables: pd.DataFrame, phase: ScoredPhase
+) -> Question:
+    """The question for those of the sequences that have something to score. `variables` has a row for each."""
+    rows = [row for row, each in enumerate(sequences) if len(scored_trials(each, phase))]
+    predictors = checked_predictors(terms_of(formulas), variables.iloc[rows])
+    question = Question(formulas, [sequences[row] for row in rows], predictors, phase)
     if (n := len(question.participants)) > MAX_PEOPLE:
         raise CatwarpError(f"infer takes at most {MAX_PEOPLE:,} participants, not {n:,}. Give fewer.")
     sources = sorted({sequence.source for sequence in question.sequences})

@@ -86,6 +86,11 @@ def phase_to_fit(design: Design) -> ScoredPhase:
     raise CatwarpError(f'{design.name} has no sampled responses to fit. Set model_answers = "sampled" in a phase.')
 
 
+def common_phase(designs: Sequence[Design]) -> ScoredPhase:
+    phase, *others = {phase_to_fit(design) for design in designs}
+    return "both" if others else phase
+
+
 def fitted_pool(
     design: Design,
     populations: Sequence[SimulatedPopulation],

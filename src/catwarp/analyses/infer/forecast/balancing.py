@@ -16,7 +16,7 @@ from catwarp.estimation.trial_likelihood import TrialLikelihood, scored_trials
 from catwarp.models.model import Model
 
 STEP = 0.01  # as a share of the way between a parameter's bounds
-PEOPLE_FOR_A_RATIO = 8  # with fewer, the weights would add more noise than they take out
+PEOPLE_FOR_A_RATIO = 4  # with fewer, the weights would add more noise than they take out
 
 
 def likelihood_ratios(space: ParameterSpace, participant: Participant, truths: Mapping[str, Model]) -> dict[str, float]:
@@ -24,7 +24,10 @@ def likelihood_ratios(space: ParameterSpace, participant: Participant, truths: M
     ratios: dict[str, float] = {}
     for sequence in participant.sequences:
         model = truths[sequence.condition]
-        likelihood = TrialLikelihood(model, [sequence], [scored_trials(sequence, participant.phase)])
+        scored = scored_trials(sequence, participant.phase)
+        if model.is_random or sequence.gave_best_answer[scored].any():  # the responses' true chances are not known
+            continue
+        likelihood = TrialLikelihood(model, [sequence], [scored])
         for axis in (axis for axis in space.axes if axis.condition == sequence.condition):
             values = _with_steps(axis, np.asarray(model.all_values(sequence.design)[axis.name], float))
             true, *stepped = likelihood.log_at({sequence.condition: {axis.name: values}}, np.zeros(len(values), int))
@@ -41,7 +44,7 @@ def _with_steps(axis: FreeParameter, value: np.ndarray) -> np.ndarray:
 
 class Balance:
     def __init__(self, ratios: Sequence[Mapping[str, float]]) -> None:
-        table = pd.DataFrame(ratios).fillna(0).to_numpy()
+        table = pd.DataFrame(ratios, range(len(ratios))).fillna(0).to_numpy(float)
         self.ratios = table if PEOPLE_FOR_A_RATIO * table.shape[1] <= len(table) else table[:, :0]
         self.centred = self.ratios - self.ratios.mean(axis=0)
 

@@ -33,7 +33,7 @@ MOST_SAMPLINGS = 3
 
 
 class TermForecast(NamedTuple):
-    """One coefficient's estimate and interval in a typical study, with `size` people in each cell of the roster."""
+    """One coefficient's estimate and interval in a typical study, of `size` people."""
 
     size: float
     estimate: float
@@ -56,12 +56,13 @@ SizeSought = Callable[[Sequence[TermForecast]], float]
 
 @dataclass(frozen=True)
 class WeightedPool:
-    """A pool of simulated people, and a term to find. The arrays have a value for each of `question.participants`."""
+    """A pool of simulated people, and a term to find. Its arrays have a value for each of `question.participants`."""
 
     question: Question
     population: Population
     asked: tuple[str, str]  # the parameter and the term
-    cells: np.ndarray  # of the roster
+    arms: np.ndarray  # a study has a fixed number of people in each
+    shares: np.ndarray  # of those, by arm
     numbers: np.ndarray  # people with one number have their random numbers in common
     is_usable: np.ndarray  # whether the study's rules keep them
     balance: Balance
@@ -95,9 +96,9 @@ class WeightedPool:
         return [self.question.participants[place] for place in np.flatnonzero(self.is_usable)]
 
     def _weights(self, size: float) -> np.ndarray:
-        """The usable people's weights, which add up to `size` in each cell."""
-        weights, cells = self.balance.weights[self.is_usable], self.cells[self.is_usable]
-        return size * weights / np.bincount(cells, weights)[cells]
+        """The usable people's weights, which add up to a study of this size in each arm."""
+        weights, arms = self.balance.weights[self.is_usable], self.arms[self.is_usable]
+        return weights * (size * self.shares / np.bincount(arms, weights))[arms]
 
     def _look(self, sampling: Sampling, size: float, workers: Workers) -> None:
         pairs = zip(sampling.participants, self._weights(size), strict=True)
@@ -112,7 +113,7 @@ class WeightedPool:
     def _forecasts(self, sampling: Sampling, size: float, workers: Workers) -> list[TermForecast]:
         some = slice(None, None, len(sampling.u) // DRAWS_FOR_INFLUENCE)
         logs = pd.DataFrame(log_likelihoods(sampling, sampling.u[some], workers))
-        logs -= logs.groupby(self.cells[self.is_usable]).transform("mean")  # a study has the same number in each cell
+        logs -= logs.groupby(self.arms[self.is_usable]).transform("mean")
         weights = self._weights(size)
         forecasts = []
         for found in self._intervals(sampling):
@@ -121,7 +122,7 @@ class WeightedPool:
             first, second = (_influence(own, of_people, draws, ends) for own, of_people in halves)
             # A product of two halves' estimates, where a square would add the draws' own noise.
             deviations = np.sqrt(np.maximum(weights @ (first * second), (draws.std() / 10) ** 2))
-            moves = np.zeros(len(self.cells))
+            moves = np.zeros(len(self.arms))
             moves[self.is_usable] = weights * (first + second).mean(axis=1) / 2
             of_pool = np.linalg.norm(np.bincount(self.numbers, self.balance.left_over(moves)))
             forecasts.append(

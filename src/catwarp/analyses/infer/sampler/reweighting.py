@@ -169,11 +169,16 @@ class AlikePeople:
         prior, posterior = self.gaussians(normals)
         logs = self.log_height + posterior.log_area - prior.log_area
         offset = posterior.mean - prior.mean
-        shift, scatter = np.zeros_like(offset), posterior.covariance.copy()  # the true moments, about the Gaussian's mean
+        shift, scatter = (
+            np.zeros_like(offset),
+            posterior.covariance.copy(),
+        )  # the true moments, about the Gaussian's mean
         of_parts = [posterior.only(own) for own in self.slices]
         corrections = [self._corrections(k, of_part) for k, of_part in enumerate(of_parts)]
         log_correction, shares = _combined(np.array([each[0] for each in corrections]))
-        for own, of_part, (_, more_shift, more_scatter), share in zip(self.slices, of_parts, corrections, shares, strict=True):
+        for own, of_part, (_, more_shift, more_scatter), share in zip(
+            self.slices, of_parts, corrections, shares, strict=True
+        ):
             if len(self.slices) > 1:  # the other parts follow, by regression
                 follow = posterior.covariance[..., own] @ of_part.precision
                 more_shift = share[..., None] * _times(follow, more_shift)
@@ -205,7 +210,9 @@ def _combined(logs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     peaks. Two such tails are alternatives, so they add. Their product would lure chains to extreme correlations.
     """
     gains = logs.clip(0, 200)
-    excess = 2 * (np.cosh(gains) - 1)  # about the correction itself if that is large, and next to nothing if it is small
+    excess = 2 * (
+        np.cosh(gains) - 1
+    )  # about the correction itself if that is large, and next to nothing if it is small
     total = excess.sum(axis=0)
     slopes = 1 - 2 * np.sinh(gains) * (1 / (1 + excess) - 1 / (1 + total))
     return np.sum(logs - np.log1p(excess), axis=0) + np.log1p(total), slopes

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from catwarp.analyses.plan.population import choose_populations, phase_to_fit
+from catwarp.analyses.infer.setting_up import free_in_inference
+from catwarp.analyses.plan.population import choose_populations, common_phase, phase_to_fit
 from catwarp.analyses.plan.power.answer import power_answer
 from catwarp.analyses.plan.power.effect_answer import effect_answer
 from catwarp.analyses.plan.power.effect_page import effect_page
@@ -15,7 +16,8 @@ from catwarp.analyses.plan.power.effect_power import Request, plan_for_an_effect
 from catwarp.analyses.plan.power.page import power_page
 from catwarp.analyses.plan.power.planned_analysis import Fitting
 from catwarp.analyses.plan.power.pool import people_in_a_round
-from catwarp.analyses.plan.power.power import PlannedStudy, run_power_analysis
+from catwarp.analyses.plan.power.power import run_power_analysis
+from catwarp.analyses.plan.power.rivals import PlannedStudy
 from catwarp.analyses.plan.power.sample_size import PowerTarget, Rule
 from catwarp.analyses.plan.power.sought import sought_in
 from catwarp.analyses.plan.study_population import population_of, study_population
@@ -36,7 +38,8 @@ from catwarp.models.parameters import ByName
 from catwarp.models.units import in_designs
 from catwarp.pages.result import Report, report_output, save
 
-LARGEST, LARGEST_WITH_A_RIVAL, IN_A_POOL_WITH_A_RIVAL = 500, 100, 100
+LARGEST, LARGEST_WITH_A_RIVAL = 500, 100
+POOL_FOR_INFER, POOL_TO_FIT = 600, 100  # with a rival
 
 
 class PowerResult(Report):
@@ -69,7 +72,7 @@ def power(
     vary: ByName | None = None,
     n: int | None = None,
     largest: int | None = None,
-    rule: Rule = "aic",
+    rule: Rule = "infer",
     target: float = 0.8,
     false_alarms: float = 0.05,
     effort: int = 1,
@@ -90,15 +93,16 @@ def power(
         lost: For a study, the share of real people whom you expect to lose, besides those that its rules exclude among
             the simulated ones.
         n: The pool from which studies are drawn: how many people to simulate in each group, or with a rival, of each
-            model. Without it, the analysis chooses, or with a rival it is 100.
+            model. Without it, the analysis chooses, or with a rival it is 600, or 100 for a --rule of fits.
         largest: The largest sample size to try. Without it, that is 500, or with a rival 100.
-        rule: With a rival, how a study decides: by summed "aic", by summed "bic", or by the "majority" of its people.
+        rule: With a rival, how a study decides: as "infer" does; or from fits, by summed "aic", by summed "bic", or by the
+            "majority" of its people.
         target: The power that is wanted.
         false_alarms: The highest chance of choosing the model that is allowed when a rival is true.
 
     Returns:
-        A Report with the tables `sample_size`, which has `n_needed`, and `power`. It also has `pool`, or with a rival
-        `fits`.
+        A Report with the tables `sample_size`, which has `n_needed`, and `power`. It also has `pool`, or with a rule
+        of fits, `fits`.
 
     Example:
         >>> fixed = {"c": 10, "bias": [0.5, 0.5], "shared_rate": 0.01, "exemplar_rate": 0.1, "combination": 0.5}
@@ -125,11 +129,13 @@ def power(
         raise CatwarpError(
             "A plan is for a rival or for an effect. With --rival, leave out --effect, --formula, --term and --pilot."
         )
-    if not rivals and (rule, false_alarms) != ("aic", 0.05):
+    if not rivals and (rule, false_alarms) != ("infer", 0.05):
         raise CatwarpError("--rule and --false-alarms are for a --rival. An effect is tested as its analysis tests it.")
     loaded = [each.for_one_person() for each in load_models([model, *rivals], parameters)]
     names = [_as_typed(*each) for each in zip([model, *rivals], loaded, strict=True)]
-    fitting = Fitting(names, dict(parameters or {}), as_list(free), dict(bounds or {}), same_responding, effort)
+    fitting = Fitting(
+        names, dict(parameters or {}), as_list(free), dict(bounds or {}), same_responding, effort, [model, *rivals]
+    )
 
     with report_output(out, "power", pilot) as output:
         workers = Workers(jobs, scheduler, output)
@@ -140,13 +146,15 @@ def power(
             result = PowerResult(plan.tables(), effect_answer(plan), partial(effect_page, plan, Path(study_file).name))
         else:
             loaded_designs = study.designs if study else _distinct_designs(given)
-            free_models = choose_free_parameters(loaded, free, bounds, same_responding=same_responding)
+            if rule == "infer":
+                name, free_models = "infer", free_in_inference(loaded, [], free, bounds, same_responding)
+            else:
+                name, free_models = "fit", choose_free_parameters(loaded, free, bounds, same_responding=same_responding)
             free_models = in_unit_of(in_designs(loaded_designs), free_models)
             studies = _to_compare(study, loaded_designs, free_models, vary, seed, effort)
-            analysis = run_power_analysis(
-                studies, free_models, power_target, n or IN_A_POOL_WITH_A_RIVAL, workers, lost
-            )
-            command = ["fit", *fitting.options, "--phase", studies[0].options.phase]
+            n = n or (POOL_FOR_INFER if rule == "infer" else POOL_TO_FIT)
+            analysis = run_power_analysis(studies, free_models, power_target, n, workers, lost)
+            command = [name, *fitting.options, "--phase", studies[0].options.phase]
             page = partial(power_page, analysis, Path(study_file).name, command)
             result = PowerResult(analysis.tables(), power_answer(analysis), page)
         if output:
@@ -192,6 +200,4 @@ def _to_compare(
         return planned
     varied = settings_by_model(vary, [free.model for free in free_models])
     of_study = [population_of(study, free, own) for free, own in zip(free_models, varied, strict=True)]
-    is_one_phase = len({each.options.phase for each in planned}) == 1
-    options = planned[0].options if is_one_phase else FitOptions("both", seed, effort)
-    return [planned[0]._replace(options=options, of_study=of_study)]
+    return [planned[0]._replace(options=FitOptions(common_phase(designs), seed, effort), of_study=of_study)]

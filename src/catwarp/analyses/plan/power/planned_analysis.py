@@ -1,6 +1,6 @@
 """What a plan asks of the analysis that will be run."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -9,6 +9,7 @@ from catwarp.analyses.plan.power.pool import Pool
 from catwarp.analyses.plan.power.sample_size import Chances
 from catwarp.computing.workers import Workers
 from catwarp.formulas.formula import Formula, Term
+from catwarp.models.loading import ModelLike
 
 
 class Sought(NamedTuple):
@@ -25,6 +26,12 @@ class Fitting(NamedTuple):
     bounds: dict[str, Any]
     same_responding: bool
     effort: int
+    given: Sequence[ModelLike]  # the models, as `load_models` takes them
+
+    def estimating(self, names: Collection[str]) -> "Fitting":
+        """The options without any value for these parameters. -p then only says what the simulated people have."""
+        kept = {name: value for name, value in self.parameters.items() if name.rpartition(":")[2] not in names}
+        return self._replace(parameters=kept)
 
     @property
     def options(self) -> list[str]:

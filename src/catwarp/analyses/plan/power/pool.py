@@ -6,7 +6,7 @@ same traits and the same seeds. So what differs between the arms is the effect, 
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -28,6 +28,7 @@ from catwarp.files.tables.column_names import respelt
 from catwarp.files.tables.reading import from_frame
 from catwarp.formulas.formula import Variable
 from catwarp.formulas.variables import typed
+from catwarp.models.parameters import Value
 
 PEOPLE_IN_A_TASK = 32  # of a worker
 
@@ -53,6 +54,7 @@ class PooledPerson(NamedTuple):
     sequences: list[TrialSequence]  # one for each task, in order
     columns: list[dict[str, object]]  # for each task: all that a formula can name, and the true values
     excluded: str  # the rules that they broke; empty if they are usable
+    values: dict[str, Mapping[str, Value]]  # of their model, in each condition
 
 
 @dataclass(frozen=True, eq=False)
@@ -211,7 +213,8 @@ def _simulate(
             {**own, **population.true_values(task, who.models[task.condition])}
             for task, own in zip(cell.tasks, columns_in(population.study, cell, traits), strict=True)
         ]
-        pooled.append(PooledPerson(arm, traits.number, person.sequences, columns, person.excluded))
+        values = {condition: model.values for condition, model in who.models.items()}
+        pooled.append(PooledPerson(arm, traits.number, person.sequences, columns, person.excluded, values))
     return pooled
 
 

@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from catwarp.analyses.plan.population import SimulatedPopulation, fitted_pool
-from catwarp.analyses.plan.power.fitted_in_a_study import fitted_in_a_study
+from catwarp.analyses.plan.power.of_models import chances_by_inference
 from catwarp.analyses.plan.power.pool import people_in_a_round
 from catwarp.analyses.plan.power.recruiting import Recruiting
+from catwarp.analyses.plan.power.rivals import PlannedStudy, fitted, followers
 from catwarp.analyses.plan.power.sample_size import (
     Chances,
     PowerTarget,
@@ -20,9 +19,7 @@ from catwarp.analyses.plan.power.sample_size import (
     sample_size,
     why_not_enough,
 )
-from catwarp.analyses.plan.study_population import StudyPopulation
 from catwarp.computing.workers import Workers
-from catwarp.design.design import Design
 from catwarp.errors import warn
 from catwarp.estimation.fits import cautions
 from catwarp.estimation.options import FitOptions
@@ -31,16 +28,7 @@ from catwarp.files.tables.named import NamedTable
 from catwarp.models.description import ModelDescription, describe
 from catwarp.models.units import in_designs
 
-
-class PlannedStudy(NamedTuple):
-    design: Design
-    populations: list[SimulatedPopulation]  # of each model
-    options: FitOptions
-    of_study: Sequence[StudyPopulation] = ()  # the same, if a study file is planned. `design` is then its first
-
-    @property
-    def name(self) -> str:
-        return self.of_study[0].study.name if self.of_study else self.design.name
+MOST_OF_A_RIVAL = 100  # people for the rule of `infer`. Its false alarms are rare, and need fewer than power does
 
 
 @dataclass(frozen=True)
@@ -94,22 +82,25 @@ def run_power_analysis(
     sizes = {}
     recruiting = None
     for study in studies:
-        design, populations, options, of_study = study
-        if of_study:
-            pool, for_each_usable = fitted_in_a_study(of_study, free_models, n, options, workers)
-            recruiting = Recruiting(for_each_usable, lost)
+        counts = [n] + [n if target.rule != "infer" else min(n, MOST_OF_A_RIVAL)] * len(rivals)
+        people, for_each_usable = followers(study, counts, workers)
+        recruiting = Recruiting(for_each_usable, lost) if study.of_study else None
+        if target.rule == "infer":
+            by_truth = [
+                chances_by_inference(own, free_models, target.largest, study.options, workers) for own in people
+            ]
         else:
-            pool = fitted_pool(design, populations, free_models, n, options, workers)
-        step = people_in_a_round(of_study[0].study) if of_study else 1
-        chances = _chances_by_truth(pool, names, target, options.seed, step)
+            pools.append(fitted(study, people, free_models, workers))
+            by_truth = _chances_by_fits(pools[-1], names, target, study.options.seed)
+        step = people_in_a_round(study.of_study[0].study) if study.of_study else 1
+        chances = {truth: _in_steps(own, step) for truth, own in zip(names, by_truth, strict=True)}
         size = sample_size(chances[sought], {rival: chances[rival] for rival in rivals}, target, n)
         if reason := why_not_enough(size, target, n):
             found_cautions += warn([f"{study.name}: {reason}"])
-        pools.append(pool)
         curves += [_curve(study.name, truth, chances[truth]) for truth in names]
         sizes[study.name] = size
-    fits = pd.concat(pools, ignore_index=True)
-    found_cautions += warn(cautions.of_the_likelihood(fits))
+    fits = pd.concat(pools, ignore_index=True) if pools else pd.DataFrame()
+    found_cautions += warn(cautions.of_the_likelihood(fits) if pools else [])
     return PowerAnalysis(
         model=sought,
         rivals=rivals,
@@ -126,23 +117,22 @@ def run_power_analysis(
         sizes=sizes,
         options={study.name: study.options for study in studies},
         curves=pd.concat(curves, ignore_index=True),
-        notes_on_searches=cautions.unconverged(fits),
+        notes_on_searches=cautions.unconverged(fits) if pools else [],
         cautions=found_cautions,
     )
 
 
-def _chances_by_truth(
-    pool: pd.DataFrame, names: list[str], target: PowerTarget, seed: int, step: int
-) -> dict[str, Chances]:
-    """The size of a study must be a multiple of `step`."""
+def _chances_by_fits(fits: pd.DataFrame, names: list[str], target: PowerTarget, seed: int) -> list[Chances]:
     criterion = "bic" if target.rule == "bic" else "aic"
-    scores = pool.pivot(index=["source", "participant"], columns="model", values=criterion)
-    sizes = np.arange(step, target.largest + 1, step)
-    found = {}
-    for truth in names:
-        estimate, resampled = chance_of_choosing(scores.loc[truth, names].to_numpy(), target, seed)
-        found[truth] = in_whole_rounds(Chances(estimate[sizes - 1], resampled[:, sizes - 1]), sizes, target.largest)
-    return found
+    scores = fits.pivot(index=["source", "participant"], columns="model", values=criterion)
+    return [chance_of_choosing(scores.loc[truth, names].to_numpy(), target, seed) for truth in names]
+
+
+def _in_steps(chances: Chances, step: int) -> Chances:
+    """The size of a study must be a multiple of `step`."""
+    estimate, resampled = chances
+    sizes = np.arange(step, len(estimate) + 1, step)
+    return in_whole_rounds(Chances(estimate[sizes - 1], resampled[:, sizes - 1]), sizes, len(estimate))
 
 
 def _curve(name: str, truth: str, chances: Chances) -> pd.DataFrame:

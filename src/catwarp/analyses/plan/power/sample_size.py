@@ -8,8 +8,9 @@ import numpy as np
 from catwarp.analyses.plan.population import MIN_IN_POOL
 from catwarp.errors import CatwarpError, check_range, unknown
 
-Rule = Literal["aic", "bic", "majority"]
+Rule = Literal["infer", "aic", "bic", "majority"]
 RULES = {
+    "infer": "a protected exceedance probability of at least .95",
     "aic": "the lowest AIC summed over participants",
     "bic": "the lowest BIC summed over participants",
     "majority": "the lowest AIC for more participants than any other model",

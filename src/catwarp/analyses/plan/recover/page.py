@@ -3,7 +3,7 @@
 from functools import partial
 
 from catwarp.analyses.plan.figures import fitted_against_true, rank_correlations
-from catwarp.analyses.plan.methods import simulation_text
+from catwarp.analyses.plan.methods import fitting_text, simulation_text
 from catwarp.analyses.plan.recover.recovery import IDENTIFIED, Recovery
 from catwarp.estimation.options import SCORED_RESPONSES
 from catwarp.pages.methods import CRITERIA, design_named, model_text, search_text, show_methods, software_text
@@ -64,7 +64,8 @@ def _show_models(page: Page, recovery: Recovery) -> None:
 
 def _show_methods(page: Page, recovery: Recovery) -> None:
     options = recovery.options
-    sentences = simulation_text(design_named(recovery.design), recovery.n, recovery.populations, options.phase)
+    sentences = simulation_text(design_named(recovery.design), recovery.n, recovery.populations)
+    sentences.append(fitting_text(recovery.populations, options.phase))
     sentences += search_text(recovery.fits, options.effort)
     if recovery.values:
         sentences.append(
