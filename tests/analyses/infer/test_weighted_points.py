@@ -96,6 +96,26 @@ def test_the_gradients_of_a_population_and_of_a_mixture_are_their_slopes():
     assert_gradient_is_the_slope(mixture.posterior, random.normal(0, 0.5, mixture.size))
 
 
+def test_two_conditions_gain_nothing_from_tails_that_only_one_can_be_in():
+    """Each likelihood is a narrow peak on a plateau. At a high correlation, only one can be at its peak."""
+
+    def peak(z):
+        return np.logaddexp(-50 * z[..., 0] ** 2, -12) - z[..., 1] ** 2
+
+    wide = normal(np.zeros(2), np.diag([4.0, 1]))
+    z = wide.draw(8192, np.random.default_rng(1))
+    points = Points.none(2).extended(wide, z, peak(z))
+    gaussian = approximate(points, normal(np.zeros(2), np.diag([0.1, 1])))
+    person = PersonPoints([Part(place, points, gaussian) for place in person_in("ab", span=0).places], -np.inf)
+    u = np.zeros((1, PAIRED.n_unknowns))
+    u[:, [0, 8, -2]] = 1.5, 2, 7  # a mean and a spread of c that are both about 0.8, and a correlation of .995
+    u[:, 1] = 1  # which the two conditions cannot share
+    normals = PAIRED.regression(person.places).normals(u)
+    z = np.random.default_rng(1).multivariate_normal(normals.mean[0], normals.covariance[0], 200_000)
+    expected = np.log(0.9 * np.exp(peak(z.reshape(-1, 2, 2)).sum(axis=1)).mean())
+    assert PopulationLikelihood(PAIRED, [person]).of_each(u).log.item() == pytest.approx(expected, abs=0.5)
+
+
 def test_a_population_beyond_the_points_gains_nothing_from_the_nearest_one():
     u = np.zeros((1, PAIRED.n_unknowns))
     u[:, :2] = -5

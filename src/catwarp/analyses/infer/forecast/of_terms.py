@@ -27,7 +27,6 @@ from catwarp.analyses.infer.verdicts import Judged, interval_of, with_intervals
 from catwarp.computing.workers import Workers
 
 FIRST_LOOK = 40  # people, who show where the population lies
-DRAWS_FOR_INFLUENCE = 500
 CLOSE_ENOUGH = 1.5  # the factor by which the size that is sampled may miss the one that is sought
 MOST_SAMPLINGS = 3
 
@@ -111,14 +110,13 @@ class WeightedPool:
         return with_intervals([each for each in effects if each.question == self.asked and not each.column.is_mirrored])
 
     def _forecasts(self, sampling: Sampling, size: float, workers: Workers) -> list[TermForecast]:
-        some = slice(None, None, len(sampling.u) // DRAWS_FOR_INFLUENCE)
-        logs = pd.DataFrame(log_likelihoods(sampling, sampling.u[some], workers))
+        logs = pd.DataFrame(log_likelihoods(sampling, sampling.u, workers))
         logs -= logs.groupby(self.arms[self.is_usable]).transform("mean")
         weights = self._weights(size)
         forecasts = []
         for found in self._intervals(sampling):
             draws, ends = found.effect.draws, np.array([found.low, found.high])
-            halves = zip(np.split(draws[some], 2), np.split(logs.to_numpy(), 2, axis=1), strict=True)
+            halves = zip(np.split(draws, 2), np.split(logs.to_numpy(), 2, axis=1), strict=True)
             first, second = (_influence(own, of_people, draws, ends) for own, of_people in halves)
             # A product of two halves' estimates, where a square would add the draws' own noise.
             deviations = np.sqrt(np.maximum(weights @ (first * second), (draws.std() / 10) ** 2))

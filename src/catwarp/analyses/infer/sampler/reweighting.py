@@ -206,8 +206,8 @@ class AlikePeople:
 def _combined(logs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Combine the logarithms of the parts' corrections. Also returns the slope along each.
 
-    Small corrections multiply. A large one comes from a tail that the Gaussian misses, with the other parts held at their
-    peaks. Two such tails are alternatives, so they add. Their product would lure chains to extreme correlations.
+    Small corrections multiply. A large one comes from a tail that the Gaussian misses, with the other parts held at
+    their peaks. Two such tails are alternatives, so they add. Their product would lure chains to extreme correlations.
     """
     gains = logs.clip(0, 200)
     excess = 2 * (

@@ -95,8 +95,8 @@ def power(
         n: The pool from which studies are drawn: how many people to simulate in each group, or with a rival, of each
             model. Without it, the analysis chooses, or with a rival it is 600, or 100 for a --rule of fits.
         largest: The largest sample size to try. Without it, that is 500, or with a rival 100.
-        rule: With a rival, how a study decides: as "infer" does; or from fits, by summed "aic", by summed "bic", or by the
-            "majority" of its people.
+        rule: With a rival, how a study decides: as "infer" does; or from fits, by summed "aic", by summed "bic", or
+            by the "majority" of its people.
         target: The power that is wanted.
         false_alarms: The highest chance of choosing the model that is allowed when a rival is true.
 

@@ -152,7 +152,7 @@ def _analyses(request: Request, population: StudyPopulation, example: Pool) -> l
     if measures_called(outcome) and outcome not in population.model.parameters:
         return [planned_report(request.sought, example)]
     checked_predictors(formula.terms, example.table)
-    analyses = [planned_inference(request.sought, request.fitting, population)]
+    analyses: list[PlannedAnalysis] = [planned_inference(request.sought, request.fitting, population)]
     # Training to a criterion makes everyone's accuracy alike, so it would be unfair to show only that.
     has_criterion = any(design.schedule.has_criterion for design in population.study.designs)
     for measure in ["accuracy", "blocks"] if has_criterion else ["accuracy"]:

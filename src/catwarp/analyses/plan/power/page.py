@@ -90,15 +90,16 @@ def _show_methods(page: Page, power: PowerAnalysis) -> None:
     if target.rule == "infer":
         sentences += [
             f"For each true model and each of several sample sizes, we drew {of_models.STUDIES:,} studies from these"
-            " participants, with replacement. Each was analysed by random-effects model selection (Stephan et al., 2009),"
-            " with the hierarchical model and the priors of `catwarp infer`, but by importance sampling. A study chose"
+            " participants, with replacement. Each was analysed by random-effects model selection (Stephan et al.,"
+            " 2009), with the model and the priors of `catwarp infer`, but by importance sampling. A study chose"
             f" {power.model} if that model had {rule} (Rigoux et al., 2014).",
         ]
     else:
         sentences += [
             *search_text(power.fits, options.effort),
             f"For each true model and each sample size up to {target.largest}, we drew {STUDIES:,} studies from these"
-            f" participants, with replacement. A study chose {power.model} if that model had {rule}; a tie chose nothing.",
+            f" participants, with replacement. A study chose {power.model} if that model had {rule}; a tie chose"
+            " nothing.",
         ]
     sentences += [
         f"The sample size was the smallest from which {power.model} was chosen in at least {100 * target.power:g}% of"
