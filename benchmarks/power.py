@@ -52,6 +52,22 @@ def by_report(rehearsal, study, case):
     return dict(zip(tests["term"], (tests["verdict"] == "found").tolist(), strict=True))
 
 
+def by_infer(rehearsal, study, case):
+    """Whether each term's interval excludes 0."""
+    options = {"formula": case.planned["formula"], "phase": "training", "study": study, "jobs": 1}
+    result = catwarp.infer(rehearsal, case.model, case.people["parameters"], **options)
+    is_found = (result.terms["low"] > 0) | (result.terms["high"] < 0)
+    return dict(zip(result.terms["term"], is_found.tolist(), strict=True)) | {"(a trusted run)": result.trusted}
+
+
+def by_comparison(rehearsal, study, case):
+    """Whether each model is named as the commonest."""
+    models = [case.model, *case.planned["rivals"]]
+    result = catwarp.infer(rehearsal, models, case.people["parameters"], phase="training", study=study, jobs=1)
+    is_named = result.models["exceedance"] >= 0.95
+    return dict(zip(result.models["model"], is_named.tolist(), strict=True)) | {"(a trusted run)": result.trusted}
+
+
 class Case(NamedTuple):
     study: str  # the study file, without its seed and its participants
     people: dict  # options of both `power` and `simulate_study`
@@ -61,7 +77,18 @@ class Case(NamedTuple):
     design: str = DESIGN.replace("TRAINING", TRAINING)
 
 
+GAMMA_1 = {"parameters": {"gamma": 1}}
 CASES = {
+    "parameter": Case(
+        TWO_GROUPS, GAMMA_1 | {"effects": {"slow:c": 0.5}}, {"formula": "c ~ condition + span"}, by_infer
+    ),
+    "interaction": Case(
+        f'within = "load"\nmemory = "afresh"\n{FACTORIAL}',
+        GAMMA_1 | {"effects": {"slow&high:c": 0.4}},
+        {"formula": "c ~ pace * load"},
+        by_infer,
+    ),
+    "model": Case(TWO_GROUPS, GAMMA_1, {"rivals": ["prototype"]}, by_comparison),
     "accuracy": Case(TWO_GROUPS, {"effects": {"slow:c": 0.5}}, {"formula": "accuracy ~ condition + span"}),
     "accuracy-interaction": Case(
         f'within = "load"\nmemory = "afresh"\n{FACTORIAL}',
