@@ -29,6 +29,7 @@ class Participant(NamedTuple):
     phase: ScoredPhase
     standings: dict[str, Standing]  # by condition
     weight: float = 1  # in a plan, how many of a study's people they stand for
+    twin: int | None = None  # in a plan, a number that people share so that their random numbers are the same
 
     @property
     def conditions(self) -> list[str]:
@@ -43,6 +44,8 @@ class Participant(NamedTuple):
     @property
     def number(self) -> int:
         """A seed for this person's random numbers, which is the same whoever else is in the data, in any order."""
+        if self.twin is not None:
+            return self.twin
         contents = [self.sequences[0].participant, *(sequence.choices_as_text for sequence in self.sequences)]
         return int(checksum(" ".join(contents).encode())[:12], 16)
 

@@ -37,7 +37,7 @@ def shown_by_design(population: Population, participants: Sequence[Participant])
             stand_ins[name] += others
         if not idle:
             return population
-    return _without(population, idle, {name: idle.intersection(others) for name, others in stand_ins.items()})
+    return without(population, idle, {name: idle.intersection(others) for name, others in stand_ins.items()})
 
 
 class Needless(NamedTuple):
@@ -65,8 +65,8 @@ def without_option(population: Population, needless: Needless) -> Population:
     """Drop a needless option, unless it was asked about. Then it and its imitators stand in for each other."""
     stand_ins = {name: [needless.option] for name in needless.imitators}
     if needless.option in population.asked:
-        return _without(population, [], stand_ins | {needless.option: needless.imitators})
-    return _without(population, [needless.option], stand_ins)
+        return without(population, [], stand_ins | {needless.option: needless.imitators})
+    return without(population, [needless.option], stand_ins)
 
 
 def sampled_without_needless_options(
@@ -137,7 +137,7 @@ def _pooled(population: Population, participants: Sequence[Participant], most: i
     ]
 
 
-def _without(population: Population, idle: Collection[str], stand_ins: Mapping[str, Collection[str]]) -> Population:
+def without(population: Population, idle: Collection[str], stand_ins: Mapping[str, Collection[str]]) -> Population:
     space, earlier = population.space, population.stand_ins
     priors = {name: prior for name, prior in population.priors.items() if name not in idle}
     return replace(

@@ -15,9 +15,11 @@ PEOPLE_IN_A_TASK = 16
 DRAWS_AT_ONCE = 128
 
 
-def with_points(participants: Sequence[Participant], like: Sampling, workers: Workers) -> Sampling:
+def with_points(
+    participants: Sequence[Participant], like: Sampling, workers: Workers, are_few: bool = False
+) -> Sampling:
     """A sampling of these people, whose points lie where that of a few of them has found the population."""
-    sampling = Sampling(like.population, participants, like.effort, like.seed, is_settling=False)
+    sampling = Sampling(like.population, participants, like.effort, like.seed, is_settling=are_few)
     explore([sampling], workers)
     if like.population.n_unknowns:
         sampling.u = like.u

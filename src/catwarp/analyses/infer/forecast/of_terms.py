@@ -7,6 +7,8 @@ Bayesian infinitesimal jackknife (Giordano & Broderick, 2023).
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -19,16 +21,16 @@ from catwarp.analyses.infer.forecast.likelihoods import log_likelihoods, with_po
 from catwarp.analyses.infer.people import Participant
 from catwarp.analyses.infer.population import Population
 from catwarp.analyses.infer.question import Question
-from catwarp.analyses.infer.sampler.chains import WALKERS
-from catwarp.analyses.infer.sampler.rounds import Sampling, look_again, sample, settled
-from catwarp.analyses.infer.shown_parameters import needless_option, without_option
+from catwarp.analyses.infer.sampler.chains import N_CHAINS, WALKERS
+from catwarp.analyses.infer.sampler.rounds import Sampling, add_points, look_again, sample, settled
+from catwarp.analyses.infer.shown_parameters import Needless, needless_option, without_option
 from catwarp.analyses.infer.terms import term_effects
-from catwarp.analyses.infer.verdicts import Judged, interval_of, with_intervals
+from catwarp.analyses.infer.verdicts import ACT_AS_ONE, Effect, Judged, interval_of, with_intervals
 from catwarp.computing.workers import Workers
 
 FIRST_LOOK = 40  # people, who show where the population lies
 CLOSE_ENOUGH = 1.5  # the factor by which the size that is sampled may miss the one that is sought
-MOST_SAMPLINGS = 3
+MOST_LOOKS, MOST_SAMPLINGS = 3, 2
 
 
 class TermForecast(NamedTuple):
@@ -50,6 +52,12 @@ class TermForecast(NamedTuple):
         return special.ndtr([low / (narrowing * self.deviations[0]), -high / (narrowing * self.deviations[1])])
 
 
+class Forecast(NamedTuple):
+    coefficients: list[TermForecast]
+    population: Population  # without any option that a typical study does not need
+    rivals: list[str]
+
+
 SizeSought = Callable[[Sequence[TermForecast]], float]
 
 
@@ -66,33 +74,48 @@ class WeightedPool:
     is_usable: np.ndarray  # whether the study's rules keep them
     balance: Balance
 
-    def forecast(self, size: float, size_sought: SizeSought, seed: int, workers: Workers) -> list[TermForecast]:
-        """Forecast each coefficient of the term, at about the size that `size_sought` then asks for."""
+    def forecast(
+        self, size: float, size_sought: SizeSought, seed: int, workers: Workers, is_main: bool = True
+    ) -> Forecast:
+        """Forecast the term at about the size that `size_sought` asks for, starting from `size`.
+
+        Only the main forecast of a plan gets all the chains, and tests for needless options as `infer` does.
+        """
         first = np.argsort(self.numbers[self.is_usable], kind="stable")[:FIRST_LOOK]
-        few = [self._usable[place] for place in first]
-        (of_a_few,) = settled([self.population], few, 1, seed, workers)
-        sampling = with_points(self._usable, of_a_few, workers)
-        self._look(sampling, size, workers)
-        for _ in range(2):
-            earlier, size = size, size_sought([_rough(each, size) for each in self._intervals(sampling)])
-            if not _are_close(size, earlier):
-                self._look(sampling, size, workers)
-        needless = needless_option(self.population, self._usable, sampling.u)
-        if needless and needless.option not in self.population.asked:  # as in `infer`, start afresh without it
-            without = replace(self, population=without_option(self.population, needless))
-            return without.forecast(size, size_sought, seed, workers)
-        for _ in range(MOST_SAMPLINGS):
+        (of_a_few,) = settled([self.population], [self._usable[place] for place in first], 1, seed, workers)
+        sampling = with_points(self._usable, of_a_few, workers, are_few=True)
+        sampling.n_chains = N_CHAINS if is_main else N_CHAINS // 2
+        for _ in range(MOST_LOOKS):
             self._look(sampling, size, workers)
-            sample([sampling], "Sampling a typical study", workers)
-            forecasts = self._forecasts(sampling, size, workers)
-            earlier, size = size, size_sought(forecasts)
+            earlier, size = size, size_sought([_rough(each, size) for each in self._intervals(sampling)])
             if _are_close(size, earlier):
                 break
-        return forecasts
+        # Rough draws are too narrow to judge gamma by. They do show many lapses, and that spares a long run.
+        needless = self._needless(sampling) if is_main else None
+        if not needless or needless.option != "lapse":
+            sampling.is_settling = False
+            add_points([sampling], "Replaying the pool again", workers)
+            for _ in range(MOST_SAMPLINGS):
+                self._look(sampling, size, workers)
+                sample([sampling], "Sampling a typical study", workers)
+                coefficients = self._forecasts(sampling, size, workers)
+                earlier, size = size, size_sought(coefficients)
+                if _are_close(size, earlier) or not is_main:
+                    break
+            needless = self._needless(sampling) if is_main else None
+        if needless:
+            without = replace(self, population=without_option(self.population, needless))
+            return without.forecast(size, size_sought, seed, workers)
+        return Forecast(coefficients, self.population, self._rivals(sampling))
 
-    @property
+    def _needless(self, sampling: Sampling) -> Needless | None:
+        needless = needless_option(self.population, self._usable, sampling.u)
+        return needless if needless and needless.option not in self.population.asked else None
+
+    @cached_property
     def _usable(self) -> list[Participant]:
-        return [self.question.participants[place] for place in np.flatnonzero(self.is_usable)]
+        everyone = zip(self.question.participants, self.numbers.tolist(), self.is_usable, strict=True)
+        return [each._replace(twin=number) for each, number, is_usable in everyone if is_usable]
 
     def _weights(self, size: float) -> np.ndarray:
         """The usable people's weights, which add up to a study of this size in each arm."""
@@ -104,10 +127,23 @@ class WeightedPool:
         sampling.participants = [each._replace(weight=weight) for each, weight in pairs]
         look_again([sampling], "Looking at a typical study", workers)
 
-    def _intervals(self, sampling: Sampling) -> list[Judged]:
+    def _effects(self, sampling: Sampling) -> list[Effect]:
         columns = estimated_columns(self.population, sampling.u)
         effects = term_effects(self.population, sampling.u, columns, self.question)
-        return with_intervals([each for each in effects if each.question == self.asked and not each.column.is_mirrored])
+        return [each for each in effects if not each.column.is_mirrored]
+
+    def _intervals(self, sampling: Sampling) -> list[Judged]:
+        return with_intervals([each for each in self._effects(sampling) if each.question == self.asked])
+
+    def _rivals(self, sampling: Sampling) -> list[str]:
+        """The other parameters whose effects trade off against the one that is sought."""
+        rivals = [
+            other.column.axis.name
+            for own, other in product(self._effects(sampling), repeat=2)
+            if own.question == self.asked and own.of_what == other.of_what and other.column.axis.name != self.asked[0]
+            if abs(np.corrcoef(own.between_bounds, other.between_bounds)[0, 1]) >= ACT_AS_ONE
+        ]
+        return list(dict.fromkeys(rivals))
 
     def _forecasts(self, sampling: Sampling, size: float, workers: Workers) -> list[TermForecast]:
         logs = pd.DataFrame(log_likelihoods(sampling, sampling.u, workers))

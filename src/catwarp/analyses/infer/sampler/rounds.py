@@ -56,6 +56,7 @@ class Sampling:
     n_refinements: int = 0  # since it settled
     n_samplings: int = 0
     thinning: int = 1
+    n_chains: int = N_CHAINS
 
     @property
     def name(self) -> str:
@@ -113,7 +114,7 @@ class Sampling:
         return [(self.population, self.people, self._starts(1)[0], n_windows, (self.seed, self.n_samplings))]
 
     def tasks_to_sample(self) -> list[Task]:
-        return self._chains_from(self._starts(N_CHAINS))
+        return self._chains_from(self._starts(self.n_chains))
 
     def tasks_to_go_on(self) -> list[Task]:
         return self._chains_from(self.u.reshape(N_CHAINS, -1, WALKERS, self.population.n_unknowns)[:, -1])

@@ -141,7 +141,7 @@ def plan_for_an_effect(population: StudyPopulation, request: Request, workers: W
         plans[0] = plans[0]._replace(longer=longer, needed_if_longer=needed(longer, wanted[0]).needed)
     except CatwarpError as error:
         cautions += warn([f"The plan cannot say what twice the trials would buy. {error}"])
-    cautions += warn(_of_false_alarms(plans[0]))
+    cautions += warn([*analyses[0].cautions, *_of_false_alarms(plans[0])])
     recruiting = Recruiting(pool.recruited_for_each_usable, request.lost)
     return EffectPower(population, plans, target, recruiting, pool.as_table(), seed, cautions)
 

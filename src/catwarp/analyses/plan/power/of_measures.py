@@ -76,6 +76,7 @@ class PlannedReport(NamedTuple):
     measure: Measure
     is_repeated: bool
     tasks_wanted: int = 1024
+    cautions: tuple[str, ...] = ()
 
     @property
     def outcome(self) -> str:

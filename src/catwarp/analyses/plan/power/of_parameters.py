@@ -1,17 +1,17 @@
 """The power for an effect on a model's parameter, by `infer`."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
 from catwarp.analyses.infer.cautions import FEW_PEOPLE
 from catwarp.analyses.infer.forecast.balancing import Balance, likelihood_ratios
-from catwarp.analyses.infer.forecast.of_terms import TermForecast, WeightedPool
+from catwarp.analyses.infer.forecast.of_terms import Forecast, TermForecast, WeightedPool
 from catwarp.analyses.infer.setting_up import free_in_inference, populations_of, question_of
+from catwarp.analyses.infer.shown_parameters import without
 from catwarp.analyses.plan.population import common_phase
 from catwarp.analyses.plan.power.planned_analysis import Fitting, Sought
 from catwarp.analyses.plan.power.pool import Pool, table_of
@@ -25,18 +25,21 @@ from catwarp.formulas.formula import term_name
 from catwarp.models.loading import load_models
 from catwarp.models.model import Model
 from catwarp.models.units import in_designs
+from catwarp.wording import joined
 
 FOR_EACH_CONDITION = 128  # people of the pool
 FIRST_GUESS = 48  # at the number that is needed
 
 
-class PlannedInference(NamedTuple):
+@dataclass
+class PlannedInference:
     sought: Sought
     fitting: Fitting
     truth: Model  # with the values that all simulated people have
     free: FreeParameters
     phase: ScoredPhase
     tasks_wanted: int
+    main: Forecast | None = None  # of the first pool. The others keep its choice of response options
 
     @property
     def parameter(self) -> str:
@@ -69,12 +72,24 @@ class PlannedInference(NamedTuple):
             " 2023). At other sizes, the interval was taken to narrow with the square root of the size.",
         ]
 
+    @property
+    def cautions(self) -> list[str]:
+        rivals = [*self.main.rivals, *self.main.population.stand_ins.get(self.parameter, ())] if self.main else []
+        if not rivals:
+            return []
+        return [
+            f"This study can hardly tell an effect on {self.parameter} from one on {joined(rivals, conjunction='or')}."
+            " That costs power, makes this plan rough, and infer may name them together. If your theory holds such a"
+            " parameter constant, fix it with -p, and plan again."
+        ]
+
     def chances(self, pool: Pool, sizes: np.ndarray, target: float, seed: int, workers: Workers) -> Chances:
         workers = replace(workers, output=None)  # a pool's points are made faster than they are saved
         weighted = self._weighted(pool)
         # With fewer, the intervals rest on the prior.
         least = FEW_PEOPLE * len(weighted.question.predictors.cells) / pool.rows.shape[1]
-        largest = sizes[(len(sizes) - 1) // 2]
+        # A weight above 1 would magnify the error in a person's points. Larger studies are extrapolated.
+        largest = min(sizes[(len(sizes) - 1) // 2], len(pool.usable))
 
         def chance(forecasts: Sequence[TermForecast], errors: float = 0) -> np.ndarray:
             """Of several coefficients, only the best counts for power, but all do for false alarms."""
@@ -82,9 +97,11 @@ class PlannedInference(NamedTuple):
             return each.sum(axis=0).clip(max=1) if len(sizes) == 1 else each.max(axis=0) * (sizes >= least)
 
         def size_sought(forecasts: Sequence[TermForecast]) -> float:
-            return sizes[chance(forecasts) >= target].min(initial=largest)
+            return largest if len(sizes) == 1 else sizes[chance(forecasts) >= target].min(initial=largest)
 
-        forecasts = weighted.forecast(np.clip(FIRST_GUESS, sizes[0], largest), size_sought, seed, workers)
+        start = self.main.coefficients[0].size if self.main else FIRST_GUESS
+        found = weighted.forecast(min(max(start, sizes[0]), largest), size_sought, seed, workers, self.main is None)
+        self.main, forecasts = self.main or found, found.coefficients
         errors = special.ndtri((np.arange(RESAMPLED_POOLS) + 0.5) / RESAMPLED_POOLS)
         return Chances(chance(forecasts), np.array(list(map(partial(chance, forecasts), errors))))
 
@@ -94,6 +111,8 @@ class PlannedInference(NamedTuple):
         table = table_of([row for person in pool.people for row in person.columns], pool.variables)
         question = question_of([self.sought.formula], sequences, table, self.phase)
         (population,) = populations_of(question, [self.free], None, None)
+        if self.main:
+            population = without(population, self.main.population.dropped, {})
         by_id = {person.sequences[0].participant: person for person in pool.people}
         people = [by_id[each.sequences[0].participant] for each in question.participants]
         truths = [{name: self.truth.with_values(own) for name, own in person.values.items()} for person in people]

@@ -74,9 +74,13 @@ class PlannedAnalysis(Protocol):
     def methods(self) -> list[str]:
         """Sentences on how the chances are worked out."""
 
+    @property
+    def cautions(self) -> Sequence[str]:
+        """What it has noticed in working out the chances."""
+
     def chances(self, pool: Pool, sizes: np.ndarray, target: float, seed: int, workers: Workers) -> Chances:
         """How often a study finds the term, for each of these rising numbers of usable people.
 
         It may work at a few sizes and interpolate, and should be exact near the power `target`. It is asked about three
-        pools: with the effect, with twice the trials, and at a single size without the effect.
+        pools: first with the effect, with twice the trials, and at a single size without the effect.
         """
