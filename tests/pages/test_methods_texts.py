@@ -75,7 +75,7 @@ CASES = {
         ["Schwarz", "3 participants", "between 0.3 and 0.7", "seed 41"],
     ),
     "power": (
-        lambda **options: catwarp.power(COIN, *PAIR, {"c": 2}, n=2, **options),
+        lambda rule="aic", **options: catwarp.power(COIN, *PAIR, {"c": 2}, n=2, rule=rule, **options),
         {"rule": "bic", "largest": 7, "target": 0.9, "false_alarms": 0.01, "seed": 41},
         ["Schwarz", "up to 7,", "at least 90%", "at most 1%", "seed 41"],
     ),

@@ -2,15 +2,41 @@
 
 from collections.abc import Sequence
 
+from catwarp.data.session_record import TaskRecord
 from catwarp.design.bonus import Bonus
 from catwarp.design.design import Design
 from catwarp.design.presentation.languages import NAMES
 from catwarp.pages.design_text import phase_numbers
-from catwarp.wording import counted
+from catwarp.wording import counted, span
 
 
 def consent_text(ticks: Sequence[str]) -> list[str]:
     return [f"To give consent, participants had to tick {counted(len(ticks), 'statement')}."] if ticks else []
+
+
+def tasks_text(tasks: Sequence[TaskRecord]) -> list[str]:
+    """Say how a study spread people's several tasks over orders and sessions."""
+    if not tasks:
+        return []
+    n_orders, n_sessions = len({task.order for task in tasks}), max(max(task.sessions) for task in tasks)
+    sentences = [f"Participants were each given {span(len(task.sessions) for task in tasks)} tasks."]
+    if n_orders > 1:
+        sentences.append(f"These came in {n_orders} different orders.")
+    if n_sessions > 1:
+        gaps = [round(task.gap_days, 1) for task in tasks if task.gap_days is not None]
+        apart = f", which were {span(gaps)} days apart" if gaps else ""
+        sentences.append(f"They were spread over {n_sessions} sessions{apart}.")
+    if n_outside := sum(bool(task.outside_gap) for task in tasks):
+        sentences.append(f"We allowed {counted(n_outside, 'session')} outside the planned gap.")
+    return sentences
+
+
+def memory_text(tasks: Sequence[TaskRecord]) -> list[str]:
+    rules = {
+        "carry on": "It began each task with its memory of the latest one that had the same stimuli and categories.",
+        "afresh": "It began each task with an empty memory.",
+    }
+    return [rules[memory] for memory in sorted({task.memory for task in tasks})]
 
 
 def session_text(design: Design) -> list[str]:

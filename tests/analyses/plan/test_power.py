@@ -16,7 +16,7 @@ TWO_COINS = {"c": 1, "shared_rate": 0, "lapse": 0, "gcm-nw:bias": [0.6, 0.4], "g
 @pytest.mark.filterwarnings("ignore:.* unlike response options")
 def test_power_and_false_alarms_match_the_binomial_answer():
     """Biases of .6 and .4, three tosses a person: the first model wins if more than half of all tosses are A."""
-    report = catwarp.power(COIN, "gcm-nw", "gcm-sw", TWO_COINS, n=500, largest=30, false_alarms=1)
+    report = catwarp.power(COIN, "gcm-nw", "gcm-sw", TWO_COINS, rule="aic", n=500, largest=30, false_alarms=1)
     for truth, p in ("gcm-nw", 0.6), ("gcm-sw", 0.4):
         curve = report.tables["power"].set_index("true_model").loc[truth]
         exact = stats.binom.sf(3 * curve.n // 2, 3 * curve.n, p)
@@ -30,7 +30,9 @@ def test_power_and_false_alarms_match_the_binomial_answer():
 @pytest.mark.filterwarnings("ignore:.* unlike response options")
 def test_the_recommended_size_also_keeps_false_alarms_down():
     """As above, where 9 people give the power, but with 14% false alarms."""
-    found = catwarp.power(COIN, "gcm-nw", "gcm-sw", TWO_COINS, n=500, largest=80).tables["sample_size"].iloc[0]
+    found = (
+        catwarp.power(COIN, "gcm-nw", "gcm-sw", TWO_COINS, rule="aic", n=500, largest=80).tables["sample_size"].iloc[0]
+    )
     n = np.arange(1, 81)
     exact = n[stats.binom.sf(3 * n // 2, 3 * n, 0.4) > 0.05].max() + 1
     assert 9 < found.low <= exact <= found.high
@@ -64,7 +66,8 @@ def test_a_unanimous_pool_gives_a_size_as_sure_as_the_pool_is_large(pool, verdic
 @pytest.mark.slow
 def test_small_pools_and_hopeless_comparisons_are_said_in_words(cli):
     """At these values the two models are the same, so neither ever wins."""
-    power = "power shj-1 -m gcm-nw --rival gcm-sw -p c=5 -p shared_rate=0 -p bias=0.5,0.5 --largest 10 --out p -n"
+    power = "power shj-1 -m gcm-nw --rival gcm-sw -p c=5 -p shared_rate=0 -p bias=0.5,0.5 --rule aic"
+    power += " --largest 10 --out p -n"
     assert "pool of 3 is too small to tell" in cli(power, "3")[1]
     assert "no size is enough" in cli(power, "10")[1]
     assert pd.read_csv("p/sample_size.csv").n_needed.isna().all()

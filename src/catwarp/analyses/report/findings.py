@@ -9,6 +9,7 @@ from catwarp.analyses.report.measures.summary import DataSummary, summarise
 from catwarp.behaviour.groups import for_everyone
 from catwarp.data.dataset import Data
 from catwarp.data.sequences.sequence import source_notices
+from catwarp.data.session_record import SessionRecord, TaskRecord
 from catwarp.errors import warn
 from catwarp.estimation.fits.stored import FittedModels
 from catwarp.estimation.fits.table import ModelComparison, compare_models
@@ -35,6 +36,7 @@ class DataReport:
     comparison: ModelComparison | None  # None without fits
     fitting: StoredFitting | None
     remembered: dict[str, str]  # for a design that models met with a memory of another, that other
+    tasks: list[TaskRecord]  # of the people whom a study gave several
     models: list[ModelDescription]
     seed: int
     notices: list[str]
@@ -70,7 +72,14 @@ def compare_with_models(
         factorial=factorial,
         comparison=compare_models(fitted.fits, fitted.method, data.designs_of_conditions) if fitted else None,
         fitting=StoredFitting(fitted.version, fitted.folds, fitted.models.keys() - fitted.bounds) if fitted else None,
-        remembered={each.design.name: each.remembers for each in data.sequences if each.remembers},
+        remembered={
+            each.design.name: each.remembers for each in data.sequences if each.remembers and not each.position
+        },
+        tasks=[
+            own.task
+            for own in data.records.values()
+            if isinstance(own, SessionRecord) and own.task and own.task.is_one_of_several
+        ],
         models=list(described.values()),
         seed=seed,
         notices=source_notices(sequence.source for sequence in data.sequences),

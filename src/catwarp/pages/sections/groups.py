@@ -54,7 +54,7 @@ def show_exclusions(page: Page, excluded: pd.DataFrame) -> None:
         text("Source", excluded["source"]),
         text("Reason", excluded["reason"]),
     ]
-    caption = "These participants are in no figure or number on this page."
+    caption = "These participants' trials in these conditions are in no figure or number on this page."
     page.table("exclusions", caption, [text("Participant", excluded["participant"])], values)
 
 

@@ -114,7 +114,9 @@ def plan_for_an_effect(population: StudyPopulation, request: Request, workers: W
     simulating = replace(workers, output=None)  # a pool is made faster than it is saved
 
     def pool_of(whom: StudyPopulation, arms: Sequence[Arm], n: int, known: Sequence[PooledPerson] = ()) -> Pool:
-        return make_pool(whom, arms, variables, even_traits(population, variables, n, seed), simulating, known)
+        return make_pool(
+            whom, arms, variables, even_traits(population, request.sought.term, n, seed), simulating, known
+        )
 
     analyses = _analyses(request, population, pool_of(population, arms, IN_AN_EXAMPLE))
     wanted = [request.n or _in_each_arm(analysis, arms) for analysis in analyses]

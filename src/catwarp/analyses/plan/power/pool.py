@@ -160,8 +160,8 @@ def columns_in(study: Study, cell: Cell, traits: Traits) -> list[dict[str, objec
 def even_traits(population: StudyPopulation, variables: Sequence[Variable], n: int, seed: int) -> list[Traits]:
     """The traits of about `n` people, spread evenly over all their ranges.
 
-    If a formula or an effect has a question, everyone has a twin with the opposite answers. So a covariate without an
-    effect has none in the pool either.
+    If the `variables` or an effect have a question, everyone has a twin with the opposite answers. So a covariate
+    without an effect has none in the pool either.
     """
     from scipy.stats import qmc  # here, because it is slow to load
 

@@ -178,7 +178,7 @@ def _count_told_falsely(data: Data) -> int:
 
 def _count_shared_ids(data: Data) -> int:
     designs = defaultdict(set)
-    for sequence in data.sequences:
+    for sequence in (each for each in data.sequences if not each.position):  # a study knows who its people are
         designs[sequence.person].add(sequence.design.name)
     return sum(len(own) > 1 for own in designs.values())
 

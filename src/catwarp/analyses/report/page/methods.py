@@ -53,7 +53,7 @@ from catwarp.pages.methods import (
     values_text,
 )
 from catwarp.pages.page import Page
-from catwarp.pages.session_text import consent_text, session_text
+from catwarp.pages.session_text import consent_text, memory_text, session_text, tasks_text
 from catwarp.wording import counted, joined, percent
 
 
@@ -63,7 +63,7 @@ def show_report_methods(page: Page, report: DataReport) -> None:
     for group in summary.groups:
         groups[group.info.design.name, group.info.source].append(group)
     names = short_names([group.info for group in summary.groups])
-    paragraphs = [_participants(summary, names)]
+    paragraphs = [_participants(summary, names) + tasks_text(report.tasks)]
     paragraphs += [_procedure(each, groups[each.design.name, each.source], names) for each in summary.procedures]
     paragraphs += [_analysis(report), factorial_text(report.factorial)]
     paragraphs += [_model(model, report) for model in report.models]
@@ -289,6 +289,7 @@ def _analysis(report: DataReport) -> Sentences:
             f"For those who were in both, it began {later} with its memory of {earlier}."
             for later, earlier in report.remembered.items()
         ]
+        sentences += memory_text(report.tasks)
     if report.comparison and report.fitting:
         sentences.append(f"The fits were made with catwarp {report.fitting.version}.")
         sentences += comparison_text(report.comparison, report.fitting.folds)
