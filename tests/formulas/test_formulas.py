@@ -152,6 +152,16 @@ def test_a_variable_that_changes_in_a_session_cuts_it_into_pieces_that_remember(
     assert np.array_equal(episode.items[episode.places_in_episode], second.items)
 
 
+def test_a_persons_conditions_in_one_table_have_positions(data):
+    trials = data.trials
+    is_hard = (trials["day"] == 1) == (trials["participant"] == "002")
+    positions = found(catwarp.read_data(trials.assign(condition=np.where(is_hard, "hard", "easy"))), "position")
+    firsts = [
+        each.condition for each, own in zip(positions.sequences, positions.table["position"], strict=True) if own == "1"
+    ]
+    assert firsts == ["easy", "hard", "easy", "easy"]
+
+
 def test_only_an_interval_inside_the_smallest_effect_rules_it_out():
     (smallest,) = smallest_effects({"accuracy": "-0,05"}, ["accuracy"]).values()
     verdicts = [equivalence(*interval, smallest) for interval in [(-0.04, 0.03), (-0.06, 0.01), (0.01, 0.07)]]

@@ -68,6 +68,8 @@ def _of_sequences(
     """All that is known of each sequence, as text."""
     row_of = {(each.key, each.condition): row for row, each in enumerate(data.sequences)}
     own = data.participants.iloc[[row_of[each.key, each.condition] for each in sequences]]
+    if "position" not in own and len({each.key for each in data.sequences}) < len(data.sequences):
+        own = own.assign(position=_positions(data.sequences))  # in a table with several conditions of a person
     own = from_frame(own, [])
     given = {} if people is None else read_people(people, names, own)
     columns = dict(respelt(own, names).items())
@@ -76,6 +78,11 @@ def _of_sequences(
             _refuse_a_contradiction(columns[name], given[name], own["participant"])
         columns[name] = given[name]
     return {name: column for name, column in columns.items() if name != "participant"}
+
+
+def _positions(sequences: Sequence[TrialSequence]) -> pd.Series:
+    first_trials = pd.Series([each.first_trial for each in sequences])
+    return first_trials.groupby([str(each.key) for each in sequences]).rank().astype(int)
 
 
 def _refuse_a_contradiction(own: pd.Series, given: pd.Series, participants: pd.Series) -> None:
