@@ -154,7 +154,7 @@ def test_a_variable_that_changes_in_a_session_cuts_it_into_pieces_that_remember(
 
 def test_a_persons_conditions_in_one_table_have_positions(data):
     trials = data.trials
-    is_hard = (trials["day"] == 1) == (trials["participant"] == "002")
+    is_hard = (trials["trial"] <= 20) == (trials["participant"] == "002")
     positions = found(catwarp.read_data(trials.assign(condition=np.where(is_hard, "hard", "easy"))), "position")
     firsts = [
         each.condition for each, own in zip(positions.sequences, positions.table["position"], strict=True) if own == "1"
