@@ -24,6 +24,13 @@ conditions = [
     { name = "sh", design = "tiny.toml", factors = { pace = "slow", load = "high" } },
 ]
 """
+NUMBERS_AS_LEVELS = """
+conditions = [
+    { name = "two", design = "tiny.toml", factors = { load = "2" } },
+    { name = "four", design = "tiny.toml", factors = { load = "4" } },
+    { name = "eight", design = "tiny.toml", factors = { load = "8" } },
+]
+"""
 MIXED = 'within = "load"\nmemory = "afresh"' + FACTORIAL
 
 

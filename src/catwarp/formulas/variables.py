@@ -1,7 +1,7 @@
 """The values of a formula's variables, from the participants' table, the trials and a file of people."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ from catwarp.data.sequences.sequence import TrialSequence
 from catwarp.design.columns import COLUMNS, IMPORTED_COLUMNS, OPTIONAL_COLUMNS
 from catwarp.errors import CatwarpError, unknown
 from catwarp.files.tables import cells
-from catwarp.files.tables.column_names import respelt
+from catwarp.files.tables.column_names import normalised, respelt
 from catwarp.files.tables.reading import from_frame
 from catwarp.formulas.formula import Variable
 from catwarp.formulas.people_file import People, read_people
@@ -44,6 +44,7 @@ def variables_of(
     data: Data, sequences: Sequence[TrialSequence], variables: Sequence[Variable], people: People | None, skips: bool
 ) -> Variables:
     """Find the variables for some of the data's sequences. Anyone who lacks one is refused, unless `skips`."""
+    variables = with_factors(variables, {name for task in data.tasks.values() for name in task.factors})
     names = [variable.name for variable in variables]
     of_sequences = _of_sequences(data, sequences, names, people)
     of_trials = _of_trials(data, names, of_sequences)
@@ -60,6 +61,15 @@ def variables_of(
         )
     table = pd.DataFrame({str(each): typed(each, text[each.name].iloc[kept]) for each in variables}, range(len(kept)))
     return Variables([pieces[row] for row in kept], table, [sequences[places[row]].condition for row in kept], skipped)
+
+
+def with_factors(variables: Sequence[Variable], factors: Iterable[str]) -> list[Variable]:
+    """Mark a study's factors as such, or levels like 2, 4 and 8 would be taken for a covariate."""
+    names = set(map(normalised, factors))
+    return [
+        each._replace(function="factor") if normalised(each.name) in names and not each.function else each
+        for each in variables
+    ]
 
 
 def _of_sequences(

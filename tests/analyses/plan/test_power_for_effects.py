@@ -6,7 +6,7 @@ import subprocess
 import numpy as np
 import pandas as pd
 import pytest
-from planned import DESIGN, FACTORIAL, MIXED, TWO_GROUPS, tiny_study
+from planned import DESIGN, FACTORIAL, MIXED, NUMBERS_AS_LEVELS, TWO_GROUPS, tiny_study
 from scipy import stats
 
 import catwarp
@@ -186,3 +186,11 @@ def test_a_pool_that_leaves_a_wide_interval_grows_unless_its_size_was_given(tmp_
     asked = {"effects": {"slow:lapse": "+0.2"}, "largest": 100, **ACCURACY}
     given, grown = (catwarp.power(tiny_study(tmp_path), "gcm", n=n, **asked).tables["pool"] for n in (16, None))
     assert (len(given), len(grown)) == (32, 128)
+
+
+@pytest.mark.slow
+def test_a_factor_whose_levels_are_numbers_is_planned_as_a_factor(tmp_path):
+    """The middle level lies far below the others, which no slope could find."""
+    study = tiny_study(tmp_path, NUMBERS_AS_LEVELS.replace('"8"', '"6"'), 6)
+    options = {"effects": {"4:lapse": "+0.8"}, "formula": "accuracy ~ load", "n": 32, "largest": 30, "jobs": 1}
+    assert catwarp.power(study, "gcm", **options).sample_size["power"][0] >= 0.8

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import design_of, words_of
+from planned import NUMBERS_AS_LEVELS, tiny_study
 from repeated import FOLLOW_UP, write_study
 
 import catwarp
@@ -129,3 +130,10 @@ def test_a_study_with_factors_gets_those_that_vary_where_each_measure_was_taken(
     interaction = people["slow-2"] - people["slow-1"] - people["fast-2"] + people["fast-1"]
     assert result.tables["terms"]["estimate"].iloc[-1] == pytest.approx(interaction)
     assert "comparisons that could be made" not in result.answer
+
+
+def test_a_studys_factor_is_no_covariate_even_if_its_levels_are_numbers(tmp_path):
+    study, rehearsal = tiny_study(tmp_path, NUMBERS_AS_LEVELS, 6), tmp_path / "rehearsal"
+    catwarp.simulate_study(study, "gcm", seed=1, out=rehearsal)
+    assert list(catwarp.report(rehearsal).tables["terms"]["term"]) == ["load[4]", "load[8]"]
+    assert list(catwarp.report(rehearsal, formula="accuracy ~ scale(load)").tables["terms"]["term"]) == ["scale(load)"]

@@ -23,6 +23,7 @@ from catwarp.errors import CatwarpError, warn
 from catwarp.files.tables.named import NamedTable
 from catwarp.formulas.formula import term_name, variables_in
 from catwarp.formulas.predictors import checked_predictors
+from catwarp.formulas.variables import with_factors
 from catwarp.models.suitability import suitability_cautions
 from catwarp.models.units import in_designs
 from catwarp.wording import percent
@@ -110,7 +111,7 @@ def plan_for_an_effect(population: StudyPopulation, request: Request, workers: W
     study, target, seed = population.study, request.target, request.seed
     step, arms = people_in_a_round(study), arms_of(study)
     cautions = warn(suitability_cautions(in_designs(study.designs), population.model))
-    variables = variables_in(request.sought.formula.terms)
+    variables = with_factors(variables_in(request.sought.formula.terms), study.factors)
     simulating = replace(workers, output=None)  # a pool is made faster than it is saved
 
     def pool_of(whom: StudyPopulation, arms: Sequence[Arm], n: int, known: Sequence[PooledPerson] = ()) -> Pool:
