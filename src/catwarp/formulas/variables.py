@@ -72,6 +72,11 @@ def with_factors(variables: Sequence[Variable], factors: Iterable[str]) -> list[
     ]
 
 
+def with_names_as_typed(table: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
+    """Spell the columns as a formula does. An exact name goes first, since a factor Hand is not a question hand."""
+    return respelt(table, [name for name in names if name not in table])
+
+
 def _of_sequences(
     data: Data, sequences: Sequence[TrialSequence], names: Sequence[str], people: People | None
 ) -> dict[str, pd.Series]:
@@ -82,7 +87,7 @@ def _of_sequences(
         own = own.assign(position=_positions(data.sequences))  # in a table with several conditions of a person
     own = from_frame(own, [])
     given = {} if people is None else read_people(people, names, own)
-    columns = dict(respelt(own, names).items())
+    columns = dict(with_names_as_typed(own, names).items())
     for name in (name for name in given if name != "participant"):
         if name in columns and name in names:
             _refuse_a_contradiction(columns[name], given[name], own["participant"])

@@ -137,3 +137,9 @@ def test_a_studys_factor_is_no_covariate_even_if_its_levels_are_numbers(tmp_path
     catwarp.simulate_study(study, "gcm", seed=1, out=rehearsal)
     assert list(catwarp.report(rehearsal).tables["terms"]["term"]) == ["load[4]", "load[8]"]
     assert list(catwarp.report(rehearsal, formula="accuracy ~ scale(load)").tables["terms"]["term"]) == ["scale(load)"]
+
+
+def test_a_factor_is_not_mistaken_for_a_question_in_another_letter_case(tmp_path):
+    study = tiny_study(tmp_path, NUMBERS_AS_LEVELS.replace("load", "Span"), 6)
+    catwarp.simulate_study(study, "gcm", seed=1, out=tmp_path / "rehearsal")
+    assert list(catwarp.report(tmp_path / "rehearsal").tables["terms"]["term"]) == ["Span[4]", "Span[8]"]

@@ -24,10 +24,9 @@ from catwarp.data.sequences.sequence import TrialSequence
 from catwarp.design.study.cells import Cell
 from catwarp.design.study.study_file import Study
 from catwarp.errors import CatwarpError, unknown
-from catwarp.files.tables.column_names import respelt
 from catwarp.files.tables.reading import from_frame
 from catwarp.formulas.formula import Variable
-from catwarp.formulas.variables import typed
+from catwarp.formulas.variables import typed, with_names_as_typed
 from catwarp.models.parameters import Value
 
 PEOPLE_IN_A_TASK = 32  # of a worker
@@ -135,9 +134,10 @@ class Pool:
 
 
 def table_of(rows: Sequence[dict[str, object]], variables: Sequence[Variable]) -> pd.DataFrame:
-    text = respelt(from_frame(pd.DataFrame(rows, dtype=object), []), [variable.name for variable in variables])
+    names = [variable.name for variable in variables]
+    text = with_names_as_typed(from_frame(pd.DataFrame(rows, dtype=object), []), names)
     known = [name for name in text if not name.startswith("true_")]
-    for name in (variable.name for variable in variables):
+    for name in names:
         if name not in known:
             raise CatwarpError(
                 f"{unknown('variable', name, known)} To plan with a covariate, make it a question of the design."
