@@ -158,10 +158,8 @@ class AlikePeople:
     def factors(self, k: int, posterior: Gaussians) -> np.ndarray:
         """The factors of part k's posterior without its approximation. With that, the weights should sum to 1."""
         own = self.slices[k]
-        linear, precision = (
-            posterior.linear - self.linear[..., own],
-            posterior.precision - self.precision[..., own, own],
-        )
+        linear = posterior.linear - self.linear[..., own]
+        precision = posterior.precision - self.precision[..., own, own]
         return self.terms[k].factors(linear, precision, -posterior.log_area)
 
     def log_likelihoods(self, normals: Normals) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -169,22 +167,18 @@ class AlikePeople:
         prior, posterior = self.gaussians(normals)
         logs = self.log_height + posterior.log_area - prior.log_area
         offset = posterior.mean - prior.mean
-        shift, scatter = (
-            np.zeros_like(offset),
-            posterior.covariance.copy(),
-        )  # the true moments, about the Gaussian's mean
         of_parts = [posterior.only(own) for own in self.slices]
         corrections = [self._corrections(k, of_part) for k, of_part in enumerate(of_parts)]
         log_correction, shares = _combined(np.array([each[0] for each in corrections]))
-        for own, of_part, (_, more_shift, more_scatter), share in zip(
-            self.slices, of_parts, corrections, shares, strict=True
-        ):
-            if len(self.slices) > 1:  # the other parts follow, by regression
-                follow = posterior.covariance[..., own] @ of_part.precision
-                more_shift = share[..., None] * _times(follow, more_shift)
-                more_scatter = share[..., None, None] * follow @ more_scatter @ follow.mT
-            shift, scatter = shift + more_shift, scatter + more_scatter
-        scatter += _outer(offset, offset + shift) + _outer(shift, offset)
+        # What the points add to the two moments about the Gaussian's mean.
+        shift, scatter = np.zeros_like(offset), np.zeros_like(posterior.covariance)
+        for own, (_, own_shift, own_scatter), share in zip(self.slices, corrections, shares, strict=True):
+            shift[..., own], scatter[..., own, own] = share[..., None] * own_shift, share[..., None, None] * own_scatter
+        if len(self.slices) > 1:  # the other parts follow each one, by regression
+            each = zip(self.slices, of_parts, strict=True)
+            follow = np.concatenate([posterior.covariance[..., own] @ part.precision for own, part in each], axis=-1)
+            shift, scatter = _times(follow, shift), follow @ scatter @ follow.mT
+        scatter += posterior.covariance + _outer(offset, offset + shift) + _outer(shift, offset)
         by_covariance = (prior.precision @ scatter @ prior.precision - prior.precision) / 2
         return logs + log_correction, _times(prior.precision, offset + shift), by_covariance
 
@@ -210,9 +204,7 @@ def _combined(logs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     their peaks. Two such tails are alternatives, so they add. Their product would lure chains to extreme correlations.
     """
     gains = logs.clip(0, 200)
-    excess = 2 * (
-        np.cosh(gains) - 1
-    )  # about the correction itself if that is large, and next to nothing if it is small
+    excess = 2 * (np.cosh(gains) - 1)  # about the correction itself if that is large, and otherwise next to nothing
     total = excess.sum(axis=0)
     slopes = 1 - 2 * np.sinh(gains) * (1 / (1 + excess) - 1 / (1 + total))
     return np.sum(logs - np.log1p(excess), axis=0) + np.log1p(total), slopes
