@@ -66,6 +66,11 @@ count = 2
 least_days = 6
 most_days = 8
 """
+LEARN, AGAIN = (f'{{ name = "{name}", design = "first.toml" }},\n    ' for name in ("learn", "again"))
+OTHER_TASKS = [  # in a cell that keeps its name
+    TWO_DAYS.replace(LEARN + AGAIN, AGAIN + LEARN),
+    TWO_DAYS.replace(AGAIN, AGAIN.replace(" }", ", session = 2 }")),
+]
 ONLINE = '\n[online]\ncompletion_code = "FIRST"\nlater_completion_codes = "SECOND"\n'
 
 

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 
 import pytest
 from helpers import Killed, Scripted, knows, notes, stop_at
-from repeated import FIRST, TWO_DAYS, in_turn, let_days_pass, write_study
+from repeated import FIRST, OTHER_TASKS, TWO_DAYS, in_turn, let_days_pass, write_study
 
 import catwarp
 from catwarp import CatwarpError
@@ -123,6 +123,14 @@ def test_a_study_may_keep_those_who_miss_or_leave_a_later_session(lab, cli, monk
     data = lab.read()
     assert (data.n_people, len(data.sequences), cli("check data")[0]) == (2, 4, 0)
     assert "We excluded" not in catwarp.report(data).html
+
+
+@pytest.mark.parametrize("edit", OTHER_TASKS)
+def test_a_study_file_that_would_give_someone_other_tasks_is_refused(lab, edit):
+    lab.sit()
+    lab.study.write_text(edit)
+    with pytest.raises(CatwarpError, match="conditions have changed"):
+        lab.sit(participant="P001", anyway=True)
 
 
 def test_whoever_breaks_a_rule_finishes_the_day_but_is_not_asked_back(lab):

@@ -348,6 +348,12 @@ class SessionRecord(Record):
             signs.append("text was pasted into a typed answer")
         return signs
 
+    def is_as_planned(self, cell: Cell) -> bool:
+        """Whether the cell still has this task here. Reordering a study's conditions can leave its name the same."""
+        sessions = self.task.sessions if self.task else [1]
+        has_the_sessions = sessions == [task.session for task in cell.tasks]
+        return has_the_sessions and self.condition == cell.tasks[self.position - 1].condition
+
     def begin_run(self, run: RunRecord) -> None:
         if self.runs and self.runs[-1].status == "running":
             self.runs[-1].status = "killed"

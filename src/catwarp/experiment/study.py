@@ -192,8 +192,10 @@ def _check_against_study(study: Study, attempt: Attempt) -> None:
         raise CatwarpError(f"The booth {attempt.slot.booth} is being filled online. Give the lab a booth of its own.")
     if record and not _is_of_this_roster(record, study, attempt):
         raise CatwarpError(f"The study's seed or order of booths has changed since {attempt.table}. Restore it.")
-    if record and (record.study is None or record.study.cell != attempt.slot.cell.name):
-        raise CatwarpError(f"The study's conditions have changed since {attempt.table}. Restore them.")
+    cell = attempt.slot.cell
+    for each in filter(None, map(read_session_record, attempt.tables)):
+        if each.study is None or each.study.cell != cell.name or not each.is_as_planned(cell):
+            raise CatwarpError(f"The study's conditions have changed since {attempt.table}. Restore them.")
     if attempt.state == "planned" and attempt.participant in started_here(study):
         raise CatwarpError(
             f"{attempt.participant} sat at this computer, but {attempt.table} is gone. Copy the session's files"

@@ -7,7 +7,7 @@ import time
 import pytest
 from helpers import ROOT, notes
 from hosts import Jatos, Server, wait_for
-from repeated import FIRST, ONLINE, TWO_DAYS, let_days_pass, write_study
+from repeated import FIRST, ONLINE, OTHER_TASKS, TWO_DAYS, let_days_pass, write_study
 from visitor import arrival_of, entries_of, parsed, reception_of, right, wrong
 from web_robot import WebRobot
 
@@ -78,6 +78,15 @@ def test_a_place_is_freed_by_a_broken_rule_or_a_long_silence_between_tasks(tmp_p
     assert site.states() == ["excluded", "excluded", "unfinished"]
     assert (site.refusal_of("dee"), site.refusal_of("cy")) == ("full", "other browser")
     assert site.sit("ann") == "FIRST"  # they may still earn their pay
+
+
+@pytest.mark.parametrize("edit", OTHER_TASKS)
+def test_the_server_refuses_a_study_file_that_would_give_someone_other_tasks(tmp_path, edit):
+    site = Site(tmp_path, STUDY)
+    site.sit("ann")
+    site.study.write_text(edit.replace('booths = ["north"]', "") + ONLINE)
+    with pytest.raises(catwarp.CatwarpError, match="Restore its conditions"):
+        site.restart()
 
 
 def test_unpacking_needs_the_task_before_and_adds_it_later(tmp_path):

@@ -41,12 +41,12 @@ def _refuse_lab_sessions(online: OnlineStudy, folder: Path) -> None:
 def _check(session: OnlineSession, online: OnlineStudy, source: str | None) -> None:
     first_id, _ = slot_and_attempt(session.participant)
     slot = online.slots_by_id.get(first_id)
-    task = online.task_at(session.place)
-    if slot is None or task is None or slot.cell.name != session.place.cell:
+    if slot is None or slot.cell.name != session.place.cell or not session.record.is_as_planned(slot.cell):
         raise CatwarpError(
             f"{session.table} ran {session.place.cell}, but {online.name} has no such place. Restore its"
             " conditions, seed and number of participants, or use another data folder."
         )
+    task = slot.cell.tasks[session.record.position - 1]
     design, images = task.design, online.images[slot.cell.name][task.position - 1]
     if _essentials(session.design) != _essentials(design) or session.record.images != images:
         raise CatwarpError(
