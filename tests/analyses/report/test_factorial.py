@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from helpers import design_of, words_of
 from planned import NUMBERS_AS_LEVELS, tiny_study
-from repeated import FOLLOW_UP, write_study
+from repeated import FOLLOW_UP, WITHIN, write_study
 
 import catwarp
 from catwarp import CatwarpError, CatwarpWarning
@@ -143,3 +143,10 @@ def test_a_factor_is_not_mistaken_for_a_question_in_another_letter_case(tmp_path
     study = tiny_study(tmp_path, NUMBERS_AS_LEVELS.replace("load", "Span"), 6)
     catwarp.simulate_study(study, "gcm", seed=1, out=tmp_path / "rehearsal")
     assert list(catwarp.report(tmp_path / "rehearsal").tables["terms"]["term"]) == ["Span[4]", "Span[8]"]
+
+
+def test_the_methods_give_the_rule_of_memory_that_the_analysis_had(tmp_path):
+    study = write_study(tmp_path, WITHIN)
+    catwarp.simulate_study(study, "gcm", seed=1, out=tmp_path / "rehearsal")
+    study.write_text(WITHIN + 'memory = "afresh"')
+    assert "each task with an empty memory" in words_of(catwarp.report(tmp_path / "rehearsal", "gcm", study=study))

@@ -9,7 +9,7 @@ from catwarp.analyses.report.measures.summary import DataSummary, summarise
 from catwarp.behaviour.groups import for_everyone
 from catwarp.data.dataset import Data
 from catwarp.data.sequences.sequence import source_notices
-from catwarp.data.session_record import SessionRecord, TaskRecord
+from catwarp.data.session_record import TaskRecord
 from catwarp.errors import warn
 from catwarp.estimation.fits.stored import FittedModels
 from catwarp.estimation.fits.table import ModelComparison, compare_models
@@ -75,11 +75,7 @@ def compare_with_models(
         remembered={
             each.design.name: each.remembers for each in data.sequences if each.remembers and not each.position
         },
-        tasks=[
-            own.task
-            for own in data.records.values()
-            if isinstance(own, SessionRecord) and own.task and own.task.is_one_of_several
-        ],
+        tasks=[task for task in data.tasks.values() if task.is_one_of_several],
         models=list(described.values()),
         seed=seed,
         notices=source_notices(sequence.source for sequence in data.sequences),
