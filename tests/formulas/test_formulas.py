@@ -49,6 +49,7 @@ def test_a_formula_has_the_terms_that_r_gives_it(typed, as_r_expands_it):
         ("c ~ 0 + a", "intercept"),
         ("c ~ a + (a | participant)", "always pairs"),
         ("c ~ (a + b)^99999999", "too large"),
+        ("c ~ a + a^2", "For a square"),
         ("c ~ a + log(a)", "two forms"),
         ("c ~ poly(a, 2)", "knows only"),
     ],
@@ -142,6 +143,20 @@ def test_a_bad_table_of_people_is_refused(data, columns, message):
         found(data, "span", pd.DataFrame({"participant": ["001", "002", "P3", "P4"]} | columns))
 
 
+def test_a_file_of_people_fills_a_gap_and_leaves_the_other_values(data):
+    spans = {"001": 3, "002": 4, "P3": 5}
+    with_a_gap = catwarp.read_data(data.trials.assign(span=data.trials["participant"].map(spans)))
+    for people in {"participant": ["P4"], "span": [9]}, {"participant": ["P3", "P4"], "span": ["5", "9"]}:
+        assert list(found(with_a_gap, "span", pd.DataFrame(people)).table["span"]) == [3, 4, 5, 9]
+    with pytest.raises(CatwarpError, match="they disagree, as for 002"):
+        found(with_a_gap, "span", pd.DataFrame({"participant": ["001", "002", "P4"], "span": [3, 3, 9]}))
+
+
+def test_a_file_that_renames_the_conditions_must_have_everyone(data):
+    with pytest.raises(CatwarpError, match="no condition for 1 participant: P4"):
+        found(data, "condition", pd.DataFrame({"participant": ["001", "002", "P3"], "condition": list("aab")}))
+
+
 def test_a_variable_that_changes_in_a_session_cuts_it_into_pieces_that_remember(data):
     pieces = found(data, "day")
     first, second = pieces.sequences[:2]
@@ -160,6 +175,11 @@ def test_a_persons_conditions_in_one_table_have_positions(data):
         each.condition for each, own in zip(positions.sequences, positions.table["position"], strict=True) if own == "1"
     ]
     assert firsts == ["easy", "hard", "easy", "easy"]
+
+
+def test_a_tables_own_column_of_positions_goes_first(data):
+    trials = data.trials.assign(condition=data.trials["day"], position=data.trials["participant"] == "002")
+    assert list(found(catwarp.read_data(trials), "position").table["position"] == "True") == [0, 0, 1, 1, 0, 0, 0, 0]
 
 
 def test_only_an_interval_inside_the_smallest_effect_rules_it_out():

@@ -103,6 +103,8 @@ def _parsed(text: str) -> Formula:
     right = EACH_PERSONS_LEVEL.sub("", right)
     if "|" in right:
         raise CatwarpError("Leave the part with | out of the formula. catwarp always pairs a person's measures.")
+    if re.search(r"[\w`]\s*(\^|\*\*)", right):
+        raise CatwarpError("In a formula, x^2 is the same as x. For a square, put a column in the --people file.")
     powers = re.findall(r"(?:\^|\*\*)\s*(\w*)", right)
     if len(right) > MAX_LENGTH or right.count("*") > MAX_STARS or powers not in ([], ["2"], ["3"]):
         raise CatwarpError(

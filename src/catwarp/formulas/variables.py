@@ -46,10 +46,7 @@ def variables_of(
     """Find the variables for some of the data's sequences. Anyone who lacks one is refused, unless `skips`."""
     variables = with_factors(variables, {name for task in data.tasks.values() for name in task.factors})
     names = [variable.name for variable in variables]
-    of_sequences = _of_sequences(data, sequences, names, people)
-    of_trials = _of_trials(data, names, of_sequences)
-    pieces, places, changing = _pieces(sequences, of_trials)
-    text = {name: (changing[name] if name in changing else of_sequences[name].iloc[places]) for name in names}
+    pieces, places, text = _as_text(data, sequences, names, people)
     lacks = pd.DataFrame({name: cells.is_missing(own, cells.MISSING_NAME) for name, own in text.items()}, places)
     kept = np.flatnonzero(~lacks.any(axis=1))
     skipped = _incomplete(pieces, lacks)
@@ -77,22 +74,46 @@ def with_names_as_typed(table: pd.DataFrame, names: Sequence[str]) -> pd.DataFra
     return respelt(table, [name for name in names if name not in table])
 
 
-def _of_sequences(
+def _as_text(
     data: Data, sequences: Sequence[TrialSequence], names: Sequence[str], people: People | None
-) -> dict[str, pd.Series]:
-    """All that is known of each sequence, as text."""
+) -> tuple[list[TrialSequence], list[int], dict[str, pd.Series]]:
+    """The pieces, the sequence that each is from, and each variable's cells for them."""
+    of_trials = _of_trials(data, names)
+    who = _of_sequences(data, sequences, of_trials)
+    of_sequences = with_names_as_typed(who, names)
+    given = pd.DataFrame() if people is None else read_people(people, names, who)
+    known = [name for name in dict.fromkeys([*of_sequences, *given, *of_trials]) if name != "participant"]
+    for name in names:
+        if name not in known:
+            raise CatwarpError(f"{unknown('variable', name, known)} For anything else, give a table with --people.")
+    only_in_trials = [name for name in names if name in of_trials and name not in of_sequences]
+    pieces, places, changing = _pieces(sequences, of_trials[only_in_trials])
+    in_data = dict(of_sequences.iloc[places].items()) | dict(changing.items())
+    text = {}
+    for name in names:
+        if name in given and name in in_data:
+            text[name] = _combined(in_data[name], given[name].iloc[places], who["participant"].iloc[places])
+        else:
+            text[name] = given[name].iloc[places] if name in given else in_data[name]
+    return pieces, places, text
+
+
+def _of_trials(data: Data, names: Sequence[str]) -> pd.DataFrame:
+    """The trial table's columns that can be variables. Those of stimuli and of responses cannot."""
+    standard = {*COLUMNS, *OPTIONAL_COLUMNS, *IMPORTED_COLUMNS} - set(PARTS_OF_A_SESSION)
+    dimensions = {name for design in data.designs.values() for name in design.dimension_names}
+    own = [name for name in data.trials if name not in standard | dimensions and not name.startswith("p_")]
+    return respelt(data.trials[own], names)
+
+
+def _of_sequences(data: Data, sequences: Sequence[TrialSequence], of_trials: pd.DataFrame) -> pd.DataFrame:
+    """Each sequence's row of the participants' table, as text."""
     row_of = {(each.key, each.condition): row for row, each in enumerate(data.sequences)}
     own = data.participants.iloc[[row_of[each.key, each.condition] for each in sequences]]
-    if "position" not in own and len({each.key for each in data.sequences}) < len(data.sequences):
+    has_positions = "position" in map(normalised, [*own, *of_trials])
+    if not has_positions and len({each.key for each in data.sequences}) < len(data.sequences):
         own = own.assign(position=_positions(data.sequences))  # in a table with several conditions of a person
-    own = from_frame(own, [])
-    given = {} if people is None else read_people(people, names, own)
-    columns = dict(with_names_as_typed(own, names).items())
-    for name in (name for name in given if name != "participant"):
-        if name in columns and name in names:
-            _refuse_a_contradiction(columns[name], given[name], own["participant"])
-        columns[name] = given[name]
-    return {name: column for name, column in columns.items() if name != "participant"}
+    return from_frame(own, [])
 
 
 def _positions(sequences: Sequence[TrialSequence]) -> pd.Series:
@@ -100,30 +121,24 @@ def _positions(sequences: Sequence[TrialSequence]) -> pd.Series:
     return first_trials.groupby([str(each.key) for each in sequences]).rank().astype(int)
 
 
-def _refuse_a_contradiction(own: pd.Series, given: pd.Series, participants: pd.Series) -> None:
-    """The file may give the data's values other names, or fill their gaps, but must not group people otherwise."""
-    both = pd.DataFrame({"own": own.to_numpy(), "given": given.str.casefold().to_numpy()}, participants)
-    both = both[(both != "").all(axis=1)].drop_duplicates()
+def _combined(own: pd.Series, given: pd.Series, participants: pd.Series) -> pd.Series:
+    """The file may fill the gaps in the data's values, or give them other names, but not group people otherwise."""
+    both = pd.DataFrame({"own": _comparable(own), "given": _comparable(given)}, participants)
+    both = both[~both.isin(cells.MISSING_NAME).any(axis=1)].drop_duplicates()
+    if both["own"].equals(both["given"]):
+        is_absent = cells.is_missing(given, cells.MISSING_NAME)
+        return pd.concat([given, own]).iloc[np.arange(len(given)) + len(given) * is_absent]
     contradicts = both["own"].duplicated() | both["given"].duplicated()
     if both["own"].nunique() > 1 and contradicts.any():
         raise CatwarpError(
             f"The data and the --people file both have {own.name}, and they disagree, as for {contradicts.idxmax()}."
             " Correct the file's column, or rename it."
         )
+    return given
 
 
-def _of_trials(data: Data, names: Sequence[str], of_sequences: dict[str, pd.Series]) -> pd.DataFrame:
-    """The variables that only the trial table has. Its columns of stimuli and of responses are none."""
-    standard = {*COLUMNS, *OPTIONAL_COLUMNS, *IMPORTED_COLUMNS} - set(PARTS_OF_A_SESSION)
-    dimensions = {name for design in data.designs.values() for name in design.dimension_names}
-    own = [name for name in data.trials if name not in standard | dimensions and not name.startswith("p_")]
-    table = respelt(data.trials[own], names)
-    wanted = [name for name in names if name not in of_sequences]
-    for name in wanted:
-        if name not in table:
-            message = unknown("variable", name, dict.fromkeys([*of_sequences, *table]))
-            raise CatwarpError(f"{message} For anything else, give a table with --people.")
-    return table[wanted]
+def _comparable(column: pd.Series) -> list[str]:
+    return [cells.without_zero_decimals(cell).casefold() for cell in column]
 
 
 def _pieces(
