@@ -143,6 +143,7 @@ def test_a_choice_of_model_can_be_planned_for_a_study_file(tmp_path):
     result = catwarp.power(study, "gcm", "prototype", fixed, n=40, lost=0.5, out=tmp_path / "p", jobs=1)
     (found,) = result.sample_size.itertuples()
     assert (found.design, found.n_needed % 8, found.to_recruit) == ("study", 0, 2 * found.n_needed)
+    assert found.high == 8  # opposite biases leave no doubt, even in a small pool
     assert "--model gcm --model prototype --parameter c=5" in (tmp_path / "p" / "preregistration.txt").read_text()
 
 

@@ -18,6 +18,7 @@ from catwarp.estimation.trial_likelihood import scored_by_all
 
 FEWEST = 5  # people. With fewer, no model can be named
 STEP = 1.25  # from one size that is tried to the next
+NEARLY_CERTAIN = 0.99
 
 
 def chances_by_inference(
@@ -39,4 +40,7 @@ def chances_by_inference(
     # A study's verdict rests on a sum over its people. Another pool would shift that by √(size / pool) of its spread.
     shifts = special.ndtri((np.arange(RESAMPLED_POOLS) + 0.5) / RESAMPLED_POOLS)[:, None] * np.sqrt(sizes / len(people))
     probits = special.ndtri(estimate.clip(0.5 / STUDIES, 1 - 0.5 / STUDIES))
+    # Near certainty, so many studies cannot show how the evidence goes on growing with √size.
+    growing = np.maximum.accumulate(probits / np.sqrt(sizes)) * np.sqrt(sizes)
+    probits = np.where(estimate > NEARLY_CERTAIN, growing, probits)
     return Chances(estimate, special.ndtr(probits + shifts) * (estimate > 0))
