@@ -367,7 +367,7 @@ class SessionRecord(Record):
     def note_outcome(self, design: Design, outcome: TrainingOutcome, at: str = "") -> None:
         """Mark the session as complete, and record how its training went."""
         self.complete = True
-        if self.task and self.task.comes_back and not self.completed:
+        if self.runs and self.task and self.task.comes_back and not self.completed:  # a rehearsal has no runs
             self.completed = at or now()
         self.blocks = int(outcome.training_blocks[0])
         self.reached_criterion = bool(outcome.reached_criterion[0]) if design.schedule.has_criterion else None

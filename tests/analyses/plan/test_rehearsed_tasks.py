@@ -1,5 +1,7 @@
 """Rehearsals of studies in which a person sits several tasks, and how they are read."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -173,3 +175,17 @@ def test_someone_who_does_not_return_is_excluded_or_kept_as_the_study_says(tmp_p
         exported = catwarp.read_data(catwarp.export_data(data, out=tmp_path / "osf"))
     assert (data.n_people, len(data.sequences), len(exported.sequences)) == (4, 7, 7)
     assert said(texts, "P002-north is kept with 1 of their 2 tasks.")
+
+
+def test_a_seed_repeats_a_rehearsal_of_several_sessions_on_any_day(tmp_path):
+    records = rehearsed(tmp_path, FOLLOW_UP).glob("north/*.json")
+    assert not any("completed" in json.loads(path.read_text("utf-8")) for path in records)
+
+
+def test_a_report_says_when_two_studies_have_the_same_ids(tmp_path):
+    folders = [tmp_path / "pilot", tmp_path / "main"]
+    for folder in folders:
+        folder.mkdir()
+        rehearsed(folder, f'name = "{folder.name}"' + WITHIN.replace('{ name = "', f'{{ name = "{folder.name}-'))
+    assert "in common" not in catwarp.report(folders[0] / "rehearsal").answer
+    assert "2 IDs in common" in catwarp.report([folder / "rehearsal" for folder in folders]).answer

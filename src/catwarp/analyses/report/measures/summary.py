@@ -177,10 +177,10 @@ def _count_told_falsely(data: Data) -> int:
 
 
 def _count_shared_ids(data: Data) -> int:
-    designs = defaultdict(set)
-    for sequence in (each for each in data.sequences if not each.position):  # a study knows who its people are
-        designs[sequence.person].add(sequence.design.name)
-    return sum(len(own) > 1 for own in designs.values())
+    places = defaultdict(set)
+    for sequence in data.sequences:  # a study with several tasks knows who its people are, so it counts as one place
+        places[sequence.person].add(data.tasks[sequence.key].study if sequence.position else sequence.design.name)
+    return sum(len(own) > 1 for own in places.values())
 
 
 def _response_times(group: Group) -> pd.DataFrame | None:
