@@ -15,7 +15,7 @@ import pandas as pd
 from scipy import linalg
 
 from catwarp.errors import CatwarpError
-from catwarp.formulas.formula import Term, term_name
+from catwarp.formulas.formula import Term, Variable, term_name
 from catwarp.wording import joined
 
 MAX_COEFFICIENTS = 300
@@ -67,6 +67,9 @@ class Predictors:
         """Each of its variables, such as "order (b against a)" or "span"."""
         pairs = zip(map(str, coefficient.term), coefficient.levels, strict=True)
         return [name if level is None else f"{name} ({level} against {self.levels[name][0]})" for name, level in pairs]
+
+    def n_columns(self, variable: Variable) -> int:
+        return len(self.levels[str(variable)]) - 1 if str(variable) in self.levels else 1
 
     def has_a_covariate(self, term: Term) -> bool:
         return any(str(variable) not in self.levels for variable in term)
@@ -122,7 +125,7 @@ def checked_predictors(terms: Sequence[Term], table: pd.DataFrame) -> Predictors
                 f"There is nothing to compare, because {name} is {own.iloc[0]} for everyone who is analysed. Leave it"
                 " out, or give its values in the data or in a --people file."
             )
-    sizes = [np.prod([len(predictors.levels.get(str(v), "..")) - 1 for v in term], dtype=float) for term in terms]
+    sizes = [np.prod([predictors.n_columns(variable) for variable in term], dtype=float) for term in terms]
     if sum(sizes) > MAX_COEFFICIENTS:
         largest = terms[sizes.index(max(sizes))]
         raise CatwarpError(

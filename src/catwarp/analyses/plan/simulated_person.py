@@ -25,7 +25,6 @@ class SimulatedPerson(NamedTuple):
     """Each list has an entry for each of the cell's tasks, in order."""
 
     sequences: list[TrialSequence]  # as reading a rehearsal's files would give them
-    columns: list[dict[str, str | int]]  # the factors, order, position and session, as in `Data.participants`
     runs: list[CohortRun]
     excluded: str  # the rules that they broke in any task; empty if they stay
 
@@ -46,10 +45,9 @@ def simulate_people(study: Study, cell: Cell, people: Sequence[ToSimulate], seed
     """Simulate several people of one cell. A task's trials are read for all at once, which is twice as fast."""
     sequences: list[dict[int, TrialSequence]] = [{} for _ in people]  # by position
     broken: list[dict[str, str]] = [{} for _ in people]
-    columns, runs = [], []
+    runs = []
     for task in cell.tasks:
         record = TaskRecord.of(study, cell, task)
-        columns.append(record.columns if record else {})
         runs.append([_run(study, task, record, *each, seed) for each in zip(people, sequences, strict=True)])
         tables = [
             trial_table(run).assign(participant=person.participant, condition=task.condition)
@@ -63,7 +61,7 @@ def simulate_people(study: Study, cell: Cell, people: Sequence[ToSimulate], seed
             own = sequences[place]
             own[task.position] = as_task(sequence, record, own) if record and cell.order else sequence
     return [
-        SimulatedPerson(list(own.values()), columns, [each[place] for each in runs], "; ".join(broken[place]))
+        SimulatedPerson(list(own.values()), [each[place] for each in runs], "; ".join(broken[place]))
         for place, own in enumerate(sequences)
     ]
 

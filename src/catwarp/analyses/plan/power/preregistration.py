@@ -2,7 +2,6 @@
 
 import re
 import shlex
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -126,11 +125,7 @@ def _exclusions(study: Study) -> Sentences:
         reasons.append("is stopped by a comprehension check")
     if rules.failed_attention_checks:
         reasons.append(f"fails at least {counted(rules.failed_attention_checks, 'attention check')}")
-    sentences = [f"We will exclude anyone who {_any_of(reasons)}, and replace them in the same cell."]
+    sentences = [f"We will exclude anyone who {joined(reasons, conjunction='or')}, and replace them in the same cell."]
     if study.sessions.count > 1 and study.sessions.if_missed == "keep":
         sentences.append("Whoever misses a later session will be kept, with the tasks that they finished.")
     return [*sentences, "[Add any reasons for which you would exclude someone by hand.]"]
-
-
-def _any_of(reasons: Sequence[str]) -> str:
-    return joined(reasons, conjunction="or")

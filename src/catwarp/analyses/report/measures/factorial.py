@@ -295,7 +295,7 @@ def _between_every_two_levels(term: Term, predictors: Predictors) -> Iterator[np
     """Weights of the term's coefficients. Two levels can both be near the first, and yet far from each other."""
     by_variable = []
     for variable in term:
-        levels = np.eye(len(predictors.levels.get(str(variable), "01")))[:, 1:]  # a covariate has one, like two levels
+        levels = np.eye(predictors.n_columns(variable) + 1)[:, 1:]  # a covariate is like two levels
         by_variable.append([second - first for first, second in combinations(levels, 2)])
     return (reduce(np.kron, own) for own in product(*by_variable))
 
