@@ -85,7 +85,7 @@ CASES = {
     "interaction": Case(
         f'within = "load"\nmemory = "afresh"\n{FACTORIAL}',
         GAMMA_1 | {"effects": {"slow&high:c": 0.4}},
-        {"formula": "c ~ pace * load"},
+        {"formula": "c ~ pace * load + span"},
         by_infer,
     ),
     "model": Case(TWO_GROUPS, GAMMA_1, {"rivals": ["prototype"]}, by_comparison),

@@ -91,6 +91,7 @@ def test_whichever_task_comes_first_has_the_consent_form(tmp_path):
         (FOLLOW_UP, '"fast", day = "later"', '"Fast", day = "later"', "pace called fast occurs 2 times"),
         (FOLLOW_UP, '"fast"', '"slow"', "Every condition has pace = slow"),
         (FOLLOW_UP, "pace", "order", "cannot be called order"),
+        (FOLLOW_UP, "pace", "Effect", "cannot be called Effect"),
         (FOLLOW_UP, 'within = "day"', 'within = "days"', "Did you mean 'day'"),
         (FOLLOW_UP, 'within = "day"', "", "Session 2 would be empty.*`within`"),
         (FOLLOW_UP, "sessions = ", "# ", "slow-2 is in session 2, but the study has 1"),

@@ -159,6 +159,7 @@ def test_each_word_of_the_command_comes_through_a_shell_as_it_is(tmp_path, word)
     ("options", "message"),
     [
         ({}, "Say what the plan is for"),
+        ({"formula": ["c ~ condition", "accuracy ~ condition"]}, "A plan is for one formula"),
         ({"formula": "acuracy ~ condition"}, "Did you mean 'accuracy'"),
         ({"formula": "accuracy ~ iq"}, "make it a question"),
         ({"formula": "rt ~ condition"}, "no response time in training"),

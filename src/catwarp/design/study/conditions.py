@@ -80,7 +80,7 @@ def check_conditions(conditions: Sequence[Condition], within: Sequence[str]) -> 
 def _check_factors(conditions: Sequence[Condition], factors: dict[str, tuple[str, ...]]) -> None:
     refuse_repeats("factor", factors)
     for factor, levels in factors.items():
-        if factor.casefold() in (*PARTICIPANT_COLUMNS, *TASK_COLUMNS):
+        if factor.casefold() in (*PARTICIPANT_COLUMNS, *TASK_COLUMNS, "booth", "cell", "effect", "excluded"):
             raise ValueError(f"A factor cannot be called {factor}, because catwarp has such a column. Rename it.")
         if lacking := [condition.name for condition in conditions if factor not in condition.factors]:
             raise ValueError(f"The condition {lacking[0]} has no level of {factor}. Give every condition every factor.")

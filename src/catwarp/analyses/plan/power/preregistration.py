@@ -66,7 +66,7 @@ def show_draft(page: Page, draft: Draft) -> None:
 
 def _design(study: Study) -> Sentences:
     names = [f"“{condition.name}”" for condition in study.conditions]
-    sentences = [f"The study {study.name} has {counted(len(names), 'condition')}: {joined(names)}."]
+    sentences = [f"The study has {counted(len(names), 'condition')}: {joined(names)}."]
     for factor, levels in study.factors.items():
         how = "within" if factor in study.within else "between"
         sentences.append(f"The factor {factor} varies {how} subjects, with the levels {joined(levels)}.")

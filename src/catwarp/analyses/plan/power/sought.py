@@ -12,7 +12,9 @@ from catwarp.formulas.formula import Formula, Term, Variable, crossed, parse_for
 
 def sought_in(population: StudyPopulation, formula: str | None, term: str | None) -> Sought:
     effects, study, model = population.effects, population.study, population.model
-    planned = parse_formulas(formula)[0] if formula else _usual_formula(effects, study)
+    planned, *others = parse_formulas(formula) if formula else [_usual_formula(effects, study)]
+    if others:
+        raise CatwarpError("A plan is for one formula. Make a plan for each, and take the largest number of people.")
     for outcome in planned.outcomes:
         if outcome.removeprefix(f"{model.name}:") not in model.parameters and not measures_called(outcome):
             raise CatwarpError(unknown("parameter or measure", outcome, [*model.parameters, *NAMES]))
