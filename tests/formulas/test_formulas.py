@@ -120,6 +120,39 @@ def test_a_file_of_people_is_read_as_a_spreadsheet_saves_it(data, tmp_path):
     assert table.to_dict("list") == {"digit_span": [3, 4, 5, 6.5], "sex": ["f", "m", "f", "f"]}
 
 
+def of_four(data, name, values):
+    return found(data, name, pd.DataFrame({"participant": ["001", "002", "P3", "P4"], name: values}))
+
+
+def test_a_level_is_the_same_with_a_full_stop_or_in_wide_letters(data):
+    sex = of_four(data, "sex", ["male", "Male.", "\uff4dale", "female"])
+    assert list(sex.table["sex"].cat.codes) == [1, 1, 1, 0] and not sex.notes
+
+
+@pytest.mark.parametrize(
+    ("values", "words"),
+    [([4, 5, 6, 50], "P4: x is 50, which is so far"), ([4, 5, 6, 9], None)],
+)
+def test_a_value_far_from_everyone_elses_is_named(data, values, words):
+    notes = of_four(data, "x", values).notes
+    assert [words in note for note in notes] == [True] * bool(words)
+
+
+def test_a_level_that_only_one_person_has_is_named():
+    trials = catwarp.simulate_participants("shj-1", "gcm", n=5, seed=1).trials
+    ids = trials["participant"].unique()
+    people = pd.DataFrame({"participant": ids, "sex": ["male", "mael", "female", "male", "female"]})
+    assert found(catwarp.read_data(trials), "sex", people).notes == [
+        f"Only {ids[1]} has sex “mael”. Check its spelling."
+    ]
+
+
+def test_a_code_for_a_missing_value_is_not_taken_for_a_number(data):
+    with pytest.raises(CatwarpError, match=r"-99.* looks like a code for a missing value"):
+        of_four(data, "span", [4, 5, 6, -99])
+    assert of_four(data, "balance", [40, -150, 6, -99]).table["balance"].sum() == -203
+
+
 def test_someone_without_a_covariate_is_named_and_left_out_only_on_request(data):
     people = pd.DataFrame({"participant": ["001", "002", "P3"], "span": [3, None, 5]})
     with pytest.raises(CatwarpError, match="no span for 2 participants: 002 and P4"):

@@ -1,7 +1,8 @@
 """The values of a formula's variables, from the participants' table, the trials and a file of people."""
 
 import re
-from collections.abc import Iterable, Sequence
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,8 @@ from catwarp.wording import counted, in_natural_order, joined
 
 PARTS_OF_A_SESSION = ("session", "phase", "stage", "block")
 MAX_LEVELS = 50
+CODES_FOR_MISSING = (-9, -99, -999, -9999, 999, 9999)
+FAR_OUT = 6  # standard deviations of everyone else
 
 
 class Variables(NamedTuple):
@@ -34,10 +37,26 @@ class Variables(NamedTuple):
 
     @property
     def notes(self) -> list[str]:
-        return [
+        left_out = [
             f"{joined(in_natural_order(set(own)), 20)}: left out for having {reason}."
             for reason, own in self.skipped.groupby("reason")["participant"]
         ]
+        return [*left_out, *self._unusual_values()]
+
+    def _unusual_values(self) -> Iterator[str]:
+        """Name a level that only one person has, and a covariate's value that lies far out. Either may be a slip."""
+        who = pd.Series([sequence.participant for sequence in self.sequences])
+        for name, own in self.table.items():
+            if isinstance(own.dtype, pd.CategoricalDtype):
+                people = who.groupby(own, observed=True).unique()
+                alone = people[people.map(len) == 1]
+                if len(alone) == 1 and len(people) > 2:
+                    yield f"Only {alone.iloc[0][0]} has {name} “{alone.index[0]}”. Check its spelling."
+            elif _is_far_out(value := own[(own - own.median()).abs().idxmax()], own.to_numpy()):
+                yield (
+                    f"{joined(who[own == value].unique(), 8)}: {name} is {value:g}, which is so far from everyone"
+                    " else's that it may decide the result. Check it."
+                )
 
 
 def variables_of(
@@ -187,14 +206,23 @@ def typed(variable: Variable, text: pd.Series) -> pd.Categorical | np.ndarray:
         return _as_factor(cells.each_without_zero_decimals(text))
     values = cells.numbers(text)
     cells.refuse(text, np.isnan(values), cells.NOT_A_NUMBER)
+    codes = [code for code in CODES_FOR_MISSING if code in values and _is_far_out(code, values)]
+    cells.refuse(text, np.isin(values, codes), "{value} looks like a code for a missing value. Leave that cell empty.")
     if variable.function == "log":
         cells.refuse(text, values <= 0, f"{{value}} has no logarithm. Leave log out of {variable}.")
         return np.log(values)
     return (values - values.mean()) / (values.std(ddof=1) or 1) if variable.function == "scale" else values
 
 
+def _is_far_out(value: float, values: np.ndarray) -> bool:
+    others = values[values != value]
+    return len(np.unique(others)) > 2 and abs(value - others.mean()) > FAR_OUT * others.std(ddof=1)
+
+
 def _as_factor(text: pd.Series) -> pd.Categorical:
-    """Spellings that differ only in letter case are one level, which gets the commonest of them."""
-    commonest = {name.casefold(): name for name in text.value_counts(ascending=True).index}
-    text = text.str.casefold().map(commonest)
+    """Spellings that differ only in letter case, width or a full stop are one level, which gets the commonest."""
+    spellings = text.value_counts(ascending=True).index
+    plain = {name: unicodedata.normalize("NFKC", name).casefold().removesuffix(".") for name in spellings}
+    commonest = {plain[name]: name for name in spellings}
+    text = text.map(plain).map(commonest)
     return pd.Categorical(text, in_natural_order(text.unique()))

@@ -71,6 +71,8 @@ def test_no_doubt_is_raised_without_a_reason(found):
         ({"verdict": "no clear difference"}, "There is no clear difference in bias_A of gcm-nw between hard and easy"),
         ({"verdict": "left at its prior"}, "The data leave bias_A of gcm-nw at its prior"),
         (CONFOUNDED, "differ, but the data cannot say in which parameter of gcm-nw: it may be c or gamma"),
+        (CONFOUNDED | {"low": -0.01}, "For c by itself, there is no clear effect: the difference"),
+        (CONFOUNDED, "holds one of those parameters constant, fix it with -p"),
     ],
 )
 def test_each_verdict_on_a_contrast(found, change, words):

@@ -118,7 +118,7 @@ def test_the_plan_fits_the_study_file_allows_for_exclusions_and_its_command_runs
     with pytest.raises(SystemExit) as stop:
         main(shlex.split(draft.splitlines()[-1])[1:])
     assert stop.value.code == 0, capsys.readouterr()
-    assert list(pd.read_csv(tmp_path / "results" / "anova.csv")["term"]) == ["condition", "log(span)"]
+    assert list(pd.read_csv(tmp_path / "results/report/anova.csv")["term"]) == ["condition", "log(span)"]
 
 
 @pytest.mark.slow
@@ -152,7 +152,7 @@ def test_each_word_of_the_command_comes_through_a_shell_as_it_is(tmp_path, word)
     draft = Draft(load_study(tiny_study(tmp_path)), "my study.toml", 8, Recruiting(1, 0), [], [], ["report", word])
     line = draft.command_line.replace("catwarp", "printf '%s\\n'", 1)
     words = subprocess.run(["sh", "-c", line], capture_output=True, text=True, cwd=tmp_path).stdout.splitlines()
-    assert words == ["report", "data", "--study", "my study.toml", word, "--out", "results"]
+    assert words == ["report", "data", "--study", "my study.toml", word, "--out", "results/report"]
 
 
 @pytest.mark.parametrize(

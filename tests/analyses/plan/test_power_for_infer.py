@@ -48,7 +48,7 @@ def test_the_plan_for_a_bias_is_that_of_a_t_test_and_its_command_runs(tmp_path, 
     with pytest.raises(SystemExit) as stop:
         main(shlex.split((tmp_path / "plan" / "preregistration.txt").read_text("utf-8").splitlines()[-1])[1:])
     assert stop.value.code == 0
-    assert set(pd.read_csv("results/terms.csv")["term"]) == {"condition[slow]"}
+    assert set(pd.read_csv("results/infer/terms.csv")["term"]) == {"condition[slow]"}
 
 
 def test_the_plan_for_a_choice_of_model_is_for_the_exceedance_probability():

@@ -56,6 +56,7 @@ def test_a_covariates_effect_is_for_a_standard_deviation_of_the_recorded_answers
     spans = catwarp.read_data(tmp_path / "r").participants.set_index("participant").span[people.index]
     z = (spans.to_numpy(float) - 5.5) / np.std(range(2, 10))
     assert spans.nunique() > 2 and list(people.true_c) == pytest.approx(4 * 1.5**z)
+    assert list(people.span) == list(spans)
 
 
 def test_the_other_shares_give_way_to_an_effect_on_one(tmp_path):

@@ -150,3 +150,14 @@ def test_the_methods_give_the_rule_of_memory_that_the_analysis_had(tmp_path):
     catwarp.simulate_study(study, "gcm", seed=1, out=tmp_path / "rehearsal")
     study.write_text(WITHIN + 'memory = "afresh"')
     assert "each task with an empty memory" in words_of(catwarp.report(tmp_path / "rehearsal", "gcm", study=study))
+
+
+def test_a_formula_that_was_asked_for_comes_first(tmp_path):
+    catwarp.simulate_study(tiny_study(tmp_path, participants=12), "gcm", seed=1, out=tmp_path / "rehearsal")
+    assert catwarp.report(tmp_path / "rehearsal", formula="accuracy ~ span").answer.startswith("The formula explains")
+    assert catwarp.report(tmp_path / "rehearsal").answer.startswith("These data can show")
+    with pytest.raises(catwarp.CatwarpError, match="Use `catwarp report`"):
+        catwarp.infer(tmp_path / "rehearsal", "gcm", formula="accuracy ~ span")
+    next((tmp_path / "rehearsal").rglob("participant-*.csv")).unlink()
+    with pytest.raises(catwarp.CatwarpError, match="move the record out of the data"):
+        catwarp.report(tmp_path / "rehearsal")

@@ -41,7 +41,8 @@ def effects_answer(result: GroupInference, by_share: pd.DataFrame) -> Iterator[s
     terms = result.worth_showing(result.terms)
     yield from _equivalence(terms[terms["model"].isin(models) & (terms["equivalence"] != "")], question.predictors)
     is_clear = ((others["low"] > 0) | (others["high"] < 0)) & (others["verdict"] != AT_PRIOR)
-    for row in first_of(others[is_clear]).itertuples():
+    unasked = first_of(others[is_clear])
+    for row in unasked.itertuples():
         if row.verdict != CONFOUNDED:
             yield f"You did not ask about {row.parameter}, but it differs."
         yield sentence(row, 99)
@@ -49,6 +50,9 @@ def effects_answer(result: GroupInference, by_share: pd.DataFrame) -> Iterator[s
         in_doubt = others[~is_clear & (others["verdict"] == CONFOUNDED)]
         clearest_first = in_doubt.sort_values("p_higher", key=lambda p: np.minimum(p, 1 - p), kind="stable")
         yield from (sentence(row, 99) for row in first_of(clearest_first).head(1).itertuples())
+        unasked = pd.concat([unasked, first_of(clearest_first).head(1)])
+    if CONFOUNDED in {*shown["verdict"], *unasked["verdict"]}:
+        yield "If your theory holds one of those parameters constant, fix it with -p NAME=VALUE."
     if len(by_share) > 1:
         yield f"Each {name.removesuffix('s')} assumes that everyone follows its model."
 
@@ -65,12 +69,16 @@ def _contrast(row: Any, level: int) -> str:
         rivals = joined([row.parameter, *row.confounded_with.split(", ")], conjunction="or")
         return (
             f"The conditions {row.condition} and {row.against} differ, but the data cannot say in which parameter of"
-            f" {row.model}: it may be {rivals}. For {row.parameter}, {size}. If your theory holds the others constant,"
-            " fix them with -p."
+            f" {row.model}: it may be {rivals}. {_by_itself(row)} {size}."
         )
     if row.verdict == UNCLEAR:
         return f"There is no clear difference in {what} between {row.condition} and {row.against}: {size}."
     return f"In {row.condition}, {what} is {row.verdict} than in {row.against}: {size}."
+
+
+def _by_itself(row: Any) -> str:
+    is_clear = row.low > 0 or row.high < 0
+    return f"For {row.parameter}," if is_clear else f"For {row.parameter} by itself, there is no clear effect:"
 
 
 def interval_text(row: Any) -> str:
@@ -93,8 +101,8 @@ def _term(predictors: Predictors, row: Any, level: int) -> str:
     if row.verdict == CONFOUNDED:
         rivals = joined([row.parameter, *row.confounded_with.split(", ")], conjunction="or")
         return (
-            f"There is an {effect}, but the data cannot say in which parameter of {row.model}: it may be {rivals}. For"
-            f" {row.parameter}, {size}. If your theory holds the others constant, fix them with -p."
+            f"The {effect} lies in some parameter of {row.model}, but the data cannot say in which: it may be {rivals}."
+            f" {_by_itself(row)} {size}."
         )
     if row.verdict == UNCLEAR:
         return f"In {what}, there is no clear {effect}: {size}."

@@ -10,6 +10,7 @@ from catwarp.analyses.infer.population import Population
 from catwarp.analyses.infer.priors import choose_priors
 from catwarp.analyses.infer.question import Question
 from catwarp.analyses.infer.shown_parameters import shown_by_design
+from catwarp.behaviour.measures import measures_called
 from catwarp.data.sequences.sequence import TrialSequence, is_simulated
 from catwarp.errors import CatwarpError
 from catwarp.estimation.options import SCORED_RESPONSES, ScoredPhase
@@ -38,6 +39,9 @@ def free_in_inference(
 ) -> list[FreeParameters]:
     """Each model's free parameters. They include any habit of responding that could pass for an effect."""
     asked = list(dict.fromkeys(outcome for formula in formulas for outcome in formula.outcomes))
+    for outcome in asked:
+        if measures_called(outcome) and not any(outcome in model.parameters for model in models):
+            raise CatwarpError(f"{outcome} is a measure of behaviour, and not a parameter. Use `catwarp report`.")
     always = [*ALWAYS_FITTED, "repeat", *(["gamma"] if asked else [])]
     return choose_free_parameters(models, free, bounds, asked, same_responding, always)
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from catwarp.analyses.plan.filling_in import simulated_forms
+from catwarp.analyses.plan.filling_in import answer_at, simulated_forms
 from catwarp.analyses.plan.simulated_person import simulate_tasks
 from catwarp.analyses.plan.study_population import StudyPopulation, Traits, study_population
 from catwarp.arguments import with_shared_arguments
@@ -167,6 +167,8 @@ def _sessions_of(plan: Plan, slot: Slot, attempt: int, number: int) -> Iterator[
     traits = population.someone(plan.seed, number)
     models = population.models(slot.cell, traits)
     person = simulate_tasks(plan.study, slot.cell, models, plan.seed, number)
+    questions = [question for effect in population.effects for question in effect.questions]
+    answers = {question.name: answer_at(question, traits.in_questions[question.name]) for question in questions}
     for task, run in zip(slot.cell.tasks, person.runs, strict=True):
         record, table = _files(plan, slot, slot.participant(attempt), traits, task, run)
         summary = {
@@ -174,6 +176,7 @@ def _sessions_of(plan: Plan, slot: Slot, attempt: int, number: int) -> Iterator[
             "source": record.source,
             "condition": record.condition,
             **(record.task.columns if record.task else {}),
+            **answers,
             "booth": slot.booth,
             "cell": slot.cell.name,
             "blocks": record.blocks,

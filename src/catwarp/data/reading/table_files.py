@@ -185,6 +185,11 @@ class TableReader:
     def read(self, path: Path, named: bool) -> list[TableFile]:
         """Read a file's rows of each design. One that was not `named` outright is passed over if it holds no trials."""
         record = read_record(path)
+        if record and not path.exists():
+            raise CatwarpError(
+                f"There is no file {path}, but its record {record_path(path).name} is there. Bring the table back from"
+                " the booth or a backup. If it is lost, move the record out of the data."
+            )
         designs = [self._recorded_design(record, path)] if record else self.designs
         known = [name for design in designs for name in known_columns(design)] or known_columns(None)
         is_unfinished = isinstance(record, SessionRecord) and record.status != "finished"

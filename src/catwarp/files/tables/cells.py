@@ -118,7 +118,8 @@ def _refuse_thousands(cells: pd.Series, file: str) -> None:
     has_point = cells.str.contains(".", regex=False)
     any_hundreds = cells.str.fullmatch(LIKE_812).any()
     if has_point.any() or (any_hundreds and cells[has_comma].str.fullmatch(LIKE_1_COMMA_250).all()):
-        refuse(cells, has_comma, f"the comma in {{value}} may mark thousands. Remove such marks from {file}.")
+        remedy = f"Remove such marks from {file}; if it is a decimal comma, write a point."
+        refuse(cells, has_comma, f"the comma in {{value}} may mark thousands. {remedy}")
     if any_hundreds and cells[has_point].str.fullmatch(LIKE_1_POINT_250).all():
         remedy = f"Remove such marks from {file}; if it is a decimal point, add a 0 at the end."
         refuse(cells, has_point, f"{{value}} is ambiguous, because its point may mark thousands. {remedy}")

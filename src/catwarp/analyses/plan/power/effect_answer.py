@@ -6,7 +6,7 @@ from catwarp.analyses.plan.power.answer import people
 from catwarp.analyses.plan.power.effect_power import EffectPower, Plan
 from catwarp.analyses.plan.power.sample_size import ENOUGH, NO_SIZE, TOO_SMALL, UNSURE
 from catwarp.formulas.formula import term_in_words
-from catwarp.wording import joined, percent
+from catwarp.wording import percent
 
 
 def effect_answer(power: EffectPower) -> list[str]:
@@ -34,10 +34,14 @@ def rate(chance: float) -> str:
     return "97% or more" if chance >= 0.97 else percent(chance)
 
 
+def alarm_rate(chance: float) -> str:
+    return "under 1%" if chance < 0.01 else percent(chance)
+
+
 def the_effect(power: EffectPower) -> str:
     if not power.population.effects:
         return "No effect was put into them, so only their designs make them differ."
-    return f"The effect is that {joined(effect.in_words for effect in power.population.effects)}."
+    return f"The effect is that {'; and that '.join(effect.in_words for effect in power.population.effects)}."
 
 
 def aim_of(plan: Plan) -> str:
@@ -46,7 +50,7 @@ def aim_of(plan: Plan) -> str:
 
 
 def rates_of(plan: Plan, power: EffectPower) -> str:
-    alarms = "" if np.isnan(plan.false_alarms) else f" and false alarms are {percent(plan.false_alarms)}"
+    alarms = "" if np.isnan(plan.false_alarms) else f" and false alarms are {alarm_rate(plan.false_alarms)}"
     return f"power is {rate(plan.size.power)} (wanted: {percent(power.target.power)}){alarms}"
 
 
@@ -92,5 +96,5 @@ def more_trials_or_people(plan: Plan) -> list[str]:
 def _without_a_model(plan: Plan, power: EffectPower) -> str:
     needed = plan.size.needed
     amount = f"about {people(needed)}" if np.isfinite(needed) else f"more than {people(power.target.largest)}"
-    alarms = f", with {percent(plan.false_alarms)} false alarms" if np.isfinite(needed + plan.false_alarms) else ""
+    alarms = f", with {alarm_rate(plan.false_alarms)} false alarms" if np.isfinite(needed + plan.false_alarms) else ""
     return f"To find it in {plan.analysis.outcome} alone, without a model, would take {amount}{alarms}."

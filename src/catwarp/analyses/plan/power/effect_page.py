@@ -7,7 +7,7 @@ import numpy as np
 from catwarp.analyses.plan.effect import questions_of
 from catwarp.analyses.plan.figures import power_for_an_effect
 from catwarp.analyses.plan.filling_in import mean_and_sd
-from catwarp.analyses.plan.power.effect_answer import aim_of, rate, rates_of, the_effect
+from catwarp.analyses.plan.power.effect_answer import aim_of, alarm_rate, rate, rates_of, the_effect
 from catwarp.analyses.plan.power.effect_power import EffectPower
 from catwarp.analyses.plan.power.preregistration import Draft, show_draft
 from catwarp.analyses.plan.power.sample_size import RESAMPLED_POOLS
@@ -29,8 +29,7 @@ def effect_page(power: EffectPower, study_file: str) -> Page:
     )
     page.figure("power", partial(power_for_an_effect, power), caption)
     _show_sizes(page, power)
-    page.heading("The simulated people")
-    page.say(" ".join([*_people(power), "pool.csv lists them."]))
+    page.say("The methods describe the simulated people, and pool.csv lists them.")
     paragraph = [*_people(power), *_pools(power), *plan.analysis.methods, *_rule(power), software_text(power.seed)]
     others = [[f"We did the same for {each.analysis.outcome}.", *each.analysis.methods] for each in power.plans[1:]]
     show_methods(page, [paragraph, *others], [population.model.learner.source])
@@ -41,6 +40,7 @@ def effect_page(power: EffectPower, study_file: str) -> Page:
         *_people(power),
         "[Say why this effect is the smallest of interest, or the one that you expect.]",
         f"With {plan.at:,} participants, {rates_of(plan, power)}.",
+        *(f"[{caution}]" for caution in power.cautions),
     ]
     analysis = plan.analysis
     needed = plan.size.needed
@@ -61,7 +61,7 @@ def _show_sizes(page: Page, power: EffectPower) -> None:
         intervals(table["low"], table["high"].astype(object).fillna(f"over {target.largest}"), str),
         numbers("To recruit", table["to_recruit"], whole),
         numbers("Power", table["power"], rate),
-        numbers("False alarms", table["false_alarms"], percent),
+        numbers("False alarms", table["false_alarms"], alarm_rate),
     ]
     caption = (
         f"The number needed is the smallest that the study file allows with a power of {percent(target.power)} or more."

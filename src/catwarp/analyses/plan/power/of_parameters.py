@@ -57,8 +57,8 @@ class PlannedInference:
     def decision(self) -> list[str]:
         return [
             f"The effect counts as found if, for {self.outcome}, a 95% interval of the term"
-            f" {term_name(self.sought.term)} in terms.csv excludes 0. We will report any other parameter that the"
-            " analysis names as able to take its place."
+            f" {term_name(self.sought.term)} in terms.csv excludes 0. The verdict “this or another differs” does not"
+            " change that either way, but we will report it, with the parameters that it names."
         ]
 
     @property

@@ -35,7 +35,7 @@ class Draft(NamedTuple):
     def command_line(self) -> str:
         name, *options = self.command
         data, study = (f"./{path}" if path.startswith("-") else path for path in (self.study.data, self.study_file))
-        return " ".join(map(_quoted, ["catwarp", name, data, "--study", study, *options, "--out", "results"]))
+        return " ".join(map(_quoted, ["catwarp", name, data, "--study", study, *options, "--out", f"results/{name}"]))
 
 
 def _quoted(word: str) -> str:

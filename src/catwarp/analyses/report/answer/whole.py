@@ -40,7 +40,7 @@ def data_answer(report: DataReport) -> list[str]:
     if summary.critical_items.findings:
         opening.insert(0, critical_items_answer(summary.critical_items.findings, names))
     opening = opening or [_what_the_data_can_show(groups)]
-    opening += edited_designs_answer(group.info.design for group in groups)
+    opening += edited_designs_answer(group.info.design for group in groups if group.learning)
     if len(groups) == 1:
         behaviour = how_one_group_did(groups[0], summary.conditions)
         if groups[0].by_phase:
@@ -56,7 +56,10 @@ def data_answer(report: DataReport) -> list[str]:
     elif any(not group.info.design.dimensions for group in groups):
         models = [NO_COORDINATES]
     people = " ".join([_who(summary), *behaviour, *_what_is_unusual(summary)])
-    return [*opening, people, *factorial_answer(report.factorial), *models]
+    of_formula = factorial_answer(report.factorial)
+    if report.factorial.was_asked_for:
+        return [*of_formula, *opening, people, *models]
+    return [*opening, people, *of_formula, *models]
 
 
 def _what_the_data_can_show(groups: Sequence[GroupSummary]) -> str:
@@ -102,7 +105,8 @@ def _only_infers_or_sorts(group: GroupSummary) -> bool:
 
 def _has_untrained_items(test: FinalTest) -> bool:
     tested = np.flatnonzero(~np.isnan(test.people.mean[:, 0]))
-    return len(np.setdiff1d(tested, test.group.design.item_set.trained)) > 0
+    design = test.group.design  # one that only tests follows an earlier task's training
+    return any(phase.teaches for phase in design.phases) and len(np.setdiff1d(tested, design.item_set.trained)) > 0
 
 
 def _who(summary: DataSummary) -> str:

@@ -52,12 +52,16 @@ def data_page(report: DataReport) -> Page:
     names = short_names([group.info for group in groups])
     designs = dict.fromkeys(group.info.design.name for group in groups)
     page = Page(f"Report on {joined(designs, at_most=3)}", report.notices, report.cautions)
+    if report.factorial.was_asked_for:
+        show_factorial(page, report.factorial)
+        page.heading("All that was measured")
     if len(groups) == 1:
         _show_main_figures(page, groups[0])
     else:
         show_groups_side_by_side(page, summary.conditions, names)
 
-    show_factorial(page, report.factorial)
+    if not report.factorial.was_asked_for:
+        show_factorial(page, report.factorial)
     if summary.critical_items.findings:
         show_critical_items(page, summary.critical_items, names)
     for finding in summary.classic_effects[:MAX_GROUPS_DRAWN]:
