@@ -54,7 +54,7 @@ def data_page(report: DataReport) -> Page:
     page = Page(f"Report on {joined(designs, at_most=3)}", report.notices, report.cautions)
     if report.factorial.was_asked_for:
         show_factorial(page, report.factorial)
-        page.heading("All that was measured")
+        page.heading("The data at a glance")
     if len(groups) == 1:
         _show_main_figures(page, groups[0])
     else:
