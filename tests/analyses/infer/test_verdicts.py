@@ -145,7 +145,7 @@ def test_training_is_not_checked_where_it_seems_to_have_ended_on_a_criterion(n_s
 def test_a_run_that_cannot_be_trusted_says_so_first_with_the_remedy(cli, monkeypatch):
     cli("simulate aha-goldstone-1 -m gcm -n 5 --seed 1 --out data")
     monkeypatch.setattr(rounds, "MOST_THINNING", 2)
-    monkeypatch.setattr(rounds, "BATCHES_BY_ROUND", (1,))
+    monkeypatch.setattr(rounds, "BATCHES_BY_ROUND", (1, 1))
     monkeypatch.setattr(rounds, "run_chain", lambda _, __, start, *rest: start + np.linspace(0, 1, 50)[:, None, None])
     status, printed = cli("infer data -m gcm --phase test --out inferred")
     first_paragraph = printed.strip().partition("\n\n")[0]

@@ -26,7 +26,8 @@ MAX_FIGURES_OF_MEANS = 4
 
 def show_factorial(page: Page, factorial: Factorial) -> None:
     for place, explained in enumerate(factorial.explained):
-        page.heading(f"What {explained.measure.words} depends on")
+        if place or not factorial.was_asked_for:  # otherwise its figure leads the page
+            page.heading(f"What {explained.measure.words} depends on")
         if place and not factorial.was_asked_for:  # the answer has the others
             page.say(" ".join(sentences_on(explained)))
         _show_estimates(page, explained)
