@@ -53,11 +53,14 @@ def by_report(rehearsal, study, case):
 
 
 def by_infer(rehearsal, study, case):
-    """Whether each term's interval excludes 0."""
+    """Whether each term's interval excludes 0, and whether the verdict puts it in this parameter or another."""
     options = {"formula": case.planned["formula"], "phase": "training", "study": study, "jobs": 1}
     result = catwarp.infer(rehearsal, case.model, case.people["parameters"], **options)
-    is_found = (result.terms["low"] > 0) | (result.terms["high"] < 0)
-    return dict(zip(result.terms["term"], is_found.tolist(), strict=True)) | {"(a trusted run)": result.trusted}
+    found = {}
+    for row in result.terms.itertuples():
+        found[row.term] = bool(row.low > 0 or row.high < 0)
+        found[f"{row.term}, in any parameter"] = found[row.term] or row.verdict == "this or another differs"
+    return found | {"(a trusted run)": result.trusted}
 
 
 def by_comparison(rehearsal, study, case):
