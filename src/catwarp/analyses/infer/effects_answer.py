@@ -49,8 +49,9 @@ def effects_answer(result: GroupInference, by_share: pd.DataFrame) -> Iterator[s
     if not (shown["verdict"] == CONFOUNDED).any():
         in_doubt = others[~is_clear & (others["verdict"] == CONFOUNDED)]
         clearest_first = in_doubt.sort_values("p_higher", key=lambda p: np.minimum(p, 1 - p), kind="stable")
-        yield from (sentence(row, 99) for row in first_of(clearest_first).head(1).itertuples())
-        unasked = pd.concat([unasked, first_of(clearest_first).head(1)])
+        clearest = first_of(clearest_first).head(1)
+        yield from (sentence(row, 99) for row in clearest.itertuples())
+        unasked = pd.concat([unasked, clearest])
     if CONFOUNDED in {*shown["verdict"], *unasked["verdict"]}:
         yield "If your theory holds one of those parameters constant, fix it with -p NAME=VALUE."
     if len(by_share) > 1:
