@@ -44,7 +44,7 @@ def test_the_tutorial_runs_and_says_the_same_in_python(cli):
             assert status == 0, output
             printed += output
     assert all(quoted.strip() in printed for quoted in examples("tutorial.md", "text"))
-    assert re.search(r"You need about [12]?\d people", printed)
+    assert re.search(r"You need about 1\d people", printed)
     names = {}
     exec("".join(examples("tutorial.md", "python")), names)
     assert names["report"].answer in printed
